@@ -1,0 +1,60 @@
+"""Claude Code without a UI."""
+
+from skillkit.headless import (
+    Action,
+    CallMcp,
+    Delegate,
+    Edit,
+    Headless,
+    Launch,
+    LoadSkill,
+    Read,
+    Run,
+    Shell,
+    ToolCall,
+    Write,
+)
+
+_ALLOWED_TOOLS = "Read,Write,Edit,Bash,Skill,Agent,mcp__*"
+
+
+class ClaudeHeadless(Headless):
+    executable = "claude"
+    tested_version = "2.1.358"
+
+    def launch(self, run: Run) -> Launch:
+        """Print mode has no trust step, so `run.trusted` changes nothing."""
+        prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
+        options = [
+            "--output-format=stream-json",
+            "--verbose",
+            f"--allowedTools={_ALLOWED_TOOLS}",
+        ]
+        return Launch(
+            [self.executable, "--print", *options, "--", prompt],
+            env={
+                "ANTHROPIC_BASE_URL": run.endpoint,
+                "ANTHROPIC_API_KEY": run.api_key,
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "CLAUDE_CODE_MAX_RETRIES": "0",
+            },
+        )
+
+    def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
+        match action:
+            case Read(path):
+                return [ToolCall("Read", {"file_path": str(run.project / path)})]
+            case Write(path, text):
+                return [ToolCall("Write", {"file_path": str(run.project / path), "content": text})]
+            case Edit(path, old, new):
+                change = {"old_string": old, "new_string": new}
+                return [ToolCall("Edit", {"file_path": str(run.project / path), **change})]
+            case Shell(command):
+                return [ToolCall("Bash", {"command": command})]
+            case LoadSkill(name):
+                return [ToolCall("Skill", {"skill": name})]
+            case Delegate(agent, prompt):
+                task = {"subagent_type": agent, "prompt": prompt, "description": "Delegate"}
+                return [ToolCall("Agent", {**task, "run_in_background": False})]
+            case CallMcp(server, tool, arguments):
+                return [ToolCall(f"mcp__{server}__{tool}", arguments)]

@@ -1,0 +1,81 @@
+"""Codex without a UI, on its default model, which calls most tools from JavaScript."""
+
+import json
+import shlex
+import zlib
+
+from skillkit.headless import (
+    Action,
+    CallMcp,
+    Delegate,
+    Edit,
+    Headless,
+    Launch,
+    LoadSkill,
+    Read,
+    Run,
+    Shell,
+    ToolCall,
+    Write,
+)
+
+
+class CodexHeadless(Headless):
+    executable = "codex"
+    tested_version = "0.177.3"
+
+    def launch(self, run: Run) -> Launch:
+        # Given as options, these leave the home's config.toml as a user-level install wrote it.
+        settings = [
+            'model_provider="mock"',
+            'model_providers.mock.name="mock"',
+            f'model_providers.mock.base_url="{run.endpoint}/v1"',
+            'model_providers.mock.wire_api="responses"',
+            'model_providers.mock.env_key="MOCK_API_KEY"',
+            "model_providers.mock.request_max_retries=0",
+            "model_providers.mock.stream_max_retries=0",
+            'approval_policy="never"',
+            "analytics.enabled=false",  # Offline, sending them holds up the exit for seconds.
+        ]
+        options = ["--json", "--skip-git-repo-check", "--sandbox=danger-full-access"]
+        if run.trusted:
+            project = json.dumps(str(run.project), ensure_ascii=False)
+            settings.append(f'projects={{{project}={{trust_level="trusted"}}}}')
+            options.append("--dangerously-bypass-hook-trust")
+        options += [f"--config={setting}" for setting in settings]
+        prompt = f"${run.command} {run.prompt}" if run.command else run.prompt
+        return Launch([self.executable, "exec", *options, "--", prompt], env={"MOCK_API_KEY": run.api_key})
+
+    def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
+        match action:
+            case Read(path) | LoadSkill(_, path):
+                return self.tool_calls(Shell(shlex.join(["cat", str(run.project / path)])), run)
+            case Write(path, text):
+                return [_patch(f"*** Add File: {run.project / path}", *_marked("+", text))]
+            case Edit(path, old, new):
+                lines = [*_marked("-", old), *_marked("+", new)]
+                return [_patch(f"*** Update File: {run.project / path}", "@@", *lines)]
+            case Shell(command):
+                # A login shell would replace PATH.
+                return [_script("exec_command", {"cmd": command, "login": False})]
+            case Delegate(agent, prompt):
+                name = f"task_{zlib.crc32(prompt.encode()):x}"
+                task = {"agent_type": agent, "task_name": name, "message": prompt, "fork_turns": "none"}
+                return [
+                    ToolCall("spawn_agent", task, namespace="collaboration"),
+                    ToolCall("wait_agent", {}, namespace="collaboration"),
+                ]
+            case CallMcp(server, tool, arguments):
+                return [_script(f"mcp__{server}__{tool}".replace("-", "_"), arguments)]
+
+
+def _script(tool: str, argument: object) -> ToolCall:
+    return ToolCall("exec", f"text(await tools.{tool}({json.dumps(argument)}))", namespace="functions")
+
+
+def _patch(*lines: str) -> ToolCall:
+    return _script("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch"]))
+
+
+def _marked(sign: str, text: str) -> list[str]:
+    return [sign + line for line in text.splitlines()]

@@ -1,0 +1,75 @@
+"""The Copilot CLI without a UI."""
+
+import json
+from collections.abc import Generator, Iterator
+from functools import partial
+from typing import Any
+
+from skillkit.headless import (
+    Action,
+    CallMcp,
+    Delegate,
+    Edit,
+    Headless,
+    Launch,
+    LoadSkill,
+    Read,
+    Run,
+    Shell,
+    ToolCall,
+    Write,
+)
+
+
+class CopilotHeadless(Headless):
+    executable = "copilot"
+    tested_version = "1.0.102"
+
+    def launch(self, run: Run) -> Launch:
+        argv = [self.executable, "--allow-all", "--no-auto-update"]
+        env = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{run.endpoint}/v1",
+            "COPILOT_PROVIDER_API_KEY": run.api_key,
+            "COPILOT_MODEL": "mock",
+            "COPILOT_PKG_CACHE_HOME": str(run.cache / "copilot"),
+        }
+        if run.trusted:
+            env["COPILOT_ALLOW_ALL"] = "true"  # Trusts the folder; --trust-folder only works with --prompt.
+        if run.command:  # --prompt would send it unexpanded.
+            return Launch([*argv, "--acp"], env, dialogue=partial(_invoke_command, run))
+        return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env)
+
+    def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
+        match action:
+            case Read(path):
+                return [ToolCall("view", {"path": str(run.project / path)})]
+            case Write(path, text):
+                return [ToolCall("create", {"path": str(run.project / path), "file_text": text})]
+            case Edit(path, old, new):
+                return [ToolCall("edit", {"path": str(run.project / path), "old_str": old, "new_str": new})]
+            case Shell(command):
+                return [ToolCall("bash", {"command": command, "description": "Run a command"})]
+            case LoadSkill(name):
+                return [ToolCall("skill", {"skill": name})]
+            case Delegate(agent, prompt):
+                task = {"agent_type": agent, "prompt": prompt, "name": "task", "description": "Delegate"}
+                return [ToolCall("task", {**task, "mode": "sync"})]
+            case CallMcp(server, tool, arguments):
+                return [ToolCall(f"{server}-{tool}", arguments)]
+
+
+def _invoke_command(run: Run, output: Iterator[str]) -> Iterator[str]:
+    """Type the command as an editor would, over the Agent Client Protocol."""
+    yield from _call(output, "initialize", protocolVersion=1, clientCapabilities={})
+    session = yield from _call(output, "session/new", cwd=str(run.cwd), mcpServers=[])
+    if session:
+        prompt = [{"type": "text", "text": f"/{run.command} {run.prompt}"}]
+        yield from _call(output, "session/prompt", sessionId=session["sessionId"], prompt=prompt)
+
+
+def _call(output: Iterator[str], method: str, **params: object) -> Generator[str, None, Any]:
+    """Send one JSON-RPC request and return its result, or None if it failed."""
+    yield json.dumps({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
+    messages = (json.loads(line) for line in output if line.startswith("{"))
+    return next((message.get("result") for message in messages if message.get("id") == method), None)

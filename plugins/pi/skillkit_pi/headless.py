@@ -1,0 +1,56 @@
+"""Pi without a UI."""
+
+import json
+
+from skillkit.headless import (
+    Action,
+    CallMcp,
+    Delegate,
+    Edit,
+    Headless,
+    Launch,
+    LoadSkill,
+    Read,
+    Run,
+    Shell,
+    ToolCall,
+    Write,
+)
+
+
+class PiHeadless(Headless):
+    executable = "pi"
+    tested_version = "1.10.0"
+
+    def launch(self, run: Run) -> Launch:
+        provider = {
+            "baseUrl": f"{run.endpoint}/v1",
+            "api": "openai-completions",
+            "apiKey": run.api_key,
+            "models": [{"id": "mock"}],
+        }
+        options = ["--model", "mock/mock", "--mode", "json", "--no-session"]
+        if run.trusted:
+            options.append("--approve")
+        prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
+        return Launch(
+            [self.executable, *options, "--", prompt],
+            env={"PI_OFFLINE": "1"},
+            files={".pi/agent/models.json": json.dumps({"providers": {"mock": provider}})},
+        )
+
+    def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
+        match action:
+            case Read(path) | LoadSkill(_, path):
+                return [ToolCall("read", {"path": str(run.project / path)})]
+            case Write(path, text):
+                return [ToolCall("write", {"path": str(run.project / path), "content": text})]
+            case Edit(path, old, new):
+                edits = [{"oldText": old, "newText": new}]
+                return [ToolCall("edit", {"path": str(run.project / path), "edits": edits})]
+            case Shell(command):
+                return [ToolCall("bash", {"command": command})]
+            case Delegate(agent, prompt):
+                return [ToolCall("subagent", {"agent": agent, "task": prompt})]
+            case CallMcp(server, tool, arguments):
+                return [ToolCall(f"mcp__{server}__{tool}".replace("-", "_"), arguments)]
