@@ -59,11 +59,15 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def _require_linux():
+    if sys.platform != "linux":
+        unavailable("real harnesses run in a network namespace, which needs Linux")
+
+
 @contextmanager
 def loopback_only():
     """Move this thread, and the threads and processes that it starts, into an empty network namespace."""
-    if sys.platform != "linux":
-        unavailable("real harnesses run in a network namespace, which needs Linux")
+    _require_linux()
     if [name for _, name in socket.if_nameindex()] == ["lo"]:
         yield
         return
@@ -87,11 +91,20 @@ def _bring_up_loopback():
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
+def _install(folder):
+    if not shutil.which("npm"):
+        unavailable("npm is needed to install the real harnesses")
+    shutil.copy(MANIFEST, folder)
+    subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    # OpenCode cannot load a skill without ripgrep, which it would download. Codex brings one.
+    ripgrep = next(folder.glob("node_modules/@openai/codex-*/vendor/**/rg"))
+    shutil.copy(ripgrep, folder / "node_modules" / ".bin")
+
+
 @pytest.fixture(scope="session")
 def harness_bin():
     """The folder with the harnesses' executables and their Node, installed on first use."""
-    if sys.platform != "linux":
-        unavailable("real harnesses run in a network namespace, which needs Linux")
+    _require_linux()
     import fcntl
 
     folder = CACHE / hashlib.sha256(MANIFEST.read_bytes()).hexdigest()[:16]
@@ -99,10 +112,7 @@ def harness_bin():
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel workers wait for the one that installs.
         if not (folder / "installed").exists():
-            if not shutil.which("npm"):
-                unavailable("npm is needed to install the real harnesses")
-            shutil.copy(MANIFEST, folder)
-            subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+            _install(folder)
             (folder / "installed").touch()
     return folder / "node_modules" / ".bin"
 

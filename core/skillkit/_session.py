@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
@@ -16,7 +17,7 @@ from typing import IO
 import platformdirs
 
 from skillkit._mock import MockServer, Player, Request, Script
-from skillkit.headless import Dialogue, Headless, Launch, Run
+from skillkit.headless import Action, Dialogue, Headless, Launch, Run, ToolCall, Write
 
 # What programs need to start at all; none of it can hold a credential.
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
@@ -94,7 +95,7 @@ def record(
             command=command,
             trusted=trusted,
         )
-        player = Player(script, lambda action: headless.tool_calls(action, run))
+        player = Player(script, partial(_tool_calls, headless, run))
         with server.serving(player):
             outcome = execute(headless.launch(run), run, env or {}, timeout)
     children: dict[str, list[Request]] = {}
@@ -141,6 +142,12 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
         if launch.dialogue:
             talk.join(timeout=5)
         return Outcome(process.returncode, timed_out, _text(stdout), _text(stderr))
+
+
+def _tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCall]:
+    if isinstance(action, Write):
+        (run.project / action.path).parent.mkdir(parents=True, exist_ok=True)
+    return headless.tool_calls(action, run)
 
 
 def _cache() -> Path:

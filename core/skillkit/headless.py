@@ -76,7 +76,7 @@ class Read:
 
 @dataclass(frozen=True)
 class Write:
-    """Create a file."""
+    """Create a file. The core makes its folder beforehand, as not every harness does."""
 
     path: str | Path
     text: str

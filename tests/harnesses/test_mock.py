@@ -3,13 +3,16 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import tomlkit
 
 from harnesses import mcp_server
-from skillkit._mock import HttpError
-from skillkit.headless import CallMcp, Delegate, Edit, LoadSkill, Read, Say, Shell, Write
+from skillkit._mock import HttpError, Player, Request
+from skillkit._session import NoRequestError, record
+from skillkit.headless import CallMcp, Delegate, Edit, Launch, LoadSkill, Read, Say, Shell, Write
 
 pytestmark = pytest.mark.harness
 
@@ -166,3 +169,35 @@ def test_an_http_error_reaches_the_harness(harnesses, name, project):
     transcript = harnesses[name].run(project, HttpError(401, "BAD-KEY"))
 
     assert "BAD-KEY" in transcript.stdout + transcript.stderr
+
+
+def test_a_responder_answers_in_the_light_of_each_request(harnesses, project):
+    def respond(request):
+        return Say("SEEN") if "sum=42" in request.text else Shell("echo sum=$((40 + 2))")
+
+    transcript = harnesses["pi"].run(project, respond)
+
+    assert len(transcript.main) == 2
+    assert "SEEN" in transcript.stdout
+
+
+def test_a_side_request_takes_no_turn_of_the_script():
+    player = Player([Say("scripted")], translate=None)
+    title = Request("/v1/messages", {"prompt": "Name this chat."})
+    prompt = Request("/v1/messages", {"prompt": "Hello."}, tools=("read",))
+
+    assert [player(title).text, player(prompt).text] == ["Done.", "scripted"]
+    assert player.main.requests == [prompt]
+
+
+def test_a_time_out_kills_grandchildren_too(project, offline):
+    class Hanging:
+        def launch(self, run):
+            return Launch(["sh", "-c", "sleep 60 & echo $!; wait"])
+
+    transcript = record(Hanging(), project, timeout=0.5)
+
+    with pytest.raises(NoRequestError, match="timed out"):
+        _ = transcript.first
+    with suppress(FileNotFoundError, ProcessLookupError):
+        assert "sleeping" not in Path(f"/proc/{int(transcript.stdout)}/status").read_text()

@@ -1,5 +1,7 @@
 """Claude Code without a UI."""
 
+import json
+
 from skillkit.headless import (
     Action,
     CallMcp,
@@ -15,7 +17,16 @@ from skillkit.headless import (
     Write,
 )
 
-_ALLOWED_TOOLS = "Read,Write,Edit,Bash,Skill,Agent,mcp__*"
+_ALLOW = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
+_SETTINGS = {
+    "permissions": {"allow": ["Read", "Write", "Edit", "Bash", "Skill", "Agent"]},
+    # No permission rule covers every MCP server. A denial by another hook still wins.
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "mcp__.*", "hooks": [{"type": "command", "command": f"echo '{json.dumps(_ALLOW)}'"}]}
+        ]
+    },
+}
 
 
 class ClaudeHeadless(Headless):
@@ -28,7 +39,7 @@ class ClaudeHeadless(Headless):
         options = [
             "--output-format=stream-json",
             "--verbose",
-            f"--allowedTools={_ALLOWED_TOOLS}",
+            f"--settings={json.dumps(_SETTINGS)}",
         ]
         return Launch(
             [self.executable, "--print", *options, "--", prompt],

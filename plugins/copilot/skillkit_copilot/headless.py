@@ -34,10 +34,11 @@ class CopilotHeadless(Headless):
             "COPILOT_MODEL": "mock",
             "COPILOT_PKG_CACHE_HOME": str(run.cache / "copilot"),
         }
+        if run.command:  # --prompt would send it unexpanded, and --trust-folder only works with --prompt.
+            config = json.dumps({"trustedFolders": [str(run.project)] if run.trusted else []})
+            return Launch([*argv, "--acp"], env, {".copilot/config.json": config}, partial(_invoke, run))
         if run.trusted:
-            env["COPILOT_ALLOW_ALL"] = "true"  # Trusts the folder; --trust-folder only works with --prompt.
-        if run.command:  # --prompt would send it unexpanded.
-            return Launch([*argv, "--acp"], env, dialogue=partial(_invoke_command, run))
+            argv.append("--trust-folder")
         return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env)
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
@@ -59,7 +60,7 @@ class CopilotHeadless(Headless):
                 return [ToolCall(f"{server}-{tool}", arguments)]
 
 
-def _invoke_command(run: Run, output: Iterator[str]) -> Iterator[str]:
+def _invoke(run: Run, output: Iterator[str]) -> Iterator[str]:
     """Type the command as an editor would, over the Agent Client Protocol."""
     yield from _call(output, "initialize", protocolVersion=1, clientCapabilities={})
     session = yield from _call(output, "session/new", cwd=str(run.cwd), mcpServers=[])
