@@ -1,0 +1,185 @@
+"""Carrying out a plan.
+
+New content is staged first, so a full disk stops us before anything has changed. Then the journal
+records the coming lock, and each path changes by one rename. Whenever the run dies, every path is
+in a state that the lock or the journal describes, so the next plan leads on from there.
+"""
+
+import errno
+import os
+import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from skillkit._disk.changes import Change, Changes
+from skillkit._disk.lock import JOURNAL
+from skillkit._disk.tree import Tree, parents
+from skillkit._errors import Problem, SkillkitError
+from skillkit._layout import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
+
+
+class LinksUnavailable(Exception):
+    """This file system or account cannot make links. Nothing was changed."""
+
+
+def apply(plan: Changes) -> Path | None:
+    """Make the changes. Returns the folder that holds what was replaced, if anything had to be saved."""
+    tree = plan.tree
+    state = tree.root / tree.follow(STATE)
+    stage, journal = state / "stage", tree.root / tree.locate(JOURNAL)
+    if not plan.changes and not journal.exists() and not stage.exists():
+        _tidy(plan, state)
+        return None
+    _check_unchanged(plan)
+    changes = _in_order(plan)
+    try:
+        _stage(plan, changes, stage)
+    except (OSError, LinksUnavailable):
+        with suppress(OSError):
+            _remove(stage)
+            if not plan.history:
+                _remove_state(tree.root, state)
+        raise
+    os.replace(stage / "journal", journal)
+    backup = _new_backup(tree) if any(change.save for change in changes) else None
+    folders: set[Path] = set()
+    for number, change in enumerate(changes):
+        _commit(tree, change, stage / str(number), backup, folders)
+    _prune(plan)
+    journal.unlink()
+    _remove(stage)
+    _tidy(plan, state)
+    return backup
+
+
+def _check_unchanged(plan: Changes) -> None:
+    removed = {change.path for change in plan.changes if change.after is None}
+    for change in plan.changes:
+        if plan.tree.read(change.path) != change.before and not (change.after and change.path in removed):
+            raise SkillkitError(
+                Problem("changed after the plan was made; run the command again", change.path)
+            )
+
+
+def _in_order(plan: Changes) -> list[Change]:
+    """Scripts are written before they are registered, and unregistered before they are deleted."""
+    written = {change.path for change in plan.changes if change.after}
+    needed = {folder for path in written for folder in parents(path)} | written
+
+    def turn(change: Change) -> int:
+        if change.path.rpartition("/")[2] == CONFIG and change.shared:
+            return 0 if change.after else 8  # a bare `install` can then finish what this run began
+        if change.path.rpartition("/")[2] == LOCK and change.shared:
+            return 7
+        if change.after is None and change.path.startswith(MANAGED):
+            return 1 if change.path in needed or not written.isdisjoint(parents(change.path)) else 6
+        if change.after and change.path.startswith(OWN):
+            return 2
+        return 4 if change.after else 3
+
+    return sorted(plan.changes, key=turn)
+
+
+def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
+    _remove(stage)
+    stage.mkdir(parents=True)
+    _write(stage / "ignore", b"*\n")
+    os.replace(stage / "ignore", stage.parent / ".gitignore")
+    for number, change in enumerate(changes):
+        staged, after = stage / str(number), change.after
+        if after is None:
+            continue
+        if after.kind == "link":
+            _link(os.fsdecode(after.data), staged)
+            continue
+        keeps_mode = change.shared and change.before is not None
+        mode = 0o600 if keeps_mode else 0o777 if after.executable else 0o666
+        _write(staged, after.data, mode, flush=change.shared)
+        if keeps_mode:
+            shutil.copymode(plan.tree.root / change.path, staged)
+    locks = [*plan.history, *([plan.lock] if plan.lock else [])]
+    _write(stage / "journal", msgspec.json.encode(locks), flush=True)
+
+
+def _write(path: Path, data: bytes, mode: int = 0o666, *, flush: bool = False) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(data)
+        if flush:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _link(target: str, path: Path) -> None:
+    try:
+        os.symlink(target.replace("/", os.sep), path, target_is_directory=True)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise
+        raise LinksUnavailable from error
+
+
+def _commit(tree: Tree, change: Change, staged: Path, backup: Path | None, folders: set[Path]) -> None:
+    path = tree.root / change.path
+    if change.save and backup:
+        saved = backup / change.path.replace("../", "").replace(":", "").lstrip("/")
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        if change.shared:
+            shutil.copy2(path, saved)
+        else:
+            shutil.move(path, saved)
+    if change.after is None or (change.before and change.before.kind != "file"):
+        _remove(path)
+    if change.after is None:
+        return
+    if path.parent not in folders:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        folders.add(path.parent)
+    try:
+        os.replace(staged, path)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        neighbour = path.with_name(f".{path.name}.skillkit")  # a rename is atomic only on one device
+        _remove(neighbour)
+        shutil.move(staged, neighbour)
+        os.replace(neighbour, path)
+
+
+def _new_backup(tree: Tree) -> Path:
+    backups = tree.root / tree.follow(BACKUPS)
+    return next(backups / str(n) for n in count(1) if not os.path.lexists(backups / str(n)))
+
+
+def _prune(plan: Changes) -> None:
+    folders = {folder for path in plan.vacated for folder in parents(path)} - plan.kept_folders
+    for folder in sorted(folders, key=len, reverse=True):
+        path = plan.tree.root / folder
+        if path.is_dir() and path.resolve() == Path(os.path.normpath(path)) and not os.listdir(path):
+            path.rmdir()
+
+
+def _tidy(plan: Changes, state: Path) -> None:
+    if plan.lock is None:
+        _remove_state(plan.tree.root, state)
+
+
+def _remove_state(root: Path, state: Path) -> None:
+    """Remove our working files, but never a backup. A state folder that is a link is not ours to empty."""
+    if state.is_dir() and state == (root / OWN).resolve() / state.name:
+        keep = ("backup", ".gitignore") if (state / "backup").exists() else ()
+        for path in sorted(state.iterdir(), reverse=True):
+            if path.name not in keep:
+                _remove(path)
+    for folder in (root / STATE, root / OWN):
+        if folder.is_dir() and not folder.is_symlink() and not os.listdir(folder):
+            folder.rmdir()
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,42 @@
+"""A plan: what differs between the wanted state and the disk."""
+
+from dataclasses import dataclass, field
+
+from skillkit._disk.lock import JOURNAL, Lock
+from skillkit._disk.tree import Content, Tree
+from skillkit._errors import Problem
+
+
+@dataclass(frozen=True)
+class Change:
+    """One path to create, update or delete."""
+
+    path: str
+    before: Content | None
+    after: Content | None
+    save: bool = False
+    """What is there now is the user's, so it is kept in a backup."""
+    shared: bool = False
+    """The file is not ours alone, so it keeps its permissions and is flushed to the disk."""
+
+    @property
+    def action(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "update"
+
+
+@dataclass
+class Changes:
+    """All that `apply` needs. `conflicts` say why some of the changes need force."""
+
+    tree: Tree
+    history: list[Lock]
+    lock: Lock | None = None
+    changes: list[Change] = field(default_factory=list)
+    conflicts: list[Problem] = field(default_factory=list)
+    vacated: set[str] = field(default_factory=set)
+    """Paths that we no longer use, whose folders may now be empty."""
+    kept_folders: set[str] = field(default_factory=set)
+
+    @property
+    def was_interrupted(self) -> bool:
+        return (self.tree.root / JOURNAL).exists()

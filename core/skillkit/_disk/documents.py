@@ -1,0 +1,80 @@
+"""Planning for a file that we share: each block or entry is compared on its own."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from skillkit._artifacts import Entry
+from skillkit._disk.changes import Change
+from skillkit._disk.editors.base import MISSING, Address, Editor
+from skillkit._disk.editors.blocks import BlockEditor
+from skillkit._disk.editors.jsonc import JsonEditor
+from skillkit._disk.editors.toml import TomlEditor
+from skillkit._disk.lock import Document, Part
+from skillkit._disk.owned import OwnedDocument
+from skillkit._disk.tree import Content, digest
+from skillkit._errors import Problem, Unreadable
+from skillkit._schema import decode
+
+
+@dataclass
+class Revision:
+    change: Change | None = None
+    record: Document | None = None
+    conflicts: list[Problem] = field(default_factory=list)
+
+
+def open_editor(path: str, content: Content | None) -> Editor:
+    suffix = path.rpartition(".")[2].lower()
+    editors: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, "toml": TomlEditor}
+    editor = editors.get(suffix, BlockEditor)
+    if content is not None and content.kind != "file":
+        raise Unreadable(f"is a {content.kind}, where a file is needed; move it away")
+    return editor(editor.seed if content is None else decode(content.data, "utf-8"))
+
+
+def revise(
+    path: str, found: Content | None, wanted: Mapping[Address, Entry], owned: OwnedDocument
+) -> Revision:
+    editor = open_editor(path, found)
+    original = editor.text
+    revision, parts, containers = Revision(), [], set(owned.containers)
+    for address in [*(a for a in owned.parts if a not in wanted), *wanted]:
+        entry, value = wanted.get(address), editor.get(address)
+        present = None if value is MISSING else _digest(value)
+        target = _digest(entry.value) if entry else None
+        # A block is ours by its markers. An entry that was there before us stays the user's.
+        is_foreign = present is not None and address not in owned.parts
+        if (
+            entry
+            and is_foreign
+            and not isinstance(editor, BlockEditor)
+            and (entry.default or present == target)
+        ):
+            continue
+        if present not in (None, target, *owned.parts.get(address, ())):
+            cause = "is already there, and skillkit did not write it" if is_foreign else "was edited"
+            noun = "block" if isinstance(editor, BlockEditor) else "entry"
+            revision.conflicts.append(Problem(f"the {noun} '{address}' {cause}", path))
+        if entry and target:
+            parts.append(Part(address.key, target, address.member))
+            if present != target:
+                containers.update(editor.put(address, entry.value))
+        elif present:
+            editor.remove(address)
+
+    kept = [key for key in sorted(containers, key=len, reverse=True) if not editor.prune(key)]
+    created = owned.created or found is None
+    if parts:
+        parts.sort(key=lambda part: (part.key, part.member or ""))
+        revision.record = Document(tuple(parts), created, tuple(sorted(kept)))
+    is_gone = not parts and created and editor.is_blank()
+    after = None if is_gone else Content("file", (editor.bom + editor.text).encode())
+    if (after is None) != (found is None) or (after and editor.text != original):
+        revision.change = Change(path, found, after, save=bool(revision.conflicts), shared=True)
+    return revision
+
+
+def _digest(value: Any) -> str:
+    return digest(json.dumps(value, sort_keys=True, default=str).encode())

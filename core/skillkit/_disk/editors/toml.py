@@ -1,0 +1,158 @@
+"""Single entries in TOML, added and removed as whole lines."""
+
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from skillkit._disk.editors.base import MISSING, Address, Editor, Key
+from skillkit._errors import Unreadable
+from skillkit._schema import parse_toml
+from skillkit.formats import toml_key, toml_value
+
+_KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+""")
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """A table header or a `key = value`, with the line break after it left out."""
+
+    start: int
+    end: int
+    table: Key
+    path: Key
+    is_header: bool
+
+
+class TomlEditor(Editor):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        parse_toml(self.text)
+
+    def get(self, address: Address) -> Any:
+        value: Any = parse_toml(self.text)
+        for depth, key in enumerate(address.key):
+            if not isinstance(value, dict):
+                raise Unreadable(
+                    f"'{Address(address.key[:depth])}' must be a table for skillkit to add to it"
+                )
+            if (value := value.get(key, MISSING)) is MISSING:
+                break
+        return value
+
+    def put(self, address: Address, value: Any) -> list[Key]:
+        key = address.key
+        if self.get(address) is not MISSING:
+            self.remove(address)
+        made = self._insert(key, value)
+        self._verify(address, value)
+        return made
+
+    def remove(self, address: Address) -> None:
+        key = address.key
+        if holder := self._inline_holder(key):
+            pair = _pair(key[len(holder.path) :], self.get(address))
+            old = self.text[holder.start : holder.end]
+            new = old.replace(f" {pair},", "", 1) if f" {pair}," in old else old.replace(pair, "", 1)
+            self.text = self.text[: holder.start] + new + self.text[holder.end :]
+        for statement in reversed(self._statements()):
+            if statement.path[: len(key)] == key:
+                self._cut(statement)
+        self._verify(address, MISSING)
+
+    def prune(self, container: Key) -> bool:
+        if self.get(Address(container)) not in (MISSING, {}):
+            return False
+        self.remove(Address(container))
+        return True
+
+    def _insert(self, key: Key, value: Any) -> list[Key]:
+        table, statements = key[:-1], self._statements()
+        if holder := self._inline_holder(key):
+            is_empty = self.get(Address(holder.path)) == {}
+            pair = _pair(key[len(holder.path) :], value)
+            name = _KEY.match(self.text, holder.start)
+            at = self.text.index("{", name.end() if name else holder.start) + 1
+            self._splice(at, at, pair if is_empty else f" {pair},")
+        elif isinstance(value, dict):
+            self._add_section(key, value)
+        elif siblings := [
+            s for s in statements if s.path[: len(table)] == table and len(s.table) <= len(table)
+        ]:
+            last = siblings[-1]
+            self._splice(last.end, last.end, f"\n{_pair(key[len(last.table) :], value)}")
+        elif table:
+            self._add_section(table, {key[-1]: value})
+            return [table]
+        else:
+            directive = re.match(r"#:.*\n", self.text)  # editors look for `#:schema` on the first line
+            at = directive.end() if directive else 0
+            self._splice(at, at, f"{_pair(key, value)}\n")
+        return []
+
+    def _add_section(self, table: Key, values: dict[str, Any]) -> None:
+        section = "\n".join([f"[{toml_key(*table)}]", *(_pair((k,), v) for k, v in values.items())])
+        if not self.text:
+            section = f"{section}\n"
+        else:
+            section = f"\n{section}\n" if self.text.endswith("\n") else f"\n\n{section}"
+        self._splice(len(self.text), len(self.text), section)
+
+    def _cut(self, statement: _Statement) -> None:
+        before, after = self.text[: statement.start], self.text[statement.end :]
+        if statement.is_header and re.search(r"(?:\A|\n)\r?\n\Z", before):
+            before = _chomp(before)
+        if before.endswith(self.newline) or not after:
+            self.text = _chomp(before) + after
+        else:
+            self.text = before + after.partition("\n")[2]
+
+    def _inline_holder(self, key: Key) -> _Statement | None:
+        """The `table = { ... }` that `key` lies in."""
+        holders = (s for s in self._statements() if not s.is_header and s.path == key[: len(s.path)] != key)
+        return next(holders, None)
+
+    def _statements(self) -> list[_Statement]:
+        statements = []
+        table: Key = ()
+        start = 0
+        for line in re.finditer(r"\r?\n|\Z", self.text):
+            text = self.text[start : line.start()]
+            try:
+                data = tomllib.loads(text)
+            except tomllib.TOMLDecodeError:
+                continue  # a value that goes on in the next line
+            if data and text.lstrip().startswith("["):
+                table = _only_path(data)
+                statements.append(_Statement(start, line.start(), table, table, is_header=True))
+            elif data and (name := _KEY.match(text)):
+                path = table + _only_path(tomllib.loads(f"{name[0]} = 0"))
+                statements.append(_Statement(start, line.start(), table, path, is_header=False))
+            start = line.end()
+        return statements
+
+    def _verify(self, address: Address, expected: Any) -> None:
+        try:
+            if self.get(address) == expected:
+                return
+        except Unreadable:
+            pass
+        table = json.dumps(address.key[0])
+        raise Unreadable(f"'{address}' cannot be changed in place; write {table} as a [table] of its own")
+
+
+def _pair(key: Key, value: Any) -> str:
+    return f"{toml_key(*key)} = {toml_value(value)}"
+
+
+def _only_path(data: Any) -> Key:
+    path: list[str] = []
+    while isinstance(data, dict) and data:
+        ((key, data),) = data.items()
+        path.append(key)
+    return tuple(path)
+
+
+def _chomp(text: str) -> str:
+    return text.removesuffix("\n").removesuffix("\r")

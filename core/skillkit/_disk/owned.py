@@ -1,0 +1,59 @@
+"""What is ours, by the lock and by the journal of interrupted runs."""
+
+import posixpath
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from skillkit._disk.editors.base import Address, Key
+from skillkit._disk.lock import Lock
+from skillkit._disk.tree import Content, Tree
+from skillkit._errors import Problem, SkillkitError
+
+
+@dataclass
+class OwnedDocument:
+    parts: dict[Address, set[str]] = field(default_factory=lambda: defaultdict(set))
+    containers: set[Key] = field(default_factory=set)
+    created: bool = False
+
+
+class Owned:
+    """Every fingerprint that we may have left, by the place where the path leads today."""
+
+    def __init__(self, tree: Tree, history: list[Lock]) -> None:
+        self.files: dict[str, set[str]] = defaultdict(set)
+        self.documents: dict[str, OwnedDocument] = defaultdict(OwnedDocument)
+        self.empty_folders = {folder for lock in history for folder in lock.empty_folders}
+        self.problems: list[Problem] = []
+        for lock in history:
+            for path in lock.files.keys() | lock.documents.keys():
+                try:
+                    self._add(tree, lock, path)
+                except SkillkitError as error:
+                    self.problems += error.problems
+
+    def wrote(self, path: str, content: Content) -> bool:
+        fingerprints = self.files.get(path, ())
+        # Without link support, git checks a link out as a file that holds its target.
+        is_flattened_link = content.kind == "file" and Content("link", content.data[:4096]).fingerprint
+        return content.kind != "folder" and (
+            content.fingerprint in fingerprints or is_flattened_link in fingerprints
+        )
+
+    def _add(self, tree: Tree, lock: Lock, path: str) -> None:
+        if fingerprint := lock.files.get(path):
+            located = tree.locate(path)
+            target = posixpath.join(posixpath.dirname(path), fingerprint.removeprefix("-> "))
+            if located != posixpath.normpath(target):  # else the user has linked the folders themselves
+                self.files[located].add(fingerprint)
+        if record := lock.documents.get(path):
+            located = tree.follow(path)
+            document = self.documents[located]
+            document.created |= record.created and located == path
+            document.containers.update(record.containers)
+            for part in record.parts:
+                document.parts[Address(part.key, part.member)].add(part.digest)
+
+
+def links_in(history: list[Lock]) -> set[str]:
+    return {path for lock in history for path, mark in lock.files.items() if mark.startswith("-> ")}

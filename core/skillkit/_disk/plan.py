@@ -1,0 +1,132 @@
+"""Comparing three states of every path: wanted, last written, and on disk."""
+
+import os
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from skillkit._artifacts import Artifact
+from skillkit._disk import documents
+from skillkit._disk.changes import Change, Changes
+from skillkit._disk.lock import Document, Lock
+from skillkit._disk.owned import Owned, OwnedDocument
+from skillkit._disk.tree import Content, Tree, parents
+from skillkit._disk.wanted import Wanted, merge
+from skillkit._errors import Problem, SkillkitError, Unreadable
+from skillkit._layout import OWN
+
+
+def compare(
+    tree: Tree,
+    history: list[Lock],
+    artifacts: Iterable[tuple[str, Artifact]],
+    lock: Lock | None,
+    *,
+    links: bool = True,
+    displaced: Collection[str] = (),
+) -> Changes:
+    """Plan the way to `artifacts`, and complete `lock` to describe it.
+
+    `displaced` are files of the user's that they have asked us to take away.
+    """
+    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), displaced)
+    return planner.plan(lock)
+
+
+def rewrite(tree: Tree, path: str, data: bytes | None, *, executable: bool = False) -> list[Change]:
+    """The change, if any, to a file that needs no record: the lock itself, or one written for the user."""
+    located = tree.follow(path)
+    before, after = tree.read(located), None if data is None else Content("file", data, executable)
+    if (before and before.fingerprint) == (after and after.fingerprint):
+        return []
+    return [Change(located, before, after, shared=True)]
+
+
+class _Planner:
+    def __init__(self, result: Changes, wanted: Wanted, displaced: Collection[str]) -> None:
+        self.result = result
+        self.tree = result.tree
+        self.wanted = wanted
+        self.owned = Owned(self.tree, result.history)
+        self.displaced = displaced
+        self.problems = wanted.problems + self.owned.problems
+        self.files: dict[str, str] = {}
+        self.documents: dict[str, Document] = {}
+
+    def plan(self, lock: Lock | None) -> Changes:
+        result, wanted, owned = self.result, self.wanted, self.owned
+        shared = wanted.documents.keys() | owned.documents.keys()
+        for path in sorted(wanted.files.keys() | owned.files.keys() | set(self.displaced)):
+            self._plan_file(path)
+        for path in sorted(shared):
+            self._plan_document(path)
+        in_use = self.files.keys() | self.documents.keys()
+        known = owned.files.keys() | owned.documents.keys()
+        folders = {folder for path in in_use for folder in parents(path)}
+        self._plan_folders(folders, known)
+        if self.problems:
+            raise SkillkitError(*self.problems, *result.conflicts, remedy="Nothing was written.")
+        result.vacated = (known | set(self.displaced)) - in_use
+        if lock:
+            empty = tuple(sorted(result.kept_folders & folders))
+            result.lock = replace(lock, files=self.files, documents=self.documents, empty_folders=empty)
+        return result
+
+    def _plan_file(self, path: str) -> None:
+        wanted, found = self.wanted.files.get(path), self.tree.read(path)
+        if found and wanted and found.kind == wanted.kind and _same(found, wanted):
+            if path in self.owned.files or path in self.displaced or path.startswith(OWN):
+                self.files[path] = wanted.fingerprint  # else the user's own copy serves, and stays theirs
+                if found.executable != wanted.executable and os.name != "nt":
+                    self.result.changes.append(Change(path, found, wanted))
+            return
+        if wanted:
+            self.files[path] = wanted.fingerprint
+        if found is None or (found.kind == "folder" and not wanted):
+            if wanted:
+                self.result.changes.append(Change(path, None, wanted))
+            return
+        if found.kind == "folder":
+            inside = self.tree.files_in(path)
+            is_ours = all(file in self.owned.files or file in self.displaced for file in inside)
+        else:
+            is_ours = self.owned.wrote(path, found)
+        if not is_ours and path not in self.displaced:
+            cause = (
+                "was edited"
+                if path in self.owned.files
+                else "is already there, and skillkit did not write it"
+            )
+            self.result.conflicts.append(Problem(cause, path))
+        self.result.changes.append(Change(path, found, wanted, save=not is_ours))
+
+    def _plan_document(self, path: str) -> None:
+        wanted, owned = self.wanted.documents.get(path, {}), self.owned.documents.get(path, OwnedDocument())
+        found = None if path in self.displaced else self.tree.read(path)
+        try:
+            revision = documents.revise(path, found, wanted, owned)
+        except Unreadable as error:
+            self.problems.append(error.at(path))
+            return
+        self.result.conflicts += revision.conflicts
+        if revision.change:
+            self.result.changes.append(revision.change)
+        if revision.record:
+            self.documents[path] = revision.record
+
+    def _plan_folders(self, folders: set[str], known: set[str]) -> None:
+        """Find files where folders are needed, and the empty folders that are the user's."""
+        self.result.kept_folders = set(self.owned.empty_folders)
+        familiar = {folder for path in known for folder in parents(path)} | {OWN}
+        for folder in sorted(folders - known - set(self.displaced)):
+            if (found := self.tree.read(folder)) is None:
+                continue
+            if found.kind != "folder":
+                self.result.conflicts.append(Problem("is a file, where a folder is needed", folder))
+                self.result.changes.append(Change(folder, found, None, save=True))
+            elif folder not in familiar and not os.listdir(self.tree.root / folder):
+                self.result.kept_folders.add(folder)
+
+
+def _same(found: Content, wanted: Content) -> bool:
+    return found.data == wanted.data or found.fingerprint == wanted.fingerprint

@@ -1,0 +1,107 @@
+"""The folder that we install into: where a path really leads, and what is there."""
+
+import hashlib
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from skillkit._errors import Problem, SkillkitError
+
+
+@dataclass(frozen=True)
+class Content:
+    """What is, or should be, at a path. A link's `data` is its target."""
+
+    kind: Literal["file", "link", "folder"]
+    data: bytes = field(default=b"", repr=False)
+    executable: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        return f"-> {os.fsdecode(self.data)}" if self.kind == "link" else digest(self.data)
+
+
+def digest(data: bytes) -> str:
+    """A hash that a CRLF checkout of a text file shares with the original."""
+    if b"\r" in data and b"\0" not in data:
+        data = data.replace(b"\r\n", b"\n")
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders that `path` lies in, innermost first."""
+    while (path := posixpath.dirname(path)) and not path.endswith(("..", "/", ":")):
+        yield path
+
+
+def read(path: Path | str) -> Content | None:
+    try:
+        mode = os.lstat(path).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(mode):
+        return Content("link", os.fsencode(os.readlink(path).replace(os.sep, "/")))
+    if stat.S_ISDIR(mode):
+        return Content("folder")
+    if not stat.S_ISREG(mode):
+        raise SkillkitError(Problem("is a device, pipe or socket; move it away", str(path)))
+    with open(path, "rb") as file:
+        return Content("file", file.read(), bool(mode & stat.S_IXUSR))
+
+
+class Tree:
+    """Follows the user's links, but not those in `own_links`, and never out of `root` and `annexes`."""
+
+    def __init__(self, root: Path, annexes: Sequence[Path] = (), own_links: Collection[str] = ()) -> None:
+        self.root = root.resolve()
+        self.annexes = tuple(annexes)
+        self._bounds = [os.path.join(folder.resolve(), "") for folder in (root, *annexes)]
+        self._own_links = own_links
+        self._folders = {"": ""}
+
+    def locate(self, path: str) -> str:
+        """`path` with the links among its parents resolved."""
+        folder, name = posixpath.split(path)
+        if name in ("", ".", "..") or "\0" in path or (os.name == "nt" and ("\\" in name or ":" in name)):
+            raise SkillkitError(Problem("is not a usable path", path))
+        if folder not in self._folders:
+            self._folders[folder] = self._locate_folder(folder, path)
+        located = posixpath.join(self._folders[folder], name)
+        if ".git" in located.lower().split("/"):
+            raise SkillkitError(Problem("lies inside .git, where skillkit never writes", path))
+        return located
+
+    def follow(self, path: str) -> str:
+        """`locate`, and on through the file itself if that is a link."""
+        located = self.locate(path)
+        full = self.root / located
+        return self.locate(self._relative(os.path.realpath(full), path)) if full.is_symlink() else located
+
+    def read(self, located: str) -> Content | None:
+        if self._own_link_above(located):
+            return None
+        return read(os.path.join(self.root, located))
+
+    def files_in(self, located: str) -> list[str]:
+        paths = (self.root / located).rglob("*")
+        inside = (p.relative_to(self.root / located) for p in paths if p.is_symlink() or not p.is_dir())
+        return [f"{located}/{path.as_posix()}" for path in inside]
+
+    def _own_link_above(self, path: str) -> str | None:
+        return next((p for p in parents(path) if p in self._own_links and (self.root / p).is_symlink()), None)
+
+    def _locate_folder(self, folder: str, path: str) -> str:
+        if posixpath.normpath(folder) == folder and (link := self._own_link_above(path)):
+            return self.locate(link) + folder[len(link) :]
+        return self._relative(os.path.realpath(self.root / folder), folder)
+
+    def _relative(self, real: str, path: str) -> str:
+        if not any(os.path.join(real, "").startswith(bound) for bound in self._bounds):
+            raise SkillkitError(Problem(f"leads outside the project, to {real}; skillkit stays inside", path))
+        if Path(real).drive != self.root.drive:
+            return Path(real).as_posix()
+        return "" if real == str(self.root) else os.path.relpath(real, self.root).replace(os.sep, "/")

@@ -1,0 +1,54 @@
+"""What can go wrong, and the exit code that goes with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One cause, with the place where it shows and the way out."""
+
+    message: str
+    path: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"{place}: {self.message}" if place else self.message
+
+
+class SkillkitError(Exception):
+    """A check failed or a change was refused."""
+
+    exit_code = 1
+
+    def __init__(self, *problems: Problem | str, remedy: str = "") -> None:
+        self.problems = tuple(dict.fromkeys(Problem(p) if isinstance(p, str) else p for p in problems))
+        self.remedy = remedy
+        super().__init__("\n".join(filter(None, (*map(str, self.problems), remedy))))
+
+
+class UsageError(SkillkitError):
+    """The request is wrong, or something that it needs is missing."""
+
+    exit_code = 2
+
+
+class Unreadable(Exception):
+    """A parser's complaint. Whoever knows the file turns it into a `Problem`."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+
+    def at(self, path: object) -> Problem:
+        return Problem(str(self), str(path), self.line)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The tail of a message about an unknown name."""
+    names = sorted(known)
+    if close := get_close_matches(name, names, n=1):
+        return f"; did you mean '{close[0]}'?"
+    return f"; known: {', '.join(names)}" if 0 < len(names) <= 15 else ""

@@ -1,0 +1,10 @@
+"""Where skillkit keeps its own files, relative to a project."""
+
+CONFIG = "skillkit.toml"
+LOCK = "skillkit.lock"
+MANIFEST = "corpus.toml"
+OWN = ".skillkit"
+MANAGED = f"{OWN}/managed"
+STATE = f"{OWN}/state"
+BACKUPS = f"{STATE}/backup"
+SKILLS = ".agents/skills"
