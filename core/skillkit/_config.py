@@ -1,0 +1,72 @@
+"""skillkit.toml: the selection. It is the user's file, so an edit keeps all that it does not change."""
+
+from collections.abc import Mapping, Sequence
+
+from skillkit._disk.editors.base import MISSING, Address
+from skillkit._disk.editors.toml import TomlEditor
+from skillkit._manifest import Variables
+from skillkit._schema import FORMAT, Table, decode, decode_text, load_toml, parse_toml
+from skillkit.formats import toml_text
+
+_SAVED_BY_US = ("format", "sources", "harnesses", "profiles", "languages")
+
+
+class Config(Table, frozen=True):
+    """skillkit.toml"""
+
+    format: int = FORMAT
+    sources: tuple[str, ...] | None = None
+    harnesses: tuple[str, ...] | None = None
+    profiles: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    rename: dict[str, str] = {}
+    variables: Variables = {}
+    links: bool | None = None
+    user_layer: bool = False
+
+
+def read_config(data: bytes) -> Config:
+    return load_toml(decode_text(data), Config)
+
+
+def save(data: bytes | None, lists: Mapping[str, Sequence[str]]) -> tuple[bytes, list[str]]:
+    """The file with `lists` set, and the keys that are new to it."""
+    if data is None:
+        return toml_text({"format": FORMAT, **lists}).encode(), []
+    editor, added = TomlEditor(decode(data, "utf-8")), []
+    for key, values in lists.items():
+        if editor.get(Address((key,))) is MISSING:
+            editor.put(Address((key,)), list(values))
+            added.append(key)
+        else:
+            editor.text = _change_list(editor.text, key, values)
+    return (editor.bom + editor.text).encode(), added
+
+
+def without_selection(data: bytes, *, created: bool, added: Sequence[str]) -> bytes | None:
+    """What an uninstall leaves: nothing of a file that is all ours, and otherwise all that the user wrote."""
+    if created:
+        text = decode_text(data)
+        values = parse_toml(text)
+        return None if values.keys() <= set(_SAVED_BY_US) and text == toml_text(values) else data
+    editor = TomlEditor(decode(data, "utf-8"))
+    for key in added:
+        editor.remove(Address((key,)))
+    return (editor.bom + editor.text).encode()
+
+
+def _change_list(text: str, key: str, values: Sequence[str]) -> str:
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    array = document[key]
+    assert isinstance(array, tomlkit.items.Array)
+    if any("#" in line for line in array.as_string().split("\n")[:-1]):
+        # Element by element, so that the comments between them stay.
+        for stale in [value for value in array if value not in values]:
+            array.remove(stale)
+        array.extend([value for value in values if value not in array])
+    else:
+        document[key] = list(values)
+    return tomlkit.dumps(document)

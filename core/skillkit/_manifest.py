@@ -1,0 +1,94 @@
+"""The shape of corpus.toml."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from skillkit._schema import FORMAT, Table
+
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*\Z", max_length=64)]
+Globs = str | tuple[str, ...]
+Variables = dict[str, str | int | float | bool]
+Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
+
+
+class Profile(Table, frozen=True):
+    """A named part of a corpus."""
+
+    description: str = ""
+    includes: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+
+
+class McpServer(Table, frozen=True):
+    """A stdio server (`command`) or an HTTP one (`url`). `${NAME}` refers to the environment."""
+
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    url: str = ""
+    headers: dict[str, str] = {}
+    enabled: bool = True
+
+
+class Check(Table, frozen=True):
+    """A later layer replaces the check with the same `id`, or switches it off."""
+
+    id: Id
+    enabled: bool = True
+
+
+class Guard(Check, frozen=True):
+    """Denies a write to `paths`, a write to a file with `header`, or a shell `command`."""
+
+    paths: Globs = ()
+    header: str = ""
+    command: str = ""
+    message: str = ""
+
+
+class Pattern(Check, frozen=True):
+    """Adds a reminder after a write that leaves `pattern` in a file."""
+
+    paths: Globs = ()
+    pattern: str = ""
+    message: str = ""
+
+
+class Gate(Check, frozen=True):
+    """Runs `command` when the agent is about to stop and a file that matches `changed` has changed."""
+
+    changed: Globs = ()
+    command: tuple[str, ...] = ()
+    timeout: Annotated[int, Meta(ge=1, le=540)] = 120
+
+
+class Hook(Check, frozen=True):
+    """Runs a `script` of the corpus, or a `command` of the project, on a neutral event."""
+
+    event: Event | None = None
+    script: str = ""
+    command: tuple[str, ...] = ()
+    paths: Globs = ()
+    timeout: Annotated[int, Meta(ge=1, le=50)] = 20
+
+
+class Manifest(Table, frozen=True):
+    """corpus.toml"""
+
+    format: int = FORMAT
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    default_profiles: tuple[str, ...] | None = None
+    profiles: dict[str, Profile] = {}
+    variables: Variables = {}
+    mcp: dict[Id, McpServer] = {}
+    guards: tuple[Guard, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    hooks: tuple[Hook, ...] = ()

@@ -1,0 +1,1 @@
+"""From a folder, in whatever dialect, to a corpus."""

@@ -1,0 +1,144 @@
+"""Finding the items in a collection, however it is laid out."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillkit._harness import Location
+from skillkit._items import Kind
+from skillkit._layout import OWN
+from skillkit._read.folder import Folder
+
+Discoverer = Callable[[Path], Iterable[Location]]
+
+_KIND_FOLDERS: dict[str, Kind] = {
+    "rules": "rule",
+    "instructions": "rule",
+    "agents": "agent",
+    "commands": "command",
+    "prompts": "command",
+}
+_KIND_SUFFIXES: dict[str, Kind] = {
+    ".instructions.md": "rule",
+    ".mdc": "rule",
+    ".agent.md": "agent",
+    ".prompt.md": "command",
+}
+_SUFFIX = re.compile(r"(?:\.(?:instructions|agent|prompt))?\.[a-z]+\Z", re.IGNORECASE)
+_NO_ITEM = re.compile(
+    r"(?i:readme(?:[._-][a-z-]{2,5})?\.md|_?template\.[a-z.]+)|(?:LICENSE|CHANGELOG|CONTRIBUTING|AGENTS)\.md"
+)
+_TEMPLATE_FOLDER = re.compile(r"[_.]?(?:skill-)?templates?(?:-skill)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    kind: Kind
+    path: Path
+    name: str
+    plugin: str = ""
+    translate: Callable[[str], str] | None = None
+
+
+def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> list[Candidate]:
+    """Every item's file. Real files come before links to them."""
+    search = _Search(folder, native, adopting)
+    search.collection(folder.root, "")
+    for plugin in _plugin_folders(folder):
+        search.collection(plugin, plugin.name)
+    found = [*search.skills(folder.root, ()), *search.found.values()]
+    skills = {candidate.path.parent for candidate in found if candidate.kind == "skill"} - {folder.root}
+    outside_skills = (c for c in found if c.kind == "skill" or skills.isdisjoint(c.path.parents))
+    return sorted(outside_skills, key=lambda c: (os.path.realpath(c.path) != str(c.path), str(c.path)))
+
+
+def _plugin_folders(folder: Folder) -> list[Path]:
+    groups = [Path(e) for e in folder.entries(folder.root) if e.name.lower().endswith("plugins")]
+    plugins = (Path(e) for group in groups if _is_folder(folder, group) for e in folder.entries(group))
+    return [plugin for plugin in plugins if _is_folder(folder, plugin) and not _is_template(plugin)]
+
+
+def _is_folder(folder: Folder, path: Path) -> bool:
+    return os.path.isdir(path) and folder.holds(path)
+
+
+def _is_template(path: Path) -> bool:
+    return bool(_TEMPLATE_FOLDER.fullmatch(path.name))
+
+
+class _Search:
+    def __init__(self, folder: Folder, native: Discoverer, adopting: bool) -> None:
+        self.folder = folder
+        self.native = native
+        self.adopting = adopting
+        self.found: dict[Path, Candidate] = {}
+        self.plugins: list[Path] = []
+        self._searched: set[str] = set()
+
+    def collection(self, base: Path, plugin: str) -> None:
+        self.plugins += [base] if plugin else []
+        entries = self.folder.entries(base)
+        if any(entry.name.lower() == "skill.md" for entry in entries):
+            return  # a single skill, whose folders are its own
+        hidden = [Path(e) for e in entries if e.name.startswith(".") and _is_folder(self.folder, Path(e))]
+        nested = [dot / "ai" for dot in hidden if _is_folder(self.folder, dot / "ai")]
+        for home in (*([] if self.adopting else [base]), *hidden, *nested):
+            if not (self.adopting and home.name == OWN):
+                self._home(home, plugin, loose=home == base)
+        # A plugin knows its own dialect, so its word stands over the plain reading.
+        for location in self.native(base):
+            if self.adopting or not location.instructions:
+                self._location(location, plugin)
+
+    def skills(self, base: Path, above: tuple[str, ...]) -> Iterator[Candidate]:
+        """A folder with a SKILL.md is a skill, and all inside it is part of that skill."""
+        real = os.path.realpath(base)
+        if real in above:
+            return
+        entries = self.folder.entries(base)
+        if names := sorted(entry.name for entry in entries if entry.name.lower() == "skill.md"):
+            plugin = next((folder.name for folder in self.plugins if base.is_relative_to(folder)), "")
+            if self.folder.admits(base / names[0]) and not (self.adopting and not above):
+                yield Candidate("skill", base / names[0], base.name, plugin)
+                return
+        if real in self._searched and base.name != "skills":
+            return
+        self._searched.add(real)
+        for entry in entries:
+            path = base / entry.name
+            is_wanted = not self.adopting or (entry.name.startswith(".") if not above else True)
+            if not is_wanted or _is_template(path) or not os.path.isdir(path):
+                continue
+            if base.name == OWN and (self.adopting or entry.name in ("managed", "state")):
+                continue
+            is_for_skills = "skills" in path.relative_to(self.folder.root).parts
+            check = self.folder.admits if is_for_skills else self.folder.holds
+            if not entry.is_symlink() or check(path):
+                yield from self.skills(path, (*above, real))
+
+    def _home(self, home: Path, plugin: str, *, loose: bool) -> None:
+        for entry in self.folder.entries(home):
+            name = entry.name.lower()
+            if name in _KIND_FOLDERS and os.path.isdir(entry):
+                self._location(Location(_KIND_FOLDERS[name], Path(entry)), plugin)
+            elif loose and (kind := next((k for s, k in _KIND_SUFFIXES.items() if name.endswith(s)), None)):
+                self._location(Location(kind, Path(entry)), plugin)
+
+    def _location(self, location: Location, plugin: str) -> None:
+        if not os.path.exists(location.path) or not self.folder.admits(location.path):
+            return
+        candidate = Candidate(location.kind, location.path, "", plugin, location.translate)
+        if not location.path.is_dir():
+            name = location.name or _SUFFIX.sub("", location.path.name)
+            self.found[location.path] = replace(candidate, name=name)
+            return
+        for path in self.folder.files(location.path):
+            *folders, file = path.relative_to(location.path).parts
+            if _NO_ITEM.fullmatch(file) or any(map(_TEMPLATE_FOLDER.fullmatch, folders)):
+                continue
+            if file.lower().endswith(location.suffixes):
+                stem = _SUFFIX.sub("", file)
+                name = stem if location.kind == "agent" else "-".join((*folders, stem))
+                self.found[path] = replace(candidate, path=path, name=name)

@@ -1,0 +1,116 @@
+"""A Markdown file's frontmatter and body, and typed access to its fields."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from skillkit._errors import Unreadable
+from skillkit._read import bounded_yaml, limits
+from skillkit._read.repair import repair
+
+_OPENING = re.compile(r"\s*?^[ \t]*---[ \t]*\n", re.MULTILINE)
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""^[ \t]*["']?[A-Za-z_][\w.-]*["']?[ \t]*:""", re.MULTILINE)
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass
+class Page:
+    """Taking a field removes it, so that what is left has no neutral meaning."""
+
+    body: str
+    body_line: int = 1
+    fields: dict[str, Any] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+
+    def has(self, key: str) -> bool:
+        return self._spelling(key) is not None
+
+    def take(self, key: str) -> Any:
+        spelling = self._spelling(key)
+        return None if spelling is None else self.fields.pop(spelling)
+
+    def text(self, key: str) -> str:
+        with self.reading(key):
+            value = self.take(key)
+            if isinstance(value, list) and all(isinstance(part, str) for part in value):
+                value = " ".join(value)
+            if isinstance(value, list | dict):
+                raise Unreadable("must be text")
+            return "" if value is None else str(value).strip()
+
+    def flag(self, key: str) -> bool | None:
+        with self.reading(key):
+            value = self.take(key)
+            if value is not None and str(value).strip().lower() not in _FLAGS:
+                raise Unreadable(f"must be true or false, not {value!r}")
+            return None if value is None else _FLAGS[str(value).strip().lower()]
+
+    def words(self, key: str) -> tuple[str, ...]:
+        """A list, or a comma list."""
+        with self.reading(key):
+            value = self.take(key)
+            values = value.split(",") if isinstance(value, str) else [] if value is None else value
+            if not isinstance(values, list) or any(isinstance(v, list | dict) for v in values):
+                raise Unreadable("must be a list of names")
+            return tuple(word for v in values if v is not None and (word := str(v).strip()))
+
+    def table(self, key: str) -> dict[str, Any]:
+        with self.reading(key):
+            value = self.take(key) or {}
+            if not isinstance(value, dict):
+                raise Unreadable("must be a mapping")
+            return value
+
+    @contextmanager
+    def reading(self, key: str) -> Iterator[None]:
+        """Name the key and its line in a complaint about its value."""
+        spelling = self._spelling(key) or key
+        try:
+            yield
+        except Unreadable as error:
+            if error.line:
+                raise
+            raise Unreadable(f"{spelling}: {error}", self.lines.get(spelling, 1)) from None
+
+    def _spelling(self, key: str) -> str | None:
+        found = [spelt for spelt in self.fields if _fold(spelt) == _fold(key)]
+        if found[1:]:
+            raise Unreadable(f"'{found[0]}' is given again as '{found[1]}'; keep one", self.lines[found[1]])
+        return found[0] if found else None
+
+
+def split(text: str) -> tuple[str, int, int]:
+    """The raw frontmatter, its first line, and the offset of the body."""
+    if not (opening := _OPENING.match(text)):
+        return "", 0, 0
+    first_line = opening[0].count("\n") + 1
+    closing = _CLOSING.search(text, opening.end())
+    header = text[opening.end() : closing.start() if closing else None]
+    starts_with_key = _KEY.match(re.sub(r"\A(?:\s|#.*)*+", "", header[:2000]))
+    if not closing and starts_with_key:
+        raise Unreadable("the frontmatter is not closed; end it with a line `---`", first_line - 1)
+    if not closing or not (_KEY.search(header) or re.fullmatch(r"(?:\s|#.*|\{.*\})*+", header)):
+        return "", 0, 0  # a horizontal rule
+    if len(header) > limits.FRONTMATTER_CHARACTERS:
+        raise Unreadable(f"the frontmatter is over {limits.FRONTMATTER_CHARACTERS} characters, the limit", 1)
+    return header, first_line, closing.end()
+
+
+def parse(text: str) -> Page:
+    """`text` has plain line feeds and no BOM."""
+    header, first_line, offset = split(text)
+    fields, lines = bounded_yaml.load("\n".join(repair(header.split("\n"))), first_line)
+    if not isinstance(fields, dict | None):
+        raise Unreadable("the frontmatter must be lines of `key: value`", first_line)
+    rest = text[offset:]
+    content = len(rest) - len(rest.lstrip())
+    start = offset + rest.rfind("\n", 0, content) + 1
+    body = text[start:].rstrip()
+    return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
+
+
+def _fold(key: str) -> str:
+    return key.lower().replace("-", "").replace("_", "")

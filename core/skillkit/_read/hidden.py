@@ -1,0 +1,26 @@
+"""Characters that a model reads but a reviewer cannot see."""
+
+import re
+import unicodedata
+
+from skillkit._errors import Unreadable
+
+_HIDDEN = re.compile("[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+# The flags of England, Scotland and Wales are spelt with tag characters.
+_FLAGS = [
+    "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
+    for region in ("gbeng", "gbsct", "gbwls")
+]
+
+
+def refuse_hidden(text: str, *, line: int = 0) -> None:
+    if text.isascii() or not _HIDDEN.search(text):
+        return
+    for flag in _FLAGS:
+        text = text.replace(flag, "")
+    if found := _HIDDEN.search(text):
+        name = unicodedata.name(found[0], "a tag character").lower()
+        raise Unreadable(
+            f"holds the hidden character U+{ord(found[0]):04X} ({name}), which can disguise text; remove it",
+            line or text.count("\n", 0, found.start()) + 1,
+        )

@@ -1,0 +1,64 @@
+"""Items of one source that share a name: equal ones merge, and different ones get a prefix."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillkit._artifacts import Note
+from skillkit._errors import Problem
+from skillkit._items import Item, Rule
+from skillkit._read.discover import Candidate
+from skillkit._read.folder import Folder
+from skillkit._read.items import slug
+
+
+@dataclass
+class Settled:
+    items: dict[str, Item] = field(default_factory=dict)
+    ids: dict[Candidate, str] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+
+def settle(folder: Folder, read: dict[Candidate, Item]) -> Settled:
+    variants: dict[str, list[tuple[Item, list[Candidate]]]] = defaultdict(list)
+    for candidate, item in read.items():
+        twin = next((v for v in variants[item.id] if essence(v[0]) == essence(item)), None)
+        if twin is None:
+            variants[item.id].append(twin := (item, []))
+        twin[1].append(candidate)
+
+    settled = Settled()
+    for versions in sorted(variants.values(), key=len):
+        firsts = [candidates[0] for _, candidates in versions]
+        for item, candidates in versions:
+            if versions[1:] and (prefix := _prefix(folder, candidates[0], firsts)):
+                renamed = replace(item, name=slug(f"{prefix}-{item.name}", "." * (item.kind == "rule")))
+                message = "renamed, since different items in one source share the name"
+                settled.notes.append(Note(message, f"{item.id} as {renamed.name}"))
+                item = renamed
+            if (other := settled.items.setdefault(item.id, item)) is not item:
+                message = f"is the {item.kind} '{item.name}', and so is {folder.show(other.path)}; rename one"
+                folder.problems.append(Problem(message, folder.show(item.path)))
+                continue
+            settled.ids |= dict.fromkeys(candidates, item.id)
+    return settled
+
+
+def essence(item: Item) -> Item:
+    """What is left when the place is set aside, and a description that not every dialect can hold."""
+    bare = replace(item, path=Path(), source="")
+    is_listed = item.kind in ("skill", "agent") or (isinstance(item, Rule) and item.on_request)
+    return bare if is_listed else replace(bare, description="")
+
+
+def _prefix(folder: Folder, candidate: Candidate, namesakes: list[Candidate]) -> str:
+    """The plugin's name, or else the first folder that the namesakes do not all share."""
+    if candidate.plugin and sum(other.plugin == candidate.plugin for other in namesakes) == 1:
+        return candidate.plugin
+
+    def folders(of: Candidate) -> tuple[str, ...]:
+        return of.path.relative_to(folder.root).parts[:-1]
+
+    shared = set.intersection(*(set(folders(other)) for other in namesakes))
+    plain = {"skills", "rules", "instructions", "agents", "commands", "prompts"}
+    return next((name for name in folders(candidate) if name not in shared | plain), "")

@@ -1,0 +1,1 @@
+"""From corpora to a selection: profiles, layers and templates."""

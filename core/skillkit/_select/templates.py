@@ -1,0 +1,59 @@
+"""Templates: `{{name}}`, and `{{#name}}...{{/name}}` for text that is kept when the value is not empty."""
+
+import re
+from collections.abc import Mapping
+
+from skillkit._errors import Problem, SkillkitError, Unreadable
+
+_NAME = r"[A-Za-z_][\w.-]*"
+_MARKER = re.compile(
+    rf"^[ \t]*\{{\{{ *(?P<line_sign>[#/]) *(?P<line_name>{_NAME}) *\}}\}}[ \t]*(?:\r?\n|\Z)"
+    rf"|\{{\{{ *(?P<sign>[#/]?) *(?P<name>{_NAME}) *\}}\}}",
+    re.MULTILINE,
+)
+
+
+def tokens(text: str) -> list[str]:
+    """The variables that `text` uses, each once, in order."""
+    return list(dict.fromkeys(marker["line_name"] or marker["name"] for marker in _MARKER.finditer(text)))
+
+
+def render_text(text: str, values: Mapping[str, object]) -> str:
+    """Fill a template. A token with no value and a value that no token uses are both errors."""
+    rendered, mistakes = fill(text, values)
+    problems = [Problem(str(mistake), "template", mistake.line) for mistake in mistakes]
+    problems += (Problem(f"no token uses the value '{name}'") for name in values if name not in tokens(text))
+    if problems:
+        raise SkillkitError(*problems)
+    return rendered
+
+
+def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Unreadable]]:
+    """The filled text, and its mistakes. Values are never expanded again."""
+    output: list[str] = []
+    mistakes: dict[str, Unreadable] = {}
+    sections: list[tuple[str, int, bool]] = []
+    at, line = 0, 1
+    for marker in _MARKER.finditer(text):
+        sign, name = marker["line_sign"] or marker["sign"], marker["line_name"] or marker["name"]
+        is_kept = not sections or sections[-1][2]
+        line += text.count("\n", at, marker.start())
+        value = values.get(name, "")
+        if name not in values:
+            mistakes.setdefault(name, Unreadable(f"{{{{{name}}}}} has no value; set it in [variables]", line))
+        if is_kept:
+            output += [text[at : marker.start()], "" if sign else _spell(value)]
+        if sign == "#":
+            sections.append((name, line, is_kept and value is not False and bool(_spell(value).strip())))
+        elif sign == "/" and sections and sections[-1][0] == name:
+            sections.pop()
+        elif sign == "/":
+            mistakes.setdefault("/", Unreadable(f"{{{{/{name}}}}} closes no open section", line))
+        at = marker.end()
+        line += marker[0].count("\n")
+    unclosed = (Unreadable(f"{{{{#{name}}}}} is never closed", line) for name, line, _ in sections[:1])
+    return "".join(output) + text[at:], [*mistakes.values(), *unclosed]
+
+
+def _spell(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,121 @@
+"""How a source is written."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from skillkit._errors import UsageError
+
+STARTER = "starter"
+_URL = re.compile(
+    r"(?:git\+)?(?P<host>[a-z][a-z0-9+.-]*://(?:[^/]*@)?[^/]*|[\w.-]+@[\w.-]+:)(?P<rest>.*)", re.I
+)
+_SHORTHAND = re.compile(r"(?P<repo>\w[\w-]*/[\w.-]+)(?:/+(?P<sub>[^#@]*))?(?:[#@](?P<ref>.+))?")
+_WEB_PAGE = re.compile(r"(?P<repo>/[^/]+/[^/]+)/tree/(?P<ref>[^/]+)/?(?P<sub>.*)")
+
+
+@dataclass(frozen=True)
+class FolderSource:
+    text: str
+    path: Path
+
+    @property
+    def identity(self) -> str:
+        return os.path.realpath(self.path)
+
+    @property
+    def name(self) -> str:
+        return _name(Path(os.path.abspath(self.path)).parts)
+
+
+@dataclass(frozen=True)
+class GitSource:
+    text: str
+    """As typed, without credentials."""
+    url: str = field(repr=False)
+    ref: str = ""
+    subfolder: str = ""
+
+    @property
+    def public_url(self) -> str:
+        return without_credentials(self.url)
+
+    @property
+    def identity(self) -> str:
+        return f"{self.public_url.rstrip('/').removesuffix('.git')}//{self.subfolder}"
+
+    @property
+    def name(self) -> str:
+        return _name(re.split("[/:]", self.identity))
+
+    def scrub(self, message: str) -> str:
+        secrets = re.findall(r"://([^/]*)@|\?([^#]*)", self.url if self.url != self.public_url else "")
+        for secret in (part for pair in secrets for text in pair for part in re.split("[:=&]", text)):
+            message = (
+                message.replace(secret, "***").replace(unquote(secret), "***") if secret[3:] else message
+            )
+        return without_credentials(message)
+
+
+Source = FolderSource | GitSource
+
+
+def without_credentials(text: str) -> str:
+    text = re.sub(r"(?i)\b(ssh://[^/:@\s]+):[^/\s]*@", r"\1@", text)  # there, the user name is no secret
+    text = re.sub(r"(?i)\b((?:https?|ftps?|git)://)[^/\s]*@", r"\1", text)
+    return re.sub(r"(?i)\b(https?://[^\s?#]*)\?[^\s#']*", r"\1", text)
+
+
+def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
+    """A relative folder is found from `cwd`, and spelt from `root`. Without `cwd` its spelling stays."""
+    text = text.strip()
+    if text == STARTER:
+        return FolderSource(text, Path(__file__).parents[1] / STARTER)
+    if url := _URL.fullmatch(text):
+        return _from_url(text, url["host"], url["rest"])
+    base = cwd or root
+    shorthand = _SHORTHAND.fullmatch(text)
+    if shorthand and not (base / text.partition("/")[0]).exists():
+        address = f"https://github.com/{shorthand['repo'].removesuffix('.git')}.git"
+        return _git(text, address, shorthand["ref"] or "", shorthand["sub"] or "")
+    if not text:
+        raise UsageError("a source cannot be empty")
+    path = base / Path(text).expanduser()
+    return FolderSource(text if cwd is None else _spell(text, path, root), path)
+
+
+def _spell(text: str, path: Path, root: Path) -> str:
+    """Relative to the project, unless it was typed as an absolute path that lies outside."""
+    if (Path(text).is_absolute() or text.startswith("~")) and not path.resolve().is_relative_to(root):
+        return Path(text).as_posix()
+    relative = Path(os.path.relpath(path.resolve(), root)).as_posix()
+    return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
+
+
+def _from_url(text: str, host: str, rest: str) -> GitSource:
+    path, _, ref = rest.partition("#")
+    ref, _, after_ref = ref.partition(":")
+    if (not ref and "@" in path.rpartition("/")[2]) or ".git@" in path:
+        path, _, ref = path.rpartition("@")
+    path, _, subfolder = path.partition("//")
+    if host.endswith("//github.com") and (page := _WEB_PAGE.fullmatch(path)):
+        path, ref, subfolder = page["repo"], page["ref"], page["sub"]
+    if host.startswith("http") and not re.fullmatch(r"(?:\[.*\]|[^:]*)(?::\d*)?", re.split("//|@", host)[-1]):
+        raise UsageError("a source's URL is malformed; percent-encode any '/' in its password")
+    return _git(without_credentials(text), host + path, ref, subfolder or after_ref)
+
+
+def _git(text: str, url: str, ref: str, subfolder: str) -> GitSource:
+    subfolder = posixpath.normpath(subfolder.strip("/") or ".")
+    if subfolder.split("/")[0] == "..":
+        raise UsageError(f"{text}: the subfolder leads out of the repository")
+    if ref.startswith(("-", "+")) or re.search(r"[\s:*]", ref):
+        raise UsageError(f"{text}: '{ref}' is not a branch, tag or commit")
+    return GitSource(text, url, ref, "" if subfolder == "." else subfolder)
+
+
+def _name(parts: "list[str] | tuple[str, ...]") -> str:
+    return next((part for part in reversed(parts) if part and part[0] != "."), "corpus")

@@ -1,0 +1,61 @@
+"""Neutral tool names, and the spellings that people use for them."""
+
+import re
+from dataclasses import dataclass
+
+_SPELLINGS = {
+    "read": "read view readfile notebookread codebase codesearch",
+    "grep": "grep rg search textsearch codebase codesearch usages",
+    "glob": "glob find ls list search filesearch listdirectory codebase codesearch",
+    "edit": "edit multiedit notebookedit editfiles applypatch patch rename",
+    "write": "write create createfile editfiles applypatch",
+    "shell": "shell bash powershell execute terminal runcommands runinterminal execcommand",
+    "fetch": "fetch webfetch web",
+    "websearch": "websearch web",
+    "agent": "agent task subagent runsubagent customagent",
+    "todo": "todo todos todowrite todoread",
+    "skill": "skill",
+}
+_TOOL_SETS = {"edit", "execute", "read", "search", "web", "agent", "runcommands"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`name` is read, grep, glob, edit, write, shell, fetch, websearch, agent, todo, skill, mcp or unknown.
+
+    `detail` narrows it: a shell pattern, `server/tool` or `server/*`, or an unknown tool's spelling.
+    """
+
+    name: str
+    detail: str = ""
+
+    def overlaps(self, other: "Tool") -> bool:
+        if self.name == other.name == "mcp":
+            (server, tool), (other_server, other_tool) = self.detail.split("/", 1), other.detail.split("/", 1)
+            return server == other_server and (tool == other_tool or "*" in (tool, other_tool))
+        return self == other or self.name == other.name != "unknown"
+
+    def __str__(self) -> str:
+        if self.name in ("mcp", "unknown"):
+            return self.detail
+        return f"{self.name}({self.detail})" if self.detail else self.name
+
+
+EVERY_TOOL = tuple(Tool(name) for name in _SPELLINGS)
+
+
+def split_tools(text: str) -> list[str]:
+    return re.findall(r"[^\s,()]+(?:\([^)]*\))?", text)
+
+
+def parse_tool(spelling: str) -> tuple[Tool, ...]:
+    """The neutral tools behind one spelling."""
+    if mcp := re.fullmatch(r"mcp__(.+?)(?:__(.+))?", spelling):
+        return (Tool("mcp", f"{mcp[1]}/{mcp[2] or '*'}"),)
+    name, _, detail = spelling.removesuffix(")").partition("(")
+    group, slash, member = name.partition("/")
+    if slash and group.lower() not in _TOOL_SETS:
+        return (Tool("mcp", name),)
+    word = re.sub(r"[-_ ]", "", group if member in ("", "*") else member).lower()
+    found = tuple(Tool(tool, detail) for tool, spellings in _SPELLINGS.items() if word in spellings.split())
+    return found or (Tool("unknown", spelling),)
