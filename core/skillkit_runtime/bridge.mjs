@@ -1,0 +1,46 @@
+// How a harness with JavaScript hooks calls the engine. A missing Python or a crash never blocks the agent.
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const home = fileURLToPath(new URL("..", import.meta.url));
+const python = process.platform === "win32" ? "python" : "python3";
+
+/** A file that skillkit generated beside the engine; empty if it is not there. */
+export function read(name) {
+  try {
+    return readFileSync(join(home, name), "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Returns a function that takes a neutral event and resolves to `{ context, deny }`. */
+export function connect(harness, parts = ["guidance", "guards"]) {
+  const { events = {} } = parse(read("index.json"));
+  const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
+  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
+}
+
+function ask(harness, event) {
+  return new Promise((resolve) => {
+    const engine = spawn(python, ["-I", "-S", join(home, "hook.py"), harness], {
+      stdio: ["pipe", "pipe", "ignore"],
+      windowsHide: true,
+    });
+    let output = "";
+    engine.on("error", () => resolve({}));
+    engine.on("close", () => resolve(parse(output)));
+    engine.stdout?.on("data", (chunk) => (output += chunk));
+    engine.stdin?.on("error", () => {}).end(JSON.stringify(event));
+  }).catch(() => ({}));
+}
+
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return {};
+  }
+}

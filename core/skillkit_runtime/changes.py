@@ -1,0 +1,53 @@
+"""Which files changed in a turn: those that tools named, and those that git shows to differ."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from skillkit_runtime.call import Call
+
+
+def track(call: Call) -> None:
+    if call.event.kind == "prompt" and call.session.read("dirty") is None:
+        call.session.append("dirty", json.dumps(_dirty(call.root)))
+    elif call.event.kind == "after_tool" and not call.event.failed and (call.writes or call.removes):
+        call.session.append("changed", "".join(f"{path}\0" for path in call.writes + call.removes))
+
+
+def changed(call: Call) -> list[str]:
+    paths = set(filter(None, (call.session.read("changed") or "").split("\0")))
+    if snapshot := call.session.read("dirty"):
+        before, after = json.loads(snapshot), _dirty(call.root)
+        paths |= {path for path in {*before, *after} if before.get(path) != _stamp(call.root, path)}
+    return sorted(paths)
+
+
+def reset(call: Call) -> None:
+    call.session.delete("changed")
+    call.session.delete("dirty")
+
+
+def _dirty(root: str) -> dict[str, str]:
+    """A stamp for each file that differs from HEAD, so that one which changes again shows too."""
+    import subprocess
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", *arguments]
+        return os.fsdecode(subprocess.check_output(command, cwd=root, stderr=subprocess.DEVNULL, timeout=10))
+
+    try:
+        prefix = git("rev-parse", "--show-prefix").rstrip("\n")
+        status = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ".")
+    except (OSError, subprocess.SubprocessError):
+        return {}
+    paths = (record[3 + len(prefix) :] for record in status.split("\0") if record)
+    return {path: _stamp(root, path) for path in paths}
+
+
+def _stamp(root: str, path: str) -> str:
+    try:
+        status = os.lstat(os.path.join(root, path))
+    except OSError:
+        return "absent"
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

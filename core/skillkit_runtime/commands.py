@@ -1,0 +1,124 @@
+"""Gates and hooks: the corpus's own commands."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from skillkit_runtime import changes
+from skillkit_runtime.call import Call
+from skillkit_runtime.events import Outcome
+from skillkit_runtime.index import within
+
+MAX_SEND_BACKS = 3
+_DENY = 2
+_TAIL_LINES = 40
+_TAIL_CHARACTERS = 4000
+
+
+def run(call: Call) -> Outcome:
+    if call.index["gates"]:
+        changes.track(call)
+    context, denials = _hooks(call)
+    if call.event.kind == "stop":
+        denials = _within_patience(call, denials + _gates(call))
+    elif call.event.kind != "before_tool":
+        context, denials = context + denials, []  # there is nothing left to refuse
+    return Outcome("\n\n".join(context), "\n\n".join(denials))
+
+
+def _hooks(call: Call) -> tuple[list[str], list[str]]:
+    event = call.event
+    context, denials = [], []
+    touched = call.reads + call.writes + call.removes
+    for hook in call.index["hooks"]:
+        if (
+            hook["event"] != event.kind
+            or event.failed
+            or (hook["paths"] and not within(hook["paths"], touched))
+        ):
+            continue
+        payload = {
+            "event": event.kind,
+            "harness": call.harness,
+            "session": event.session,
+            "project": call.root,
+            "prompt": event.prompt,
+            "tool": event.tool,
+            "command": event.command,
+            "reads": call.reads,
+            "writes": call.writes,
+            "removes": call.removes,
+        }
+        script = [os.path.join(call.home, hook["script"])] if hook["script"] else []
+        interpreter = [sys.executable] if script and script[0].endswith(".py") else []
+        status, output, errors = _execute(
+            [*interpreter, *script, *hook["command"]], call.root, hook["timeout"], json.dumps(payload)
+        )
+        if status == _DENY:
+            denials.append(f"The hook {hook['id']} says: {_tail(errors or output)}")
+        elif status:
+            print(f"skillkit: the hook {hook['id']} failed: {_tail(errors)}", file=sys.stderr)
+        elif output.strip():
+            context.append(output.strip())
+    return context, denials
+
+
+def _gates(call: Call) -> list[str]:
+    changed = changes.changed(call) if call.index["gates"] else []
+    failures = []
+    for gate in call.index["gates"]:
+        if within(gate["paths"], changed):
+            status, output, errors = _execute(gate["command"], call.root, gate["timeout"])
+            if status:
+                heading = (
+                    f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`). Fix this before you stop:"
+                )
+                failures.append(f"{heading}\n{_tail(output + errors)}")
+    return failures
+
+
+def _within_patience(call: Call, denials: list[str]) -> list[str]:
+    """The agent is sent back a few times in a row at most; then it may stop, and the count starts anew."""
+    if denials and len(call.session.read("sent-back") or "") < MAX_SEND_BACKS:
+        call.session.append("sent-back", ".")
+        return denials
+    call.session.delete("sent-back")
+    changes.reset(call)
+    return []
+
+
+def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> tuple[int, str, str]:
+    import shutil
+    import subprocess
+    import tempfile
+
+    if os.name == "nt":
+        command = [shutil.which(command[0]) or command[0], *command[1:]]  # finds npm.cmd for npm
+    # Files and not pipes, which a grandchild that lives on would hold open.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                command, cwd=cwd, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
+            )
+        except OSError as error:
+            return 127, "", f"{command[0]}: {error.strerror}"
+        try:
+            process.communicate(stdin.encode(), timeout)
+            ending = ""
+        except subprocess.TimeoutExpired:
+            process.kill() if sys.platform == "win32" else os.killpg(process.pid, 9)
+            process.wait()
+            ending = f"\nIt timed out after {timeout} s."
+        output.seek(0)
+        errors.seek(0)
+        return (
+            process.returncode,
+            output.read().decode(errors="replace"),
+            errors.read().decode(errors="replace") + ending,
+        )
+
+
+def _tail(text: str) -> str:
+    return "\n".join(text.strip().split("\n")[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]

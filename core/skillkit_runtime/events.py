@@ -1,0 +1,61 @@
+"""What a dialect and the engine say to each other."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class Event:
+    """Something that happened in a harness. Paths are absolute, or relative to `cwd`."""
+
+    kind = ""
+    """start, prompt, before_tool, after_tool, stop or compact."""
+    session = ""
+    subagent = ""
+    """Tells a subagent's conversation from its parent's, where they share `session`."""
+    preloads_of = ""
+    """The agent whose `skills` the harness has put into this conversation."""
+    cwd = ""
+    prompt = ""
+    tool = ""
+    """The harness's own name for it."""
+    command = ""
+    reads: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    removes: Sequence[str] = ()
+    skills: Sequence[str] = ()
+    """Skills that are now in the conversation."""
+    failed = False
+    rules = "deliver"
+    """`deliver`; `native` if the harness delivers them on this call; `never` if it always does."""
+    limit = 0
+    """The most characters of context that the harness passes on whole; 0 for no limit."""
+    parts: Sequence[str] = ("guidance", "guards")
+    """Guidance is rules and hints. Guards are guards, patterns, gates and hooks."""
+
+    def __init__(self, kind: str, **fields: object) -> None:
+        self.kind = kind
+        vars(self).update((name, value) for name, value in fields.items() if value is not None)
+
+    def add_patch(self, patch: str) -> None:
+        """Take the paths from the text of an `apply_patch` call."""
+        writes, removes = list(self.writes), list(self.removes)
+        for verb, path in re.findall(
+            r"(?m)^ *\*\*\* (Add File|Update File|Delete File|Move to): (.+)", patch
+        ):
+            if verb == "Move to" and writes:
+                removes.append(writes.pop())
+            (removes if verb == "Delete File" else writes).append(path.strip())
+        self.writes, self.removes = writes, removes
+
+
+class Outcome:
+    """`context` is added to the conversation. `deny` refuses a tool call, or sends the agent back to work."""
+
+    def __init__(self, context: str = "", deny: str = "") -> None:
+        self.context = context
+        self.deny = deny

@@ -1,0 +1,84 @@
+"""Scoped rules and skill hints, each once in a conversation."""
+
+from __future__ import annotations
+
+import os
+
+from skillkit_runtime.call import Call
+from skillkit_runtime.index import matches
+
+
+def add_to(notes: list[str], call: Call) -> list[str]:
+    event = call.event
+    _notice_skills(call)
+    if event.kind != "after_tool" or event.failed:
+        return notes
+    notes = [*notes, _hint(call)]
+    if event.rules == "never":
+        return notes
+    _notice_rules(call)
+    due = {
+        name: path
+        for name, (path, _) in sorted(matches(call.index["rules"], call.reads + call.writes).items())
+        if call.memory.first_time(f"rule {name}") and event.rules == "deliver"
+    }
+    room = event.limit - sum(len(note) + 2 for note in notes) if event.limit else None
+    return [*_rules(call, due, room), *notes]
+
+
+def _rules(call: Call, due: dict[str, str], room: int | None) -> list[str]:
+    """Each rule whole, or if it does not fit, a request to read it: a harness would cut it unannounced."""
+    files = {name: os.path.join(call.home, "rules", f"{name}.md") for name in due}
+    texts = {
+        name: f"The rule {call.mention(files[name])} applies to {path}. Too long to show: read it now."
+        for name, path in due.items()
+    }
+    if room is not None and sum(len(text) + 2 for text in texts.values()) > room:
+        folder = call.mention(os.path.join(call.home, "rules"))
+        return [f"These rules in {folder} apply, too many to show. Read them now: {'.md, '.join(due)}.md"]
+    for name, path in due.items():
+        with open(files[name], encoding="utf-8") as file:
+            whole = f"The rule {call.mention(files[name])} applies to {path}:\n\n{file.read().strip()}"
+        if room is None or sum(len(text) + 2 for text in {**texts, name: whole}.values()) <= room:
+            texts[name] = whole
+    return list(texts.values())
+
+
+def _hint(call: Call) -> str:
+    if not call.writes:
+        return ""
+    due = [
+        f"{name} (matches {glob}; {call.mention(_skill_file(call, name))})"
+        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
+        if call.memory.first_time(f"skill {name}")
+    ]
+    return f"Skill hint, if it helps with what you just wrote: {', '.join(due)}" if due else ""
+
+
+def _skill_file(call: Call, name: str) -> str:
+    return os.path.join(call.base, ".agents", "skills", name, "SKILL.md")
+
+
+def _notice_skills(call: Call) -> None:
+    """Remember the skills that have come into the conversation, so that they are never hinted at."""
+    event = call.event
+    names = [name.rpartition(":")[2] for name in event.skills if not event.failed]
+    if event.preloads_of and call.writes:
+        names += call.index["preloads"].get(event.preloads_of, ())
+    for path in call.opened if event.kind == "after_tool" and not event.failed else ():
+        _, found, inside = path.replace(os.sep, "/").rpartition("/skills/")
+        name, _, file = inside.partition("/")
+        if found and (file.endswith(".md") or file.startswith("references/")):
+            names.append(name)
+    for name in names:
+        if name in call.index["hinted"]:
+            call.memory.first_time(f"skill {name}")
+
+
+def _notice_rules(call: Call) -> None:
+    """A model that has opened a rule's own file has that rule."""
+    for path in call.opened:
+        folder, file = os.path.split(path)
+        is_installed = os.path.basename(os.path.dirname(folder)).startswith((".", "managed"))
+        if is_installed and os.path.basename(folder) in ("rules", "instructions"):
+            call.memory.first_time("rule " + file.removesuffix(".md").removesuffix(".instructions"))

@@ -1,0 +1,37 @@
+"""What a harness runs: `hook.py HARNESS`, with its payload on standard input. It never blocks by failing."""
+
+import json  # noqa: F401 - loaded from Python's own bytecode, before the cache is moved
+import os
+import sys
+
+
+def run() -> None:
+    home = os.path.dirname(os.path.abspath(__file__))
+    if os.path.basename(home) == "managed":
+        state = os.path.join(os.path.dirname(home), "state")
+    else:  # a native package, which writes neither to itself nor to the project
+        state = os.path.join(
+            os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "skillkit/state"
+        )
+    try:
+        ignore = os.path.join(state, ".gitignore")
+        if not os.path.exists(ignore):
+            os.makedirs(state, exist_ok=True)
+            with open(ignore, "w") as file:
+                file.write("*\n")
+        sys.pycache_prefix = os.path.join(state, "bytecode")
+    except OSError:
+        sys.dont_write_bytecode = True  # guards hold in a read-only checkout too
+    sys.path.insert(0, home)
+    from skillkit_runtime.main import main
+
+    main(home, state, sys.argv[1:])
+
+
+if __name__ == "__main__":
+    try:
+        run()
+    except Exception as error:
+        print(f"skillkit: the call goes on unchecked: {error!r}", file=sys.stderr)
+    sys.stdout.flush()
+    os._exit(0)  # an orderly shutdown takes longer than the work did

@@ -1,0 +1,71 @@
+"""What a conversation has been told. One file for each fact, since creating a file is atomic."""
+
+from __future__ import annotations
+
+import os
+import time
+
+_KEPT_SECONDS = 30 * 24 * 3600
+_PRIME = 0x6A09E667F3BCC908B2FB1366EA957D67
+
+
+class Memory:
+    def __init__(self, state: str, session: str, subagent: str = "") -> None:
+        self._sessions = os.path.join(state, "sessions")
+        self.folder = os.path.join(self._sessions, _file_name(f"{session} {subagent}"))
+
+    def first_time(self, fact: str) -> bool:
+        """True for exactly one caller, however many ask at once."""
+        try:
+            self._create("told-" + _file_name(fact), os.O_EXCL)
+        except FileExistsError:
+            return False
+        except OSError:
+            pass  # with nowhere to remember it, twice is better than never
+        return True
+
+    def forget(self) -> None:
+        """The conversation was compacted, so what it was told may be gone."""
+        for name in self._names():
+            if name.startswith("told-"):
+                self.delete(name)
+
+    def append(self, name: str, text: str) -> None:
+        self._create(name, os.O_APPEND, text.encode("utf-8", "surrogateescape"))
+
+    def read(self, name: str) -> str | None:
+        try:
+            with open(os.path.join(self.folder, name), "rb") as file:
+                return file.read().decode("utf-8", "surrogateescape")
+        except FileNotFoundError:
+            return None
+
+    def delete(self, name: str) -> None:
+        try:  # noqa: SIM105 - contextlib is slow to import
+            os.unlink(os.path.join(self.folder, name))
+        except FileNotFoundError:
+            pass
+
+    def _names(self) -> list[str]:
+        return os.listdir(self.folder) if os.path.isdir(self.folder) else []
+
+    def _create(self, name: str, flag: int, data: bytes = b"") -> None:
+        if not os.path.isdir(self.folder):
+            os.makedirs(self.folder, exist_ok=True)
+            self._drop_old_sessions()
+        flags = os.O_WRONLY | os.O_CREAT | flag | getattr(os, "O_BINARY", 0)
+        descriptor = os.open(os.path.join(self.folder, name), flags, 0o600)
+        os.write(descriptor, data)
+        os.close(descriptor)
+
+    def _drop_old_sessions(self) -> None:
+        for entry in os.scandir(self._sessions):
+            if entry.stat(follow_symlinks=False).st_mtime < time.time() - _KEPT_SECONDS:
+                import shutil
+
+                shutil.rmtree(entry.path, ignore_errors=True)
+
+
+def _file_name(text: str) -> str:
+    """A 127-bit hash, without the cost of importing hashlib."""
+    return format(int.from_bytes(text.encode("utf-8", "surrogatepass"), "big") % _PRIME, "x")
