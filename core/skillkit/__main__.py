@@ -1,0 +1,3 @@
+from skillkit._cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""Using skillkit from a program."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from skillkit._corpus import Selection
+from skillkit._plugins import Plugins
+from skillkit._sources.spec import parse_source
+from skillkit._workflow import loading
+from skillkit._workflow.install import Choice, plan_install, saved_sources, with_sources
+from skillkit._workflow.plan import Plan
+from skillkit._workflow.site import open_site
+from skillkit._workflow.uninstall import plan_uninstall as _plan_uninstall
+
+Place = str | os.PathLike[str]
+
+
+def load(
+    *sources: Place,
+    project: Place | None = None,
+    profiles: Sequence[str] | None = None,
+    languages: Sequence[str] | None = None,
+    variables: Mapping[str, str] | None = None,
+    user_layer: bool | None = None,
+) -> Selection:
+    """Read `sources`, or else the project's, or else the starter, with bodies in memory.
+
+    With `project`, its skillkit.toml, its pinned commits and its own corpus apply too.
+    """
+    with tempfile.TemporaryDirectory() as nowhere:
+        site = open_site(Path(nowhere if project is None else project), Plugins())
+        saved = site.config
+        config = replace(
+            saved,
+            profiles=saved.profiles if profiles is None else tuple(profiles),
+            languages=saved.languages if languages is None else tuple(languages),
+            variables=saved.variables | dict(variables or {}),
+            user_layer=saved.user_layer if user_layer is None else user_layer,
+        )
+        chosen = [parse_source(text, Path.cwd()) for text in _texts(sources)] or saved_sources(site)
+        return loading.load(site, config, chosen, loading.Reading()).selection
+
+
+def plan(
+    project: Place,
+    *sources: Place,
+    harnesses: Sequence[str] | None = None,
+    profiles: Sequence[str] | None = None,
+    languages: Sequence[str] | None = None,
+    update: bool = False,
+) -> Plan:
+    """Plan what `skillkit install` would do, or with `update` what `skillkit update` would."""
+    site = open_site(Path(project), Plugins())
+    chosen = with_sources(site, _texts(sources), Path.cwd())
+    choice = Choice(sources=chosen, harnesses=harnesses, profiles=profiles, languages=languages)
+    return plan_install(site, choice, loading.Reading(update=site.lock.sources if update else ()))
+
+
+def plan_uninstall(project: Place, *sources: Place, harnesses: Sequence[str] = ()) -> Plan:
+    """Plan what `skillkit uninstall` would do."""
+    return _plan_uninstall(open_site(Path(project), Plugins()), _texts(sources), harnesses, Path.cwd())
+
+
+def _texts(sources: Sequence[Place]) -> list[str]:
+    """A path object is always a folder, though its text might read as `owner/repo`."""
+    return [source if isinstance(source, str) else os.path.abspath(source) for source in sources]

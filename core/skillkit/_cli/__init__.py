@@ -1,0 +1,72 @@
+"""The command line."""
+
+import os
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillkit._cli import changing, looking
+from skillkit._cli.common import Invocation
+from skillkit._cli.output import report_failure
+from skillkit._errors import Problem, SkillkitError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (changing.install, changing.update, looking.status, looking.diff):
+    app.command()(command)
+app.command("list")(looking.list_items)
+for other in (changing.uninstall, changing.adopt):
+    app.command()(other)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"skillkit {metadata.version('skillkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    directory: Annotated[Path | None, typer.Option("-C", metavar="DIR", help="Work in this project.")] = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Show a traceback on failure.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Keep one corpus of skills, rules, agents and commands, and deliver it to every coding agent."""
+    context.obj = Invocation(directory)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]  # allowed anywhere
+    try:
+        app(arguments, prog_name="skillkit")
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        failure = _explain(error)
+        report_failure(failure, as_json="--json" in arguments)
+        sys.exit(failure.exit_code)
+
+
+def _explain(error: Exception) -> SkillkitError:
+    if isinstance(error, SkillkitError):
+        return error
+    if isinstance(error, OSError):
+        path = error.filename2 or error.filename
+        problem = Problem(
+            error.strerror or str(error), os.fsdecode(path) if isinstance(path, str | bytes) else ""
+        )
+        return SkillkitError(
+            problem, remedy="Mend that and repeat the command; it goes on from where it stopped."
+        )
+    return SkillkitError(f"unexpected {error!r}", remedy="Please report this, with what --debug prints.")

@@ -1,0 +1,72 @@
+"""Options and context that the commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillkit._cli.output import warn
+from skillkit._disk.turns import exclusive
+from skillkit._errors import Problem, UsageError
+from skillkit._plugins import Plugins
+from skillkit._workflow.site import Site, find_root, open_site
+
+
+def _complete_harness(incomplete: str) -> list[str]:
+    earlier, comma, last = incomplete.rpartition(",")
+    return [earlier + comma + name for name in ("all", *Plugins().loaded) if name.startswith(last)]
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+User = Annotated[bool, typer.Option("--user", help="Work on the user's own folders, not on a project.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace edits and files in the way, and save them.")]
+Harnesses = Annotated[
+    list[str] | None,
+    typer.Option("--harnesses", metavar="A,B|all", help="Which harnesses.", autocompletion=_complete_harness),
+]
+Profiles = Annotated[list[str] | None, typer.Option("--profiles", metavar="A,B", help="Only these profiles.")]
+Languages = Annotated[
+    list[str] | None, typer.Option("--languages", metavar="A,B", help="Drop what is for other languages.")
+]
+
+
+def names(values: list[str] | None) -> list[str] | None:
+    """A repeatable option's comma lists, as one list."""
+    if values is None:
+        return None
+    return list(dict.fromkeys(name.strip() for value in values for name in value.split(",") if name.strip()))
+
+
+@dataclass
+class Invocation:
+    directory: Path | None
+
+    @cached_property
+    def cwd(self) -> Path:
+        if self.directory and not self.directory.is_dir():
+            raise UsageError(Problem("no such folder", str(self.directory)))
+        return (self.directory or Path.cwd()).resolve()
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        plugins = Plugins()
+        for cause in plugins.broken.values():
+            warn(cause)
+        return plugins
+
+    @contextmanager
+    def site(self, *, user: bool = False) -> Iterator[Site]:
+        """The project, held against other runs."""
+        root = Path.home() if user else self.cwd if self.directory else find_root(self.cwd)
+        with exclusive(root):
+            yield open_site(root, self.plugins, user=user)
+
+
+def invocation(context: typer.Context) -> Invocation:
+    found: Invocation = context.find_root().obj
+    return found

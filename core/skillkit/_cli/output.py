@@ -1,0 +1,63 @@
+"""Printing. A source's text is shown, never obeyed: control characters are escaped."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import typer
+
+from skillkit._errors import SkillkitError
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def say(text: str = "", *, style: str | None = None, err: bool = False) -> None:
+    text = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    typer.secho(text, fg=None if style == "bold" else style, bold=style == "bold" or None, err=err)
+
+
+def warn(text: str) -> None:
+    say(f"warning: {text}", style="yellow", err=True)
+
+
+def progress(text: str) -> None:
+    say(f"{text} ...", err=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    return (
+        ", ".join(names)
+        if len(names) <= most + 1
+        else f"{', '.join(names[:most])} and {len(names) - most} more"
+    )
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for number, row in enumerate((header, *rows)):
+        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        say(line.rstrip(), style=None if number else "bold")
+
+
+def report_failure(error: SkillkitError, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"ok": False, "problems": [asdict(p) for p in error.problems], "remedy": error.remedy})
+    for problem in error.problems:
+        say(f"error: {problem}", style="red", err=True)
+    if error.remedy:
+        say(error.remedy, err=True)
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())

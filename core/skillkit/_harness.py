@@ -1,0 +1,67 @@
+"""What a plugin says about its harness."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit._items import Kind
+
+if TYPE_CHECKING:
+    from skillkit._render.user_files import UserFiles
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The facts that the core needs in order to fit a harness in among the others."""
+
+    title: str
+    _: KW_ONLY
+    folder: str = ""
+    """Its folder in a project."""
+    user_folders: Sequence[str] = ()
+    """Its folder for a user: the first of these whose `$VARIABLE` is set, or that starts with `~`."""
+    instructions: Callable[["UserFiles"], Sequence[str]] = lambda files: ["AGENTS.md"]
+    """The always-on files that it would read in a project; twice, for a file that it would send twice."""
+    builtin_commands: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file that holds one item, or a folder that holds items of one kind."""
+
+    kind: Kind
+    path: Path
+    _: KW_ONLY
+    suffixes: tuple[str, ...] = (".md", ".mdc")
+    name: str = ""
+    """For a single file whose own name would be a poor one."""
+    translate: Callable[[str], str] | None = None
+    """Turns a file's text into a corpus's Markdown. May raise `ValueError`."""
+    instructions: bool = False
+    """It speaks of the repository that it lies in: adopted there, but never installed elsewhere."""
+
+
+@dataclass(frozen=True)
+class Discovery:
+    in_use: bool = False
+    locations: Sequence[Location] = ()
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """Something that the user must do before an install takes effect."""
+
+    text: str
+    command: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release:
+    """A release, as the release-notes hook sees it."""
+
+    version: str
+    changes: Sequence[str] = ()
+    """The titles of the changes that carry this harness's name as a label."""
+    steps: Sequence[NextStep] = ()
+    """How this harness installs the released corpus, when the release holds one."""

@@ -1,0 +1,56 @@
+"""The plugin contract. An entry point in the group `skillkit` names a harness and points at a module
+that implements these hooks, marked with `@skillkit.hookimpl`. All are optional; none may write.
+"""
+
+# mypy: disable-error-code="empty-body"
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from skillkit._artifacts import Artifact, Note
+    from skillkit._harness import Discovery, Harness, NextStep, Release
+    from skillkit._render.request import Request
+    from skillkit.headless import Headless
+
+hookspec = pluggy.HookspecMarker("skillkit")
+hookimpl = pluggy.HookimplMarker("skillkit")
+
+
+@hookspec(firstresult=True)
+def skillkit_harness() -> Harness:
+    """Describe the harness: its folders, the instruction files that it reads, its own commands."""
+
+
+@hookspec(firstresult=True)
+def skillkit_discover(folder: Path) -> Discovery:
+    """Say whether the harness is in use in `folder`, and where items lie there in its native format."""
+
+
+@hookspec(firstresult=True)
+def skillkit_render(request: Request) -> Iterable[Artifact | Note]:
+    """Return the artifacts that deliver `request` exactly once, and a note for what cannot be expressed."""
+
+
+@hookspec(firstresult=True)
+def skillkit_install(request: Request) -> Iterable[NextStep]:
+    """Return what else makes the artifacts take effect: native install commands, trust, approval."""
+
+
+@hookspec(firstresult=True)
+def skillkit_yield_to_managed(request: Request, package: str) -> Iterable[Artifact]:
+    """Return the artifacts that make the native `package` stand down beside this managed install."""
+
+
+@hookspec(firstresult=True)
+def skillkit_release_notes(release: Release) -> str:
+    """Return this harness's section of the release notes as Markdown, or an empty string."""
+
+
+@hookspec(firstresult=True)
+def skillkit_headless() -> Headless:
+    """Say how the harness runs without a UI, against a given model endpoint."""

@@ -1,0 +1,1 @@
+"""From a selection to artifacts: what every plugin builds on."""

@@ -1,0 +1,99 @@
+"""What all the chosen harnesses share in one run, worked out once."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from skillkit._artifacts import File
+from skillkit._corpus import Selection
+from skillkit._disk.tree import Tree
+from skillkit._items import Item, Rule, Skill
+from skillkit._layout import MANAGED, SKILLS
+from skillkit._plugins import Plugin
+from skillkit._render import instructions
+from skillkit._render.links import Links
+from skillkit._render.user_files import UserFiles
+from skillkit.formats import markdown
+
+Target = Literal["project", "user", "package"]
+
+
+class Delivery:
+    def __init__(
+        self, selection: Selection, plugins: Sequence[Plugin], target: Target, tree: Tree, files: UserFiles
+    ) -> None:
+        self.selection = selection
+        self.plugins = {plugin.name: plugin for plugin in plugins}
+        self.target = target
+        self.tree = tree
+        self.files = files
+        self.links = Links(selection, self.home)
+        self._results: dict[object, list[File]] = {}
+
+    def once(self, make: Callable[["Delivery"], list[File]]) -> list[File]:
+        """Files that several harnesses ask for."""
+        if make not in self._results:
+            self._results[make] = make(self)
+        return self._results[make]
+
+    def home(self, item: Item) -> str:
+        """The one plain copy of an item: what links, hints and listings point at."""
+        if isinstance(item, Skill):
+            return f"{SKILLS}/{item.name}/SKILL.md"
+        return f"{MANAGED}/{item.kind}s/{item.name}.md"
+
+    def relative(self, path: str, at: str) -> str:
+        """`path` as a file at `at` sees it, from where that file really lies."""
+        origin = posixpath.dirname(self.files.real(at))
+        return os.path.relpath(self.tree.root / path, self.tree.root / origin).replace(os.sep, "/")
+
+    def mention(self, path: str) -> str:
+        """`path` as a model should read it, wherever it works."""
+        return f"~/{path}" if self.target == "user" else path
+
+    def relink(self, item: Item, text: str, at: str) -> str:
+        return self.links.rewrite(item, text, lambda path: self.relative(path, at))
+
+    @cached_property
+    def shared_instructions(self) -> str | None:
+        if self.target != "project":
+            return None
+        return instructions.shared_file([plugin.harness for plugin in self.plugins.values()], self.files)
+
+    def always_on_text(self, at: str) -> str:
+        rules = self.selection.rules
+        parts = [self.relink(r, r.body, at).strip() for r in rules if not r.globs and not r.on_request]
+        if on_request := [rule for rule in rules if rule.on_request]:
+            parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))
+        return "\n\n".join(parts)
+
+    def listing(self, heading: str, rules: Iterable[Rule]) -> str:
+        def line(rule: Rule) -> str:
+            about = ", ".join(f"`{glob}`" for glob in rule.globs) or " ".join(rule.description.split())
+            return f"- `{self.mention(self.home(rule))}`: {about or rule.name}"
+
+        return "\n".join([heading, "", *map(line, rules)])
+
+    @cached_property
+    def skill_files(self) -> list[File]:
+        return [file for skill in self.selection.skills for file in self._skill_files(skill)]
+
+    def plain_copies(self) -> Iterator[File]:
+        """Every rule, and each agent or command that another item links to."""
+        selection = self.selection
+        linked = {other.id for item in selection.items for other in self.links.targets(item)}
+        for item in selection.items:
+            if item.kind == "rule" or (item.kind != "skill" and item.id in linked):
+                yield File(self.home(item), self.relink(item, item.body, self.home(item)))
+
+    def _skill_files(self, skill: Skill) -> Iterator[File]:
+        path = self.home(skill)
+        frontmatter = {"name": skill.name, "description": skill.description, **skill.extra}
+        frontmatter["disable-model-invocation"] = skill.hidden or None
+        for harness in self.plugins:  # one file serves them all, and each ignores the others' keys
+            frontmatter |= skill.overrides.get(harness, {})
+        yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)))
+        for file in skill.files:
+            yield File(f"{posixpath.dirname(path)}/{file.path}", file.data, executable=file.executable)

@@ -1,0 +1,102 @@
+"""A read-only view of the files that the user has, as they would be without skillkit."""
+
+import copy
+import posixpath
+import re
+from collections.abc import Collection
+from typing import Any
+
+from skillkit._disk.documents import open_editor
+from skillkit._disk.editors.base import MISSING, Address, Editor
+from skillkit._disk.owned import Owned, OwnedDocument
+from skillkit._disk.tree import Tree
+from skillkit._errors import SkillkitError, Unreadable
+
+_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
+
+
+class UserFiles:
+    def __init__(self, tree: Tree, owned: Owned, displaced: Collection[str] = ()) -> None:
+        self._tree = tree
+        self._owned = owned
+        self._displaced = displaced
+        self._planned: str | None = None
+        self._editors: dict[str, Editor | None] = {}
+
+    def real(self, path: str) -> str:
+        """Where `path` leads, through the user's links."""
+        try:
+            located = self._tree.locate(path)
+            return located if located in self._displaced else self._tree.follow(path)
+        except SkillkitError:
+            return path
+
+    def has(self, path: str) -> bool:
+        real = self.real(path)
+        if real == self._planned:
+            return True
+        if real in self._displaced or real in self._owned.files or not (self._tree.root / real).exists():
+            return False
+        is_made_by_us = real in self._owned.documents and self._owned.documents[real].created
+        return not (is_made_by_us and (editor := self._editor(real)) and editor.is_blank())
+
+    def text(self, path: str) -> str:
+        """The user's part of a text file; empty if there is none."""
+        real = self.real(path)
+        editor = self._editor(real) if self.has(path) else None
+        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self._planned else "")
+
+    def imports(self, path: str) -> list[str]:
+        """The files that `path` brings in by `@file`, directly or not."""
+        found = [path]
+        for importer in found:
+            for name in _IMPORT.findall(_CODE.sub("", self.text(importer))):
+                imported = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
+                if self.has(imported) and self.real(imported) not in map(self.real, found):
+                    found.append(imported)
+        return found[1:]
+
+    def value(self, path: str, *key: str) -> Any:
+        """What the user has set in a JSON or TOML file, or None."""
+        editor = self._editor(self.real(path)) if self.has(path) else None
+        try:
+            value = editor.get(Address(key)) if editor else None
+        except Unreadable:
+            return None
+        return None if value is MISSING else value
+
+    def manages(self, path: str, *key: str) -> bool:
+        """Whether skillkit has already written the block or entry `key` there."""
+        return Address(key) in self._owned.documents.get(self.real(path), OwnedDocument()).parts
+
+    def _with_rules_in(self, path: str) -> "UserFiles":
+        view = copy.copy(self)
+        view._planned = self.real(path)
+        return view
+
+    def _is_inside(self, path: str) -> bool:
+        try:
+            self._tree.follow(path)
+        except SkillkitError:
+            return False
+        return True
+
+    def _editor(self, real: str) -> Editor | None:
+        if real not in self._editors:
+            self._editors[real] = self._without_ours(real)
+        return self._editors[real]
+
+    def _without_ours(self, real: str) -> Editor | None:
+        owned = self._owned.documents.get(real, OwnedDocument())
+        try:
+            editor = open_editor(
+                real, None if real in self._displaced else self._tree.read(self._tree.follow(real))
+            )
+            for address in owned.parts:
+                editor.remove(address)
+            for container in sorted(owned.containers, key=len, reverse=True):
+                editor.prune(container)
+        except (Unreadable, SkillkitError):
+            return None  # the plan reports it, if we have anything to write there
+        return editor

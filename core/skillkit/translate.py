@@ -1,0 +1,108 @@
+"""Translations that several harnesses need, each with its own table or spelling."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from skillkit._artifacts import Note
+from skillkit._items import Agent, Command, Rule
+from skillkit._manifest import McpServer
+from skillkit._models import Model
+from skillkit._render.request import RENAMED, Request
+from skillkit._tools import Tool
+
+_REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()  # noqa: SIM905
+
+
+def tool_names(
+    agent: Agent, tools: Iterable[Tool], table: Mapping[str, Sequence[str]], mcp: str = ""
+) -> tuple[list[str], list[Note]]:
+    """Native names for `tools`. What has none is dropped, which can only narrow the agent.
+
+    `mcp` spells an MCP tool from `{server}` and `{tool}`. A tool that is limited by a pattern is dropped too.
+    """
+    names: list[str] = []
+    notes = []
+    for tool in tools:
+        if tool.name == "mcp" and mcp:
+            server, _, name = tool.detail.partition("/")
+            names.append(mcp.format(server=server, tool=name))
+        elif tool.name in table and not tool.detail:
+            names += table[tool.name]
+        else:
+            notes.append(Note(f"the tool `{tool}` has no equivalent and is not granted", agent.id))
+    return list(dict.fromkeys(names)), notes
+
+
+def model_name(item: Agent | Command, spell: Callable[[Model], str | None]) -> tuple[str | None, list[Note]]:
+    """The first of the item's models that `spell` has a name for."""
+    name = next(filter(None, map(spell, item.models)), None)
+    is_lost = item.models and not name
+    return name, [
+        Note("the model has no sure equivalent, so the session's is used", item.id)
+    ] if is_lost else []
+
+
+def in_words(command: Command) -> str:
+    """A command's body for a harness that fills no placeholders."""
+    return command.spell(
+        everything="<the arguments in the user's message>",
+        position=lambda n: f"<the {_ORDINALS[n - 1]} argument in the user's message>",
+    )
+
+
+def plain_globs(rule: Rule) -> tuple[list[str], list[Note]]:
+    """A rule's globs for a harness that knows no exclusions and no leading slash."""
+    globs = [glob.lstrip("/") for glob in rule.globs if not glob.startswith("!")]
+    return globs, [Note("an excluding glob is ignored", rule.id)] * (len(globs) < len(rule.globs))
+
+
+def references(text: str) -> Iterator[tuple[str, str | None]]:
+    """Each `${NAME}` or `${NAME:-default}` in `text`, as its name and default."""
+    return ((match["name"], match["default"]) for match in _REFERENCE.finditer(text))
+
+
+def mcp_fields(
+    name: str, server: McpServer, spelling: str | None = None, *, literal: Callable[[str], str] = str
+) -> tuple[dict[str, Any], list[Note]]:
+    """A server's non-empty fields, with references spelt like `{env:NAME}`; `None` keeps shell syntax.
+
+    `literal` escapes the text between references. A reference is never resolved.
+    """
+    lost: list[str] = []
+
+    def text(value: str) -> str:
+        pieces, at = [], 0
+        for match in _REFERENCE.finditer(value):
+            lost.extend([match["name"]] * bool(spelling and match["default"]))
+            spelt = spelling.replace("NAME", match["name"]) if spelling else match[0].replace("${env:", "${")
+            pieces += [literal(value[at : match.start()]), spelt]
+            at = match.end()
+        return "".join(pieces) + literal(value[at:])
+
+    fields = {
+        "command": text(server.command),
+        "args": [text(argument) for argument in server.args],
+        "env": {key: text(value) for key, value in server.env.items()},
+        "url": text(server.url),
+        "headers": {key: text(value) for key, value in server.headers.items()},
+    }
+    notes = [Note(f"${variable} cannot have a default", f"mcp/{name}") for variable in lost]
+    return {key: value for key, value in fields.items() if value}, notes
+
+
+def commands_beside(request: Request, other: str | None) -> tuple[list[Command], list[Note]]:
+    """For a harness that also reads the commands of `other`: those that it still needs its own copy of."""
+    peer = request.peer(other) if other else None
+    if peer is None:
+        return list(request.commands), []
+    needed, notes = [], []
+    for original, mine, theirs in zip(
+        request._delivery.selection.commands, request.commands, peer.commands, strict=True
+    ):
+        if mine.name == original.name != theirs.name:
+            notes.append(Note(RENAMED, f"{original.id} as {theirs.name}"))
+        elif mine.name != theirs.name or request.harness in mine.overrides:
+            needed.append(mine)
+    return needed, notes
