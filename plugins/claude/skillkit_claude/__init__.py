@@ -1,0 +1,57 @@
+"""The skillkit plugin for Claude Code."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
+from skillkit_claude import native, render
+
+if TYPE_CHECKING:
+    from skillkit.headless import Headless
+
+_BUILTIN_COMMANDS = """
+    add-dir agents autocompact batch branch btw bug clear code-review color compact config context copy
+    cost debug deep-research diff doctor effort exit export fast feedback focus fork goal help hooks ide
+    init insights login logout loop mcp memory model output-style permissions plan plugin quit recap
+    release-notes reload-plugins reload-skills rename resume review rewind run sandbox security-review
+    simplify skills stats status statusline tasks theme usage verify vim
+"""
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "Claude Code",
+        folder=".claude",
+        user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
+        instructions=native.instruction_files,
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    return native.discover(folder)
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "project" and request.runtime(rules=False).events:
+        yield NextStep(
+            "start it in the project's root, or it skips the hooks, and accept the workspace trust"
+        )
+    if request.target == "project" and request.mcp:
+        yield NextStep("approve the project's MCP servers when asked")
+
+
+@hookimpl
+def skillkit_headless() -> "Headless":
+    from skillkit_claude.headless import ClaudeHeadless
+
+    return ClaudeHeadless()

@@ -1,0 +1,48 @@
+"""The skillkit plugin for Codex."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
+from skillkit_codex import native, render
+
+if TYPE_CHECKING:
+    from skillkit.headless import Headless
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "Codex",
+        folder=".codex",
+        user_folders=["$CODEX_HOME", "~/.codex"],
+        instructions=native.instruction_files,
+        # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
+        builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    return native.discover(folder)
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "project":
+        yield NextStep("trust the project when asked, or it ignores .codex/ and lists no skill descriptions")
+    if request.runtime(rules=True).events:
+        yield NextStep("approve skillkit's hooks with /hooks, or scoped rules and guards are skipped")
+
+
+@hookimpl
+def skillkit_headless() -> "Headless":
+    from skillkit_codex.headless import CodexHeadless
+
+    return CodexHeadless()

@@ -1,0 +1,54 @@
+"""The skillkit plugin for GitHub Copilot."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
+from skillkit_copilot import native, render
+
+if TYPE_CHECKING:
+    from skillkit.headless import Headless
+
+_BUILTIN_COMMANDS = """
+    add-dir agent allow-all app ask autopilot changelog chronicle clear collect-debug-logs compact
+    computer context copy cwd delegate diagnose diff env exit experimental feedback fleet footer fork help
+    ide init instructions keep-alive limits list-dirs login logout lsp mcp memory model move new
+    permissions plan plugin pr refine remote rename research reset-allowed-tools restart resume review
+    rewind rubber-duck sandbox search security-review session settings share skills statusline subagents
+    tasks terminal-setup theme update usage user version vim voice worktree
+"""
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "GitHub Copilot",
+        folder=".github",
+        user_folders=["$COPILOT_HOME", "~/.copilot"],
+        instructions=native.instruction_files,
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    return native.discover(folder)
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "project" and (request.mcp or request.runtime(rules=True).events):
+        yield NextStep("trust the folder when asked, or it skips hooks and MCP servers")
+
+
+@hookimpl
+def skillkit_headless() -> "Headless":
+    from skillkit_copilot.headless import CopilotHeadless
+
+    return CopilotHeadless()

@@ -1,0 +1,46 @@
+"""The skillkit plugin for Cursor. It follows Cursor's documentation: Cursor cannot run against a mock."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit_cursor import render
+
+_BUILTIN_COMMANDS = """
+    about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
+    summarize usage vim
+"""
+
+
+def _instruction_files(files: UserFiles) -> list[str]:
+    return list({files.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values())
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "Cursor",
+        folder=".cursor",
+        user_folders=["~/.cursor"],
+        instructions=_instruction_files,
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    legacy = Location("rule", folder / ".cursorrules", name="cursorrules", instructions=True)
+    return Discovery((folder / ".cursor").exists() or legacy.path.exists(), [legacy])
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "project" and request.runtime(rules=False).events:
+        yield NextStep("trust the workspace, or it skips the hooks")
+    if request.mcp:
+        yield NextStep("enable the MCP servers in its settings")

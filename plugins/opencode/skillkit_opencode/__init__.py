@@ -1,0 +1,54 @@
+"""The skillkit plugin for OpenCode."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit import Artifact, Discovery, Harness, Location, Note, Request, UserFiles, hookimpl
+from skillkit_opencode import render
+
+if TYPE_CHECKING:
+    from skillkit.headless import Headless
+
+_BUILTIN_COMMANDS = """
+    agents clear compact connect continue details editor exit export help init mcps models new quit redo
+    resume review sessions share skills status summarize themes thinking undo unshare
+"""
+
+
+def _instruction_files(files: UserFiles) -> list[str]:
+    return ["AGENTS.md" if files.has("AGENTS.md") else "CLAUDE.md"]
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "OpenCode",
+        folder=".opencode",
+        user_folders=["$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "~/.config/opencode"],
+        instructions=_instruction_files,
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    singular = [
+        Location("agent", folder / ".opencode/agent"),
+        Location("command", folder / ".opencode/command"),
+    ]
+    return Discovery(
+        any((folder / name).exists() for name in (".opencode", "opencode.json", "opencode.jsonc")), singular
+    )
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_headless() -> "Headless":
+    from skillkit_opencode.headless import OpenCodeHeadless
+
+    return OpenCodeHeadless()

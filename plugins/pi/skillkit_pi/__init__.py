@@ -1,0 +1,59 @@
+"""The skillkit plugin for Pi."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit_pi import render
+
+if TYPE_CHECKING:
+    from skillkit.headless import Headless
+
+_BUILTIN_COMMANDS = """
+    bug changelog clone compact copy export fork hotkeys import llama login logout mcp model name new quit
+    reload resume scoped-models session settings share thinking tree trust
+"""
+
+
+def _instruction_files(files: UserFiles) -> list[str]:
+    return [name for name in render.CONTEXT_FILES if files.has(name)][:1]
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness(
+        "Pi",
+        folder=".pi",
+        user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
+        instructions=_instruction_files,
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    )
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    prompts = Location(
+        "command", folder / ".pi/prompts", translate=lambda text: text.replace("$@", "$ARGUMENTS")
+    )
+    return Discovery((folder / ".pi").exists(), [prompts])
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    return render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "project":
+        yield NextStep(
+            "start it in the project's root and trust the project when asked (without a UI: --approve)"
+        )
+
+
+@hookimpl
+def skillkit_headless() -> "Headless":
+    from skillkit_pi.headless import PiHeadless
+
+    return PiHeadless()

@@ -1,0 +1,58 @@
+"""MCP servers for Codex, which expands no variables and instead passes on those that it is told to."""
+
+import re
+import shlex
+from typing import Any
+
+from skillkit import McpServer, Note
+from skillkit.translate import mcp_fields, references
+
+
+def server_table(name: str, server: McpServer) -> tuple[dict[str, Any] | None, list[Note]]:
+    fields, _ = mcp_fields(name, server)
+    table, cause = _http(fields) if server.url else _stdio(fields)
+    notes = [Note(cause, f"mcp/{name}")] if cause else []
+    return table and {key: value for key, value in table.items() if value}, notes
+
+
+def _stdio(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    env, argv = fields.get("env", {}), [fields["command"], *fields.get("args", ())]
+    literal = {key: value for key, value in env.items() if not any(references(value))}
+    derived = {key: value for key, value in env.items() if key not in literal and value != f"${{{key}}}"}
+    passed = sorted({name for text in (*env.values(), *argv) for name, _ in references(text)})
+    if not derived and not any(any(references(word)) for word in argv):
+        return {"command": argv[0], "args": argv[1:], "env": literal, "env_vars": passed}, ""
+    words = [*(f"{key}={value}" for key, value in derived.items()), *argv]
+    script = f"exec env {' '.join(map(_shell_word, words))}"
+    table = {"command": "sh", "args": ["-c", script], "env": literal, "env_vars": passed}
+    return table, "starts through `sh`, which fills in its variables"
+
+
+def _shell_word(text: str) -> str:
+    """Quoted so that the shell expands the references and nothing else."""
+    quoted = []
+    for piece in filter(None, re.split(r"(\$\{[A-Za-z_]\w*(?::-[^}]*)?\})", text)):
+        name, default = next(references(piece), ("", None))
+        fallback = ":-" + re.sub(r'[\\"`$]', r"\\\g<0>", default) if default else ""
+        quoted.append(f'"${{{name}{fallback}}}"' if name else shlex.quote(piece))
+    return "".join(quoted) or "''"
+
+
+def _http(fields: dict[str, Any]) -> tuple[dict[str, Any] | None, str]:
+    if any(references(fields["url"])):
+        return None, "not delivered: a URL cannot hold a variable"
+    table: dict[str, Any] = {"url": fields["url"], "http_headers": {}, "env_http_headers": {}}
+    for header, value in fields.get("headers", {}).items():
+        variable = next(references(value), ("", None))[0]
+        if not variable:
+            table["http_headers"][header] = value
+        elif value == f"${{{variable}}}":
+            table["env_http_headers"][header] = variable
+        elif header.lower() == "authorization" and value == f"Bearer ${{{variable}}}":
+            table["bearer_token_env_var"] = variable
+        else:
+            return (
+                None,
+                f"not delivered: the header {header} must be plain text, one variable or a bearer token",
+            )
+    return table, ""

@@ -1,0 +1,57 @@
+"""Copilot's hook payloads. They do not name the event, so the command line does. Runs inside the engine."""
+
+from __future__ import annotations
+
+import json
+
+from skillkit_runtime.events import Event, Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = {
+    "sessionStart": "start",
+    "userPromptSubmitted": "prompt",
+    "preToolUse": "before_tool",
+    "postToolUse": "after_tool",
+    "agentStop": "stop",
+    "preCompact": "compact",
+}
+_CONTEXT_LIMIT = 9500
+
+
+def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
+    event = Event(
+        EVENTS[arguments[0]],
+        session=payload.get("sessionId"),
+        cwd=payload.get("cwd"),
+        prompt=payload.get("prompt"),
+        tool=payload.get("toolName"),
+        limit=_CONTEXT_LIMIT,
+    )
+    event.failed = (payload.get("toolResult") or {}).get("resultType", "success") != "success"
+    given = payload.get("toolArgs") or {}
+    if isinstance(given, str) and given.startswith("{"):
+        given = json.loads(given)
+    if event.tool == "apply_patch":
+        event.add_patch(given if isinstance(given, str) else "\n".join(map(str, given.values())))
+    elif event.tool == "view":
+        event.reads, event.rules = [given["path"]], "native"
+    elif event.tool in ("create", "edit"):
+        event.writes = [given["path"]]
+    elif event.tool in ("bash", "powershell"):
+        event.command = given["command"]
+    elif event.tool == "skill":
+        event.skills = [given["skill"]]
+    elif event.prompt.startswith("/"):
+        event.skills = event.prompt[1:].split()[:1]
+    return event
+
+
+def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+    if outcome.deny and event.kind == "stop":
+        return {"decision": "block", "reason": outcome.deny}
+    if outcome.deny:
+        return {"permissionDecision": "deny", "permissionDecisionReason": outcome.deny}
+    return {"additionalContext": outcome.context} if outcome.context else None

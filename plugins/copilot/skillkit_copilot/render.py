@@ -1,0 +1,115 @@
+"""A managed install for Copilot."""
+
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+
+from skillkit import Agent, Artifact, Command, Entry, File, Note, Request, Runtime
+from skillkit.formats import json_text
+from skillkit.translate import commands_beside, mcp_fields, model_name, plain_globs, tool_names
+from skillkit_copilot.dialect import EVENTS
+
+DIALECT = files("skillkit_copilot") / "dialect.py"
+_TOOLS = {
+    "read": ["read"],
+    "grep": ["search"],
+    "glob": ["search"],
+    "edit": ["edit"],
+    "write": ["edit"],
+    "shell": ["execute"],
+    "fetch": ["web_fetch"],
+    "websearch": ["web_search"],
+    "agent": ["agent"],
+    "todo": ["todo"],
+    "skill": [],  # it always has this one
+}
+
+
+def managed(request: Request) -> Iterator[Artifact | Note]:
+    home = request.folder
+    reads_claude = request.target == "project" and "claude" in request.harnesses
+    yield from request.skill_files()
+    yield from request.instructions(f"{home}/copilot-instructions.md")
+    for rule in () if reads_claude else request.scoped_rules:  # a rule in both folders would come twice
+        globs, notes = plain_globs(rule)
+        path = f"{home}/instructions/{rule.name}.instructions.md"
+        frontmatter = {"description": rule.description or None, "applyTo": ",".join(globs)}
+        yield from (*request.page(rule, path, frontmatter), *notes)
+    # An agent here hides its namesake in .claude/agents, whose model Copilot would send on untranslated.
+    yield from agents(request, f"{home}/agents")
+    own_commands, notes = commands_beside(request, "claude" if reads_claude else None)
+    yield from (*commands(request, own_commands, f"{home}/skills"), *notes)
+    yield from _mcp(request, reads_claude)
+
+    runtime = request.runtime(rules=True)
+    if runtime.events:
+        yield from runtime.files(DIALECT)
+        yield File(f"{home}/hooks/skillkit.json", hooks(runtime, "COPILOT_PROJECT_DIR"))
+
+
+def agents(request: Request, folder: str) -> Iterator[File | Note]:
+    for agent in request.agents:
+        tools, tool_notes = tool_names(agent, agent.allowed or (), _TOOLS, "{server}/{tool}")
+        frontmatter = {
+            "name": agent.name,
+            "description": agent.description,
+            "tools": None if agent.allowed is None else tools,
+            "include-custom-instructions": True,  # or a delegated agent gets no universal rules
+        }
+        path = f"{folder}/{agent.name}.agent.md"
+        yield from request.page(
+            agent, path, frontmatter, request.prompt(agent), keep=("handoffs", "target", "user-invocable")
+        )
+        model_notes = model_name(agent, lambda model: None)[1]
+        yield from request.unless_overridden(agent, tools=[*tool_notes, *_widening(agent)], model=model_notes)
+
+
+def commands(request: Request, needed: Iterable[Command], folder: str) -> Iterator[File | Note]:
+    """The CLI ignores prompt files, so each is a skill that only the user can call."""
+    for command in needed:
+        frontmatter = {
+            "name": command.name,
+            "description": command.description,
+            "argument-hint": command.argument_hint or None,
+            "disable-model-invocation": True,
+        }
+        body = command.spell(
+            position=lambda n: f"${n - 1}", literal=lambda text: f"\\{text}" if text[1].isalnum() else text
+        )
+        yield from request.page(command, f"{folder}/{command.name}/SKILL.md", frontmatter, body)
+        yield from model_name(command, lambda model: None)[1]
+
+
+def hooks(runtime: Runtime, variable: str) -> str:
+    handlers = {
+        name: [
+            {
+                "type": "command",
+                "bash": runtime.command(name, project_variable=variable),
+                "powershell": runtime.powershell(name, project_variable=variable),
+                "timeoutSec": runtime.timeout(event),
+            }
+        ]
+        for name, event in EVENTS.items()
+        if event in runtime.events
+    }
+    return json_text({"version": 1, "hooks": handlers})
+
+
+def _widening(agent: Agent) -> Iterator[Note]:
+    granted = {tool.name for tool in agent.allowed or () if not tool.detail}
+    for pair in ({"edit", "write"}, {"grep", "glob"}):
+        if len(granted & pair) == 1:
+            yield Note(f"{' and '.join(sorted(pair))} are one permission, so the agent has both", agent.id)
+
+
+def _mcp(request: Request, reads_claude: bool) -> Iterator[Entry | Note]:
+    # When .mcp.json exists, Copilot ignores .github/mcp.json entirely.
+    has_root_file = request.files.has(".mcp.json")
+    path = ".mcp.json" if reads_claude or has_root_file else ".github/mcp.json"
+    if request.target == "user":
+        path = f"{request.folder}/mcp-config.json"
+    elif request.mcp and reads_claude and not has_root_file and request.files.has(".github/mcp.json"):
+        yield Note("the new .mcp.json hides .github/mcp.json; move your servers from there into .mcp.json")
+    for name, server in request.mcp.items():
+        fields, _ = mcp_fields(name, server)
+        yield Entry(path, ("mcpServers", name), {"type": "http" if server.url else "stdio", **fields})

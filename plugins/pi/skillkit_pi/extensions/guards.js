@@ -1,0 +1,13 @@
+// skillkit's guards, patterns, gates and hooks.
+import { attach, message } from "./engine.js";
+
+export default function (pi) {
+  const ask = attach(pi, "guards");
+  pi.on("agent_before_settle", async (event, ctx) => {
+    if (event.outcome !== "completed") return;
+    const { deny } = await ask("stop", ctx);
+    if (!deny) return;
+    const entry = { type: "custom_message", ...message(deny), display: true };
+    return { entries: [...event.entries, entry], continue: true };
+  });
+}

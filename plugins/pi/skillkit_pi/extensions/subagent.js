@@ -1,0 +1,119 @@
+// The `subagent` tool: runs one of the corpus's agents in a child Pi.
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseFrontmatter, truncateHead } from "@earendil-works/pi-coding-agent";
+
+const CHILD = "SKILLKIT_SUBAGENT";
+const extensions = dirname(dirname(fileURLToPath(import.meta.url)));
+
+function list(value) {
+  const words = Array.isArray(value) ? value : String(value ?? "").split(",");
+  return words.map((word) => String(word).trim()).filter((word) => word && !["none", "false"].includes(word));
+}
+
+function readAgents(folder) {
+  const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".md")) : [];
+  return files.sort().flatMap((file) => {
+    try {
+      const { frontmatter, body } = parseFrontmatter(readFileSync(join(folder, file), "utf8"));
+      return [{ name: basename(file, ".md"), description: "", ...frontmatter, body }];
+    } catch {
+      return []; // one unreadable file must not stop Pi
+    }
+  });
+}
+
+function systemPrompt(pi, agent) {
+  const preloaded = list(agent.skills).flatMap((name) => {
+    const path = pi.getCommands().find((command) => command.name === `skill:${name}`)?.sourceInfo.path;
+    return path ? [`# Preloaded Skill: ${name}\n${parseFrontmatter(readFileSync(path, "utf8")).body}`] : [];
+  });
+  return [agent.body, ...preloaded].join("\n\n");
+}
+
+function options(agent, ctx) {
+  const model = agent.model ?? (ctx.model && `${ctx.model.provider}/${ctx.model.id}`);
+  const args = ["--print", "--no-session", ctx.isProjectTrusted() ? "--approve" : "--no-approve"];
+  if (model) args.push("--model", model);
+  if (agent.thinking) args.push("--thinking", String(agent.thinking));
+  if (agent.tools !== undefined) {
+    const tools = list(agent.tools);
+    args.push(...(tools.length ? ["--tools", tools.join(",")] : ["--no-tools"]));
+  }
+  if (agent.extensions !== undefined && agent.extensions !== true) {
+    const paths = list(agent.extensions).flatMap((name) => [name, `${name}.js`, `${name}.ts`]);
+    const present = paths.map((name) => join(extensions, basename(name))).filter(existsSync);
+    args.push("--no-extensions", ...present.flatMap((path) => ["--extension", path]));
+  }
+  return args;
+}
+
+/** The task goes in on standard input, where Pi reads neither options nor `@file`. */
+function runPi(args, task, cwd, signal) {
+  const script = existsSync(process.argv[1] ?? "") ? [process.argv[1]] : []; // a compiled Pi has none
+  return new Promise((resolve, reject) => {
+    const child = spawn(process.execPath, [...script, ...args], { cwd, signal, env: { ...process.env, [CHILD]: "1" } });
+    const output = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"]) {
+      child[stream].setEncoding("utf8").on("data", (chunk) => (output[stream] += chunk));
+    }
+    child.on("error", reject).on("close", (code) => resolve({ code, ...output }));
+    child.stdin.on("error", () => {}).end(`Task: ${task}`);
+  });
+}
+
+function truncate(text) {
+  const { content, truncated, totalLines, totalBytes } = truncateHead(text, { maxLines: 2000, maxBytes: 50 * 1024 });
+  if (!truncated) return text;
+  const head = content || Buffer.from(text).subarray(0, 50 * 1024).toString(); // one very long line
+  return `${head}\n\n[Truncated: the whole answer had ${totalLines} lines and ${totalBytes} bytes.]`;
+}
+
+function tool(pi, agents) {
+  const offered = agents.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
+  return {
+    name: "subagent",
+    label: "Subagent",
+    description: `Give a task to an agent that works in a fresh context, and get its answer. Agents:\n${offered}`,
+    promptSnippet: "Delegate a self-contained task to a specialised agent",
+    parameters: {
+      type: "object",
+      properties: {
+        agent: { type: "string", enum: agents.map(({ name }) => name) },
+        task: { type: "string", description: "All that the agent needs to know: it sees nothing else." },
+      },
+      required: ["agent", "task"],
+    },
+    async execute(_id, { agent: name, task }, signal, _onUpdate, ctx) {
+      const agent = agents.find((candidate) => candidate.name === name);
+      const scratch = mkdtempSync(join(tmpdir(), "skillkit-agent-"));
+      try {
+        const prompt = join(scratch, "prompt.md");
+        writeFileSync(prompt, systemPrompt(pi, agent));
+        const args = [...options(agent, ctx), "--append-system-prompt", prompt];
+        const { code, stdout, stderr } = await runPi(args, task, ctx.cwd, signal);
+        if (code !== 0) throw new Error(`The agent ${name} failed: ${truncate(stderr || stdout)}`);
+        return { content: [{ type: "text", text: truncate(stdout.trim()) }], details: { agent: name } };
+      } finally {
+        rmSync(scratch, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+export default function (pi) {
+  if (process.env[CHILD]) return;
+  // Registered only now, when the other extensions' tools are known: two of one name would stop Pi.
+  pi.on("session_start", (_, ctx) => {
+    const agents = readAgents(join(dirname(extensions), "agents"));
+    const has = (name) => pi.getAllTools().some((other) => other.name === name);
+    if (!agents.length || has("subagent")) return;
+    pi.registerTool(tool(pi, agents));
+    if (!has("Agent")) return;
+    pi.setActiveTools(pi.getActiveTools().filter((name) => name !== "subagent"));
+    if (ctx.hasUI) ctx.ui.notify("skillkit: another extension offers Agent, so the subagent tool is off.", "info");
+  });
+}

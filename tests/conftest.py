@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Project, write
+
+pytest_plugins = ["real"]
+
+settings.register_profile(
+    "quick", max_examples=100, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
+settings.load_profile("quick")
+
+CONFIG_VARIABLES = """
+    CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME OPENCODE_CONFIG_DIR PI_CODING_AGENT_DIR XDG_CONFIG_HOME
+"""
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home, so that no test reads or writes the real one."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / ".cache"))
+    for name in CONFIG_VARIABLES.split():
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository, in a path with a space."""
+    return Project.create(tmp_path / "my project")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Writes files into a source folder, and returns that folder."""
+    return lambda files, name="corpus": write(tmp_path / name, files)
