@@ -37,7 +37,7 @@ OWN_CONFIGS = {
 LISTING_ENTRY = {
     "claude": r"^- {}(?::|$)",
     "codex": r"^- {}:",
-    "copilot": r"<name>{}</name>",
+    "copilot": r"<name>{0}</name>|^Additional skills available.* {0}(?:,|$)",  # past its budget, bare names
     "opencode": r"<name>{}</name>",
     "pi": r"<name>{}</name>",
 }
@@ -101,7 +101,7 @@ def test_a_real_corpus_arrives_whole_beside_the_users_own_files(harness, project
 
 def test_mcp_servers_get_their_secrets_at_run_time(harness, project, corpus, offline):
     stdio = f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(mcp_server.__file__)}]"
-    secrets = {"ECHO_SECRET": "same-name", "NEAR_TOKEN": "other-name", "FAR_TOKEN": "in-header"}
+    secrets = {"ECHO_SECRET": "first", "NEAR_TOKEN": "second", "FAR_TOKEN": "third", "BEARER_TOKEN": "fourth"}
     with mcp_server.serve_http() as url, pytest.MonkeyPatch.context() as installer:
         manifest = f"""
             [mcp.plain]
@@ -114,15 +114,20 @@ def test_mcp_servers_get_their_secrets_at_run_time(harness, project, corpus, off
 
             [mcp.web]
             url = "{url}"
-            headers = {{ Authorization = "Bearer ${{FAR_TOKEN}}" }}
+            headers = {{ X-Echo-Secret = "${{FAR_TOKEN}}" }}
+
+            [mcp.bearer]
+            url = "{url}"
+            headers = {{ Authorization = "Bearer ${{BEARER_TOKEN}}" }}
         """
         for name in secrets:
             installer.setenv(name, "INSTALL-TIME-VALUE")
         project.install(corpus({"corpus.toml": manifest}))
         assert "INSTALL-TIME-VALUE" not in str(project.snapshot())
 
-        calls = (CallMcp(server, "echo", {"text": server}) for server in ("plain", "re-named", "web"))
+        calls = (CallMcp(server, "echo", {"text": server}) for server in ("plain", "re-named", "web", "bearer"))
         transcript = harness.run(project.root, *calls, env=secrets)
 
-    answers = ["echo:plain:same-name", "echo:re-named:key other-name", "echo:web:Bearer in-header"]
-    assert_once(transcript.last, *answers)
+    assert_once(transcript.last, "echo:plain:first", "echo:re-named:key second", "echo:web:third")
+    bearer = "******" if harness.name == "copilot" else "Bearer fourth"  # it masks tokens in results
+    assert_once(transcript.last, f"echo:bearer:{bearer}")

@@ -42,9 +42,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     for skill in request.skills:
         yield Link(f"{home}/skills/{skill.name}", posixpath.dirname(request.path_of(skill)))
     yield from _instructions(request)
-    for rule in request.scoped_rules:  # real files, since linked ones are lost when it starts in a subfolder
-        globs, notes = plain_globs(rule)
-        yield from (*request.page(rule, f"{home}/rules/{rule.name}.md", {"paths": globs}), *notes)
+    yield from _scoped_rules(request)
     yield from agents_and_commands(request, home)
 
     user_config = ".claude.json" if home == ".claude" else f"{home}/.claude.json"
@@ -83,6 +81,16 @@ def _instructions(request: Request) -> Iterator[Artifact | Note]:
         # One person's CLAUDE.local.md hides AGENTS.md. An import is right with or without that file,
         # so it stays once written, and the whole team's output is the same.
         yield from (Block("AGENTS.md", "rules", text), Block(own, "import", "@../AGENTS.md"))
+
+
+def _scoped_rules(request: Request) -> Iterator[File | Note]:
+    """Real files, since linked ones are lost when it starts in a subfolder."""
+    # Copilot reads this folder too, but gets its rules from the engine.
+    is_shared = request.target == "project" and "copilot" in request.harnesses
+    for rule in request.scoped_rules:
+        globs, notes = plain_globs(rule)
+        frontmatter = {"paths": globs, "excludeAgent": "coding-agent" if is_shared else None}
+        yield from (*request.page(rule, f"{request.folder}/rules/{rule.name}.md", frontmatter), *notes)
 
 
 def _agent(request: Request, agent: Agent, path: str) -> Iterator[File | Note]:

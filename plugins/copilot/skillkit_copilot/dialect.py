@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 from skillkit_runtime.events import Event, Outcome
 
@@ -18,13 +19,17 @@ EVENTS = {
     "agentStop": "stop",
     "preCompact": "compact",
 }
-_CONTEXT_LIMIT = 9500
+_CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
 
 
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
+    kind, subagent = EVENTS[arguments[0]], payload.get("agentId")
+    if subagent and kind in ("prompt", "stop"):  # a subagent's task and answer lie within its parent's turn
+        return None
     event = Event(
-        EVENTS[arguments[0]],
-        session=payload.get("sessionId"),
+        kind,
+        session=payload.get("parentAgentId") or payload.get("sessionId"),
+        subagent=subagent,
         cwd=payload.get("cwd"),
         prompt=payload.get("prompt"),
         tool=payload.get("toolName"),
@@ -37,15 +42,15 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     if event.tool == "apply_patch":
         event.add_patch(given if isinstance(given, str) else "\n".join(map(str, given.values())))
     elif event.tool == "view":
-        event.reads, event.rules = [given["path"]], "native"
+        event.reads = [given["path"]]
     elif event.tool in ("create", "edit"):
         event.writes = [given["path"]]
     elif event.tool in ("bash", "powershell"):
         event.command = given["command"]
     elif event.tool == "skill":
         event.skills = [given["skill"]]
-    elif event.prompt.startswith("/"):
-        event.skills = event.prompt[1:].split()[:1]
+    elif event.prompt:  # a typed /name is already expanded
+        event.skills = re.findall(r'<skill-context name="([^"]+)"', event.prompt)
     return event
 
 
