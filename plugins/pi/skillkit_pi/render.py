@@ -19,6 +19,8 @@ _TOOLS = {
     "shell": ["bash"],
     "skill": [],  # Pi loads a skill by reading it
 }
+# pi-subagents adds every extension's tools unless one extension is named. Ours gives a subagent none.
+_NO_OTHER_TOOLS = "ext:skillkit-subagent"
 _AGENT_KEYS = ("extensions", "exclude_extensions", "thinking", "max_turns", "prompt_mode", "display_name")
 
 
@@ -61,6 +63,8 @@ def agents(request: Request, folder: str) -> Iterator[File | Note]:
     for agent in request.agents:
         granted = [tool for tool in agent.allowed or () if agent.tools is not None or tool.name in _TOOLS]
         tools, tool_notes = tool_names(agent, granted, _TOOLS)
+        if agent.tools is not None and "extensions" not in request.fields(agent, {}, _AGENT_KEYS):
+            tools.append(_NO_OTHER_TOOLS)
         model, model_notes = model_name(agent, lambda m: f"{m.provider}/{m.id}" if m.provider else None)
         frontmatter = {
             "name": agent.name,

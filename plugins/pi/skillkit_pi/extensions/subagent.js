@@ -2,12 +2,18 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseFrontmatter, truncateHead } from "@earendil-works/pi-coding-agent";
+import { basename, join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import { getAgentDir, parseFrontmatter, truncateHead } from "@earendil-works/pi-coding-agent";
 
 const CHILD = "SKILLKIT_SUBAGENT";
-const extensions = dirname(dirname(fileURLToPath(import.meta.url)));
+const LIMITS = { maxLines: 2000, maxBytes: 50 * 1024 };
+
+/** Where Pi keeps one kind of thing: the user's folder, then the project's, which wins. */
+function folders(kind, ctx) {
+  const roots = [getAgentDir(), ...(ctx.isProjectTrusted() ? [join(ctx.cwd, ".pi")] : [])];
+  return roots.map((root) => join(root, kind)).filter(existsSync);
+}
 
 function list(value) {
   const words = Array.isArray(value) ? value : String(value ?? "").split(",");
@@ -15,7 +21,7 @@ function list(value) {
 }
 
 function readAgents(folder) {
-  const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".md")) : [];
+  const files = readdirSync(folder).filter((file) => file.endsWith(".md"));
   return files.sort().flatMap((file) => {
     try {
       const { frontmatter, body } = parseFrontmatter(readFileSync(join(folder, file), "utf8"));
@@ -40,13 +46,13 @@ function options(agent, ctx) {
   if (model) args.push("--model", model);
   if (agent.thinking) args.push("--thinking", String(agent.thinking));
   if (agent.tools !== undefined) {
-    const tools = list(agent.tools);
+    const tools = list(agent.tools).filter((name) => !name.startsWith("ext:")); // those are for pi-subagents
     args.push(...(tools.length ? ["--tools", tools.join(",")] : ["--no-tools"]));
   }
   if (agent.extensions !== undefined && agent.extensions !== true) {
-    const paths = list(agent.extensions).flatMap((name) => [name, `${name}.js`, `${name}.ts`]);
-    const present = paths.map((name) => join(extensions, basename(name))).filter(existsSync);
-    args.push("--no-extensions", ...present.flatMap((path) => ["--extension", path]));
+    const names = list(agent.extensions).flatMap((name) => [name, `${name}.js`, `${name}.ts`]);
+    const paths = folders("extensions", ctx).flatMap((folder) => names.map((name) => join(folder, basename(name))));
+    args.push("--no-extensions", ...paths.filter(existsSync).flatMap((path) => ["--extension", path]));
   }
   return args;
 }
@@ -66,9 +72,10 @@ function runPi(args, task, cwd, signal) {
 }
 
 function truncate(text) {
-  const { content, truncated, totalLines, totalBytes } = truncateHead(text, { maxLines: 2000, maxBytes: 50 * 1024 });
+  const { content, truncated, totalLines, totalBytes } = truncateHead(text, LIMITS);
   if (!truncated) return text;
-  const head = content || Buffer.from(text).subarray(0, 50 * 1024).toString(); // one very long line
+  // Pi keeps whole lines only, so nothing of one very long line. The decoder drops a half character.
+  const head = content || new StringDecoder().write(Buffer.from(text).subarray(0, LIMITS.maxBytes));
   return `${head}\n\n[Truncated: the whole answer had ${totalLines} lines and ${totalBytes} bytes.]`;
 }
 
@@ -104,11 +111,17 @@ function tool(pi, agents) {
   };
 }
 
+/** The children of pi-subagents share its process, and are known by a tag in their prompt. */
+function isSubagent(ctx) {
+  return Boolean(process.env[CHILD]) || /^<active_agent name=/m.test(ctx.getSystemPrompt());
+}
+
 export default function (pi) {
-  if (process.env[CHILD]) return;
   // Registered only now, when the other extensions' tools are known: two of one name would stop Pi.
   pi.on("session_start", (_, ctx) => {
-    const agents = readAgents(join(dirname(extensions), "agents"));
+    if (isSubagent(ctx)) return;
+    const found = folders("agents", ctx).flatMap(readAgents);
+    const agents = [...new Map(found.map((agent) => [agent.name, agent])).values()];
     const has = (name) => pi.getAllTools().some((other) => other.name === name);
     if (!agents.length || has("subagent")) return;
     pi.registerTool(tool(pi, agents));
