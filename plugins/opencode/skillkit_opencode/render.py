@@ -53,4 +53,6 @@ def _configured(request: Request, config: str) -> Iterator[Artifact | Note]:
     for name, server in request.mcp.items():
         fields, notes = settings.mcp_server(name, server)
         yield Entry(config, ("mcp", name), fields)
+        if settings.needs_empty_file(fields):
+            yield File(f"{request.folder}/{settings.EMPTY_FILE}", "")
         yield from notes

@@ -22,7 +22,16 @@ _PERMISSIONS = {
     "todo": ["todowrite"],
     "skill": ["skill"],
 }
-_JOINER = "\u2060"  # it has no escapes, and this invisible character is all that keeps `$100` as text
+# OpenCode's own defaults, which a plain `allow` would override.
+_READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
+
+# OpenCode has no escapes. So text that it would expand is split by something that expands, later, to nothing.
+EMPTY_FILE = "skillkit.empty"
+_NOTHING_IN_CONFIG = f"{{file:{EMPTY_FILE}}}"
+_NOTHING_IN_TEMPLATE = "!` `"  # the output of a blank shell command
+_UNUSED_POSITION = "$999"  # the highest position takes all the remaining arguments
+_SHELL_MARK = re.compile(r"(?P<expansion>(?<![^\s(])!`[^`]+`)|!(?=`)")
+_SPLIT = "\0"
 
 
 def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
@@ -37,6 +46,12 @@ def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
     if patterns:
         permission["bash"] = {"*": "deny"} | {tool.detail.replace(":*", " *"): "allow" for tool in patterns}
     permission |= dict.fromkeys(allowed, "allow") | dict.fromkeys(denied, "deny")
+    if permission.get("read") == "allow":
+        permission["read"] = _READING
+    if permission.get("skill") == "allow":
+        permission["skill"] = {"*": "allow"} | {
+            skill.name: "deny" for skill in request.skills if skill.hidden
+        }
     if permission.get("edit") == "allow" and not {Tool("edit"), Tool("write")} <= set(granted):
         tool_notes.append(Note("edit and write are one permission, so the agent has both", item.id))
     model, model_notes = model_name(item, _model)
@@ -51,23 +66,43 @@ def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
 
 def command(request: Request, item: Command) -> tuple[dict[str, Any], str, list[Note]]:
     """Its settings, its template, and notes."""
-    template = item.spell(
-        literal=lambda text: f"${_JOINER}{text[1:]}" if text[1].isalnum() else text, shell=True
-    )
-    template = re.sub(r"(?<=[^\s(])!`", f"!{_JOINER}`", template)  # it would run these too
-    model, notes = model_name(item, _model)
-    notes = request.unless_overridden(item, model=notes)
-    if template.count(_JOINER) > item.body.count(_JOINER):
-        notes.append(Note("a word joiner (U+2060) keeps text from being read as a placeholder", item.id))
+    template, notes = _template(item)
+    model, model_notes = model_name(item, _model)
+    notes += request.unless_overridden(item, model=model_notes)
     return {"description": item.description, "model": model}, template, notes
 
 
+def _template(item: Command) -> tuple[str, list[Note]]:
+    notes = []
+
+    def protect(mark: re.Match[str]) -> str:
+        if not mark["expansion"]:
+            return f"!{_SPLIT}"  # as in `done!`, which it would take for the start of an expansion
+        if _SPLIT in mark[0]:
+            notes.append(Note("`$` and a number cannot stay text inside a shell expansion", item.id))
+        return mark[0].replace(_SPLIT, "")
+
+    text = item.spell(literal=lambda text: f"${_SPLIT}{text[1:]}" if text[1].isalnum() else text, shell=True)
+    template = _SHELL_MARK.sub(protect, text).replace(_SPLIT, _NOTHING_IN_TEMPLATE)
+    if re.search(r"\$\d", template):
+        template = f"{template.rstrip()}\n{_UNUSED_POSITION}\n"
+    return template, notes
+
+
 def mcp_server(name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
-    fields, notes = mcp_fields(name, server, "{env:NAME}")
+    fields, notes = mcp_fields(name, server, "{env:NAME}", literal=_escape)
     if server.url:
         return {"type": "remote", **fields}, notes
     environment = {"environment": fields["env"]} if server.env else {}
     return {"type": "local", "command": [fields["command"], *fields.get("args", ())], **environment}, notes
+
+
+def needs_empty_file(fields: dict[str, Any]) -> bool:
+    return _NOTHING_IN_CONFIG in repr(fields)
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"\{(?=env:|file:)", "{" + _NOTHING_IN_CONFIG, text)
 
 
 def _model(model: Model) -> str | None:
