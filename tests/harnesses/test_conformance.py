@@ -83,7 +83,7 @@ def test_each_item_arrives_once_at_its_moment(harness, project, corpus, own):
 
 def test_a_real_corpus_arrives_whole_beside_the_users_own_files(harness, project):
     project.write(OWN_INSTRUCTIONS | OWN_CONFIGS)
-    project.install(real_corpus("cratis"))
+    report = project.install(real_corpus("cratis")).text
     skills = [item["name"] for item in project.items().values() if item["kind"] == "skill"]
     rules = project.text("AGENTS.md")
     end_of_last_rule = rules.splitlines()[-2]
@@ -95,6 +95,9 @@ def test_a_real_corpus_arrives_whole_beside_the_users_own_files(harness, project
     listed = {name: len(re.findall(entry(name), transcript.first, re.MULTILINE)) for name in skills}
     assert listed == dict.fromkeys(skills, 1)
     assert len(listed) == 42
+    if harness.name == "copilot":
+        assert "Additional skills available" in transcript.first
+        assert "SKILL_CHAR_BUDGET" in report
     assert rules.index(end_of_last_rule) > 32 * 1024  # Codex's default cap
     assert_once(transcript.first, end_of_last_rule, *OWN_TEXTS_READ[harness.name])
 
@@ -125,7 +128,9 @@ def test_mcp_servers_get_their_secrets_at_run_time(harness, project, corpus, off
         project.install(corpus({"corpus.toml": manifest}))
         assert "INSTALL-TIME-VALUE" not in str(project.snapshot())
 
-        calls = (CallMcp(server, "echo", {"text": server}) for server in ("plain", "re-named", "web", "bearer"))
+        calls = (
+            CallMcp(server, "echo", {"text": server}) for server in ("plain", "re-named", "web", "bearer")
+        )
         transcript = harness.run(project.root, *calls, env=secrets)
 
     assert_once(transcript.last, "echo:plain:first", "echo:re-named:key second", "echo:web:third")

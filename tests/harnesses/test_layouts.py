@@ -1,7 +1,6 @@
-"""Layouts other than the conformance test's: the user's instruction files, a lone harness, a user's folders."""
+"""Layouts beyond the conformance test's: other instruction files, a lone harness, a user's folders."""
 
 import pytest
-from support import Project
 
 from harnesses.sample import (
     HINT,
@@ -13,6 +12,7 @@ from harnesses.sample import (
     counts,
 )
 from skillkit.headless import Read, Write
+from support import Project
 
 OWN = "OWN-TEXT\n"
 CONFIG_VARIABLE = {

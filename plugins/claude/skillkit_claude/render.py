@@ -19,7 +19,7 @@ _TOOLS = {
     "fetch": ["WebFetch"],
     "websearch": ["WebSearch"],
     "agent": ["Agent"],
-    "todo": ["TodoWrite"],
+    "todo": ["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"],
     "skill": ["Skill"],
 }
 _AGENT_KEYS = (
@@ -47,7 +47,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
 
     user_config = ".claude.json" if home == ".claude" else f"{home}/.claude.json"
     for name, server in request.mcp.items():
-        fields, notes = mcp_fields(name, server)
+        fields, _ = mcp_fields(name, server)
         path = user_config if request.target == "user" else ".mcp.json"
         yield Entry(path, ("mcpServers", name), {"type": "http" if server.url else "stdio", **fields})
 

@@ -44,7 +44,7 @@ def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
     if request.target == "project" and (request.mcp or request.runtime(rules=True).events):
-        yield NextStep("trust the folder when asked, or it skips hooks, scoped rules and MCP servers")
+        yield NextStep("trust the project's root when asked, or it skips hooks, scoped rules and MCP servers")
 
 
 @hookimpl

@@ -34,12 +34,14 @@ class CopilotHeadless(Headless):
             "COPILOT_MODEL": "mock",
             "COPILOT_PKG_CACHE_HOME": str(run.cache / "copilot"),
         }
-        if run.command:  # --prompt would send it unexpanded, and --trust-folder only works with --prompt.
-            config = json.dumps({"trustedFolders": [str(run.project)] if run.trusted else []})
-            return Launch([*argv, "--acp"], env, {".copilot/config.json": config}, partial(_invoke, run))
-        if run.trusted:
-            argv.append("--trust-folder")
-        return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env)
+        # --trust-folder only works with --prompt, and from a subfolder it does not cover the project.
+        trusted = [str(run.project)] if run.trusted else []
+        files = {".copilot/config.json": json.dumps({"trustedFolders": trusted})}
+        if run.command:  # --prompt would send it unexpanded
+            return Launch([*argv, "--acp"], env, files, partial(_invoke, run))
+        if run.trusted and run.cwd == run.project:
+            argv.append("--trust-folder")  # for when COPILOT_HOME moves that file
+        return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env, files)
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

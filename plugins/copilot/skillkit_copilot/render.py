@@ -1,9 +1,10 @@
 """A managed install for Copilot."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
-from skillkit import Agent, Artifact, Command, Entry, File, Note, Request, Runtime
+from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
 from skillkit.formats import json_text, markdown
 from skillkit.translate import commands_beside, mcp_fields, model_name, plain_globs, tool_names
 from skillkit_copilot.dialect import EVENTS
@@ -22,14 +23,18 @@ _TOOLS = {
     "websearch": ["web_search"],
     "agent": ["agent"],
     "todo": ["todo"],
-    "skill": [],  # it always has this one
+    "skill": ["skill"],
 }
 
 
 def managed(request: Request) -> Iterator[Artifact | Note]:
     home = request.folder
     reads_claude = request.target == "project" and "claude" in request.harnesses
-    yield from (*request.skill_files(), *_listing_overflow(request))
+    yield from request.skill_files()
+    yield from _listing_overflow(request)
+    if request.target == "user":  # with COPILOT_HOME set, it does not look in ~/.agents/skills
+        for skill in request.skills:
+            yield Link(f"{home}/skills/{skill.name}", posixpath.dirname(request.path_of(skill)))
     yield from request.instructions(f"{home}/copilot-instructions.md")
     yield from _scoped_rules(request, f"{home}/instructions", reads_claude)
     # An agent here hides its namesake in .claude/agents, whose model Copilot would send on untranslated.
