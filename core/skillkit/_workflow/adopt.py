@@ -23,7 +23,7 @@ from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.user_files import UserFiles
 from skillkit._schema import decode_text
 from skillkit._sources import own
-from skillkit._sources.spec import FolderSource
+from skillkit._sources.spec import FolderSource, Source
 from skillkit._workflow import own_corpus
 from skillkit._workflow.install import Choice, saved_sources
 from skillkit._workflow.loading import Reading
@@ -48,7 +48,7 @@ def plan_adoption(
         raise UsageError(f"found no skills, rules, agents or commands to adopt in {site.root}")
 
     files, origins = adoption.corpus_files()
-    sources = None if site.is_set_up else []
+    sources: list[Source] | None = None if site.is_set_up else []
     choice = Choice(sources=sources, harnesses=harnesses, displaced=adoption.originals(), handed_over=files)
     plan = own_corpus.plan_with(site, choice, reading)
     notes = (*adoption.notes, *adoption.settled.notes, *(Note(f"skipped {problem}") for problem in problems))
@@ -77,7 +77,8 @@ class _Adoption:
         links = own_corpus.moving_in(
             list(items.values()), {candidate.path: id for candidate, id in ids.items()}
         )
-        files, origins, clashes = {}, {}, []
+        files: dict[str, Content] = {}
+        origins, clashes = {}, []
         for id, item in items.items():
             candidates = [candidate for candidate in ids if ids[candidate] == id]
             if id in present and essence(present[id]) != essence(item):

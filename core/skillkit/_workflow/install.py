@@ -49,7 +49,7 @@ def with_sources(site: Site, texts: Sequence[str], cwd: Path) -> list[Source] | 
     """The saved sources and these. A repository that is already there changes its ref."""
     if not texts:
         return None
-    was_implied = site.config.sources is None and not site.history
+    was_implied = site.config.sources is None and (site.config_data is None or not site.history)
     sources = {source.identity: source for source in ([] if was_implied else saved_sources(site))}
     for source in (parse_source(text, site.root, cwd) for text in texts):
         if isinstance(source, GitSource) or source.identity not in sources:

@@ -32,7 +32,7 @@ class BlockEditor(Editor):
             return
         before, after = self.text[: markers[0].start()], self.text[markers[1].end() :]
         trimmed = before.removesuffix(self.newline)
-        would_join_lines = after and trimmed and not trimmed.endswith("\n")
+        would_join_lines = after.partition("\n")[0].strip("\r") and trimmed and not trimmed.endswith("\n")
         self.text = (before if would_join_lines else trimmed) + after
 
     def _markers(self, address: Address) -> list[re.Match[str]]:

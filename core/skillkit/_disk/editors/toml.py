@@ -62,10 +62,10 @@ class TomlEditor(Editor):
         self._verify(address, MISSING)
 
     def prune(self, container: Key) -> bool:
-        if self.get(Address(container)) not in (MISSING, {}):
-            return False
-        self.remove(Address(container))
-        return True
+        section = [s for s in self._statements() if s.table == container]
+        if len(section) == 1:
+            self._cut(section[0])
+        return len(section) <= 1
 
     def _insert(self, key: Key, value: Any) -> list[Key]:
         table, statements = key[:-1], self._statements()

@@ -1,0 +1,8 @@
+- id: skillkit-status
+  name: skillkit status
+  description: Fails when the files that skillkit manages differ from the selection.
+  entry: skillkit status --check
+  # The user's own skillkit has the plugins that the project needs.
+  language: system
+  pass_filenames: false
+  always_run: true

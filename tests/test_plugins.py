@@ -1,0 +1,73 @@
+"""Finding plugins, and the public API that they and other programs build on."""
+
+import pytest
+from support import ROOT, page, skill, write
+
+import skillkit
+
+TOY = """
+from skillkit import File, hookimpl
+
+@hookimpl
+def skillkit_render(request):
+    yield from request.skill_files()
+    yield File({path!r}, "toy")
+"""
+
+
+@pytest.fixture
+def add_plugin(tmp_path, monkeypatch):
+    def add(name, code):
+        module = f"{name}_{tmp_path.name}"
+        files = {
+            f"{module}.py": code,
+            f"{module}-1.dist-info/METADATA": f"Name: {module}\nVersion: 1\n",
+            f"{module}-1.dist-info/entry_points.txt": f"[skillkit]\n{name} = {module}\n",
+        }
+        monkeypatch.syspath_prepend(write(tmp_path / "site", files))
+
+    return add
+
+
+def test_a_plugin_needs_only_a_render_hook(project, add_plugin):
+    add_plugin("toy", TOY.format(path=".toy/file"))
+    project.install(harnesses="toy")
+    assert project.text(".toy/file") == "toy"
+    assert (project / ".agents/skills/continuity/SKILL.md").exists()
+
+
+@pytest.mark.parametrize(
+    "code", ["import missing_module", TOY.format(path="x").replace("_render", "_rendre")]
+)
+def test_a_broken_plugin_is_named_and_stops_no_other(project, add_plugin, code):
+    add_plugin("toy", code)
+    assert "the plugin 'toy' failed to load" in project.install().err
+    assert (project / ".pi/prompts/plan.md").exists()
+    assert "failed to load" in project.refuses("install", "--harnesses", "toy", code=2)
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [(".pi/prompts/plan.md", "pi and toy want different content"), ("../escape", "leads outside")],
+)
+def test_a_plugin_cannot_overrule_another_or_leave_the_project(project, add_plugin, path, message):
+    add_plugin("toy", TOY.format(path=path))
+    assert message in project.refuses("install", "--harnesses", "pi,toy")
+
+
+def test_the_built_in_harness(project, corpus):
+    files = {
+        **skill("s"),
+        "rules/all.md": "Always.",
+        "rules/py.md": page(paths="*.py"),
+        "agents/a.md": "Act.",
+    }
+    assert "agent/a" in project.install(corpus(files), harnesses="agents").out
+    assert "Always." in project.text("AGENTS.md")
+    assert "- `.skillkit/managed/rules/py.md`: `**/*.py`" in project.text("AGENTS.md")
+    assert (project / ".agents/skills/s/SKILL.md").exists()
+
+
+def test_every_public_name_is_documented():
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    assert [name for name in skillkit.__all__ if f"`{name}" not in manual] == []
