@@ -54,6 +54,10 @@ def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
         }
     if permission.get("edit") == "allow" and not {Tool("edit"), Tool("write")} <= set(granted):
         tool_notes.append(Note("edit and write are one permission, so the agent has both", item.id))
+    if any(permission.get(name, "deny") != "deny" for name in ("bash", "edit")):
+        tool_notes.append(
+            Note("its listed tools run unasked, whatever `permission` says in the config", item.id)
+        )
     model, model_notes = model_name(item, _model)
     fields = {
         "description": item.description,
