@@ -94,6 +94,7 @@ def record(
             endpoint=server.url,
             command=command,
             trusted=trusted,
+            env=env or {},
         )
         player = Player(script, partial(_tool_calls, headless, run))
         with server.serving(player):

@@ -49,6 +49,8 @@ class Run:
     """A slash command or explicit skill to invoke, with the prompt as its arguments."""
     trusted: bool = True
     """Whether the project's settings, hooks and MCP servers count as approved by the user."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """The variables that the caller adds, such as one that moves the harness's folder."""
 
 
 Dialogue: TypeAlias = Callable[[Iterator[str]], Iterator[str]]

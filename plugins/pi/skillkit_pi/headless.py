@@ -33,10 +33,11 @@ class PiHeadless(Headless):
         if run.trusted:
             options.append("--approve")
         prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
+        folder = run.env.get("PI_CODING_AGENT_DIR", ".pi/agent")
         return Launch(
             [self.executable, *options, "--", prompt],
             env={"PI_OFFLINE": "1"},
-            files={".pi/agent/models.json": json.dumps({"providers": {"mock": provider}})},
+            files={f"{folder}/models.json": json.dumps({"providers": {"mock": provider}})},
         )
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
