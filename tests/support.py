@@ -35,7 +35,8 @@ def page(body="Body.\n", **fields):
 
 
 def skill(name, body="Body.\n", **fields):
-    return {f"skills/{name}/SKILL.md": page(body, **{"name": name, "description": f"About {name}.", **fields})}
+    fields = {"name": name, "description": f"About {name}.", **fields}
+    return {f"skills/{name}/SKILL.md": page(body, **fields)}
 
 
 def write(root, files):
@@ -62,7 +63,14 @@ def snapshot(root):
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
+    identity = [
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "init.defaultBranch=main",
+    ]
     command = ["git", *identity, *map(str, arguments)]
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout.strip()
 

@@ -1,9 +1,9 @@
 """Any collection works as it is."""
 
 import pytest
-from support import page, skill
 
 import skillkit
+from support import page, skill
 
 SKILL = page(description="About.")
 

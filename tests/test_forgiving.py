@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import page, skill
 
 import skillkit
 from skillkit._errors import Unreadable
 from skillkit._read import frontmatter, items, limits
+from support import page, skill
 
 CLEAN = '---\nname: pdf-tools\ndescription: "Use when: PDFs #1"\n---\n\nBody.\n'
 
@@ -128,14 +128,14 @@ UNREADABLE = {
     ),
     "skills/b/run.py": ("# \u2066", ":1: holds the hidden character U+2066"),
     "rules/deep.md": (
-        f"---\nx: {'[' * 20_000}{']' * 20_000}\n---\nBody.",
+        f"---\nx: {'[' * 50}{']' * 50}\n---\nBody.",
         ":2: the frontmatter has more than 20 levels",
     ),
     "rules/bomb.md": (
         "---\na0: &a0 [x, x]\n"
         + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
         + "---\nBody.",
-        ":13: the frontmatter has more than 10000 values",
+        ":12: the frontmatter has more than 10000 values",
     ),
     "rules/braces.md": (page(paths="{a,b}" * 40), ":2: paths: the braces"),
     "rules/range.md": (page(paths="{1..999999999}"), ":2: paths: the braces"),

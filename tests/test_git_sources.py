@@ -7,6 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
 from support import Project, commit, git, real_corpus, skill, write
 
 pytestmark = pytest.mark.usefixtures("home")

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+
 from support import HARNESSES, SKILLKIT, Project, cli, page, real_corpus, skill, snapshot
 
 SAMPLE = {

@@ -9,6 +9,7 @@ import sys
 from itertools import count
 
 import pytest
+
 from support import SKILLKIT, Project, page, skill
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="each failure is made in a forked process")

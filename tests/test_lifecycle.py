@@ -7,6 +7,7 @@ from pathlib import Path
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
 from support import HARNESSES, Project, page, skill, write
 
 names = st.sampled_from(["a", "b", "c"])

@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+
 from support import page, skill, snapshot, write
 
 SOURCE = {

@@ -8,8 +8,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import HARNESSES, ROOT, commit, git
 from uv import find_uv_bin
+
+from support import HARNESSES, ROOT, commit, git
 
 pytestmark = pytest.mark.packaging
 DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES)}

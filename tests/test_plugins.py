@@ -1,9 +1,9 @@
 """Finding plugins, and the public API that they and other programs build on."""
 
 import pytest
-from support import ROOT, page, skill, write
 
 import skillkit
+from support import ROOT, page, skill, write
 
 TOY = """
 from skillkit import File, hookimpl

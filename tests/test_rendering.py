@@ -5,9 +5,9 @@ from itertools import combinations
 from urllib.parse import unquote
 
 import pytest
-from support import HARNESSES, Project, page, real_corpus, skill
 
 import skillkit
+from support import HARNESSES, Project, page, real_corpus, skill
 
 SUBSETS = [subset for size in range(1, 7) for subset in combinations(HARNESSES, size)]
 # The folders that each harness reads and does not merge by name, from probes and, for Cursor, its docs.
@@ -84,14 +84,20 @@ class TestAgents:
 
     def test_tool_names_are_translated_and_widening_is_reported(self, project, corpus):
         report = project.install(corpus({"agents/a.md": page(tools="read, Bash, githubRepo")})).out
-        permission = {"*": "deny", "read": "allow", "bash": "allow"}
-        assert self.tools(project) == ("Read, Bash", ["read", "execute"], permission, "read, bash")
+        read = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
+        permission = {"*": "deny", "read": read, "bash": "allow"}
+        assert self.tools(project) == (
+            "Read, Bash",
+            ["read", "execute"],
+            permission,
+            "read, bash, ext:skillkit-subagent",
+        )
         assert "`githubRepo` has no equivalent" in report
         assert "codex, cursor: tool limits are not enforced" in report
 
     def test_no_tools_differs_from_no_list(self, project, corpus):
         project.install(corpus({"agents/a.md": page(tools=[])}))
-        assert self.tools(project) == ([], [], {"*": "deny"}, "none")
+        assert self.tools(project) == ([], [], {"*": "deny"}, "ext:skillkit-subagent")
         project.install(corpus({"agents/a.md": page(description="Any.")}))
         assert self.tools(project) == (None, None, None, None)
 

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import page, skill
 
 from skillkit_runtime.shell import Effects
+from support import page, skill
 
 CHECKS = r"""
 [[guards]]

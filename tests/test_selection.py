@@ -5,9 +5,9 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import Project, cli, commit, page, skill, snapshot, write
 
 import skillkit
+from support import Project, cli, commit, page, skill, snapshot, write
 
 PROFILES = {
     **skill("react"),

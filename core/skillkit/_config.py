@@ -24,6 +24,7 @@ class Config(Table, frozen=True):
     variables: Variables = {}
     links: bool | None = None
     user_layer: bool = False
+    fit_budget: bool = False
 
 
 def read_config(data: bytes) -> Config:

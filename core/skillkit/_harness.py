@@ -23,6 +23,8 @@ class Harness:
     """Its folder for a user: the first of these whose `$VARIABLE` is set, or that starts with `~`."""
     instructions: Callable[["UserFiles"], Sequence[str]] = lambda files: ["AGENTS.md"]
     """The always-on files that it would read in a project; twice, for a file that it would send twice."""
+    root_files: Sequence[str] = ()
+    """The other files that it reads in a project's root, such as its settings."""
     builtin_commands: Sequence[str] = ()
 
 

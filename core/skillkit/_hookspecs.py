@@ -5,7 +5,7 @@ that implements these hooks, marked with `@skillkit.hookimpl`. All are optional;
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,9 @@ import pluggy
 if TYPE_CHECKING:
     from skillkit._artifacts import Artifact, Note
     from skillkit._harness import Discovery, Harness, NextStep, Release
+    from skillkit._items import Skill
     from skillkit._render.request import Request
+    from skillkit.checkup import Checkup, Finding, Listing
     from skillkit.headless import Headless
 
 hookspec = pluggy.HookspecMarker("skillkit")
@@ -54,3 +56,13 @@ def skillkit_release_notes(release: Release) -> str:
 @hookspec(firstresult=True)
 def skillkit_headless() -> Headless:
     """Say how the harness runs without a UI, against a given model endpoint."""
+
+
+@hookspec(firstresult=True)
+def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
+    """Predict how the harness lists `skills`, which are in order of name, under the project's settings."""
+
+
+@hookspec(firstresult=True)
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterable[Finding]:
+    """Return what on this machine keeps items from arriving once: trust, approval, other copies."""

@@ -14,6 +14,8 @@ from skillkit import _hookspecs
 from skillkit._artifacts import Artifact, Note
 from skillkit._errors import SkillkitError, UsageError, suggestion
 from skillkit._harness import Discovery, Harness, NextStep, Release
+from skillkit._items import Skill
+from skillkit.checkup import Checkup, Finding, Listing
 
 if TYPE_CHECKING:
     from skillkit._render.request import Request
@@ -54,6 +56,13 @@ class Plugin:
     def headless(self) -> "Headless | None":
         headless: Headless | None = self._call("headless")
         return headless
+
+    def listing(self, request: "Request", skills: Sequence[Skill]) -> Listing:
+        unlimited = Listing(sum(len(skill.name) + len(skill.description) for skill in skills))
+        return self._call("listing", request=request, skills=skills) or unlimited
+
+    def diagnose(self, request: "Request", checkup: Checkup) -> list[Finding]:
+        return self._call("diagnose", request=request, checkup=checkup) or []
 
     def user_folder(self) -> Path | None:
         variables = {name: value for name, value in os.environ.items() if value}

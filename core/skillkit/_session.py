@@ -5,13 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from threading import Thread
+from threading import Event, Thread
 from typing import IO
 
 import platformdirs
@@ -21,6 +22,7 @@ from skillkit.headless import Action, Dialogue, Headless, Launch, Run, ToolCall,
 
 # What programs need to start at all; none of it can hold a credential.
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
+_STOPPING = Event()
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,24 @@ def record(
 
 
 @contextmanager
+def offline_run() -> Iterator[Run]:
+    """For a launch that asks no model anything."""
+    with scratch_home() as home:
+        yield Run(prompt="", project=home, cwd=home, home=home, cache=_cache(), endpoint="http://127.0.0.1:0")
+
+
+@contextmanager
+def stopping_children() -> Iterator[None]:
+    """If the block is left by an exception, such as Ctrl-C, end the harnesses that other threads wait for."""
+    _STOPPING.clear()
+    try:
+        yield
+    except BaseException:
+        _STOPPING.set()
+        raise
+
+
+@contextmanager
 def scratch_home() -> Iterator[Path]:
     """An empty home in the user's cache: some harnesses distrust one in the system's temporary folder."""
     with TemporaryDirectory(prefix="home-", dir=_cache(), ignore_cleanup_errors=True) as home:
@@ -135,14 +155,20 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
         try:
             if launch.dialogue:
                 talk.start()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(timeout)
+            _wait(process, timeout)
             timed_out = process.returncode is None
         finally:
             _kill_group(process)
         if launch.dialogue:
             talk.join(timeout=5)
         return Outcome(process.returncode, timed_out, _text(stdout), _text(stderr))
+
+
+def _wait(process: subprocess.Popen[bytes], timeout: float) -> None:
+    deadline = time.monotonic() + timeout
+    while process.poll() is None and time.monotonic() < deadline:
+        if _STOPPING.wait(0.02):
+            raise InterruptedError
 
 
 def _tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCall]:

@@ -6,7 +6,7 @@ A plugin only returns values. The core writes the files, starts the process and 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -20,7 +20,9 @@ __all__ = [
     "Headless",
     "Launch",
     "LoadSkill",
+    "Omit",
     "Read",
+    "Replace",
     "Run",
     "Say",
     "Shell",
@@ -154,6 +156,25 @@ Turn: TypeAlias = Step | tuple[Step, ...]
 """One reply of the model. A tuple makes parallel tool calls."""
 
 
+@dataclass(frozen=True)
+class Omit:
+    """Leave a file or folder out of a probe's copy of the project; or, with `key`, one JSON or TOML value.
+
+    Of a table of hooks by event, the entries that run skillkit's engine stay.
+    """
+
+    path: str
+    key: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Replace:
+    """Put a file with this text into a probe's copy of the project."""
+
+    path: str
+    text: str
+
+
 class Headless(ABC):
     """One harness, run without a UI."""
 
@@ -168,3 +189,18 @@ class Headless(ABC):
     @abstractmethod
     def tool_calls(self, action: Action, run: Run) -> Sequence[ToolCall]:
         """Spell `action` as the calls that a model would make in one reply."""
+
+    def listed_skills(self, request: str) -> Sequence[tuple[str, str]] | None:
+        """The name and description of each entry in the skill listing, from a request's text.
+
+        Without this, a skill is recognised by its whole description.
+        """
+        return None
+
+    def disarm(self, copy: Path, managed: Set[str], *, allow_code: bool) -> Iterable[Omit | Replace]:
+        """What must go from a probe's `copy` of a project, where skillkit wrote the paths in `managed`.
+
+        Always: settings that could bring in credentials or another model. Unless `allow_code`: all
+        that starts a process, such as MCP servers and hooks.
+        """
+        return ()

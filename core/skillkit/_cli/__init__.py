@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli import changing, looking
+from skillkit._cli import changing, doctor, looking
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
 from skillkit._errors import Problem, SkillkitError
@@ -21,7 +21,7 @@ app = typer.Typer(
 for command in (changing.install, changing.update, looking.status, looking.diff):
     app.command()(command)
 app.command("list")(looking.list_items)
-for other in (changing.uninstall, changing.adopt):
+for other in (changing.uninstall, changing.adopt, doctor.doctor):
     app.command()(other)
 
 

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from skillkit._artifacts import Note
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, User, invocation, names
 from skillkit._cli.output import has_terminal, print_json, progress, say
+from skillkit._render.budget import budget
 from skillkit._workflow.install import Choice, named_sources, plan_install, with_sources
 from skillkit._workflow.loading import Reading
 from skillkit._workflow.plan import Plan
@@ -116,6 +118,7 @@ def carry_out(
             say(f"{runnable.source} would run {runnable}", style="yellow", err=True)
         trust = typer.confirm("Let these run by themselves, here and for your team?", err=True)
     plan._check(force=force, trust=trust)
+    plan.notes += _budget_notes(plan) if plan.changes and verb != "Kept" else ()
     backup = None if dry_run else plan._apply(force=force, trust=trust)
     if as_json:
         saved = backup and str(backup)
@@ -126,6 +129,12 @@ def carry_out(
     _report(plan, verb, dry_run)
     if backup:
         say(f"What was replaced is saved in {backup}")
+
+
+def _budget_notes(plan: Plan) -> list[tuple[str, Note]]:
+    delivery = plan._delivery
+    findings = ((name, f) for name in plan.harnesses if delivery for f in budget(delivery, name).findings())
+    return [(name, Note(f"{finding.message}. {finding.remedy}")) for name, finding in findings]
 
 
 def _report(plan: Plan, verb: str, dry_run: bool) -> None:

@@ -8,9 +8,10 @@ import typer
 
 from skillkit._cli import summary
 from skillkit._cli.common import Json, User, invocation
-from skillkit._cli.output import count, print_json, progress, say, table
+from skillkit._cli.output import print_json, progress, say, table
 from skillkit._disk.changes import Change
 from skillkit._disk.tree import Content
+from skillkit._prose import count
 from skillkit._workflow.install import Choice, plan_install, saved_sources
 from skillkit._workflow.loading import Reading, load
 from skillkit._workflow.plan import Plan

@@ -31,18 +31,6 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: Sequence[str], most: int = 3) -> str:
-    return (
-        ", ".join(names)
-        if len(names) <= most + 1
-        else f"{', '.join(names[:most])} and {len(names) - most} more"
-    )
-
-
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for number, row in enumerate((header, *rows)):

@@ -7,9 +7,10 @@ from dataclasses import asdict
 from typing import Any
 
 from skillkit._artifacts import Note
-from skillkit._cli.output import count, say, some
+from skillkit._cli.output import say
 from skillkit._harness import NextStep
 from skillkit._items import KINDS
+from skillkit._prose import count, some
 from skillkit._workflow.plan import Plan
 
 

@@ -38,6 +38,10 @@ class Document(Table, frozen=True):
 class Lock(Table, frozen=True):
     format: int
     harnesses: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    """The names that the sources would have as native packages. Those stand down here."""
+    supplies: tuple[str, ...] = ()
+    """What this install can deliver. A newer package goes on supplying the rest."""
     sources: dict[str, Pin] = {}
     items: dict[str, str] = {}
     files: dict[str, str] = {}

@@ -22,8 +22,16 @@ Target = Literal["project", "user", "package"]
 
 class Delivery:
     def __init__(
-        self, selection: Selection, plugins: Sequence[Plugin], target: Target, tree: Tree, files: UserFiles
+        self,
+        selection: Selection,
+        plugins: Sequence[Plugin],
+        target: Target,
+        tree: Tree,
+        files: UserFiles,
+        *,
+        fit_budget: bool = False,
     ) -> None:
+        self.fit_budget = fit_budget
         self.selection = selection
         self.plugins = {plugin.name: plugin for plugin in plugins}
         self.target = target

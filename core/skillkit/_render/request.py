@@ -29,6 +29,8 @@ class Request:
         """All that are chosen. They read each other's folders."""
         self.target: Target = delivery.target
         self.files: UserFiles = delivery.files
+        self.fit_budget: bool = delivery.fit_budget
+        """Whether to write the setting that makes room for every skill's description."""
         selection = delivery.selection
         self.skills: tuple[Skill, ...] = selection.skills
         self.scoped_rules: tuple[Rule, ...] = tuple(rule for rule in selection.rules if rule.globs)

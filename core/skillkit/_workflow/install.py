@@ -82,7 +82,9 @@ def plan_install(site: Site, choice: Choice, reading: Reading) -> Plan:
     loaded = load(site, config, sources, reading)
 
     files = UserFiles(site.tree, Owned(site.tree, site.history), choice.displaced)
-    delivery = Delivery(loaded.selection, plugins, site.target, site.tree, files)
+    delivery = Delivery(
+        loaded.selection, plugins, site.target, site.tree, files, fit_budget=config.fit_budget
+    )
     rendered = gather(delivery)
     config_data, new_keys = _config.save(site.config_data, lists)
 

@@ -85,12 +85,9 @@ def _instructions(request: Request) -> Iterator[Artifact | Note]:
 
 def _scoped_rules(request: Request) -> Iterator[File | Note]:
     """Real files, since linked ones are lost when it starts in a subfolder."""
-    # Copilot reads this folder too, but gets its rules from the engine.
-    is_shared = request.target == "project" and "copilot" in request.harnesses
     for rule in request.scoped_rules:
         globs, notes = plain_globs(rule)
-        frontmatter = {"paths": globs, "excludeAgent": "coding-agent" if is_shared else None}
-        yield from (*request.page(rule, f"{request.folder}/rules/{rule.name}.md", frontmatter), *notes)
+        yield from (*request.page(rule, f"{request.folder}/rules/{rule.name}.md", {"paths": globs}), *notes)
 
 
 def _agent(request: Request, agent: Agent, path: str) -> Iterator[File | Note]:

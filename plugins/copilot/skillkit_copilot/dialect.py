@@ -42,7 +42,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     if event.tool == "apply_patch":
         event.add_patch(given if isinstance(given, str) else "\n".join(map(str, given.values())))
     elif event.tool == "view":
-        event.reads = [given["path"]]
+        event.reads, event.rules = [given["path"]], "native"
     elif event.tool in ("create", "edit"):
         event.writes = [given["path"]]
     elif event.tool in ("bash", "powershell"):

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
-from skillkit.formats import json_text, markdown
+from skillkit.formats import json_text
 from skillkit.translate import commands_beside, mcp_fields, model_name, plain_globs, tool_names
 from skillkit_copilot.dialect import EVENTS
 
 DIALECT = files("skillkit_copilot") / "dialect.py"
-_LISTING_BUDGET = 15_000
-_LISTING_MARKUP = 94  # characters around each skill
 _TOOLS = {
     "read": ["read"],
     "grep": ["search"],
@@ -31,12 +29,12 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     home = request.folder
     reads_claude = request.target == "project" and "claude" in request.harnesses
     yield from request.skill_files()
-    yield from _listing_overflow(request)
     if request.target == "user":  # with COPILOT_HOME set, it does not look in ~/.agents/skills
         for skill in request.skills:
             yield Link(f"{home}/skills/{skill.name}", posixpath.dirname(request.path_of(skill)))
     yield from request.instructions(f"{home}/copilot-instructions.md")
-    yield from _scoped_rules(request, f"{home}/instructions", reads_claude)
+    if not reads_claude:  # a rule in both folders would come twice
+        yield from _scoped_rules(request, f"{home}/instructions")
     # An agent here hides its namesake in .claude/agents, whose model Copilot would send on untranslated.
     yield from agents(request, f"{home}/agents")
     own_commands, notes = commands_beside(request, "claude" if reads_claude else None)
@@ -98,28 +96,11 @@ def hooks(runtime: Runtime, variable: str) -> str:
     return json_text({"version": 1, "hooks": handlers})
 
 
-def _scoped_rules(request: Request, folder: str, reads_claude: bool) -> Iterator[File | Note]:
-    """The engine delivers them, so the native files, which serve the editors, exclude the CLI.
-
-    The CLI would send a rule on `view` although a write had brought it, and over ACP never.
-    """
-    for rule in () if reads_claude else request.scoped_rules:  # a rule in both folders would come twice
+def _scoped_rules(request: Request, folder: str) -> Iterator[File | Note]:
+    for rule in request.scoped_rules:
         globs, notes = plain_globs(rule)
-        frontmatter = {
-            "description": rule.description or None,
-            "applyTo": ",".join(globs),
-            "excludeAgent": "coding-agent",
-        }
+        frontmatter = {"description": rule.description or None, "applyTo": ",".join(globs)}
         yield from (*request.page(rule, f"{folder}/{rule.name}.instructions.md", frontmatter), *notes)
-    path = f"{folder}/skillkit-scoped.instructions.md"
-    if listing := request.scoped_rule_listing(path):  # all that an untrusted folder gets
-        yield File(path, markdown({"applyTo": "**"}, f"{listing.text}\n"))
-
-
-def _listing_overflow(request: Request) -> Iterator[Note]:
-    size = sum(len(s.name) + len(s.description) + _LISTING_MARKUP for s in request.skills if not s.hidden)
-    if size > _LISTING_BUDGET:
-        yield Note("the last skills are listed without descriptions; raise SKILL_CHAR_BUDGET or select fewer")
 
 
 def _widening(agent: Agent) -> Iterator[Note]:

@@ -1,0 +1,1 @@
+"""What each harness will really tell the model: predicted, and probed."""

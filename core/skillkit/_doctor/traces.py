@@ -1,0 +1,69 @@
+"""Recognising an item's text in a request, without marking it, which would change what is measured."""
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# What a harness or a translation may change: comments, link targets, placeholders, expansions and imports.
+_UNSTABLE = re.compile(
+    r"<!--.*?-->|\]\([^)\n]*\)|^ *\[[^\]\n]+\]:[^\n]*|\\?\$\S*|!`[^`]*`|(?<!\S)@\S+|\n",
+    re.DOTALL | re.MULTILINE,
+)
+_TELLING_LENGTH = 30
+
+
+def plain(text: str) -> str:
+    """Without the escaping and the line wrapping that listings add."""
+    return " ".join(html.unescape(text).replace('\\"', '"').replace("\\n", " ").split())
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A passage near the start of a text and one near its end, each as rare as could be found."""
+
+    head: str
+    tail: str
+    head_twins: int
+    """How often `head` occurs in all the texts that are expected, its own included."""
+    is_telling: bool
+
+    def count(self, received: str) -> int:
+        """How many copies of the text there are in `received`, which is `plain`."""
+        found = occurrences(self.head, received)
+        return 1 if 0 < found <= self.head_twins else max(0, found - self.head_twins + 1)
+
+    def is_cut(self, received: str) -> bool:
+        return self.tail not in received
+
+
+class Tracer:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._everything = "\n".join(map(plain, texts))
+
+    def trace(self, text: str) -> Trace | None:
+        """None for a text with no stable words."""
+        passages = [passage for piece in _UNSTABLE.split(text) if re.search(r"\w", passage := plain(piece))]
+        if not passages:
+            return None
+        long = [passage for passage in passages if len(passage) >= _TELLING_LENGTH] or [
+            max(passages, key=len)
+        ]
+        head, tail = self._rarest(long), self._rarest(long[::-1])
+        return Trace(head, tail, max(1, occurrences(head, self._everything)), len(head) >= _TELLING_LENGTH)
+
+    def _rarest(self, passages: Sequence[str]) -> str:
+        unique = (passage for passage in passages if occurrences(passage, self._everything) == 1)
+        return next(unique, passages[0])
+
+
+def occurrences(passage: str, text: str) -> int:
+    """As whole words, so that `rule 1` is not found in `rule 10`."""
+    found, at = 0, text.find(passage)
+    while at >= 0:
+        end = at + len(passage)
+        found += not (text[at - 1 : at].isalnum() and passage[0].isalnum()) and not (
+            text[end : end + 1].isalnum() and passage[-1].isalnum()
+        )
+        at = text.find(passage, end)
+    return found
