@@ -3,7 +3,7 @@
 The names here, and the modules without a leading underscore, are the public API.
 """
 
-from skillkit._api import load, plan, plan_uninstall
+from skillkit._api import load, plan, plan_files, plan_uninstall
 from skillkit._artifacts import Artifact, Block, Entry, File, Link, Note
 from skillkit._corpus import Selection
 from skillkit._errors import Problem, SkillkitError, UsageError
@@ -50,6 +50,7 @@ __all__ = [
     "hookimpl",
     "load",
     "plan",
+    "plan_files",
     "plan_uninstall",
     "render_text",
     "tokens",

@@ -2,15 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from skillkit._artifacts import Artifact
 from skillkit._corpus import Selection
 from skillkit._plugins import Plugins
 from skillkit._sources.spec import parse_source
 from skillkit._workflow import loading
+from skillkit._workflow.files import Destination
 from skillkit._workflow.install import Choice, plan_install, saved_sources, with_sources
 from skillkit._workflow.plan import Plan
 from skillkit._workflow.site import open_site
@@ -63,6 +65,14 @@ def plan(
 def plan_uninstall(project: Place, *sources: Place, harnesses: Sequence[str] = ()) -> Plan:
     """Plan what `skillkit uninstall` would do."""
     return _plan_uninstall(open_site(Path(project), Plugins()), _texts(sources), harnesses, Path.cwd())
+
+
+def plan_files(folder: Place, artifacts: Iterable[Artifact], *, lock: str) -> Plan:
+    """Plan the way to exactly these artifacts in any folder, with the safety of an install.
+
+    `lock` is the file in `folder` that records what was written, and ends in `.lock`.
+    """
+    return Destination(Path(folder), lock).plan(("", artifact) for artifact in artifacts)
 
 
 def _texts(sources: Sequence[Place]) -> list[str]:

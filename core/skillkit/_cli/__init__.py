@@ -8,21 +8,17 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli import changing, doctor, looking
+from skillkit._cli.commands import Commands
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
 from skillkit._errors import Problem, SkillkitError
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (changing.install, changing.update, looking.status, looking.diff):
-    app.command()(command)
-app.command("list")(looking.list_items)
-for other in (changing.uninstall, changing.adopt, doctor.doctor):
-    app.command()(other)
 
 
 def _show_version(is_asked: bool) -> None:

@@ -1,7 +1,5 @@
 """The commands that only look: status, diff and list."""
 
-import difflib
-from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -9,8 +7,7 @@ import typer
 from skillkit._cli import summary
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, progress, say, table
-from skillkit._disk.changes import Change
-from skillkit._disk.tree import Content
+from skillkit._disk.diff import unified
 from skillkit._prose import count
 from skillkit._workflow.install import Choice, plan_install, saved_sources
 from skillkit._workflow.loading import Reading, load
@@ -43,7 +40,7 @@ def status(
 def diff(context: typer.Context, user: User = False, as_json: Json = False) -> None:
     """Show what `install` would change, edits to managed files included."""
     plan = _plan(context, user)
-    diffs = [(change, "".join(_unified(change))) for change in plan.changes]
+    diffs = [(change, unified(change)) for change in plan.changes]
     if as_json:
         changes = [{"path": change.path, "action": change.action, "diff": text} for change, text in diffs]
         print_json({"ok": not diffs, **summary.as_json(plan), "changes": changes})
@@ -94,21 +91,3 @@ def _show_drift(plan: Plan) -> None:
         say("`skillkit diff` shows an edit, `adopt PATH` keeps it, and `install --force` replaces it.")
     else:
         say("`skillkit install` brings it up to date.")
-
-
-def _unified(change: Change) -> Iterator[str]:
-    names = (
-        f"a/{change.path}" if change.before else "/dev/null",
-        f"b/{change.path}" if change.after else "/dev/null",
-    )
-    lines = list(difflib.unified_diff(_lines(change.before), _lines(change.after), *names))
-    yield from lines or [f"--- {names[0]}\n", f"+++ {names[1]}\n", "(empty, or only the run bit differs)\n"]
-
-
-def _lines(content: Content | None) -> list[str]:
-    if content is None:
-        return []
-    if content.kind != "file" or b"\0" in content.data:
-        return [f"({'binary file' if content.kind == 'file' else content.kind} {content.fingerprint})\n"]
-    text = content.data.decode(errors="replace").replace("\r\n", "\n")
-    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []

@@ -18,7 +18,7 @@ from skillkit._disk.changes import Change, Changes
 from skillkit._disk.lock import JOURNAL
 from skillkit._disk.tree import Tree, parents
 from skillkit._errors import Problem, SkillkitError
-from skillkit._layout import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
+from skillkit._layout import BACKUPS, CONFIG, MANAGED, OWN, STATE
 
 
 class LinksUnavailable(Exception):
@@ -72,7 +72,7 @@ def _in_order(plan: Changes) -> list[Change]:
     def turn(change: Change) -> int:
         if change.path.rpartition("/")[2] == CONFIG and change.shared:
             return 0 if change.after else 8  # a bare `install` can then finish what this run began
-        if change.path.rpartition("/")[2] == LOCK and change.shared:
+        if change.path.endswith(".lock") and change.shared:
             return 7
         if change.after is None and change.path.startswith(MANAGED):
             return 1 if change.path in needed or not written.isdisjoint(parents(change.path)) else 6
@@ -162,7 +162,7 @@ def _prune(plan: Changes) -> None:
 
 
 def _tidy(plan: Changes, state: Path) -> None:
-    if plan.lock is None:
+    if plan.lock is None or not plan.keeps_state:
         _remove_state(plan.tree.root, state)
 
 

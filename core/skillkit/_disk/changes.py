@@ -36,6 +36,8 @@ class Changes:
     vacated: set[str] = field(default_factory=set)
     """Paths that we no longer use, whose folders may now be empty."""
     kept_folders: set[str] = field(default_factory=set)
+    keeps_state: bool = True
+    """A project keeps its state folder, for the runtime."""
 
     @property
     def was_interrupted(self) -> bool:

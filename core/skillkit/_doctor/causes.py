@@ -45,7 +45,7 @@ class Causes:
         name = verdict.item.rpartition("/")[2]
         for change in plan.changes if plan else ():
             if f"/{name}/" in change.path or f"/{name}." in change.path or change.path in holders:
-                return f"{change.path} {'is missing' if change.before is None else 'is not what skillkit would write'}"
+                return f"{change.path} is {'not what skillkit would write' if change.before else 'missing'}"
         if verdict.state == "cut":
             return "over the listing's budget" if verdict.kind == "skills" else f"{self.title} drops the end"
         if verdict.state == "missing" and holders and not plan:

@@ -60,7 +60,7 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     if flattened:
         yield Finding(
             f"{count(len(flattened), 'link')} became text files, as in a Windows checkout: {some(flattened)}",
-            "Set `links = false` in skillkit.toml and run `skillkit install`; or turn on git's core.symlinks.",
+            "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )
     for conflict in plan.conflicts:

@@ -32,7 +32,7 @@ class Options:
 
 @dataclass
 class Probed:
-    """`failed`: the harness never asked the model, or did not finish. `absent` and `unprobeable`: it was not run."""
+    """`failed`: it never asked the model, or did not finish. `absent` and `unprobeable`: it was not run."""
 
     status: Literal["probed", "failed", "absent", "unprobeable"]
     cause: str = ""
@@ -141,7 +141,7 @@ class _Probe:
             transcript = self._record([], command=names[command.id])
             received = plain(transcript.first) if transcript.main else ""
             verdict = judge.text("commands", command.id, command.body, received)
-            # A harness may list the command too, and a description that is not given is the body's first line.
+            # A harness may list the command too, by a description that defaults to the body's first line.
             is_listed = verdict.passage in judge.first
             yield replace(verdict, state="once") if verdict.state == "twice" and is_listed else verdict
 

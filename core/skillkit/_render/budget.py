@@ -38,8 +38,9 @@ class Budget:
                 f"the skill listing is over its budget: {effect}", f"{remedy[0].upper()}{remedy[1:]}."
             )
         if self.estimated_tokens > _HEAVY_TOKENS:
+            rounded = self.estimated_tokens // _HEAVY_TOKENS * _HEAVY_TOKENS
             yield Finding(
-                f"every request carries over {self.estimated_tokens // _HEAVY_TOKENS * _HEAVY_TOKENS:,} tokens",
+                f"every request carries over {rounded:,} tokens",
                 f"Scope or shorten the heaviest: {', '.join(list(self.heaviest)[:3])}.",
             )
 

@@ -8,6 +8,7 @@ from skillkit._artifacts import Artifact, Note
 from skillkit._corpus import Selection
 from skillkit._disk.apply import LinksUnavailable, apply
 from skillkit._disk.changes import Change, Changes
+from skillkit._disk.diff import unified
 from skillkit._disk.lock import EMPTY
 from skillkit._disk.turns import exclusive
 from skillkit._errors import Problem, SkillkitError
@@ -40,8 +41,14 @@ class Plan:
         """What stands in the way, unless the plan is forced."""
         return self._disk.conflicts
 
+    def diff(self) -> str:
+        """The changes as a unified diff."""
+        return "".join(map(unified, self.changes))
+
     def apply(self, *, force: bool = False, trust: bool = False) -> Path | None:
         """Make the changes, or raise and make none. Returns the backup folder, if anything was saved."""
+        self._check(force=force, trust=trust)
+        self._disk.tree.root.mkdir(parents=True, exist_ok=True)
         with exclusive(self._disk.tree.root):
             return self._apply(force=force, trust=trust)
 

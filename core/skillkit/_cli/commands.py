@@ -1,0 +1,72 @@
+"""The commands by name. Each is imported when it is called, since start-up is most of a run."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from importlib import metadata
+from pkgutil import resolve_name
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from skillkit._errors import UsageError
+
+_BUILT_IN = {
+    "install": "changing:install",
+    "update": "changing:update",
+    "status": "looking:status",
+    "diff": "looking:diff",
+    "list": "looking:list_items",
+    "uninstall": "changing:uninstall",
+    "adopt": "changing:adopt",
+    "doctor": "doctor:doctor",
+}
+
+
+class Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = _Loader()  # type: ignore[assignment]
+
+
+class _Loader(Mapping[str, Any]):
+    """The built-in commands, and those in the entry-point group `skillkit.commands`."""
+
+    def __getitem__(self, name: str) -> Any:
+        if name in _BUILT_IN:
+            return _command(name, resolve_name(f"skillkit._cli.{_BUILT_IN[name]}"))
+        entry = self._added[name]
+        try:
+            return _command(name, entry.load())
+        except Exception as error:
+            return _broken(name, error)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_BUILT_IN | self._added)
+
+    def __len__(self) -> int:
+        return len(_BUILT_IN | self._added)
+
+    @cached_property
+    def _added(self) -> dict[str, metadata.EntryPoint]:
+        return {entry.name: entry for entry in sorted(metadata.entry_points(group="skillkit.commands"))}
+
+
+def _command(name: str, target: Any) -> Any:
+    """`target` is a function, or a Typer with subcommands."""
+    holder = typer.Typer()
+    if isinstance(target, typer.Typer):
+        holder.add_typer(target, name=name)
+    else:
+        holder.command(name)(target)
+    return typer.main.get_group(holder).commands[name]
+
+
+def _broken(name: str, error: Exception) -> TyperCommand:
+    """It is listed, and says why it cannot run."""
+
+    def refuse() -> None:
+        raise UsageError(f"the command '{name}' failed to load: {error!r}")
+
+    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return TyperCommand(name, callback=refuse, help="Failed to load.", context_settings=anything)

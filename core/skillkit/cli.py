@@ -1,0 +1,17 @@
+"""For a distribution that adds a command: an entry point in the group `skillkit.commands` gives its
+name, and points at a function or a `typer.Typer`. A `SkillkitError` from it is reported like any other.
+"""
+
+from pathlib import Path
+
+import typer
+
+from skillkit._cli.common import Json, invocation
+from skillkit._cli.output import print_json, progress, say, table, warn
+
+__all__ = ["Json", "print_json", "progress", "say", "table", "warn", "working_folder"]
+
+
+def working_folder(context: typer.Context) -> Path:
+    """The folder that `-C` names, or else the current one."""
+    return invocation(context).cwd
