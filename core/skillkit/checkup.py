@@ -1,13 +1,16 @@
 """What a plugin is given and gives back, for `skillkit doctor`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from skillkit._disk.documents import value_in
 from skillkit._items import Item
+from skillkit._layout import SKILLS
+from skillkit._prose import some
 
-__all__ = ["Checkup", "Finding", "Listing", "namesakes"]
+__all__ = ["Checkup", "Finding", "Listing"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,20 @@ class Checkup:
     user_folder: Path
     packages: Sequence[str] = ()
     """The native packages that would hold the same items as the managed install."""
+
+    def value(self, path: Path, *key: str) -> Any:
+        """What a JSON, JSONC or TOML file holds at `key`; None if the file or the key is not there."""
+        return value_in(path, key)
+
+    def namesakes(self, items: Iterable[Item], effect: str, *patterns: Path) -> Iterator[Finding]:
+        """A finding, if files that bear the items' names exist by patterns such as `skills/{}/SKILL.md`.
+
+        A link to the project's own copy of a skill is none.
+        """
+        shared = (self.project / SKILLS).resolve()
+        paths = (Path(item.name.join(str(pattern).rsplit("{}", 1))) for item in items for pattern in patterns)
+        if found := [str(p) for p in paths if p.exists() and not p.resolve().is_relative_to(shared)]:
+            yield Finding(f"{effect}: {some(found, 2)}", "Remove or rename one of each pair.")
 
 
 @dataclass(frozen=True)
@@ -50,13 +67,3 @@ class Listing:
     @property
     def fits(self) -> bool:
         return not (self.dropped or self.cut)
-
-
-def namesakes(items: Iterable[Item], folder: Path, pattern: str, project: Path) -> list[Path]:
-    """The files in `folder` that bear an item's name, by a pattern such as `{}/SKILL.md`.
-
-    A link to the project's own copy of a skill is none.
-    """
-    paths = (folder / pattern.format(item.name) for item in items)
-    shared = (project / ".agents/skills").resolve()
-    return [path for path in paths if path.exists() and not path.resolve().is_relative_to(shared)]

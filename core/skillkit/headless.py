@@ -5,6 +5,7 @@ A plugin only returns values. The core writes the files, starts the process and 
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from typing import TypeAlias
 __all__ = [
     "Action",
     "CallMcp",
+    "Copy",
     "Delegate",
     "Dialogue",
     "Edit",
@@ -30,6 +32,7 @@ __all__ = [
     "ToolCall",
     "Turn",
     "Write",
+    "tagged_skills",
 ]
 
 
@@ -156,6 +159,23 @@ Turn: TypeAlias = Step | tuple[Step, ...]
 """One reply of the model. A tuple makes parallel tool calls."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Copy:
+    """A probe's scratch copy of a project's harness files."""
+
+    root: Path
+    original: Path
+    managed: Set[str]
+    """The files that skillkit wrote."""
+    allow_code: bool
+    """Whether the user lets the project's MCP servers, hooks and extensions start."""
+
+    def foreign(self, *patterns: str) -> list[str]:
+        """The paths that match, and that neither are nor hold something that skillkit wrote."""
+        paths = (path.relative_to(self.root).as_posix() for p in patterns for path in self.root.glob(p))
+        return sorted(p for p in paths if not any(f"{ours}/".startswith(f"{p}/") for ours in self.managed))
+
+
 @dataclass(frozen=True)
 class Omit:
     """Leave a file or folder out of a probe's copy of the project; or, with `key`, one JSON or TOML value.
@@ -197,10 +217,17 @@ class Headless(ABC):
         """
         return None
 
-    def disarm(self, copy: Path, managed: Set[str], *, allow_code: bool) -> Iterable[Omit | Replace]:
-        """What must go from a probe's `copy` of a project, where skillkit wrote the paths in `managed`.
+    def disarm(self, copy: Copy) -> Iterable[Omit | Replace]:
+        """What must go from `copy` before the harness runs there.
 
-        Always: settings that could bring in credentials or another model. Unless `allow_code`: all
+        Always: settings that could bring in credentials or another model. Unless `copy.allow_code`: all
         that starts a process, such as MCP servers and hooks.
         """
         return ()
+
+
+def tagged_skills(request: str) -> list[tuple[str, str]]:
+    """For `listed_skills`: the entries of the `<available_skills>` form that Agent Skills recommends."""
+    return re.findall(
+        r"<skill>\s*<name>([^<]*)</name>\s*<description>(.*?)</description>", request, re.DOTALL
+    )

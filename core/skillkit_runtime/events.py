@@ -41,6 +41,10 @@ class Event:
         self.kind = kind
         vars(self).update((name, value) for name, value in fields.items() if value is not None)
 
+    def needs_rules(self) -> bool:
+        """Asked only when a rule is due, so a dialect may take its time to answer."""
+        return self.rules == "deliver"
+
     def add_patch(self, patch: str) -> None:
         """Take the paths from the text of an `apply_patch` call."""
         writes, removes = list(self.writes), list(self.removes)

@@ -20,8 +20,10 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     due = {
         name: path
         for name, (path, _) in sorted(matches(call.index["rules"], call.reads + call.writes).items())
-        if call.memory.first_time(f"rule {name}") and event.rules == "deliver"
+        if call.memory.first_time(f"rule {name}")
     }
+    if not (due and event.needs_rules()):
+        return notes
     room = event.limit - sum(len(note) + 2 for note in notes) if event.limit else None
     return [*_rules(call, due, room), *notes]
 

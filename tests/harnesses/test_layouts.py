@@ -90,12 +90,14 @@ def test_claude_local_md_with_and_without_its_owner(harnesses, project, corpus):
 
 
 @pytest.mark.harness
-def test_an_untrusted_copilot_is_told_where_the_scoped_rules_are(harnesses, project, corpus):
+def test_an_untrusted_copilot_still_gets_a_scoped_rule_on_a_read(harnesses, project, corpus):
+    project.write(SOURCE_FILES)
     project.install(corpus(SAMPLE))
 
-    transcript = harnesses["copilot"].run(project.root, trusted=False)
+    transcript = harnesses["copilot"].run(project.root, Read("src/one.py"), trusted=False)
 
-    assert_once(transcript.first, "src/**/*.py", "`.skillkit/managed/rules/python.md`: `src/**/*.py`")
+    assert_absent(transcript.first, "PYTHON-RULE")
+    assert_once(transcript.last, "PYTHON-RULE")
 
 
 def test_a_harness_chosen_alone(harness, project, corpus):

@@ -3,17 +3,18 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from skillkit._artifacts import Entry
 from skillkit._disk.changes import Change
-from skillkit._disk.editors.base import MISSING, Address, Editor
+from skillkit._disk.editors.base import MISSING, Address, Editor, Key
 from skillkit._disk.editors.blocks import BlockEditor
 from skillkit._disk.editors.jsonc import JsonEditor
 from skillkit._disk.editors.toml import TomlEditor
 from skillkit._disk.lock import Document, Part
 from skillkit._disk.owned import OwnedDocument
-from skillkit._disk.tree import Content, digest
+from skillkit._disk.tree import Content, digest, read
 from skillkit._errors import Problem, Unreadable
 from skillkit._schema import decode
 
@@ -32,6 +33,15 @@ def open_editor(path: str, content: Content | None) -> Editor:
     if content is not None and content.kind != "file":
         raise Unreadable(f"is a {content.kind}, where a file is needed; move it away")
     return editor(editor.seed if content is None else decode(content.data, "utf-8"))
+
+
+def value_in(path: Path, key: Key) -> Any:
+    """None if the file cannot be read, or lacks the key."""
+    try:
+        value = open_editor(path.name, read(path.resolve())).get(Address(key))
+    except (Unreadable, OSError):
+        return None
+    return None if value is MISSING else value
 
 
 def revise(

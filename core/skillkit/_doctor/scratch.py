@@ -16,7 +16,7 @@ from skillkit._doctor.subject import Subject
 from skillkit._errors import Problem, SkillkitError, Unreadable
 from skillkit._layout import CONFIG, LOCK, MANAGED
 from skillkit._render.runtime import Runtime
-from skillkit.headless import Headless, Omit
+from skillkit.headless import Copy, Headless, Omit
 
 _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
 
@@ -31,7 +31,9 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
         subprocess.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment, check=True)
     if not allow_code:
         _drop_commands(into / MANAGED / "index.json")
-    for change in headless.disarm(into, frozenset(subject.site.lock.files), allow_code=allow_code):
+    site = subject.site
+    copy = Copy(root=into, original=site.root, managed=frozenset(site.lock.files), allow_code=allow_code)
+    for change in list(headless.disarm(copy)):
         path = into / change.path
         if isinstance(change, Omit) and change.key:
             _omit_key(path, change)

@@ -65,6 +65,15 @@ class Delivery:
         return self.links.rewrite(item, text, lambda path: self.relative(path, at))
 
     @cached_property
+    def packages(self) -> tuple[str, ...]:
+        """The names that the sources have as native packages.
+
+        A project that is its own source is left out unless it names itself: each clone's folder differs.
+        """
+        named = (c for c in self.selection._corpora if c.manifest.name or c.root != self.tree.root)
+        return tuple(sorted({corpus.name for corpus in named}))
+
+    @cached_property
     def shared_instructions(self) -> str | None:
         if self.target != "project":
             return None

@@ -33,6 +33,7 @@ class Request:
         """Whether to write the setting that makes room for every skill's description."""
         selection = delivery.selection
         self.skills: tuple[Skill, ...] = selection.skills
+        self.rules: tuple[Rule, ...] = selection.rules
         self.scoped_rules: tuple[Rule, ...] = tuple(rule for rule in selection.rules if rule.globs)
         self.agents: tuple[Agent, ...] = selection.agents
         self.mcp: Mapping[str, McpServer] = selection.mcp

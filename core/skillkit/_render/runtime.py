@@ -60,7 +60,7 @@ class Runtime:
                 matcher = {"matcher": tools} if event.endswith("_tool") and not has_own_hooks else {}
                 yield Entry(path, ("hooks", name), {**matcher, "hooks": [hook]}, member=self.marker)
 
-    def command(self, *arguments: str, project_variable: str = "") -> str:
+    def command(self, *arguments: str, root_variable: str = "") -> str:
         """A POSIX shell command that runs the engine, and succeeds even if Python or the engine is missing.
 
         Without a variable that holds the project's folder, it looks upwards from the working directory.
@@ -69,12 +69,12 @@ class Runtime:
         if self._delivery.target == "user":
             return call("$HOME")
         search = f'until [ -f "$d/{ENTRY}" ] || [ -z "$d" ]; do d=${{d%/*}}; done'
-        start = f"${{{project_variable}:-$PWD}}" if project_variable else "$PWD"
+        start = f"${{{root_variable}:-$PWD}}" if root_variable else "$PWD"
         script = f'd="{start}"; {search}; [ -n "$d" ] && {call("$d")}'
-        return script if project_variable else f"sh -c {shlex.quote(script)}"  # the user's shell may be fish
+        return script if root_variable else f"sh -c {shlex.quote(script)}"  # the user's shell may be fish
 
-    def powershell(self, *arguments: str, project_variable: str) -> str:
-        root = "$HOME" if self._delivery.target == "user" else f"$env:{project_variable}"
+    def powershell(self, *arguments: str, root_variable: str) -> str:
+        root = "$HOME" if self._delivery.target == "user" else f"$env:{root_variable}"
         words = " ".join([self._harness, *arguments])
         return f'try {{ python -I -S "{root}/{ENTRY}" {words} }} catch {{}}; exit 0'
 

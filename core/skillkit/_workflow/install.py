@@ -24,6 +24,7 @@ from skillkit._sources.spec import STARTER, GitSource, Source, parse_source, wit
 from skillkit._workflow.loading import Reading, load
 from skillkit._workflow.plan import Plan
 from skillkit._workflow.site import Site
+from skillkit_runtime.yielding import CAPABILITIES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +93,8 @@ def plan_install(site: Site, choice: Choice, reading: Reading) -> Plan:
         lock = Lock(
             FORMAT,
             harnesses=tuple(harnesses),
+            packages=delivery.packages,
+            supplies=CAPABILITIES,
             sources=loaded.pins,
             items=fingerprints(loaded.selection),
             skipped=loaded.skipped,

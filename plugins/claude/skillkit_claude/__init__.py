@@ -1,11 +1,12 @@
 """The skillkit plugin for Claude Code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
-from skillkit_claude import native, render
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit.checkup import Checkup, Finding, Listing
+from skillkit_claude import doctor, listing, native, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -26,6 +27,7 @@ def skillkit_harness() -> Harness:
         folder=".claude",
         user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
         instructions=native.instruction_files,
+        root_files=[".mcp.json", *native.MEMORY_FILES],
         builtin_commands=_BUILTIN_COMMANDS.split(),
     )
 
@@ -48,6 +50,16 @@ def skillkit_install(request: Request) -> Iterator[NextStep]:
         )
     if request.target == "project" and request.mcp:
         yield NextStep("approve the project's MCP servers when asked")
+
+
+@hookimpl
+def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
+    return listing.predict(request, skills)
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    return doctor.diagnose(request, checkup)
 
 
 @hookimpl

@@ -1,21 +1,25 @@
 """Claude Code without a UI."""
 
 import json
+from collections.abc import Iterator
 
 from skillkit.headless import (
     Action,
     CallMcp,
+    Copy,
     Delegate,
     Edit,
     Headless,
     Launch,
     LoadSkill,
+    Omit,
     Read,
     Run,
     Shell,
     ToolCall,
     Write,
 )
+from skillkit_claude import listing
 
 _ALLOW = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
 _SETTINGS = {
@@ -27,6 +31,8 @@ _SETTINGS = {
         ]
     },
 }
+_CREDENTIAL_KEYS = ("env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper")
+_RUNNING_KEYS = ("hooks", "statusLine", "enabledPlugins", "extraKnownMarketplaces")
 
 
 class ClaudeHeadless(Headless):
@@ -50,6 +56,17 @@ class ClaudeHeadless(Headless):
                 "CLAUDE_CODE_MAX_RETRIES": "0",
             },
         )
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        return listing.parse(request)
+
+    def disarm(self, copy: Copy) -> Iterator[Omit]:
+        for path in (".claude/settings.json", ".claude/settings.local.json"):
+            yield from (
+                Omit(path, (key,)) for key in _CREDENTIAL_KEYS + _RUNNING_KEYS * (not copy.allow_code)
+            )
+        if not copy.allow_code:
+            yield Omit(".mcp.json")
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

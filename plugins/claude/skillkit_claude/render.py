@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from skillkit import Agent, Artifact, Block, Command, Entry, File, Link, Model, Note, Request, Tool
 from skillkit.translate import mcp_fields, model_name, plain_globs, tool_names
+from skillkit_claude.listing import make_room
 
 DIALECT = files("skillkit_claude") / "dialect.py"
 HOOKED_TOOLS = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Skill"
@@ -41,6 +42,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from request.skill_files()
     for skill in request.skills:
         yield Link(f"{home}/skills/{skill.name}", posixpath.dirname(request.path_of(skill)))
+    yield from make_room(request)
     yield from _instructions(request)
     yield from _scoped_rules(request)
     yield from agents_and_commands(request, home)
@@ -54,7 +56,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     runtime = request.runtime(rules=False)
     if runtime.events:
         yield from runtime.files(DIALECT)
-        command = runtime.command(project_variable="CLAUDE_PROJECT_DIR")
+        command = runtime.command(root_variable="CLAUDE_PROJECT_DIR")
         yield from runtime.nested_hooks(f"{home}/settings.json", command, HOOKED_TOOLS)
 
 

@@ -1,11 +1,12 @@
 """The skillkit plugin for Codex."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
-from skillkit_codex import native, render
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit.checkup import Checkup, Finding, Listing
+from skillkit_codex import doctor, listing, native, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -39,6 +40,16 @@ def skillkit_install(request: Request) -> Iterator[NextStep]:
         yield NextStep("trust the project when asked, or it ignores .codex/ and lists no skill descriptions")
     if request.runtime(rules=True).events:
         yield NextStep("approve skillkit's hooks with /hooks, or scoped rules and guards are skipped")
+
+
+@hookimpl
+def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
+    return listing.predict(request, skills)
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    return doctor.diagnose(request, checkup)
 
 
 @hookimpl

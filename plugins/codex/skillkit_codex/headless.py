@@ -3,21 +3,28 @@
 import json
 import shlex
 import zlib
+from collections.abc import Iterator
 
 from skillkit.headless import (
     Action,
     CallMcp,
+    Copy,
     Delegate,
     Edit,
     Headless,
     Launch,
     LoadSkill,
+    Omit,
     Read,
     Run,
     Shell,
     ToolCall,
     Write,
 )
+from skillkit_codex import listing
+
+_CREDENTIAL_KEYS = ("model_provider", "model_providers", "profile", "profiles", "otel")
+_RUNNING_KEYS = ("mcp_servers", "notify", "hooks")
 
 
 class CodexHeadless(Headless):
@@ -45,6 +52,15 @@ class CodexHeadless(Headless):
         options += [f"--config={setting}" for setting in settings]
         prompt = f"${run.command} {run.prompt}" if run.command else run.prompt
         return Launch([self.executable, "exec", *options, "--", prompt], env={"MOCK_API_KEY": run.api_key})
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        return listing.parse(request)
+
+    def disarm(self, copy: Copy) -> Iterator[Omit]:
+        for key in _CREDENTIAL_KEYS + _RUNNING_KEYS * (not copy.allow_code):
+            yield Omit(".codex/config.toml", (key,))
+        if not copy.allow_code:
+            yield Omit(".codex/hooks.json", ("hooks",))
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

@@ -9,6 +9,7 @@ import yaml
 from skillkit import Agent, Artifact, Entry, File, Note, Request, Skill
 from skillkit.formats import toml_text, yaml_text
 from skillkit.translate import in_words, model_name
+from skillkit_codex.listing import make_room
 from skillkit_codex.mcp import server_table
 
 DIALECT = files("skillkit_codex") / "dialect.py"
@@ -28,6 +29,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
         yield Entry(config, ("features", "omit_skill_descriptions"), False, default=True)
         if request.files.value(config, "features", "omit_skill_descriptions"):
             yield Note(f"omit_skill_descriptions is on in {config}, so the model sees only the skills' names")
+    yield from make_room(request)
     yield from _instructions(request, config)
     for agent in request.agents:
         yield from _agent(request, agent, f"{home}/agents/{agent.name}.toml")

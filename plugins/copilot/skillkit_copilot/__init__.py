@@ -1,11 +1,12 @@
 """The skillkit plugin for GitHub Copilot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
-from skillkit_copilot import native, render
+from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit.checkup import Checkup, Finding, Listing
+from skillkit_copilot import doctor, listing, native, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -27,6 +28,7 @@ def skillkit_harness() -> Harness:
         folder=".github",
         user_folders=["$COPILOT_HOME", "~/.copilot"],
         instructions=native.instruction_files,
+        root_files=[".mcp.json"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
     )
 
@@ -44,7 +46,17 @@ def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
     if request.target == "project" and (request.mcp or request.runtime(rules=True).events):
-        yield NextStep("trust the project's root when asked, or it skips hooks, scoped rules and MCP servers")
+        yield NextStep("trust the project's root when asked, or it skips the hooks and MCP servers")
+
+
+@hookimpl
+def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
+    return listing.predict(request, skills)
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    return doctor.diagnose(request, checkup)
 
 
 @hookimpl

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 from skillkit_runtime.events import Event, Outcome
@@ -20,13 +21,31 @@ EVENTS = {
     "preCompact": "compact",
 }
 _CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
+PROCESS_VARIABLE = "SKILLKIT_COPILOT_PID"
+
+
+class _Event(Event):
+    def needs_rules(self) -> bool:
+        """Copilot attaches a rule to a `view` itself, except when an editor drives it."""
+        return self.rules == "deliver" or "--acp" in _copilot_arguments()
+
+
+def _copilot_arguments() -> list[str]:
+    """Neither the payload nor the environment tells how it was started."""
+    import subprocess
+
+    try:
+        command = ["ps", "-ww", "-o", "args=", "-p", os.environ[PROCESS_VARIABLE]]
+        return subprocess.run(command, capture_output=True, text=True, errors="replace").stdout.split()
+    except (KeyError, OSError):
+        return []
 
 
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     kind, subagent = EVENTS[arguments[0]], payload.get("agentId")
     if subagent and kind in ("prompt", "stop"):  # a subagent's task and answer lie within its parent's turn
         return None
-    event = Event(
+    event = _Event(
         kind,
         session=payload.get("parentAgentId") or payload.get("sessionId"),
         subagent=subagent,

@@ -1,6 +1,7 @@
 """The Copilot CLI without a UI."""
 
 import json
+import re
 from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
@@ -8,17 +9,23 @@ from typing import Any
 from skillkit.headless import (
     Action,
     CallMcp,
+    Copy,
     Delegate,
     Edit,
     Headless,
     Launch,
     LoadSkill,
+    Omit,
     Read,
     Run,
     Shell,
     ToolCall,
     Write,
+    tagged_skills,
 )
+
+_SETTINGS = (".claude/settings{}.json", ".github/copilot/settings{}.json")
+_RUNNING = (".mcp.json", ".github/mcp.json", ".github/lsp.json", ".github/hooks/*", ".github/extensions")
 
 
 class CopilotHeadless(Headless):
@@ -42,6 +49,17 @@ class CopilotHeadless(Headless):
         if run.trusted and run.cwd == run.project:
             argv.append("--trust-folder")  # for when COPILOT_HOME moves that file
         return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env, files)
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        bare = re.search(r"Additional skills available \(invoke by name\): (.*)", request)
+        return [*tagged_skills(request), *((name, "") for name in (bare[1].split(", ") if bare else ()))]
+
+    def disarm(self, copy: Copy) -> Iterator[Omit]:
+        if copy.allow_code:
+            return
+        yield from map(Omit, copy.foreign(*_RUNNING))
+        for path in (name.format(layer) for name in _SETTINGS for layer in ("", ".local")):
+            yield from (Omit(path, (key,)) for key in ("hooks", "enabledPlugins", "extraKnownMarketplaces"))
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

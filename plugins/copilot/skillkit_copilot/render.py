@@ -7,7 +7,7 @@ from importlib.resources import files
 from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
 from skillkit.formats import json_text
 from skillkit.translate import commands_beside, mcp_fields, model_name, plain_globs, tool_names
-from skillkit_copilot.dialect import EVENTS
+from skillkit_copilot.dialect import EVENTS, PROCESS_VARIABLE
 
 DIALECT = files("skillkit_copilot") / "dialect.py"
 _TOOLS = {
@@ -44,7 +44,8 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     runtime = request.runtime(rules=True)
     if runtime.events:
         yield from runtime.files(DIALECT)
-        yield File(f"{home}/hooks/skillkit.json", hooks(runtime, "COPILOT_PROJECT_DIR"))
+        hooks = handlers(runtime, "COPILOT_PROJECT_DIR")
+        yield File(f"{home}/hooks/skillkit.json", json_text({"version": 1, "hooks": hooks}))
 
 
 def agents(request: Request, folder: str) -> Iterator[File | Note]:
@@ -80,20 +81,19 @@ def commands(request: Request, needed: Iterable[Command], folder: str) -> Iterat
         yield from model_name(command, lambda model: None)[1]
 
 
-def hooks(runtime: Runtime, variable: str) -> str:
-    handlers = {
-        name: [
-            {
-                "type": "command",
-                "bash": runtime.command(name, project_variable=variable),
-                "powershell": runtime.powershell(name, project_variable=variable),
-                "timeoutSec": runtime.timeout(event),
-            }
-        ]
-        for name, event in EVENTS.items()
-        if event in runtime.events
+def handlers(runtime: Runtime, root_variable: str) -> dict[str, list[dict[str, object]]]:
+    used = [name for name, event in EVENTS.items() if event in runtime.events]
+    return {name: [handler(runtime, root_variable, name)] for name in used}
+
+
+def handler(runtime: Runtime, root_variable: str, name: str, *arguments: str) -> dict[str, object]:
+    command = runtime.command(name, *arguments, root_variable=root_variable)
+    return {
+        "type": "command",
+        "bash": f"export {PROCESS_VARIABLE}=$PPID; {command}",
+        "powershell": runtime.powershell(name, *arguments, root_variable=root_variable),
+        "timeoutSec": runtime.timeout(EVENTS[name]),
     }
-    return json_text({"version": 1, "hooks": handlers})
 
 
 def _scoped_rules(request: Request, folder: str) -> Iterator[File | Note]:

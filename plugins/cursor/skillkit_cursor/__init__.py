@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit.checkup import Checkup, Finding
 from skillkit_cursor import render
 
 _BUILTIN_COMMANDS = """
@@ -44,3 +45,14 @@ def skillkit_install(request: Request) -> Iterator[NextStep]:
         yield NextStep("trust the workspace, or it skips the hooks")
     if request.mcp:
         yield NextStep("enable the MCP servers in its settings")
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    for package in checkup.packages:
+        if (folder := checkup.user_folder / "plugins/local" / package).exists():
+            message = f"the plugin {package} cannot be switched off for one project, so its items come twice"
+            yield Finding(message, f"Remove {folder}, or uninstall skillkit's files for Cursor.", "error")
+    roots = (checkup.home / name for name in (".cursor", ".agents", ".claude", ".codex"))
+    effect = "your own skill may be listed beside the project's"
+    yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))

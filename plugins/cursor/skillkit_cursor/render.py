@@ -33,7 +33,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     if runtime.events:
         yield from runtime.files(DIALECT)
         yield Entry(f"{home}/hooks.json", ("version",), 1, default=True)
-        command = runtime.command(*["rules"] * is_user, project_variable="CURSOR_PROJECT_DIR")
+        command = runtime.command(*["rules"] * is_user, root_variable="CURSOR_PROJECT_DIR")
         for name, handler in handlers(runtime, command).items():
             yield Entry(f"{home}/hooks.json", ("hooks", name), handler, member=runtime.marker)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillkit import Artifact, Discovery, Harness, Location, Note, Request, UserFiles, hookimpl
+from skillkit.checkup import Checkup, Finding
 from skillkit_opencode import render
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def skillkit_harness() -> Harness:
         folder=".opencode",
         user_folders=["$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "~/.config/opencode"],
         instructions=_instruction_files,
+        root_files=["opencode.json", "opencode.jsonc"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
     )
 
@@ -45,6 +47,13 @@ def skillkit_discover(folder: Path) -> Discovery:
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
     return render.managed(request)
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    roots = (checkup.user_folder, checkup.home / ".agents", checkup.home / ".claude")
+    effect = "your own skill and the project's share a name, and chance decides between them"
+    return checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
 
 
 @hookimpl

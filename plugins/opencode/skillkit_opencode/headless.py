@@ -1,21 +1,29 @@
 """OpenCode without a UI."""
 
 import json
+from collections.abc import Iterator
 
 from skillkit.headless import (
     Action,
     CallMcp,
+    Copy,
     Delegate,
     Edit,
     Headless,
     Launch,
     LoadSkill,
+    Omit,
     Read,
     Run,
     Shell,
     ToolCall,
     Write,
+    tagged_skills,
 )
+
+_CREDENTIAL_KEYS = ("provider", "small_model", "share")
+_RUNNING_KEYS = ("mcp", "plugin", "lsp", "formatter")
+_CODE = [f".opencode/{folder}/*" for folder in ("plugin", "plugins", "tool", "tools")]
 
 
 class OpenCodeHeadless(Headless):
@@ -49,6 +57,17 @@ class OpenCodeHeadless(Headless):
                 "npm_config_offline": "true",
             },
         )
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        return tagged_skills(request)
+
+    def disarm(self, copy: Copy) -> Iterator[Omit]:
+        for path in (f"{folder}opencode.json{c}" for folder in ("", ".opencode/") for c in ("", "c")):
+            yield from (
+                Omit(path, (key,)) for key in _CREDENTIAL_KEYS + _RUNNING_KEYS * (not copy.allow_code)
+            )
+        if not copy.allow_code:
+            yield from map(Omit, copy.foreign(*_CODE))
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

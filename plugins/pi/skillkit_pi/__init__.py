@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit.checkup import Checkup, Finding
 from skillkit_pi import render
 
 if TYPE_CHECKING:
@@ -50,6 +51,21 @@ def skillkit_install(request: Request) -> Iterator[NextStep]:
         yield NextStep(
             "start it in the project's root and trust the project when asked (without a UI: --approve)"
         )
+
+
+@hookimpl
+def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+    project, user = checkup.project, checkup.user_folder
+    decisions = (checkup.value(user / "trust.json", str(folder)) for folder in (project, *project.parents))
+    by_default = checkup.value(user / "settings.json", "defaultProjectTrust") == "always"
+    if not next((decision for decision in decisions if decision is not None), by_default):
+        remedy = "Start `pi` in the project's root and trust it; without a UI, pass --approve."
+        yield Finding(
+            "the project is not trusted, so its skills, commands and extensions are skipped", remedy
+        )
+    roots = (user, checkup.home / ".agents")
+    effect = "the project's skill hides your own"
+    yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
 
 
 @hookimpl

@@ -1,21 +1,29 @@
 """Pi without a UI."""
 
 import json
+from collections.abc import Iterator
 
 from skillkit.headless import (
     Action,
     CallMcp,
+    Copy,
     Delegate,
     Edit,
     Headless,
     Launch,
     LoadSkill,
+    Omit,
     Read,
+    Replace,
     Run,
     Shell,
     ToolCall,
     Write,
+    tagged_skills,
 )
+from skillkit_pi.render import EXTENSIONS
+
+_RUNNING_KEYS = ("packages", "extensions", "shellPath", "shellCommandPrefix", "npmCommand")
 
 
 class PiHeadless(Headless):
@@ -39,6 +47,20 @@ class PiHeadless(Headless):
             env={"PI_OFFLINE": "1"},
             files={f"{folder}/models.json": json.dumps({"providers": {"mock": provider}})},
         )
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        return tagged_skills(request)
+
+    def disarm(self, copy: Copy) -> Iterator[Omit | Replace]:
+        if copy.allow_code:
+            return
+        yield from (Omit(".pi/mcp.json"), *(Omit(".pi/settings.json", (key,)) for key in _RUNNING_KEYS))
+        if foreign := copy.foreign(".pi/extensions/*"):
+            yield from map(Omit, foreign)
+            check = (EXTENSIONS / "load-check.js").read_text("utf-8")
+            yield Replace(
+                ".pi/extensions/load-check.js", check.replace('"PROJECT"', json.dumps(str(copy.original)))
+            )
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
