@@ -3,11 +3,11 @@
 The names here, and the modules without a leading underscore, are the public API.
 """
 
-from skillkit._api import load, plan, plan_files, plan_uninstall
+from skillkit._api import load, pack, plan, plan_files, plan_uninstall
 from skillkit._artifacts import Artifact, Block, Entry, File, Link, Note
 from skillkit._corpus import Selection
 from skillkit._errors import Problem, SkillkitError, UsageError
-from skillkit._harness import Discovery, Harness, Location, NextStep, Release
+from skillkit._harness import Discovery, Harness, Location, NextStep, Package, Release
 from skillkit._hookspecs import hookimpl
 from skillkit._items import Agent, Command, Item, Rule, Skill
 from skillkit._manifest import McpServer
@@ -35,6 +35,7 @@ __all__ = [
     "Model",
     "NextStep",
     "Note",
+    "Package",
     "Plan",
     "Problem",
     "Release",
@@ -49,6 +50,7 @@ __all__ = [
     "UserFiles",
     "hookimpl",
     "load",
+    "pack",
     "plan",
     "plan_files",
     "plan_uninstall",

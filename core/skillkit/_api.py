@@ -14,6 +14,7 @@ from skillkit._sources.spec import parse_source
 from skillkit._workflow import loading
 from skillkit._workflow.files import Destination
 from skillkit._workflow.install import Choice, plan_install, saved_sources, with_sources
+from skillkit._workflow.pack import Packing, plan_pack
 from skillkit._workflow.plan import Plan
 from skillkit._workflow.site import open_site
 from skillkit._workflow.uninstall import plan_uninstall as _plan_uninstall
@@ -73,6 +74,20 @@ def plan_files(folder: Place, artifacts: Iterable[Artifact], *, lock: str) -> Pl
     `lock` is the file in `folder` that records what was written, and ends in `.lock`.
     """
     return Destination(Path(folder), lock).plan(("", artifact) for artifact in artifacts)
+
+
+def pack(
+    corpus: Place,
+    out: Place,
+    *,
+    harnesses: Sequence[str] | None = None,
+    profiles: Sequence[str] | None = None,
+    languages: Sequence[str] | None = None,
+    version: str | None = None,
+) -> Plan:
+    """Plan what `skillkit pack` would do."""
+    packing = Packing(harnesses=harnesses, profiles=profiles, languages=languages, version=version)
+    return plan_pack(parse_source(_texts([corpus])[0], Path.cwd()), Path(out), Plugins(), packing).plan
 
 
 def _texts(sources: Sequence[Place]) -> list[str]:

@@ -49,6 +49,8 @@ class Entry:
     """Makes `value` one element of the JSON array at `key`: the one that contains this text."""
     default: bool = False
     """A value that the user has already set stands, where it would otherwise stop the run."""
+    displaces: bool = False
+    """A value that the user sets is put aside, and comes back when this entry goes."""
 
 
 @dataclass(frozen=True)

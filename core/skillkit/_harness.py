@@ -26,6 +26,35 @@ class Harness:
     root_files: Sequence[str] = ()
     """The other files that it reads in a project's root, such as its settings."""
     builtin_commands: Sequence[str] = ()
+    packs: bool = False
+    """Whether it has a native package format, and so renders the target `package`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Package:
+    """A corpus as a native package."""
+
+    name: str
+    version: str
+    description: str
+    author: str
+    npm_scope: str = ""
+    root: Path
+    """The packed tree, which is also the marketplace."""
+
+    @property
+    def manifest(self) -> dict[str, object]:
+        """The fields that plugin manifests and package.json have in common."""
+        about = {"name": self.name, "version": self.version, "description": self.description}
+        return {**about, "author": {"name": self.author}}
+
+    def marketplace(self, folder: str) -> dict[str, object]:
+        """A marketplace of the package's own name, with the one plugin in `folder`."""
+        plugin = {"name": self.name, "source": f"./{folder}", "description": self.description}
+        return {"name": self.name, "owner": {"name": self.author}, "plugins": [plugin]}
+
+    def npm_name(self, harness: str) -> str:
+        return f"{f'@{self.npm_scope}/' if self.npm_scope else ''}{self.name}-{harness}"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 CONFIG = "skillkit.toml"
 LOCK = "skillkit.lock"
+PACK_LOCK = "skillkit-pack.lock"
 MANIFEST = "corpus.toml"
 OWN = ".skillkit"
 MANAGED = f"{OWN}/managed"

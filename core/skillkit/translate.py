@@ -92,6 +92,14 @@ def mcp_fields(
     return {key: value for key, value in fields.items() if value}, notes
 
 
+def typed_mcp_servers(request: Request) -> dict[str, dict[str, Any]]:
+    """The `mcpServers` table of a `.mcp.json`, in which references keep the shell's spelling."""
+    return {
+        name: {"type": "http" if server.url else "stdio", **mcp_fields(name, server)[0]}
+        for name, server in request.mcp.items()
+    }
+
+
 def commands_beside(request: Request, other: str | None) -> tuple[list[Command], list[Note]]:
     """For a harness that also reads the commands of `other`: those that it still needs its own copy of."""
     peer = request.peer(other) if other else None

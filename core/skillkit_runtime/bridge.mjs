@@ -23,7 +23,7 @@ export function connect(harness, parts = ["guidance", "guards"]) {
   return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
 }
 
-function ask(harness, event) {
+export function ask(harness, event) {
   return new Promise((resolve) => {
     const engine = spawn(python, ["-I", "-S", join(home, "hook.py"), harness], {
       stdio: ["pipe", "pipe", "ignore"],
@@ -32,7 +32,7 @@ function ask(harness, event) {
     let output = "";
     engine.on("error", () => resolve({}));
     engine.on("close", () => resolve(parse(output)));
-    engine.stdout?.on("data", (chunk) => (output += chunk));
+    engine.stdout?.setEncoding("utf8").on("data", (chunk) => (output += chunk));
     engine.stdin?.on("error", () => {}).end(JSON.stringify(event));
   }).catch(() => ({}));
 }

@@ -26,6 +26,10 @@ class Call:
         self.base = os.path.dirname(os.path.dirname(home))
         """The folder that skillkit installed into."""
         self.root = self.base if self.index["scope"] == "project" else repository_of(self.cwd)
+        self.unselected: set[str] = set()
+        """The ids of the items that a package holds but the project does not want."""
+        if self.index["scope"] == "package":  # they all share one state folder
+            state = os.path.join(state, self.index["package"]["name"])
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 TYPE_CHECKING = False
@@ -13,7 +14,7 @@ class Event:
     """Something that happened in a harness. Paths are absolute, or relative to `cwd`."""
 
     kind = ""
-    """start, prompt, before_tool, after_tool, stop or compact."""
+    """start, prompt, before_tool, after_tool, stop or compact; for a package, also subagent."""
     session = ""
     subagent = ""
     """Tells a subagent's conversation from its parent's, where they share `session`."""
@@ -37,9 +38,20 @@ class Event:
     parts: Sequence[str] = ("guidance", "guards")
     """Guidance is rules and hints. Guards are guards, patterns, gates and hooks."""
 
+    resumed = False
+    """At a start: the conversation goes on, and has all that it was told."""
+    launch: str | None = None
+    """The one project whose settings the harness has loaded, or an empty string. None: whichever it is in."""
+    follows_selection = False
+    """A package exposes only what the project's skillkit.toml selects."""
+
     def __init__(self, kind: str, **fields: object) -> None:
         self.kind = kind
         vars(self).update((name, value) for name, value in fields.items() if value is not None)
+
+    def loads(self, project: str) -> bool:
+        """Whether the hooks and extensions that are installed in `project` run in this session."""
+        return self.launch is None or (self.launch != "" and os.path.samefile(self.launch, project))
 
     def needs_rules(self) -> bool:
         """Asked only when a rule is due, so a dialect may take its time to answer."""

@@ -20,7 +20,7 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     due = {
         name: path
         for name, (path, _) in sorted(matches(call.index["rules"], call.reads + call.writes).items())
-        if call.memory.first_time(f"rule {name}")
+        if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
     if not (due and event.needs_rules()):
         return notes
@@ -52,13 +52,16 @@ def _hint(call: Call) -> str:
     due = [
         f"{name} (matches {glob}; {call.mention(_skill_file(call, name))})"
         for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
-        if call.memory.first_time(f"skill {name}")
+        if f"skill/{name}" not in call.unselected and call.memory.first_time(f"skill {name}")
     ]
     return f"Skill hint, if it helps with what you just wrote: {', '.join(due)}" if due else ""
 
 
 def _skill_file(call: Call, name: str) -> str:
-    return os.path.join(call.base, ".agents", "skills", name, "SKILL.md")
+    folder = (
+        os.path.dirname(call.home) if call.index["scope"] == "package" else os.path.join(call.base, ".agents")
+    )
+    return os.path.join(folder, "skills", name, "SKILL.md")
 
 
 def _notice_skills(call: Call) -> None:
@@ -81,6 +84,6 @@ def _notice_rules(call: Call) -> None:
     """A model that has opened a rule's own file has that rule."""
     for path in call.opened:
         folder, file = os.path.split(path)
-        is_installed = os.path.basename(os.path.dirname(folder)).startswith((".", "managed"))
+        is_installed = os.path.basename(os.path.dirname(folder)).startswith((".", "managed", "runtime"))
         if is_installed and os.path.basename(folder) in ("rules", "instructions"):
             call.memory.first_time("rule " + file.removesuffix(".md").removesuffix(".instructions"))

@@ -9,6 +9,13 @@ import sys
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Event, Outcome
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ALWAYS_ON = "always-on="
+"""With a number, the argument that asks a package for one piece of its universal rules."""
+
 
 def main(home: str, state: str, arguments: list[str]) -> None:
     harness, *rest = arguments
@@ -16,15 +23,38 @@ def main(home: str, state: str, arguments: list[str]) -> None:
     if os.path.exists(os.path.join(home, "skillkit_runtime", "dialects", f"{harness}.py")):
         dialect = __import__(f"skillkit_runtime.dialects.{harness}", fromlist=["parse"])
         event = dialect.parse(payload, rest)
-        answer = event and dialect.reply(event, handle(Call(event, harness, home, state)))
+        answer = event and dialect.reply(event, _outcome(Call(event, harness, home, state), rest))
     else:
-        patch = payload.pop("patch", None)
-        event = Event(**payload)
-        if patch:
-            event.add_patch(patch)
-        answer = vars(handle(Call(event, harness, home, state)))
+        answer = _neutral_answer(Call(_neutral_event(payload), harness, home, state))
     if answer:
         sys.stdout.write(json.dumps(answer))
+
+
+def _neutral_event(payload: dict[str, Any]) -> Event:
+    patch = payload.pop("patch", None)
+    event = Event(follows_selection=True, **payload)
+    if patch:
+        event.add_patch(patch)
+    return event
+
+
+def _neutral_answer(call: Call) -> dict[str, Any]:
+    if call.event.kind != "standing":
+        return vars(_outcome(call, []))
+    from skillkit_runtime.package import Standing
+
+    return Standing(call).report()
+
+
+def _outcome(call: Call, arguments: list[str]) -> Outcome:
+    if call.index["scope"] == "package":
+        from skillkit_runtime.package import Standing
+
+        standing = Standing(call)
+        if arguments and arguments[-1].startswith(ALWAYS_ON):
+            return Outcome(standing.always_on(int(arguments[-1].removeprefix(ALWAYS_ON))))
+        standing.narrow()
+    return handle(call)
 
 
 def handle(call: Call) -> Outcome:

@@ -15,6 +15,7 @@ EVENTS = {
     "PostToolUse": "after_tool",
     "Stop": "stop",
     "PreCompact": "compact",
+    "SubagentStart": "subagent",
 }
 
 
@@ -30,6 +31,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         cwd=payload.get("cwd"),
         prompt=payload.get("prompt"),
         tool=payload.get("tool_name"),
+        resumed=payload.get("source") == "resume",
     )
 
 

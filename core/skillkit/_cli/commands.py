@@ -20,6 +20,7 @@ _BUILT_IN = {
     "uninstall": "changing:uninstall",
     "adopt": "changing:adopt",
     "doctor": "doctor:doctor",
+    "pack": "pack:pack",
 }
 
 

@@ -55,22 +55,24 @@ def revise(
         present = None if value is MISSING else _digest(value)
         target = _digest(entry.value) if entry else None
         # A block is ours by its markers. An entry that was there before us stays the user's.
-        is_foreign = present is not None and address not in owned.parts
-        if (
-            entry
-            and is_foreign
-            and not isinstance(editor, BlockEditor)
-            and (entry.default or present == target)
-        ):
+        is_block, is_foreign = isinstance(editor, BlockEditor), bool(present) and address not in owned.parts
+        if entry and is_foreign and not is_block and (entry.default or present == target):
             continue
-        if present not in (None, target, *owned.parts.get(address, ())):
+        displaced = owned.displaced.get(address, () if entry and entry.displaces else None)
+        is_users = present not in (None, target, *owned.parts.get(address, ()))
+        if is_users and displaced is not None:
+            displaced = (value,)
+        elif is_users:
             cause = "is already there, and skillkit did not write it" if is_foreign else "was edited"
-            noun = "block" if isinstance(editor, BlockEditor) else "entry"
-            revision.conflicts.append(Problem(f"the {noun} '{address}' {cause}", path))
+            revision.conflicts.append(
+                Problem(f"the {'block' if is_block else 'entry'} '{address}' {cause}", path)
+            )
         if entry and target:
-            parts.append(Part(address.key, target, address.member))
+            parts.append(Part(address.key, target, address.member, displaced))
             if present != target:
                 containers.update(editor.put(address, entry.value))
+        elif present and displaced:
+            editor.put(address, displaced[0])
         elif present:
             editor.remove(address)
 

@@ -1,7 +1,7 @@
 """skillkit.lock: the commits that we installed from, and a fingerprint of all that we wrote."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -24,6 +24,8 @@ class Part(Table, frozen=True):
     key: tuple[str, ...]
     digest: str
     member: str | None = None
+    displaced: tuple[Any, ...] | None = None
+    """Of an entry that displaces: the user's own value, if there was one."""
 
 
 class Document(Table, frozen=True):
@@ -35,6 +37,13 @@ class Document(Table, frozen=True):
     """Objects, arrays and tables that we made to hold our parts."""
 
 
+class Packed(Table, frozen=True):
+    """The content that a packed tree had when it was first given its version."""
+
+    version: str
+    digest: str
+
+
 class Lock(Table, frozen=True):
     format: int
     harnesses: tuple[str, ...] = ()
@@ -42,6 +51,7 @@ class Lock(Table, frozen=True):
     """The names that the sources would have as native packages. Those stand down here."""
     supplies: tuple[str, ...] = ()
     """What this install can deliver. A newer package goes on supplying the rest."""
+    packed: Packed | None = None
     sources: dict[str, Pin] = {}
     items: dict[str, str] = {}
     files: dict[str, str] = {}

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from skillkit._disk.editors.base import Address, Key
 from skillkit._disk.lock import Lock
@@ -14,6 +15,7 @@ from skillkit._errors import Problem, SkillkitError
 class OwnedDocument:
     parts: dict[Address, set[str]] = field(default_factory=lambda: defaultdict(set))
     containers: set[Key] = field(default_factory=set)
+    displaced: dict[Address, tuple[Any, ...]] = field(default_factory=dict)
     created: bool = False
 
 
@@ -53,6 +55,8 @@ class Owned:
             document.containers.update(record.containers)
             for part in record.parts:
                 document.parts[Address(part.key, part.member)].add(part.digest)
+                if part.displaced is not None:
+                    document.displaced[Address(part.key, part.member)] = part.displaced
 
 
 def links_in(history: list[Lock]) -> set[str]:

@@ -13,7 +13,7 @@ from msgspec import structs
 from skillkit._corpus import Corpus
 from skillkit._errors import Unreadable
 from skillkit._items import KINDS, Attachment, Item, Skill
-from skillkit._layout import LOCK, MANIFEST, OWN
+from skillkit._layout import LOCK, MANIFEST, OWN, PACK_LOCK
 from skillkit._manifest import Manifest, Profile
 from skillkit._read import frontmatter, items, limits
 from skillkit._read.catalog import CATALOG, read_catalog
@@ -30,10 +30,11 @@ _NEVER_IMPLICIT = re.compile(rb"^\s*allow_implicit_invocation:\s*false\b", re.MU
 def read_corpus(folder: Folder, name: str, native: Discoverer) -> Corpus:
     """`name` is what the source is called unless its corpus.toml says otherwise."""
     manifest = _manifest(folder)
+    found = discover(folder, native)
     generated = generated_files(folder)
     candidates = [
         replace(c, name=name) if c.path.parent == folder.root and c.kind == "skill" else c
-        for c in discover(folder, native)
+        for c in found
         if not generated or os.path.realpath(c.path) not in generated
     ]
     settled = settle(folder, read_items(folder, candidates))
@@ -72,13 +73,13 @@ def read_items(folder: Folder, candidates: list[Candidate]) -> dict[Candidate, I
 
 
 def generated_files(folder: Folder) -> set[str]:
-    """What skillkit itself wrote, in a source that is also a project."""
-    with suppress(Unreadable, ValueError, KeyError, TypeError):
-        if folder.holds(folder.root / LOCK):
-            return {
-                str(folder.root / path) for path in json.loads(_text(folder, folder.root / LOCK))["files"]
-            }
-    return set()
+    """What skillkit itself wrote, in a source that is also a project or holds a packed tree."""
+    found: set[str] = set()
+    for lock in (folder.root / LOCK, *(pack / PACK_LOCK for pack in folder.packs)):
+        with suppress(Unreadable, ValueError, KeyError, TypeError):
+            if folder.holds(lock):
+                found |= {str(lock.parent / path) for path in json.loads(_text(folder, lock))["files"]}
+    return found
 
 
 def _item(folder: Folder, candidate: Candidate) -> Item | None:

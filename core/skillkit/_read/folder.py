@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillkit._errors import Problem, SkillkitError, Unreadable
+from skillkit._layout import PACK_LOCK
 from skillkit._read import limits
 
 _LITTER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
@@ -18,6 +19,8 @@ class Folder:
         self.root = root.resolve()
         self.label = label
         self.problems: list[Problem] = []
+        self.packs: set[Path] = set()
+        """The packed trees that were come across."""
         self._bound = (bound or root).resolve()
         self._files = self._bytes = 0
 
@@ -41,6 +44,8 @@ class Folder:
         with os.scandir(folder) as scan:
             # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
             found = [entry for entry in scan if entry.name not in _LITTER and not entry.name.startswith("._")]
+        if any(entry.name == PACK_LOCK for entry in found):
+            self.packs.add(folder)
         return sorted(found, key=lambda entry: entry.name)
 
     def files(self, folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:

@@ -9,6 +9,7 @@ from typing import Literal
 from skillkit._artifacts import File
 from skillkit._corpus import Selection
 from skillkit._disk.tree import Tree
+from skillkit._harness import Package
 from skillkit._items import Item, Rule, Skill
 from skillkit._layout import MANAGED, SKILLS
 from skillkit._plugins import Plugin
@@ -16,6 +17,7 @@ from skillkit._render import instructions
 from skillkit._render.links import Links
 from skillkit._render.user_files import UserFiles
 from skillkit.formats import markdown
+from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
 
@@ -30,7 +32,12 @@ class Delivery:
         files: UserFiles,
         *,
         fit_budget: bool = False,
+        package: Package | None = None,
     ) -> None:
+        """A package is delivered to one harness at a time, into the folder of that name."""
+        self.package = package
+        self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
+        self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
         self.fit_budget = fit_budget
         self.selection = selection
         self.plugins = {plugin.name: plugin for plugin in plugins}
@@ -49,8 +56,8 @@ class Delivery:
     def home(self, item: Item) -> str:
         """The one plain copy of an item: what links, hints and listings point at."""
         if isinstance(item, Skill):
-            return f"{SKILLS}/{item.name}/SKILL.md"
-        return f"{MANAGED}/{item.kind}s/{item.name}.md"
+            return f"{self.skills_folder}/{item.name}/SKILL.md"
+        return f"{self.managed}/{item.kind}s/{item.name}.md"
 
     def relative(self, path: str, at: str) -> str:
         """`path` as a file at `at` sees it, from where that file really lies."""
@@ -59,6 +66,8 @@ class Delivery:
 
     def mention(self, path: str) -> str:
         """`path` as a model should read it, wherever it works."""
+        if self.package:
+            return f"{ROOT}/{path.partition('/')[2]}"
         return f"~/{path}" if self.target == "user" else path
 
     def relink(self, item: Item, text: str, at: str) -> str:
@@ -85,6 +94,18 @@ class Delivery:
         if on_request := [rule for rule in rules if rule.on_request]:
             parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))
         return "\n\n".join(parts)
+
+    def always_on_by_rule(self) -> list[tuple[str, str]]:
+        """For a package, which chooses among them at run time: each rule's id and its own text."""
+
+        def text(rule: Rule) -> str:
+            if rule.on_request:
+                about = " ".join(rule.description.split()) or rule.name
+                return f"Read `{self.mention(self.home(rule))}` when it bears on your task: {about}"
+            return self.links.rewrite(rule, rule.body, self.mention).strip()
+
+        rules = sorted(self.selection.rules, key=lambda rule: rule.on_request)
+        return [(rule.id, text(rule)) for rule in rules if not rule.globs]
 
     def listing(self, heading: str, rules: Iterable[Rule]) -> str:
         def line(rule: Rule) -> str:

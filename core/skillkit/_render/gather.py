@@ -29,7 +29,9 @@ def gather(delivery: Delivery) -> Rendered:
             rendered.notes.append((name, Note("has no user-level folder, so nothing is installed for it")))
             continue
         request = Request(delivery, name)
-        for value in (*plugin.render(request), *_renames(delivery, request)):
+        packages = () if delivery.package else delivery.packages
+        switches = (switch for package in packages for switch in plugin.yield_to_managed(request, package))
+        for value in (*plugin.render(request), *switches, *_renames(delivery, request)):
             if isinstance(value, Note):
                 rendered.notes.append((name, value))
             else:

@@ -8,6 +8,7 @@ from typing import Any
 from skillkit._corpus import Selection
 from skillkit._read.globs import to_regex
 from skillkit._render.delivery import Delivery
+from skillkit._select.profiles import catalog
 
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
 
@@ -32,10 +33,10 @@ def events_needed(selection: Selection, *, rules: bool = True) -> dict[str, list
     }
 
 
-def compile_index(delivery: Delivery, scripts: Mapping[str, str]) -> str:
+def compile_index(delivery: Delivery, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection = delivery.selection
-    rules = [rule for rule in selection.rules if rule.globs]
+    rules = [rule for rule in selection.rules if rule.globs and with_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     sections: dict[str, Any] = {
         "scope": delivery.target,
@@ -77,6 +78,8 @@ def compile_index(delivery: Delivery, scripts: Mapping[str, str]) -> str:
             for h in selection.hooks
         ],
     }
+    if delivery.package:
+        sections["package"] = {"name": delivery.package.name, "catalog": catalog(selection._corpora[0])}
     lines = (
         f"{json.dumps(name)}:{json.dumps(value, separators=(',', ':'))}" for name, value in sections.items()
     )

@@ -40,7 +40,7 @@ class Links:
             path = relative(found[1])
             if posixpath.normpath(unquote(target)) == path:
                 return match[0]
-            return match["lead"] + (f"<{path}" if match["wrapped"] else quote(path))
+            return match["lead"] + (f"<{path}" if match["wrapped"] else quote(path, safe="/${}"))
 
         return _LINK.sub(repoint, text) if _may_link(text) else text
 

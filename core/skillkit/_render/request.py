@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from skillkit._artifacts import Artifact, Block, File, Note
+from skillkit._harness import Package
 from skillkit._items import Agent, Command, Item, Rule, Skill
 from skillkit._manifest import McpServer
 from skillkit._render import instructions
@@ -38,9 +39,17 @@ class Request:
         self.agents: tuple[Agent, ...] = selection.agents
         self.mcp: Mapping[str, McpServer] = selection.mcp
 
+    @property
+    def package(self) -> Package:
+        """What is being packed. Only for the target `package`."""
+        assert self._delivery.package
+        return self._delivery.package
+
     @cached_property
     def folder(self) -> str:
         """The harness's own folder for this target."""
+        if self.target == "package":
+            return self.harness
         if self.target != "user" or not (folder := self._plugin.user_folder()):
             return self._plugin.harness.folder
         root = self._delivery.tree.root
@@ -78,7 +87,7 @@ class Request:
         return self._delivery.relative(path, at)
 
     def skill_files(self) -> list[File]:
-        """The one real copy of every skill, in `.agents/skills`."""
+        """The one real copy of every skill, in `.agents/skills` or in the package's `skills`."""
         return self._delivery.skill_files
 
     @cached_property
@@ -111,10 +120,16 @@ class Request:
 
     def prompt(self, agent: Agent) -> str:
         """An agent's body, for a harness that cannot preload skills: it is told to read them."""
-        paths = [
-            f"`{self._delivery.mention(self.path_of(s))}`" for s in self.skills if s.name in agent.skills
-        ]
-        return f"{agent.body}\nBefore you start, read {', '.join(paths)}.\n" if paths else agent.body
+        skills = [skill for skill in self.skills if skill.name in agent.skills]
+        if self.target == "package":  # whose place is not known yet
+            request = f"load the skills {', '.join(f'`{skill.name}`' for skill in skills)}"
+        else:
+            request = f"read {', '.join(f'`{self._delivery.mention(self.path_of(s))}`' for s in skills)}"
+        return f"{agent.body}\nBefore you start, {request}.\n" if skills else agent.body
+
+    def original_id(self, command: Command) -> str:
+        """The id that one of `commands` has in its corpus, which a renaming does not change."""
+        return next(c.id for c in self._delivery.selection.commands if c.path == command.path)
 
     def fields(self, item: Item, translated: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
         """`translated`, the item's extra keys that are in `keep`, and its overrides for this harness."""

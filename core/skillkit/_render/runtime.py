@@ -2,19 +2,22 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
+from typing import Any
 
 from skillkit._artifacts import Entry, File
 from skillkit._layout import MANAGED
 from skillkit._render.delivery import Delivery
 from skillkit._render.index import compile_index, events_needed
+from skillkit._render.pieces import pieces
 from skillkit_runtime import nested
+from skillkit_runtime.main import ALWAYS_ON
 
-ENGINE = f"{MANAGED}/skillkit_runtime"
 ENTRY = f"{MANAGED}/hook.py"
+_ONLY_IN_PACKAGES = ("package.py", "package.mjs", "profiles.py", "yielding.py")
 
 
 class Runtime:
@@ -24,6 +27,8 @@ class Runtime:
     def __init__(self, delivery: Delivery, harness: str, *, rules: bool) -> None:
         self._delivery = delivery
         self._harness = harness
+        self._rules = rules
+        self._engine = f"{delivery.managed}/skillkit_runtime"
         parts = events_needed(delivery.selection, rules=rules)
         self.parts: frozenset[str] = frozenset(part for part, events in parts.items() if events)
         """Which of `guidance` and `guards` have work to do."""
@@ -40,34 +45,66 @@ class Runtime:
 
     def files(self, dialect: Traversable | None = None) -> Iterator[File]:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
-        yield from _engine_files()
-        yield from self._delivery.once(_corpus_files)
+        delivery = self._delivery
+        yield from _engine_files(delivery.managed, in_package=bool(delivery.package))
+        yield from _corpus_files(delivery, self._rules) if delivery.package else delivery.once(_corpus_files)
         if dialect:
-            yield File(f"{ENGINE}/dialects/{self._harness}.py", dialect.read_bytes())
+            yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
+
+    def always_on(self, limit: int | None = None) -> tuple[File, list[str]]:
+        """For a package whose format holds no universal rules: the file that carries them instead.
+
+        With the `limit` on a hook's output (0 for none), also the last argument of each hook that is to
+        deliver a piece. Without, the file is for "skillkit/package".
+        """
+        by_rule = self._delivery.always_on_by_rule()
+        parts = [] if limit is None else pieces([text for _, text in by_rule], limit)
+        content = json.dumps(by_rule if limit is None else parts, indent=1, ensure_ascii=False)
+        arguments = [f"{ALWAYS_ON}{number}" for number in range(len(parts))]
+        return File(f"{self._delivery.managed}/always-on.json", f"{content}\n"), arguments
 
     def nested_hooks(
-        self, path: str, command: str, tools: str, with_context: Mapping[str, object] | None = None
-    ) -> Iterator[Entry]:
-        """Entries under `hooks` for a harness that speaks `skillkit_runtime.nested`.
+        self,
+        root_variable: str,
+        tools: str,
+        *,
+        always_on: Sequence[str] = (),
+        with_context: Mapping[str, object] | None = None,
+    ) -> dict[str, dict[str, Any]]:
+        """By event, one group of hooks for a harness that speaks `skillkit_runtime.nested`.
 
         `tools` is the matcher; `with_context` are settings for the events that can add context.
         """
         has_own_hooks = bool(self._delivery.selection.hooks)  # which see every tool
+        groups = {}
         for name, event in nested.EVENTS.items():
-            if event in self.events:
-                hook = {"type": "command", "command": command, "timeout": self.timeout(event)}
-                hook |= (with_context or {}) if event not in ("stop", "compact") else {}
+            calls: list[tuple[str, ...]] = [()] * (event in self.events)
+            calls += [(argument,) for argument in always_on if event in ("start", "subagent")]
+            settings = {"timeout": self.timeout(event)}
+            extra = (with_context or {}) if event not in ("stop", "compact") else {}
+            commands = (self.command(*arguments, root_variable=root_variable) for arguments in calls)
+            if hooks := [{"type": "command", "command": c, **settings, **extra} for c in commands]:
                 matcher = {"matcher": tools} if event.endswith("_tool") and not has_own_hooks else {}
-                yield Entry(path, ("hooks", name), {**matcher, "hooks": [hook]}, member=self.marker)
+                groups[name] = {**matcher, "hooks": hooks}
+        return groups
+
+    def entries(self, path: str, hooks: Mapping[str, object]) -> Iterator[Entry]:
+        """Each hook as our one element of its event's list, under `hooks` in a file that others write too."""
+        return (Entry(path, ("hooks", name), hook, member=self.marker) for name, hook in hooks.items())
 
     def command(self, *arguments: str, root_variable: str = "") -> str:
         """A POSIX shell command that runs the engine, and succeeds even if Python or the engine is missing.
 
-        Without a variable that holds the project's folder, it looks upwards from the working directory.
+        `root_variable` holds the folder of the project or the package. Without it, the command looks
+        upwards from the working directory.
         """
-        call = f'python3 -I -S "{{}}/{ENTRY}" {shlex.join([self._harness, *arguments])} || true'.format
-        if self._delivery.target == "user":
-            return call("$HOME")
+        words = shlex.join([self._harness, *arguments])
+
+        def call(root: str) -> str:
+            return f'python3 -I -S "{root}/{self._entry}" {words} || true'
+
+        if self._delivery.target != "project":
+            return call("$HOME" if self._delivery.target == "user" else f"${{{root_variable}}}")
         search = f'until [ -f "$d/{ENTRY}" ] || [ -z "$d" ]; do d=${{d%/*}}; done'
         start = f"${{{root_variable}:-$PWD}}" if root_variable else "$PWD"
         script = f'd="{start}"; {search}; [ -n "$d" ] && {call("$d")}'
@@ -76,30 +113,39 @@ class Runtime:
     def powershell(self, *arguments: str, root_variable: str) -> str:
         root = "$HOME" if self._delivery.target == "user" else f"$env:{root_variable}"
         words = " ".join([self._harness, *arguments])
-        return f'try {{ python -I -S "{root}/{ENTRY}" {words} }} catch {{}}; exit 0'
+        return f'try {{ python -I -S "{root}/{self._entry}" {words} }} catch {{}}; exit 0'
 
     def shim(self, source: Traversable, path: str) -> File:
-        """A JavaScript module at `path`, whose import of "skillkit/bridge" is pointed at the engine."""
-        bridge = self._delivery.relative(f"{ENGINE}/bridge.mjs", path)
-        specifier = json.dumps(bridge if bridge.startswith("../") else f"./{bridge}")
-        return File(path, source.read_text("utf-8").replace('"skillkit/bridge"', specifier))
+        """A JavaScript module at `path`. Its imports of "skillkit/bridge" and "skillkit/package" resolve."""
+        text = source.read_text("utf-8")
+        for module in ("bridge", "package"):
+            target = self._delivery.relative(f"{self._engine}/{module}.mjs", path)
+            specifier = target if target.startswith("../") else f"./{target}"
+            text = text.replace(f'"skillkit/{module}"', json.dumps(specifier))
+        return File(path, text)
+
+    @property
+    def _entry(self) -> str:
+        return "runtime/hook.py" if self._delivery.package else ENTRY
 
 
 @cache
-def _engine_files() -> list[File]:
+def _engine_files(folder: str, *, in_package: bool) -> list[File]:
     sources = (file for file in resources.files("skillkit_runtime").iterdir() if file.is_file())
     return [
-        File(ENTRY if file.name == "hook.py" else f"{ENGINE}/{file.name}", file.read_bytes())
+        File(
+            f"{folder}/{'' if file.name == 'hook.py' else 'skillkit_runtime/'}{file.name}", file.read_bytes()
+        )
         for file in sorted(sources, key=lambda file: file.name)
-        if file.name.endswith((".py", ".mjs"))
+        if file.name.endswith((".py", ".mjs")) and (in_package or file.name not in _ONLY_IN_PACKAGES)
     ]
 
 
-def _corpus_files(delivery: Delivery) -> list[File]:
-    selection = delivery.selection
+def _corpus_files(delivery: Delivery, with_rules: bool = True) -> list[File]:
+    selection, folder = delivery.selection, delivery.managed
     scripts = {hook.id: selection._scripts[hook.id] for hook in selection.hooks if hook.script}
     paths = {id: f"hooks/{id}/{script.path}" for id, script in scripts.items()}
     return [
-        File(f"{MANAGED}/index.json", compile_index(delivery, paths)),
-        *(File(f"{MANAGED}/{paths[id]}", script.data, executable=True) for id, script in scripts.items()),
+        File(f"{folder}/index.json", compile_index(delivery, paths, with_rules=with_rules)),
+        *(File(f"{folder}/{paths[id]}", script.data, executable=True) for id, script in scripts.items()),
     ]

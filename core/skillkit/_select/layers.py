@@ -15,6 +15,7 @@ from skillkit._read import frontmatter
 from skillkit._read.items import DESCRIPTION_LIMIT
 from skillkit._schema import decode_text
 from skillkit._select import profiles, selectors, templates
+from skillkit_runtime.profiles import suits
 
 Layer = Sequence[Corpus]
 
@@ -113,7 +114,7 @@ class _Stack:
     def _add_items(self, corpus: Corpus, layer: dict[str, tuple[Corpus, Item]], is_own: bool) -> None:
         languages = self.config.languages
         if is_own:
-            reasons = {i.id: "own corpus" for i in corpus.items if profiles.suits(i.languages, languages)}
+            reasons = {i.id: "own corpus" for i in corpus.items if suits(i.languages, languages)}
         else:
             reasons = profiles.choose(corpus, self.config.profiles, languages)
         new_ids = {}

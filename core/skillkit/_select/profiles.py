@@ -2,6 +2,7 @@
 
 import graphlib
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from skillkit._corpus import Corpus
 from skillkit._errors import Problem, suggestion
@@ -9,8 +10,7 @@ from skillkit._items import KINDS
 from skillkit._layout import MANIFEST
 from skillkit._manifest import Profile
 from skillkit._read.items import slug
-
-ANY_LANGUAGE = "language-agnostic"
+from skillkit_runtime import profiles as choosing
 
 
 def members(profile: Profile) -> list[str]:
@@ -41,27 +41,16 @@ def mistakes(corpus: Corpus) -> Iterator[Problem]:
 
 def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
     """The reason for each selected item, by id."""
-    manifest, profiles = corpus.manifest, corpus.manifest.profiles
-    wanted = {name.lower() for name in asked}
-    roots = [name for name in profiles if name.lower() in wanted] or manifest.default_profiles
-    reasons: dict[str, str] = {}
-    if roots is None and not (asked and profiles):
-        fitting = {id for p in profiles.values() if suits(p.languages, languages) for id in members(p)}
-        foreign = {id for profile in profiles.values() for id in members(profile)} - fitting
-        reasons = {item.id: "whole source" for item in corpus.items if item.id not in foreign}
-    queue = [(name, f"profile {name}") for name in roots or ()]
-    seen = set(roots or ())
-    for name, reason in queue:
-        for id in members(profiles[name]):
-            reasons.setdefault(id, reason)
-        for included in profiles[name].includes:
-            if included not in seen and suits(profiles[included].languages, languages):
-                seen.add(included)
-                queue.append((included, f"{reason} > {included}"))
-    reasons = dict.fromkeys(corpus.always, "in no profile") | reasons
-    return {i.id: reasons[i.id] for i in corpus.items if i.id in reasons and suits(i.languages, languages)}
+    return choosing.choose(catalog(corpus), asked, languages)
 
 
-def suits(meant_for: Sequence[str], languages: Sequence[str]) -> bool:
-    meant = {language.strip().lower() for language in meant_for}
-    return not meant or not languages or not meant.isdisjoint({ANY_LANGUAGE, *map(str.lower, languages)})
+def catalog(corpus: Corpus) -> dict[str, Any]:
+    return {
+        "items": {item.id: item.languages for item in corpus.items},
+        "profiles": {
+            name: {"members": members(profile), "includes": profile.includes, "languages": profile.languages}
+            for name, profile in corpus.manifest.profiles.items()
+        },
+        "defaults": corpus.manifest.default_profiles,
+        "always": sorted(corpus.always),
+    }

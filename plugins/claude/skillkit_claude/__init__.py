@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Request, Skill, hookimpl
 from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_claude import doctor, listing, native, render
+from skillkit_claude import doctor, listing, native, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -29,6 +29,7 @@ def skillkit_harness() -> Harness:
         instructions=native.instruction_files,
         root_files=[".mcp.json", *native.MEMORY_FILES],
         builtin_commands=_BUILTIN_COMMANDS.split(),
+        packs=True,
     )
 
 
@@ -39,17 +40,30 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
 
 
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        name = request.package.name
+        yield NextStep(
+            "add the marketplace", ["claude", "plugin", "marketplace", "add", str(request.package.root)]
+        )
+        yield NextStep("install the plugin", ["claude", "plugin", "install", f"{name}@{name}"])
     if request.target == "project" and request.runtime(rules=False).events:
         yield NextStep(
             "start it in the project's root, or it skips the hooks, and accept the workspace trust"
         )
     if request.target == "project" and request.mcp:
         yield NextStep("approve the project's MCP servers when asked")
+
+
+@hookimpl
+def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
+    yield Entry(
+        f"{request.folder}/settings.json", ("enabledPlugins", f"{package}@{package}"), False, displaces=True
+    )
 
 
 @hookimpl

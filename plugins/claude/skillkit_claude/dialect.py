@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from skillkit_runtime import nested
 from skillkit_runtime.events import Event
 
@@ -10,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 reply = nested.reply
-_CONTEXT_LIMIT = 9500
+CONTEXT_LIMIT = 9500
 
 
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
@@ -22,7 +24,8 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     if event is None:
         return None
     event.rules = "never"
-    event.limit = _CONTEXT_LIMIT
+    event.limit = CONTEXT_LIMIT
+    event.launch = os.environ.get("CLAUDE_PROJECT_DIR")  # it reads no settings above that folder
     event.preloads_of = payload.get("agent_type", "").rpartition(":")[2] if event.subagent else ""
     given = payload.get("tool_input") or {}
     path = given.get("file_path") or given.get("notebook_path")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from skillkit import Agent, Artifact, Block, Command, Entry, File, Link, Model, Note, Request, Tool
-from skillkit.translate import mcp_fields, model_name, plain_globs, tool_names
+from skillkit.translate import model_name, plain_globs, tool_names, typed_mcp_servers
 from skillkit_claude.listing import make_room
 
 DIALECT = files("skillkit_claude") / "dialect.py"
@@ -48,16 +48,14 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from agents_and_commands(request, home)
 
     user_config = ".claude.json" if home == ".claude" else f"{home}/.claude.json"
-    for name, server in request.mcp.items():
-        fields, _ = mcp_fields(name, server)
-        path = user_config if request.target == "user" else ".mcp.json"
-        yield Entry(path, ("mcpServers", name), {"type": "http" if server.url else "stdio", **fields})
+    for name, server in typed_mcp_servers(request).items():
+        yield Entry(user_config if request.target == "user" else ".mcp.json", ("mcpServers", name), server)
 
     runtime = request.runtime(rules=False)
     if runtime.events:
         yield from runtime.files(DIALECT)
-        command = runtime.command(root_variable="CLAUDE_PROJECT_DIR")
-        yield from runtime.nested_hooks(f"{home}/settings.json", command, HOOKED_TOOLS)
+        hooks = runtime.nested_hooks("CLAUDE_PROJECT_DIR", HOOKED_TOOLS)
+        yield from runtime.entries(f"{home}/settings.json", hooks)
 
 
 def agents_and_commands(request: Request, home: str) -> Iterator[File | Note]:
@@ -94,6 +92,8 @@ def _scoped_rules(request: Request) -> Iterator[File | Note]:
 
 def _agent(request: Request, agent: Agent, path: str) -> Iterator[File | Note]:
     def names(tools: tuple[Tool, ...]) -> tuple[list[str], list[Note]]:
+        if request.target == "package":
+            tools = tuple(_in_plugin(request, tool) for tool in tools)
         spelt, notes = tool_names(agent, tools, _TOOLS, "mcp__{server}__{tool}")
         return [name.removesuffix("__*") for name in spelt], notes
 
@@ -110,6 +110,12 @@ def _agent(request: Request, agent: Agent, path: str) -> Iterator[File | Note]:
     }
     yield from request.page(agent, path, frontmatter, keep=_AGENT_KEYS)
     yield from request.unless_overridden(agent, tools=tool_notes, model=model_notes)
+
+
+def _in_plugin(request: Request, tool: Tool) -> Tool:
+    """A plugin's own servers bear its name."""
+    is_own = tool.name == "mcp" and tool.detail.partition("/")[0] in request.mcp
+    return Tool("mcp", f"plugin_{request.package.name}_{tool.detail}") if is_own else tool
 
 
 def _command(request: Request, command: Command, path: str) -> Iterator[File | Note]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Request, Skill, hookimpl
 from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_codex import doctor, listing, native, render
+from skillkit_codex import doctor, listing, native, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -21,6 +21,7 @@ def skillkit_harness() -> Harness:
         instructions=native.instruction_files,
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
+        packs=True,
     )
 
 
@@ -31,15 +32,28 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
 
 
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        name = request.package.name
+        yield NextStep(
+            "add the marketplace", ["codex", "plugin", "marketplace", "add", str(request.package.root)]
+        )
+        yield NextStep("install the plugin", ["codex", "plugin", "add", f"{name}@{name}"])
     if request.target == "project":
         yield NextStep("trust the project when asked, or it ignores .codex/ and lists no skill descriptions")
-    if request.runtime(rules=True).events:
-        yield NextStep("approve skillkit's hooks with /hooks, or scoped rules and guards are skipped")
+    if request.runtime(rules=True).events or (request.target == "package" and request.rules):
+        yield NextStep("approve skillkit's hooks with /hooks, or what they carry is skipped")
+
+
+@hookimpl
+def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
+    yield Entry(
+        f"{request.folder}/config.toml", ("plugins", f"{package}@{package}", "enabled"), False, displaces=True
+    )
 
 
 @hookimpl

@@ -18,6 +18,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     event = nested.parse(payload)
     if event is None:
         return None
+    event.launch = ""  # a project whose settings are loaded has switched the plugin off
     if event.tool == "Bash":
         event.command = payload["tool_input"]["command"]
     elif event.tool == "apply_patch":

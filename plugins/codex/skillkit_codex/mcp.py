@@ -4,15 +4,20 @@ import re
 import shlex
 from typing import Any
 
-from skillkit import McpServer, Note
+from skillkit import Note, Request
 from skillkit.translate import mcp_fields, references
 
 
-def server_table(name: str, server: McpServer) -> tuple[dict[str, Any] | None, list[Note]]:
-    fields, _ = mcp_fields(name, server)
-    table, cause = _http(fields) if server.url else _stdio(fields)
-    notes = [Note(cause, f"mcp/{name}")] if cause else []
-    return table and {key: value for key, value in table.items() if value}, notes
+def mcp_servers(request: Request) -> tuple[dict[str, dict[str, Any]], list[Note]]:
+    tables, notes = {}, []
+    for name, server in request.mcp.items():
+        fields, _ = mcp_fields(name, server)
+        table, cause = _http(fields) if server.url else _stdio(fields)
+        if table:
+            tables[name] = {key: value for key, value in table.items() if value}
+        if cause:
+            notes.append(Note(cause, f"mcp/{name}"))
+    return tables, notes
 
 
 def _stdio(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:

@@ -10,10 +10,11 @@ from skillkit import Agent, Artifact, Entry, File, Note, Request, Skill
 from skillkit.formats import toml_text, yaml_text
 from skillkit.translate import in_words, model_name
 from skillkit_codex.listing import make_room
-from skillkit_codex.mcp import server_table
+from skillkit_codex.mcp import mcp_servers
 
 DIALECT = files("skillkit_codex") / "dialect.py"
 HOOKED_TOOLS = "Bash|apply_patch"
+WHOLE_CONTEXT = {"additionalContextLimit": 0}  # or Codex cuts the middle out of a long rule
 _POLICY_FILE = "agents/openai.yaml"
 _EXPLICIT_ONLY = {"allow_implicit_invocation": False}
 _MEBIBYTE = 1 << 20
@@ -21,10 +22,7 @@ _MEBIBYTE = 1 << 20
 
 def managed(request: Request) -> Iterator[Artifact | Note]:
     home, config = request.folder, f"{request.folder}/config.toml"
-    yield from request.skill_files()
-    for skill in request.skills:
-        if skill.hidden:
-            yield hide(skill, posixpath.dirname(request.path_of(skill)))
+    yield from skills(request)
     if request.skills:
         yield Entry(config, ("features", "omit_skill_descriptions"), False, default=True)
         if request.files.value(config, "features", "omit_skill_descriptions"):
@@ -34,19 +32,22 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     for agent in request.agents:
         yield from _agent(request, agent, f"{home}/agents/{agent.name}.toml")
     yield from commands(request, f"{home}/skills")
-    for name, server in request.mcp.items():
-        table, notes = server_table(name, server)
-        if table:
-            yield Entry(config, ("mcp_servers", name), table)
-        yield from notes
+    servers, notes = mcp_servers(request)
+    yield from (Entry(config, ("mcp_servers", name), table) for name, table in servers.items())
+    yield from notes
 
     runtime = request.runtime(rules=True)
     if runtime.events:
         yield from runtime.files(DIALECT)
-        # Without the last setting, Codex cuts the middle out of a long rule.
-        yield from runtime.nested_hooks(
-            f"{home}/hooks.json", runtime.command(), HOOKED_TOOLS, with_context={"additionalContextLimit": 0}
-        )
+        hooks = runtime.nested_hooks("", HOOKED_TOOLS, with_context=WHOLE_CONTEXT)
+        yield from runtime.entries(f"{home}/hooks.json", hooks)
+
+
+def skills(request: Request) -> Iterator[File]:
+    yield from request.skill_files()
+    for skill in request.skills:
+        if skill.hidden:
+            yield _hide(skill, posixpath.dirname(request.path_of(skill)))
 
 
 def commands(request: Request, folder: str) -> Iterator[File | Note]:
@@ -63,7 +64,7 @@ def commands(request: Request, folder: str) -> Iterator[File | Note]:
         yield from model_name(command, lambda model: None)[1]
 
 
-def hide(skill: Skill, folder: str) -> File:
+def _hide(skill: Skill, folder: str) -> File:
     own = next((file.data for file in skill.files if file.path == _POLICY_FILE), b"")
     try:
         settings = dict(yaml.load(own, Loader=yaml.SafeLoader) or {})

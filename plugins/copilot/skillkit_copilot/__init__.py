@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Request, Skill, hookimpl
 from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_copilot import doctor, listing, native, render
+from skillkit_copilot import doctor, listing, native, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -30,6 +30,7 @@ def skillkit_harness() -> Harness:
         instructions=native.instruction_files,
         root_files=[".mcp.json"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
+        packs=True,
     )
 
 
@@ -40,13 +41,27 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
 
 
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        name = request.package.name
+        yield NextStep(
+            "add the marketplace", ["copilot", "plugin", "marketplace", "add", str(request.package.root)]
+        )
+        yield NextStep("install the plugin", ["copilot", "plugin", "install", native.plugin_id(name)])
     if request.target == "project" and (request.mcp or request.runtime(rules=True).events):
         yield NextStep("trust the project's root when asked, or it skips the hooks and MCP servers")
+
+
+@hookimpl
+def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
+    folder = request.folder if request.target == "user" else ".github/copilot"
+    yield Entry(
+        f"{folder}/settings.json", ("enabledPlugins", native.plugin_id(package)), False, displaces=True
+    )
 
 
 @hookimpl

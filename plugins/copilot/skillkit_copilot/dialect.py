@@ -19,12 +19,17 @@ EVENTS = {
     "postToolUse": "after_tool",
     "agentStop": "stop",
     "preCompact": "compact",
+    "subagentStart": "subagent",
 }
-_CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
+CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
 PROCESS_VARIABLE = "SKILLKIT_COPILOT_PID"
 
 
 class _Event(Event):
+    def loads(self, project: str) -> bool:
+        """A trusted project switches the plugin off, unless the plugin was named on the command line."""
+        return any(argument.startswith("--plugin-dir") for argument in _copilot_arguments())
+
     def needs_rules(self) -> bool:
         """Copilot attaches a rule to a `view` itself, except when an editor drives it."""
         return self.rules == "deliver" or "--acp" in _copilot_arguments()
@@ -52,7 +57,8 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         cwd=payload.get("cwd"),
         prompt=payload.get("prompt"),
         tool=payload.get("toolName"),
-        limit=_CONTEXT_LIMIT,
+        limit=CONTEXT_LIMIT,
+        resumed=payload.get("source") == "resume",
     )
     event.failed = (payload.get("toolResult") or {}).get("resultType", "success") != "success"
     given = payload.get("toolArgs") or {}

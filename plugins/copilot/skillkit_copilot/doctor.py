@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillkit import Request
 from skillkit.checkup import Checkup, Finding
+from skillkit_copilot.native import plugin_id
 
 
 def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
@@ -19,7 +20,7 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     if '"matcher": ""' in json.dumps(checkup.value(claude_settings, "hooks")):
         yield Finding("an empty matcher makes it discard .claude/settings.json", 'Write "*" there.')
     for package in checkup.packages:
-        key = ("enabledPlugins", f"{package}@{package}")
+        key = ("enabledPlugins", plugin_id(package))
         is_off_here = is_trusted and checkup.value(project / ".github/copilot/settings.json", *key) is False
         if checkup.value(user / "settings.json", *key) and not is_off_here:
             remedy = "Trust the folder and run `skillkit install`, which switches it off here."

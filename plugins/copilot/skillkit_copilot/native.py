@@ -24,6 +24,11 @@ def instruction_files(files: UserFiles) -> list[str]:
     return [path for first in distinct for path in (first, *files.imports(first))]
 
 
+def plugin_id(package: str) -> str:
+    """Its marketplace has a name of its own, or Claude's switch for the same package would stop it too."""
+    return f"{package}@{package}-copilot"
+
+
 def discover(folder: Path) -> Discovery:
     own = Location("rule", folder / OWN_INSTRUCTIONS, name="copilot-instructions", instructions=True)
     return Discovery(any((folder / ".github" / name).exists() for name in _SIGNS_OF_USE), [own])

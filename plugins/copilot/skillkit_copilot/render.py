@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
 from skillkit.formats import json_text
-from skillkit.translate import commands_beside, mcp_fields, model_name, plain_globs, tool_names
+from skillkit.translate import commands_beside, model_name, plain_globs, tool_names, typed_mcp_servers
 from skillkit_copilot.dialect import EVENTS, PROCESS_VARIABLE
 
 DIALECT = files("skillkit_copilot") / "dialect.py"
@@ -118,6 +118,5 @@ def _mcp(request: Request, reads_claude: bool) -> Iterator[Entry | Note]:
         path = f"{request.folder}/mcp-config.json"
     elif request.mcp and reads_claude and not has_root_file and request.files.has(".github/mcp.json"):
         yield Note("the new .mcp.json hides .github/mcp.json; move your servers from there into .mcp.json")
-    for name, server in request.mcp.items():
-        fields, _ = mcp_fields(name, server)
-        yield Entry(path, ("mcpServers", name), {"type": "http" if server.url else "stdio", **fields})
+    for name, server in typed_mcp_servers(request).items():
+        yield Entry(path, ("mcpServers", name), server)

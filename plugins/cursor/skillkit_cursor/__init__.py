@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
 from skillkit.checkup import Checkup, Finding
-from skillkit_cursor import render
+from skillkit_cursor import pack, render
 
 _BUILTIN_COMMANDS = """
     about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
@@ -25,6 +25,7 @@ def skillkit_harness() -> Harness:
         user_folders=["~/.cursor"],
         instructions=_instruction_files,
         builtin_commands=_BUILTIN_COMMANDS.split(),
+        packs=True,
     )
 
 
@@ -36,11 +37,14 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
 
 
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        local = f"~/.cursor/plugins/local/{request.package.name}"
+        yield NextStep(f"copy {request.package.root / request.folder} to {local}, and reload the window")
     if request.target == "project" and request.runtime(rules=False).events:
         yield NextStep("trust the workspace, or it skips the hooks")
     if request.mcp:

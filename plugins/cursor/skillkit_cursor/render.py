@@ -22,20 +22,25 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from agents(request, f"{home}/agents")  # these hide their namesakes in .claude and .codex
     own_commands, notes = commands_beside(request, "codex")
     yield from (*commands(request, own_commands, f"{home}/skills"), *notes)
-    for name, server in request.mcp.items():
-        fields, notes = mcp_fields(name, server, "${env:NAME}")
-        yield Entry(
-            f"{home}/mcp.json", ("mcpServers", name), fields if server.url else {"type": "stdio", **fields}
-        )
-        yield from notes
+    servers, notes = mcp_servers(request)
+    yield from (Entry(f"{home}/mcp.json", ("mcpServers", name), fields) for name, fields in servers.items())
+    yield from notes
 
     runtime = request.runtime(rules=is_user)
     if runtime.events:
         yield from runtime.files(DIALECT)
         yield Entry(f"{home}/hooks.json", ("version",), 1, default=True)
         command = runtime.command(*["rules"] * is_user, root_variable="CURSOR_PROJECT_DIR")
-        for name, handler in handlers(runtime, command).items():
-            yield Entry(f"{home}/hooks.json", ("hooks", name), handler, member=runtime.marker)
+        yield from runtime.entries(f"{home}/hooks.json", handlers(runtime, command))
+
+
+def mcp_servers(request: Request) -> tuple[dict[str, dict[str, object]], list[Note]]:
+    servers, all_notes = {}, []
+    for name, server in request.mcp.items():
+        fields, notes = mcp_fields(name, server, "${env:NAME}")
+        servers[name] = fields if server.url else {"type": "stdio", **fields}
+        all_notes += notes
+    return servers, all_notes
 
 
 def handlers(runtime: Runtime, command: str) -> dict[str, dict[str, object]]:

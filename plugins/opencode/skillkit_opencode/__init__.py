@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, Location, Note, Request, UserFiles, hookimpl
+from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
 from skillkit.checkup import Checkup, Finding
-from skillkit_opencode import render
+from skillkit_opencode import pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -30,6 +30,7 @@ def skillkit_harness() -> Harness:
         instructions=_instruction_files,
         root_files=["opencode.json", "opencode.jsonc"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
+        packs=True,
     )
 
 
@@ -46,7 +47,15 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
+
+
+@hookimpl
+def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        yield NextStep(
+            "install the package", ["opencode", "plugin", str(request.package.root / request.folder)]
+        )
 
 
 @hookimpl

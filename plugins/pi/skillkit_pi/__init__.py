@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
 from skillkit.checkup import Checkup, Finding
-from skillkit_pi import render
+from skillkit_pi import pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -29,6 +29,7 @@ def skillkit_harness() -> Harness:
         user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
         instructions=_instruction_files,
         builtin_commands=_BUILTIN_COMMANDS.split(),
+        packs=True,
     )
 
 
@@ -42,11 +43,15 @@ def skillkit_discover(folder: Path) -> Discovery:
 
 @hookimpl
 def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return render.managed(request)
+    return pack.render(request) if request.target == "package" else render.managed(request)
 
 
 @hookimpl
 def skillkit_install(request: Request) -> Iterator[NextStep]:
+    if request.target == "package":
+        yield NextStep(
+            "install the package", ["pi", "install", "-l", str(request.package.root / request.folder)]
+        )
     if request.target == "project":
         yield NextStep(
             "start it in the project's root and trust the project when asked (without a UI: --approve)"

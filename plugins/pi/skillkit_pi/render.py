@@ -49,13 +49,14 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     for part in sorted(parts):
         yield from extension(runtime, part, f"{home}/extensions")
     if request.agents:
-        yield File(f"{home}/extensions/skillkit-subagent/index.js", (EXTENSIONS / "subagent.js").read_bytes())
+        yield from extension(runtime, "subagent", f"{home}/extensions")
 
 
 def extension(runtime: Runtime, part: str, folder: str) -> Iterator[File]:
     """Each is whole in its own folder, so that an agent's `extensions:` can name it alone."""
     yield runtime.shim(EXTENSIONS / f"{part}.js", f"{folder}/skillkit-{part}/index.js")
-    yield runtime.shim(EXTENSIONS / "engine.js", f"{folder}/skillkit-{part}/engine.js")
+    if part in ("guidance", "guards"):
+        yield runtime.shim(EXTENSIONS / "engine.js", f"{folder}/skillkit-{part}/engine.js")
 
 
 def agents(request: Request, folder: str) -> Iterator[File | Note]:

@@ -12,6 +12,7 @@ from skillkit._schema import parse_toml
 from skillkit.formats import toml_key, toml_value
 
 _KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+""")
+_SWITCH = re.compile(r"=[ \t]*(true|false)")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class TomlEditor(Editor):
 
     def put(self, address: Address, value: Any) -> list[Key]:
         key = address.key
+        if isinstance(value, bool) and self._flip(key, value):
+            return []
         if self.get(address) is not MISSING:
             self.remove(address)
         made = self._insert(key, value)
@@ -66,6 +69,15 @@ class TomlEditor(Editor):
         if len(section) == 1:
             self._cut(section[0])
         return len(section) <= 1
+
+    def _flip(self, key: Key, value: bool) -> bool:
+        """Change a switch where it stands, so that its comment stays and it can be changed back."""
+        for statement in self._statements():
+            name = _KEY.match(self.text, statement.start) if statement.path == key else None
+            if switch := name and _SWITCH.match(self.text, name.end()):
+                self._splice(switch.start(1), switch.end(1), toml_value(value))
+                return True
+        return False
 
     def _insert(self, key: Key, value: Any) -> list[Key]:
         table, statements = key[:-1], self._statements()

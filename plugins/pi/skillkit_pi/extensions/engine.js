@@ -17,7 +17,13 @@ export function message(content) {
 export function attach(pi, part, skillsIn = () => []) {
   const engine = connect("pi", [part]);
   const ask = (kind, ctx, fields) =>
-    engine({ kind, session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...fields });
+    engine({
+      kind,
+      session: ctx.sessionManager.getSessionId(),
+      cwd: ctx.cwd,
+      launch: ctx.isProjectTrusted() ? ctx.cwd : "",
+      ...fields,
+    });
   const askAboutTool = (kind, event, ctx, fields) =>
     ask(kind, ctx, { tool: event.toolName, ...touched(event), ...fields });
   const pending = [];

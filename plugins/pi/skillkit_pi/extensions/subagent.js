@@ -8,6 +8,8 @@ import { getAgentDir, parseFrontmatter, truncateHead } from "@earendil-works/pi-
 
 const CHILD = "SKILLKIT_SUBAGENT";
 const LIMITS = { maxLines: 2000, maxBytes: 50 * 1024 };
+// By the folder of each native package: a function that resolves to the files of its agents.
+const packages = (globalThis[Symbol.for("skillkit.packages")] ??= new Map());
 
 /** Where Pi keeps one kind of thing: the user's folder, then the project's, which wins. */
 function folders(kind, ctx) {
@@ -20,11 +22,15 @@ function list(value) {
   return words.map((word) => String(word).trim()).filter((word) => word && !["none", "false"].includes(word));
 }
 
-function readAgents(folder) {
-  const files = readdirSync(folder).filter((file) => file.endsWith(".md"));
-  return files.sort().flatMap((file) => {
+function agentFiles(folder) {
+  const names = readdirSync(folder).filter((name) => name.endsWith(".md"));
+  return names.sort().map((name) => join(folder, name));
+}
+
+function readAgents(files) {
+  return files.flatMap((file) => {
     try {
-      const { frontmatter, body } = parseFrontmatter(readFileSync(join(folder, file), "utf8"));
+      const { frontmatter, body } = parseFrontmatter(readFileSync(file, "utf8"));
       return [{ name: basename(file, ".md"), description: "", ...frontmatter, body }];
     } catch {
       return []; // one unreadable file must not stop Pi
@@ -51,7 +57,8 @@ function options(agent, ctx) {
   }
   if (agent.extensions !== undefined && agent.extensions !== true) {
     const names = list(agent.extensions).flatMap((name) => [name, `${name}.js`, `${name}.ts`]);
-    const paths = folders("extensions", ctx).flatMap((folder) => names.map((name) => join(folder, basename(name))));
+    const homes = [...folders("extensions", ctx), ...[...packages.keys()].map((root) => join(root, "extensions"))];
+    const paths = homes.flatMap((folder) => names.map((name) => join(folder, basename(name))));
     args.push("--no-extensions", ...paths.filter(existsSync).flatMap((path) => ["--extension", path]));
   }
   return args;
@@ -118,14 +125,18 @@ function isSubagent(ctx) {
 
 export default function (pi) {
   // Registered only now, when the other extensions' tools are known: two of one name would stop Pi.
-  pi.on("session_start", (_, ctx) => {
+  pi.on("session_start", async (_, ctx) => {
     if (isSubagent(ctx)) return;
-    const found = folders("agents", ctx).flatMap(readAgents);
-    const agents = [...new Map(found.map((agent) => [agent.name, agent])).values()];
     const has = (name) => pi.getAllTools().some((other) => other.name === name);
+    const packaged = readAgents((await Promise.all([...packages.values()].map((files) => files(ctx)))).flat());
+    const own = readAgents(folders("agents", ctx).flatMap(agentFiles));
+    // The other extension reads Pi's own folders, but knows nothing of a package's agents.
+    const unknown = packaged.filter(({ name }) => !own.some((agent) => agent.name === name));
+    const found = has("Agent") && unknown.length ? unknown : [...packaged, ...own];
+    const agents = [...new Map(found.map((agent) => [agent.name, agent])).values()];
     if (!agents.length || has("subagent")) return;
     pi.registerTool(tool(pi, agents));
-    if (!has("Agent")) return;
+    if (!has("Agent") || unknown.length) return;
     pi.setActiveTools(pi.getActiveTools().filter((name) => name !== "subagent"));
     if (ctx.hasUI) ctx.ui.notify("skillkit: another extension offers Agent, so the subagent tool is off.", "info");
   });

@@ -1,0 +1,82 @@
+"""The pack command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillkit._cli import summary
+from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, names
+from skillkit._cli.output import print_json, progress, say, warn
+from skillkit._errors import Problem, SkillkitError
+from skillkit._prose import some
+from skillkit._sources.spec import parse_source
+from skillkit._workflow.pack import Packing, PackPlan, plan_pack
+
+
+def pack(
+    context: typer.Context,
+    corpus: Annotated[str, typer.Argument(help="A folder or a git repository.", show_default=False)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The tree to write.", show_default=False)],
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if DIR is stale.")] = False,
+    harnesses: Harnesses = None,
+    profiles: Profiles = None,
+    languages: Languages = None,
+    version: Annotated[str | None, typer.Option(help="In place of the one in corpus.toml.")] = None,
+    amend: Annotated[bool, typer.Option("--amend", help="Keep a version that was never published.")] = False,
+    dry_run: DryRun = False,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Turn a corpus into a native plugin or package for each harness."""
+    call = invocation(context)
+    packing = Packing(
+        harnesses=names(harnesses),
+        profiles=names(profiles),
+        languages=names(languages),
+        version=version,
+        amend=amend,
+        progress=progress,
+    )
+    packed = plan_pack(parse_source(corpus, call.cwd), call.cwd / out, call.plugins, packing)
+    plan, backup = packed.plan, None
+    if check:
+        _check(packed, out)
+    elif plan.conflicts and not force:
+        raise SkillkitError(*plan.conflicts, remedy="Nothing was written. --force goes on, and saves these.")
+    elif not dry_run:
+        backup = plan.apply(force=force)
+    if packed.needs_new_version:
+        warn(_same_version(packed))
+    if as_json:
+        about = {"name": packed.package.name, "version": packed.package.version}
+        print_json({"ok": True, "dry_run": dry_run, **about, **summary.as_json(plan)})
+        return
+    verb = "Up to date:" if not plan.changes else "Would pack" if dry_run else "Packed"
+    files = f" Files: {summary.file_counts(plan)}." if plan.changes else ""
+    say(
+        f"{verb} {packed.package.name} {packed.package.version}, {summary.contents(plan)}.{files}",
+        style="green",
+    )
+    if backup:
+        say(f"What was replaced is saved in {backup}")
+    if not check:
+        summary.show_notes(plan.notes)
+        summary.show_steps(plan.steps, "To install:")
+
+
+def _check(packed: PackPlan, out: Path) -> None:
+    problems = []
+    if stale := [change.path for change in packed.plan.changes]:
+        problems.append(Problem(f"is stale; pack it again: {some(stale)}", str(out)))
+    if packed.needs_new_version:
+        problems.append(Problem(_same_version(packed), str(out)))
+    if problems:
+        raise SkillkitError(*problems)
+
+
+def _same_version(packed: PackPlan) -> str:
+    return (
+        f"the content changed but the version is still {packed.package.version}, so plugin caches would keep "
+        "the old; raise `version` in corpus.toml or, if that one was never published, pack with --amend"
+    )
