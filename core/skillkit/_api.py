@@ -11,8 +11,7 @@ from skillkit._artifacts import Artifact
 from skillkit._corpus import Selection
 from skillkit._plugins import Plugins
 from skillkit._sources.spec import parse_source
-from skillkit._workflow import loading
-from skillkit._workflow.files import Destination
+from skillkit._workflow import files, loading
 from skillkit._workflow.install import Choice, plan_install, saved_sources, with_sources
 from skillkit._workflow.pack import Packing, plan_pack
 from skillkit._workflow.plan import Plan
@@ -68,12 +67,13 @@ def plan_uninstall(project: Place, *sources: Place, harnesses: Sequence[str] = (
     return _plan_uninstall(open_site(Path(project), Plugins()), _texts(sources), harnesses, Path.cwd())
 
 
-def plan_files(folder: Place, artifacts: Iterable[Artifact], *, lock: str) -> Plan:
+def plan_files(folder: Place, artifacts: Iterable[Artifact], *, lock: str | None) -> Plan:
     """Plan the way to exactly these artifacts in any folder, with the safety of an install.
 
-    `lock` is the file in `folder` that records what was written, and ends in `.lock`.
+    `lock` is the file in `folder` that records what was written, and ends in `.lock`. Without one,
+    the files become the user's own.
     """
-    return Destination(Path(folder), lock).plan(("", artifact) for artifact in artifacts)
+    return files.plan_files(Path(folder), artifacts, lock)
 
 
 def pack(

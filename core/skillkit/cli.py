@@ -8,10 +8,17 @@ import typer
 
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, progress, say, table, warn
+from skillkit._workflow.site import find_root
 
-__all__ = ["Json", "print_json", "progress", "say", "table", "warn", "working_folder"]
+__all__ = ["Json", "print_json", "progress", "project_folder", "say", "table", "warn", "working_folder"]
 
 
 def working_folder(context: typer.Context) -> Path:
     """The folder that `-C` names, or else the current one."""
     return invocation(context).cwd
+
+
+def project_folder(context: typer.Context) -> Path:
+    """The folder that `-C` names, or else the project that the current one lies in."""
+    call = invocation(context)
+    return call.cwd if call.directory else find_root(call.cwd)

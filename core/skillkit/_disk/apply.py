@@ -15,10 +15,9 @@ from pathlib import Path
 import msgspec
 
 from skillkit._disk.changes import Change, Changes
-from skillkit._disk.lock import JOURNAL
 from skillkit._disk.tree import Tree, parents
 from skillkit._errors import Problem, SkillkitError
-from skillkit._layout import BACKUPS, CONFIG, MANAGED, OWN, STATE
+from skillkit._layout import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
 
 
 class LinksUnavailable(Exception):
@@ -29,7 +28,7 @@ def apply(plan: Changes) -> Path | None:
     """Make the changes. Returns the folder that holds what was replaced, if anything had to be saved."""
     tree = plan.tree
     state = tree.root / tree.follow(STATE)
-    stage, journal = state / "stage", tree.root / tree.locate(JOURNAL)
+    stage, journal = state / "stage", tree.root / tree.locate(plan.journal)
     if not plan.changes and not journal.exists() and not stage.exists():
         _tidy(plan, state)
         return None
@@ -41,7 +40,7 @@ def apply(plan: Changes) -> Path | None:
         with suppress(OSError):
             _remove(stage)
             if not plan.history:
-                _remove_state(tree.root, state)
+                _remove_state(plan, state)
         raise
     os.replace(stage / "journal", journal)
     backup = _new_backup(tree) if any(change.save for change in changes) else None
@@ -162,12 +161,15 @@ def _prune(plan: Changes) -> None:
 
 
 def _tidy(plan: Changes, state: Path) -> None:
-    if plan.lock is None or not plan.keeps_state:
-        _remove_state(plan.tree.root, state)
+    if plan.lock is None or not plan.owns_state:
+        _remove_state(plan, state)
 
 
-def _remove_state(root: Path, state: Path) -> None:
+def _remove_state(plan: Changes, state: Path) -> None:
     """Remove our working files, but never a backup. A state folder that is a link is not ours to empty."""
+    root = plan.tree.root
+    if not plan.owns_state and _is_in_use(root):
+        return
     if state.is_dir() and state == (root / OWN).resolve() / state.name:
         keep = ("backup", ".gitignore") if (state / "backup").exists() else ()
         for path in sorted(state.iterdir(), reverse=True):
@@ -176,6 +178,11 @@ def _remove_state(root: Path, state: Path) -> None:
     for folder in (root / STATE, root / OWN):
         if folder.is_dir() and not folder.is_symlink() and not os.listdir(folder):
             folder.rmdir()
+
+
+def _is_in_use(root: Path) -> bool:
+    """Whether a project, or another lock's interrupted run, has a claim on the state folder."""
+    return (root / LOCK).exists() or any(path.name != ".gitignore" for path in root.glob(f"{STATE}/*"))
 
 
 def _remove(path: Path) -> None:

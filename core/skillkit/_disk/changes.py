@@ -36,9 +36,10 @@ class Changes:
     vacated: set[str] = field(default_factory=set)
     """Paths that we no longer use, whose folders may now be empty."""
     kept_folders: set[str] = field(default_factory=set)
-    keeps_state: bool = True
-    """A project keeps its state folder, for the runtime."""
+    owns_state: bool = True
+    """A project keeps its state folder, for the runtime. Any other plan is a guest there."""
+    journal: str = JOURNAL
 
     @property
     def was_interrupted(self) -> bool:
-        return (self.tree.root / JOURNAL).exists()
+        return (self.tree.root / self.journal).exists()

@@ -74,11 +74,11 @@ class Lock(Table, frozen=True):
 EMPTY = Lock(FORMAT)
 
 
-def read_history(tree: Tree, lock_path: str) -> list[Lock]:
+def read_history(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> list[Lock]:
     """The lock, and after it the locks of interrupted runs. What any of them describes is ours."""
-    lock, journal = (tree.root / tree.follow(path) for path in (lock_path, JOURNAL))
+    lock, journal = (tree.root / tree.follow(path) for path in (lock_path, journal_path))
     history = [_decode(lock, lock_path, Lock)] if lock.exists() else []
-    return history + (_decode(journal, JOURNAL, list[Lock]) if journal.exists() else [])
+    return history + (_decode(journal, journal_path, list[Lock]) if journal.exists() else [])
 
 
 def _decode(path: Path, name: str, schema: type[T]) -> T:

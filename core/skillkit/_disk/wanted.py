@@ -93,6 +93,6 @@ class _Merger:
     def _claim(self, harness: str, place: object, label: str, agrees: bool) -> None:
         first = self._authors.setdefault(place, harness)
         if not agrees:
-            raise SkillkitError(
-                Problem(f"{first} and {harness} want different content here; is one folder a link?", label)
-            )
+            clash = f"{first} and {harness} want different content here"
+            cause = "is wanted twice, with different content" if first == harness == "" else clash
+            raise SkillkitError(Problem(f"{cause}; is one folder a link?", label))
