@@ -56,7 +56,9 @@ class Plan:
         problems, remedies = [], ["Nothing was written."]
         if self.conflicts and not force:
             problems += self.conflicts
-            ways = "`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it; " * self._disk.owns_state
+            ways = (
+                "`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it; " * self._disk.owns_state
+            )
             remedies.append(f"{ways}--force goes on, and saves what it replaces.")
         if self._untrusted and not trust:
             problems += (Problem(f"would run {runnable}", runnable.source) for runnable in self._untrusted)

@@ -1,0 +1,17 @@
+"""A locked-down, long-running Pi: the client for it, and behind that `skillkit scenario`."""
+
+from skillkit_pi.scenario._client import PiClient
+from skillkit_pi.scenario._deployed import connect
+from skillkit_pi.scenario._records import Event, ModelError, PiCrashed, PiError, PiTimeout, Reply, Usage
+
+__all__ = [
+    "Event",
+    "ModelError",
+    "PiClient",
+    "PiCrashed",
+    "PiError",
+    "PiTimeout",
+    "Reply",
+    "Usage",
+    "connect",
+]

@@ -1,0 +1,41 @@
+"""What `scenario new` writes."""
+
+import os
+import re
+from importlib.resources import files
+
+import skillkit
+from skillkit import File, Problem, SkillkitError
+from skillkit_pi.scenario._profile import PROFILE, SCENARIOS, Scenario
+
+SYSTEM = ".pi/SYSTEM.md"
+APPEND = ".pi/APPEND_SYSTEM.md"
+EXTENSION = ".pi/extensions/scenario.js"
+RESOURCES = files("skillkit_pi.scenario")
+_PATHS = (PROFILE, SYSTEM, APPEND, EXTENSION, "CHECKLIST.md")
+
+
+def create(scenario: Scenario) -> list[str]:
+    """Returns the paths, from the project."""
+    folder = f"{SCENARIOS}/{scenario.name}"
+    if os.path.lexists(scenario.folder):
+        raise SkillkitError(Problem("is already there", folder), remedy="Nothing was written.")
+    wanted = [
+        File(
+            f"{folder}/{path}",
+            skillkit.render_text(text, dict.fromkeys(skillkit.tokens(text), scenario.name)),
+        )
+        for path, text in _texts().items()
+    ]
+    skillkit.plan_files(scenario.project, wanted, lock=None).apply()
+    return [file.path for file in wanted]
+
+
+def placeholders() -> re.Pattern[str]:
+    """Only our own, so that a prompt may still speak of `<HTML>` or a `<TICKET_ID>`."""
+    found = re.findall(r"<[A-Z_]+>", "".join(_texts().values()))
+    return re.compile("|".join(found))
+
+
+def _texts() -> dict[str, str]:
+    return {path: (RESOURCES / "template" / path.rpartition("/")[2]).read_text("utf-8") for path in _PATHS}
