@@ -21,6 +21,10 @@ EXTENSION = """
 export default (pi) => {
   const add = (name, execute) => pi.registerTool({ name, description: name, parameters: { type: "object" }, execute });
   add("crash", () => { console.error("Out of luck."); process.exit(7); });
+  add("wait", (_id, _input, signal) => new Promise((_, reject) => {
+    signal.onabort = () => reject(new Error("Stopped."));
+    if (signal.aborted) signal.onabort();
+  }));
   add("ask", async (_id, _input, _signal, _update, ctx) => ({
     content: [{ type: "text", text: `confirmed: ${await ctx.ui.confirm("Sure?", "Really?")}` }],
   }));
@@ -40,7 +44,7 @@ class Model:
         if last["role"] == "tool":
             return Say(last["content"])
         word = last["content"][0]["text"]
-        if word == "wait":
+        if word == "hang":
             self.is_waiting.set()
             self.is_released.wait()
         if word == "flaky" and not self.has_failed:
@@ -70,7 +74,7 @@ def client(mock, tmp_path, home):
     write(home, {".pi/agent/models.json": models(mock.url), ".pi/agent/settings.json": settings})
     workspace = write(tmp_path / "work", {".pi/extensions/tools.js": EXTENSION})
     env = {"PATH": os.environ["PATH"], "HOME": str(home), "PI_OFFLINE": "1", "DESK_KEY": "dummy"}
-    return lambda **options: PiClient(workspace, **{"model": "mock/m", "env": env, **options})
+    return lambda **options: PiClient(workspace, **{"model": "mock/m", "env": env, "timeout": 60, **options})
 
 
 def test_one_process_serves_every_kind_of_turn(client, mock):
@@ -81,7 +85,7 @@ def test_one_process_serves_every_kind_of_turn(client, mock):
         assert reply.text == "".join(event.text for event in events) == "Heard a\u2028b."
         assert events[-1].type == "agent_settled"
         assert reply.usage == Usage(input=100, output=10)
-        assert set(mock.requests[0].tools) == {"crash", "ask"}
+        assert set(mock.requests[0].tools) == {"crash", "wait", "ask"}
 
         assert pi.prompt("flaky").text == "Heard flaky."  # after an agent_end and a retry
         with pytest.raises(ModelError, match="Wrong key"):
@@ -105,10 +109,11 @@ def test_one_process_serves_every_kind_of_turn(client, mock):
 def test_a_stopped_turn_leaves_nothing_for_the_next(client, model):
     with client() as pi, ThreadPoolExecutor() as pool:
         pid = pi.pid
-        waiting = pool.submit(pi.prompt, "wait")
-        model.is_waiting.wait(60)
+        waiting = pool.submit(pi.prompt, "hang")
+        assert model.is_waiting.wait(60)
         pi.abort()
         assert waiting.result().aborted
+        model.is_released.set()
         assert pi.prompt("wait", on_event=lambda event: pi.abort()).aborted
         pi.abort()
         assert pi.prompt("a").text == "Heard a."

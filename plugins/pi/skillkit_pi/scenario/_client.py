@@ -177,7 +177,11 @@ class _Turn:
     last_message: Mapping[str, Any] = field(default_factory=dict)
 
     def abort(self) -> None:
-        self.is_unwanted = True
+        if not self.is_unwanted:
+            self.is_unwanted = True
+            self._send_abort()
+
+    def _send_abort(self) -> None:
         self.process.send(type="clear_queue")
         self.process.send(type="abort")
 
@@ -189,7 +193,7 @@ class _Turn:
             return
         self.usage += usage_in(event)
         if event.type == "agent_start" and self.is_unwanted:
-            self.abort()  # the first came before there was a run to stop
+            self._send_abort()  # the first came before there was a run to stop
         elif event.type == "message_end" and event.data["message"]["role"] == "assistant":
             self.last_message = event.data["message"]
         elif event.type == "agent_settled":
