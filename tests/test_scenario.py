@@ -76,6 +76,7 @@ def test_what_is_missing_is_named(desk, monkeypatch):
         ({"workspace": "."}, "give the agent its own folder"),
         ({"workspace": "~nobody-here/x"}, "is no usable path"),
         ({"timeout": 0}, "> 0.0 - at `timeout`"),
+        ({"format": "1"}, "Expected `int`, got `str` - at `format`"),
         ({"format": 2}, "upgrade skillkit"),
     ],
 )

@@ -1,9 +1,12 @@
 """Each trap, planted, fails `scenario check` in the real Pi with its cause."""
 
+import json
+import sys
+
 import pytest
 
 from scenarios import EXTENSION, SYSTEM, Desk
-from support import skill, write
+from support import ROOT, skill, write
 
 pytestmark = [pytest.mark.harness, pytest.mark.usefixtures("offline", "home")]
 
@@ -133,3 +136,16 @@ def test_a_failed_check_deploys_nothing(desk, home):
     assert "the skills section is missing" in result.err
     assert not desk.workspace.exists()
     assert not (home / ".config").exists()
+
+
+def test_an_mcp_tool_is_a_tool_like_any_other(desk):
+    server = {
+        "command": sys.executable,
+        "args": [str(ROOT / "tests/harnesses/mcp_server.py")],
+        "exposure": "direct",
+    }
+    desk.write({".pi/mcp.json": json.dumps({"mcpServers": {"docs": server}})})
+    fails(desk, "tools", "`mcp__docs__echo` is offered to the model, but is not listed")
+    desk.set(tools=["read", "mcp__docs__echo"])
+    desk.edit(SYSTEM, "- `read`", "- `mcp__docs__echo`: Echo.\n- `read`")
+    desk.run("check")

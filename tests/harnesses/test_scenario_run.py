@@ -104,6 +104,20 @@ def test_deploying_again_loses_nothing(desk):
     assert (desk.workspace / ".home/.pi/agent/auth.json").exists()
 
 
+def test_a_resumed_conversation_gets_what_was_deployed_since(desk):
+    desk.set(resume=True)
+    with recording() as model:
+        for prompt in ("First", "Second"):
+            deploy_unchecked(desk, model)
+            with connect(desk.workspace) as pi:
+                pi.prompt(prompt)
+            desk.set(sources=[], profiles=[])
+            desk.write({SYSTEM: desk.text(SYSTEM).replace("You are desk.", "You are new.")})
+    sent = model.requests[-1].text
+    assert all(text in sent for text in ("First", "Second", "You are new."))
+    assert not any(text in sent for text in ("You are desk.", "About triage."))
+
+
 def test_the_guard(desk, tmp_path):
     files = {
         "open/a": "OPEN",
@@ -196,6 +210,8 @@ def test_the_socket(desk, monkeypatch, home):
     assert (answer["text"], answer["usage"]["input"]) == ("Two.", 100)
     assert "Two\nlines" in model.requests[1].text
     assert "First" not in model.requests[1].text
+    assert model.requests[1].body["messages"][0] == model.requests[0].body["messages"][0]
+    assert model.requests[1].tools == ("read",)
     assert service.returncode == 0
     assert not os.path.lexists("s")
     assert "is not a socket" in desk.refuses("run", "--socket", "corpus/corpus.toml", code=2)

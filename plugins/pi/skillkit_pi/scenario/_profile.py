@@ -69,7 +69,7 @@ class Scenario:
             values = tomllib.loads(self.text(PROFILE))
         except tomllib.TOMLDecodeError as error:
             raise SkillkitError(self.problem(f"is not valid TOML: {error}")) from None
-        if (version := values.get("format", FORMAT)) != FORMAT:
+        if isinstance(version := values.get("format"), int) and version != FORMAT:
             cause = f"has format {version!r}, and this skillkit reads format {FORMAT}; upgrade skillkit"
             raise SkillkitError(self.problem(cause))
         if unknown := list(self._unknown_keys(values)):
