@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from skillkit._schema import FORMAT, Table
 
@@ -77,6 +77,19 @@ class Hook(Check, frozen=True):
     timeout: Annotated[int, Meta(ge=1, le=50)] = 20
 
 
+class Lint(Table, frozen=True):
+    """Settings for `skillkit lint`."""
+
+    ignore: tuple[str, ...] = ()
+    """Codes that are switched off in the whole corpus."""
+    ignore_in: dict[str, tuple[str, ...]] = {}
+    """By `[KIND/]NAME`: codes that are switched off in that item."""
+    tools: tuple[str, ...] | None = None
+    """The tool vocabulary. With one, any other tool-shaped name in a code span is an error."""
+    not_tools: tuple[str, ...] = ()
+    """Names that only look like tools."""
+
+
 class Manifest(Table, frozen=True):
     """corpus.toml"""
 
@@ -94,3 +107,4 @@ class Manifest(Table, frozen=True):
     patterns: tuple[Pattern, ...] = ()
     gates: tuple[Gate, ...] = ()
     hooks: tuple[Hook, ...] = ()
+    lint: Lint = field(default_factory=Lint)

@@ -21,6 +21,7 @@ _BUILT_IN = {
     "adopt": "changing:adopt",
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
+    "lint": "lint:lint",
 }
 
 

@@ -13,7 +13,7 @@ from skillkit._read.repair import repair
 _OPENING = re.compile(r"\s*?^[ \t]*---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""^[ \t]*["']?[A-Za-z_][\w.-]*["']?[ \t]*:""", re.MULTILINE)
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass
@@ -44,9 +44,9 @@ class Page:
     def flag(self, key: str) -> bool | None:
         with self.reading(key):
             value = self.take(key)
-            if value is not None and str(value).strip().lower() not in _FLAGS:
+            if value is not None and str(value).strip().lower() not in FLAGS:
                 raise Unreadable(f"must be true or false, not {value!r}")
-            return None if value is None else _FLAGS[str(value).strip().lower()]
+            return None if value is None else FLAGS[str(value).strip().lower()]
 
     def words(self, key: str) -> tuple[str, ...]:
         """A list, or a comma list."""
@@ -76,7 +76,7 @@ class Page:
             raise Unreadable(f"{spelling}: {error}", self.lines.get(spelling, 1)) from None
 
     def _spelling(self, key: str) -> str | None:
-        found = [spelt for spelt in self.fields if _fold(spelt) == _fold(key)]
+        found = [spelt for spelt in self.fields if fold(spelt) == fold(key)]
         if found[1:]:
             raise Unreadable(f"'{found[0]}' is given again as '{found[1]}'; keep one", self.lines[found[1]])
         return found[0] if found else None
@@ -112,5 +112,6 @@ def parse(text: str) -> Page:
     return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
 
 
-def _fold(key: str) -> str:
+def fold(key: str) -> str:
+    """What the spellings of one key have in common."""
     return key.lower().replace("-", "").replace("_", "")

@@ -1,0 +1,97 @@
+"""The command `lint`, and its three ways of reporting."""
+
+import os
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from skillkit._cli.common import Json, invocation
+from skillkit._cli.output import print_json, say
+from skillkit._errors import Problem, UsageError
+from skillkit._layout import MANIFEST
+from skillkit._lint import run, targets
+from skillkit._lint.findings import Finding
+from skillkit._prose import count
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    github = "github"
+
+
+def lint(
+    context: typer.Context,
+    corpus: Annotated[str | None, typer.Argument(metavar="[CORPUS]", show_default=False)] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Write Contents lists and repair frontmatter.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on warnings too.")] = False,
+    form: Annotated[Format, typer.Option("--format", help="`github` prints annotations.")] = Format.text,
+    as_json: Json = False,
+) -> None:
+    """Check a corpus, or a part of one, for what a harness would drop or a model would miss."""
+    call = invocation(context)
+    chosen = [targets.named(corpus, call.cwd)] if corpus else targets.nearby(call.cwd, call.plugins)
+    report = run.lint(chosen, call.plugins, fix=fix)
+    if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
+        raise UsageError(Problem("holds no skills, rules, agents or commands", corpus or str(call.cwd)))
+    passed = not any(strict or finding.severity == "error" for finding in report.findings)
+    fixed = sorted(_show(path, call.cwd) for path in report.fixed)
+    if as_json or form is Format.json:
+        findings = [_as_json(finding, call.cwd) for finding in report.findings]
+        print_json({"ok": passed, "items": report.items, "findings": findings, "fixed": fixed})
+    else:
+        for path in fixed:
+            say(f"Fixed {path}")
+        for finding in report.findings:
+            (_annotate if form is Format.github else _print)(finding, call.cwd)
+        say(_summary(report), style=None if report.findings else "green")
+    if not passed:
+        raise typer.Exit(1)
+
+
+def _show(path: Path, cwd: Path) -> str:
+    return (path.relative_to(cwd) if path.is_relative_to(cwd) else path).as_posix()
+
+
+def _as_json(finding: Finding, cwd: Path) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "path": _show(finding.path, cwd),
+        "line": finding.line,
+        "message": finding.message,
+        "remedy": finding.remedy,
+        "fixable": finding.edit is not None,
+    }
+
+
+def _print(finding: Finding, cwd: Path) -> None:
+    message = " ".join(finding.message.split("\n"))
+    place = f"{_show(finding.path, cwd)}:{finding.line}"
+    color = "red" if finding.severity == "error" else "yellow"
+    say(f"{place}: {finding.severity}: {message} [{finding.code}]", style=color)
+    say(f"  {finding.remedy}")
+
+
+def _annotate(finding: Finding, cwd: Path) -> None:
+    """A workflow command of GitHub Actions, which finds a file from the root of the checkout."""
+    path = _show(finding.path, Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
+    file = _escape(path).replace(":", "%3A").replace(",", "%2C")
+    text = _escape(f"{finding.message}\n{finding.remedy}")
+    say(f"::{finding.severity} file={file},line={finding.line},title={finding.code}::{text}")
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _summary(report: run.Report) -> str:
+    severities = Counter(finding.severity for finding in report.findings)
+    found = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
+    fixable = sum(finding.edit is not None for finding in report.findings)
+    return f"Checked {count(report.items, 'item')}: {found or 'no findings'}." + (
+        f" --fix repairs {fixable}." if fixable else ""
+    )

@@ -1,0 +1,1 @@
+"""Checking a corpus: as strict as reading it is forgiving."""

@@ -1,0 +1,71 @@
+"""verification.json: an example input, and the text that a skill must hold in order to deal with it."""
+
+import json
+import posixpath
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from skillkit._errors import Unreadable, suggestion
+from skillkit._items import Skill
+from skillkit._lint.documents import VERIFICATION, ItemDocument
+from skillkit._lint.findings import Finding
+from skillkit._lint.subject import Subject
+from skillkit._schema import FORMAT, Table, check_format, convert, decode_text
+
+Text = Annotated[str, Meta(pattern=r"\S")]
+_SHAPE = 'Write {"input": "...", "assertions": [{"contains": "...", "file": "references/x.md"}]}.'
+
+
+class Assertion(Table, frozen=True):
+    contains: Text
+    file: str = "SKILL.md"
+
+
+class Verification(Table, frozen=True):
+    input: Text
+    assertions: Annotated[tuple[Assertion, ...], Meta(min_length=1)]
+    format: int = FORMAT
+
+
+def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+    files = {file.path: file.data for file in document.item.files} if isinstance(document.item, Skill) else {}
+    if not (name := next((name for name in files if name.lower() == VERIFICATION), None)):
+        return
+    path = document.path.parent / name
+    try:
+        text = decode_text(files.pop(name))
+        verification = _read(text)
+    except Unreadable as error:
+        yield Finding("verification", path, error.line or 1, str(error), _SHAPE)
+        return
+    files["SKILL.md"] = document.data
+    at = 0
+    for assertion in verification.assertions:
+        at = text.find('"contains"', at + 1)
+        if failure := _failure(assertion, files):
+            remedy = "Restore the text, or correct the assertion."
+            yield Finding("verification", path, text.count("\n", 0, max(at, 0)) + 1, failure, remedy)
+
+
+def _read(text: str) -> Verification:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
+    except RecursionError:
+        raise Unreadable("is nested too deeply") from None
+    check_format(data)
+    return convert(data, Verification)
+
+
+def _failure(assertion: Assertion, files: dict[str, bytes]) -> str:
+    name = posixpath.normpath(assertion.file.strip().replace("\\", "/"))
+    if name not in files:
+        return f"the skill has no file '{assertion.file}'{suggestion(name, files)}"
+    # Wrapping a paragraph anew takes nothing away.
+    wanted, held = (
+        " ".join(text.split()) for text in (assertion.contains, files[name].decode(errors="replace"))
+    )
+    return "" if wanted in held else f"{name} does not contain {wanted!r}"
