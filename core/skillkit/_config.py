@@ -16,15 +16,25 @@ class Config(Table, frozen=True):
 
     format: int = FORMAT
     sources: tuple[str, ...] | None = None
+    """`starter`, a folder, `owner/repo[/subfolder][@ref]` or a git URL."""
     harnesses: tuple[str, ...] | None = None
+    """The harnesses to deliver to, or `all`."""
     profiles: tuple[str, ...] = ()
+    """Without any, each source gives its default profiles."""
     languages: tuple[str, ...] = ()
+    """Drops what is meant only for other languages."""
     exclude: tuple[str, ...] = ()
+    """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
     rename: dict[str, str] = {}
+    """New names, by `[SOURCE:][KIND/]NAME`."""
     variables: Variables = {}
+    """Values for templates, over those of the sources."""
     links: bool | None = None
+    """`false` makes copies where there would be links."""
     user_layer: bool = False
+    """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
+    """Writes the harness settings that make room for every skill's description."""
 
 
 def read_config(data: bytes) -> Config:

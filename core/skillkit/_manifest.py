@@ -17,7 +17,9 @@ class Profile(Table, frozen=True):
 
     description: str = ""
     includes: tuple[str, ...] = ()
+    """Other profiles that come with this one."""
     languages: tuple[str, ...] = ()
+    """As an include, it is dropped when the project names only other languages."""
     skills: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
@@ -47,7 +49,9 @@ class Guard(Check, frozen=True):
 
     paths: Globs = ()
     header: str = ""
+    """A regular expression."""
     command: str = ""
+    """A regular expression."""
     message: str = ""
 
 
@@ -56,6 +60,7 @@ class Pattern(Check, frozen=True):
 
     paths: Globs = ()
     pattern: str = ""
+    """A regular expression."""
     message: str = ""
 
 
@@ -65,6 +70,7 @@ class Gate(Check, frozen=True):
     changed: Globs = ()
     command: tuple[str, ...] = ()
     timeout: Annotated[int, Meta(ge=1, le=540)] = 120
+    """In seconds."""
 
 
 class Hook(Check, frozen=True):
@@ -75,6 +81,7 @@ class Hook(Check, frozen=True):
     command: tuple[str, ...] = ()
     paths: Globs = ()
     timeout: Annotated[int, Meta(ge=1, le=50)] = 20
+    """In seconds."""
 
 
 class Lint(Table, frozen=True):
@@ -100,9 +107,12 @@ class Manifest(Table, frozen=True):
     author: str = ""
     npm_scope: str = ""
     default_profiles: tuple[str, ...] | None = None
+    """What a project gets when it names no profile. Without this key, it gets everything."""
     profiles: dict[str, Profile] = {}
     variables: Variables = {}
+    """Default values for the items that have `template: true`."""
     mcp: dict[Id, McpServer] = {}
+    """MCP servers by name."""
     guards: tuple[Guard, ...] = ()
     patterns: tuple[Pattern, ...] = ()
     gates: tuple[Gate, ...] = ()

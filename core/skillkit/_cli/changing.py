@@ -18,6 +18,7 @@ from skillkit._workflow.uninstall import plan_uninstall
 Sources = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", show_default=False)]
 Trust = Annotated[bool, typer.Option("--trust", help="Consent to what a git source would run by itself.")]
 SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go without items that cannot be read.")]
+Watch = Annotated[bool, typer.Option("--watch", help="Go on, and install again when a local corpus changes.")]
 
 
 def install(
@@ -31,10 +32,15 @@ def install(
     force: Force = False,
     trust: Trust = False,
     skip_invalid: SkipInvalid = False,
+    watch: Watch = False,
     as_json: Json = False,
 ) -> None:
     """Add folders or git repositories, and deliver the selection. Alone, it repeats the saved one."""
     call = invocation(context)
+    if watch:
+        from skillkit._cli import watching
+
+        watching.require(dry_run=dry_run)
     with call.site(user=user) as site:
         choice = Choice(
             sources=with_sources(site, sources or (), call.cwd),
@@ -44,6 +50,12 @@ def install(
         )
         plan = plan_install(site, choice, Reading(skip_invalid=skip_invalid, progress=progress))
         carry_out(plan, "Installed", dry_run=dry_run, force=force, trust=trust, as_json=as_json)
+    if watch:
+
+        def deliver(plan: Plan) -> None:
+            carry_out(plan, "Installed", dry_run=False, force=False, trust=False, as_json=as_json)
+
+        watching.keep_installed(call, site, deliver, skip_invalid=skip_invalid, as_json=as_json)
 
 
 def update(

@@ -22,6 +22,8 @@ _BUILT_IN = {
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
     "lint": "lint:lint",
+    "new": "new:new",
+    "schema": "schema:schema",
 }
 
 

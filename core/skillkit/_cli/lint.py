@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from skillkit._cli.common import Json, invocation
-from skillkit._cli.output import print_json, say
+from skillkit._cli.output import print_json, say, shown
 from skillkit._errors import Problem, UsageError
 from skillkit._layout import MANIFEST
 from skillkit._lint import run, targets
@@ -38,7 +38,7 @@ def lint(
     if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
         raise UsageError(Problem("holds no skills, rules, agents or commands", corpus or str(call.cwd)))
     passed = not any(strict or finding.severity == "error" for finding in report.findings)
-    fixed = sorted(_show(path, call.cwd) for path in report.fixed)
+    fixed = sorted(shown(path, call.cwd) for path in report.fixed)
     if as_json or form is Format.json:
         findings = [_as_json(finding, call.cwd) for finding in report.findings]
         print_json({"ok": passed, "items": report.items, "findings": findings, "fixed": fixed})
@@ -52,15 +52,11 @@ def lint(
         raise typer.Exit(1)
 
 
-def _show(path: Path, cwd: Path) -> str:
-    return (path.relative_to(cwd) if path.is_relative_to(cwd) else path).as_posix()
-
-
 def _as_json(finding: Finding, cwd: Path) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
-        "path": _show(finding.path, cwd),
+        "path": shown(finding.path, cwd),
         "line": finding.line,
         "message": finding.message,
         "remedy": finding.remedy,
@@ -70,7 +66,7 @@ def _as_json(finding: Finding, cwd: Path) -> dict[str, Any]:
 
 def _print(finding: Finding, cwd: Path) -> None:
     message = " ".join(finding.message.split("\n"))
-    place = f"{_show(finding.path, cwd)}:{finding.line}"
+    place = f"{shown(finding.path, cwd)}:{finding.line}"
     color = "red" if finding.severity == "error" else "yellow"
     say(f"{place}: {finding.severity}: {message} [{finding.code}]", style=color)
     say(f"  {finding.remedy}")
@@ -78,7 +74,7 @@ def _print(finding: Finding, cwd: Path) -> None:
 
 def _annotate(finding: Finding, cwd: Path) -> None:
     """A workflow command of GitHub Actions, which finds a file from the root of the checkout."""
-    path = _show(finding.path, Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
+    path = shown(finding.path, Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
     file = _escape(path).replace(":", "%3A").replace(",", "%2C")
     text = _escape(f"{finding.message}\n{finding.remedy}")
     say(f"::{finding.severity} file={file},line={finding.line},title={finding.code}::{text}")

@@ -20,6 +20,7 @@ from skillkit._lint.keys import FLAG_KEYS, GLOB_KEYS, proper_spelling
 from skillkit._lint.subject import Subject
 from skillkit._read import bounded_yaml, frontmatter
 from skillkit._read.repair import repair
+from skillkit.formats import yaml_text
 
 _INVALID = object()
 
@@ -70,12 +71,9 @@ def strict_value(lines: list[str]) -> Any:
 def add_name(document: ItemDocument, name: str) -> Edit | None:
     if not (found := fields(document)):
         return None
-    line = f"name: {name}" if re.match("[a-z]", name) and name not in _WORDS else f'name: "{name}"'
+    line = yaml_text({"name": name}).rstrip()
     old = next((field for field in found if frontmatter.fold(field.key) == "name"), None)
     return old.edit([line]) if old else Edit(found[0].origin, found[0].origin, [line])
-
-
-_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
@@ -116,20 +114,15 @@ def _mistake(document: ItemDocument, field: Field, *, is_repeated: bool) -> tupl
         return f"`{key}` is given twice, which is not valid YAML", "Keep one.", field.edit([])
     if cause := _misreading(document, field):
         lines = _mended(field)
-        return (
-            cause,
-            f"Write `{lines[0]}`." if len(lines) == 1 and len(lines[0]) < 70 else _QUOTE,
-            field.edit(lines),
-        )
+        is_short = len(lines) == 1 and len(lines[0]) < 70
+        remedy = f"Write `{lines[0]}`." if is_short else "Put its text in quotes, and indent with spaces."
+        return cause, remedy, field.edit(lines)
     if known and known != key and known not in document.page.fields:
         edit = Edit(field.line, field.line + 1, [field.written[0].replace(key, known, 1)])
         return f"harnesses do not take `{key}` for `{known}`", f"Write `{known}`.", edit
     value = document.page.fields.get(key)
-    if (
-        known in FLAG_KEYS
-        and isinstance(value, str)
-        and (flag := frontmatter.FLAGS.get(value.lower())) is not None
-    ):
+    flag = frontmatter.FLAGS.get(value.lower()) if isinstance(value, str) else None
+    if known in FLAG_KEYS and flag is not None:
         line = re.sub(rf"""(:\s*)["']?{value}["']?""", rf"\g<1>{json.dumps(flag)}", field.written[0], count=1)
         edit = field.edit([line if len(field.written) == 1 else f"{key}: {json.dumps(flag)}"])
         return f"`{key}` is the text '{value}' to a YAML 1.2 reader", f"Write `{json.dumps(flag)}`.", edit
@@ -137,9 +130,6 @@ def _mistake(document: ItemDocument, field: Field, *, is_repeated: bool) -> tupl
         edit = field.edit([f"{key}: {_quoted(document.description)}"])
         return "`description` is a list, where harnesses expect text", "Write it as one text.", edit
     return None
-
-
-_QUOTE = "Indent with spaces, put one after the colon, and quote the text."
 
 
 def _misreading(document: ItemDocument, field: Field) -> str:
@@ -174,10 +164,8 @@ def _mended(field: Field) -> list[str]:
     else:
         lines = field.repaired[:1]
     for at, written in enumerate(field.written):
-        comment = re.search(r"(?<=\S)\s+#\s.*", written)
-        if comment and not any(
-            comment[0].strip() in line or _quoted(comment[0].strip())[1:-1] in line for line in lines
-        ):
+        comment = re.search(r"(?<=\S)\s+(#\s.*)", written)
+        if comment and not any(comment[1].strip() in text for text in (*lines, str(meant))):
             lines[min(at, len(lines) - 1)] += comment[0]
     return lines
 

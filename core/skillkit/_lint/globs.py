@@ -8,6 +8,7 @@ from skillkit._lint.documents import ItemDocument
 from skillkit._lint.findings import Finding
 from skillkit._lint.keys import GLOB_KEYS
 from skillkit._lint.subject import Subject
+from skillkit._manifest import Guard, Hook, Pattern
 from skillkit._read.globs import parse_globs, split_outside_brackets
 
 _MISTAKES = {
@@ -43,7 +44,8 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
 
 def check_manifest(subject: Subject) -> Iterator[Finding]:
     manifest = subject.manifest
-    scopes = [(check.id, check.paths) for check in (*manifest.guards, *manifest.patterns, *manifest.hooks)]
+    by_path: list[Guard | Pattern | Hook] = [*manifest.guards, *manifest.patterns, *manifest.hooks]
+    scopes = [(check.id, check.paths) for check in by_path]
     for id, globs in (*scopes, *((gate.id, gate.changed) for gate in manifest.gates)):
         for glob in (glob.removeprefix("**/") for glob in globs):  # the reader puts that before a bare name
             if mistake := _mistake(glob):

@@ -1,6 +1,5 @@
 """The Agent Skills specification, and the limits within which every harness loads a skill whole."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -8,15 +7,13 @@ import yaml
 
 from skillkit._lint.documents import ItemDocument
 from skillkit._lint.findings import Edit, Finding
-from skillkit._lint.forms import add_name, fields, strict_value
+from skillkit._lint.forms import add_name, fields
 from skillkit._lint.subject import Subject
-from skillkit._read.items import NAME, slug
+from skillkit._read.items import NAME, NAME_RULE, RESERVED_WORD
 
 BODY_LINES = 500
 BODY_CHARACTERS = 20_000
 COMPATIBILITY_CHARACTERS = 500
-RESERVED_WORD = re.compile("anthropic|claude")
-NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
@@ -40,13 +37,8 @@ def _name(document: ItemDocument) -> Iterator[Finding]:
     name = str(document.value("name") or "").partition(" #")[0].strip()
     if not NAME.fullmatch(name):
         message = f"the name '{name}' is not {NAME_RULE}" if name else "has no `name`"
-        if NAME.fullmatch(folder):
-            remedy, edit = f"Write `name: {folder}`.", add_name(document, folder)
-        else:
-            remedy, edit = (
-                f"Give the skill and its folder one such name, like '{slug(folder) or 'pdf'}'.",
-                None,
-            )
+        edit = add_name(document, folder) if NAME.fullmatch(folder) else None
+        remedy = f"Write `name: {folder}`." if edit else "Give the skill and its folder one such name."
         yield document.finding("skill-name", line, message, remedy, edit)
     elif name != folder:
         message = f"the name '{name}' differs from the folder '{folder}'"
@@ -73,25 +65,24 @@ def _values(document: ItemDocument) -> Iterator[Finding]:
 
 def _metadata(document: ItemDocument) -> Iterator[Finding]:
     for field in fields(document):
-        values = strict_value(field.repaired) if field.key.lower() == "metadata" else None
-        for key, node in field.node.value if isinstance(values, dict) else ():
-            if isinstance(values, dict) and not isinstance(values.get(key.value, ""), str):
-                line, edit = field.origin + key.start_mark.line, None
-                written = document.lines[line - 1]
-                is_word = (
-                    isinstance(node, yaml.ScalarNode)
-                    and node.value
-                    and node.start_mark.line == key.start_mark.line
-                )
-                if is_word and written[node.start_mark.column : node.end_mark.column] == node.value:
-                    quoted = json.dumps(node.value)
-                    edit = Edit(
-                        line,
-                        line + 1,
-                        [written[: node.start_mark.column] + quoted + written[node.end_mark.column :]],
-                    )
+        values = document.value("metadata")
+        if field.key.lower() != "metadata" or not isinstance(field.node, yaml.MappingNode):
+            continue
+        for key, node in field.node.value:
+            if not isinstance(values.get(key.value, ""), str):
+                line = field.origin + key.start_mark.line
+                edit = _quoting(document.lines[line - 1], line, key.value, node)
                 message = f"`{key.value}` in `metadata` is not a string"
                 yield document.finding("skill-value", line, message, "Write it as text in quotes.", edit)
+
+
+def _quoting(written: str, line: int, key: str, node: yaml.Node) -> Edit | None:
+    """For a number or a truth value on its key's line."""
+    if not (isinstance(node, yaml.ScalarNode) and node.value):
+        return None
+    pattern = rf"(\s+{re.escape(key)}: +)({re.escape(node.value)})((?:\s+#.*)?\s*)"
+    parts = re.fullmatch(pattern, written)
+    return Edit(line, line + 1, [f'{parts[1]}"{parts[2]}"{parts[3]}']) if parts else None
 
 
 def _length(document: ItemDocument) -> Iterator[Finding]:

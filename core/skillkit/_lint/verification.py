@@ -3,7 +3,7 @@
 import json
 import posixpath
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -15,18 +15,22 @@ from skillkit._lint.subject import Subject
 from skillkit._schema import FORMAT, Table, check_format, convert, decode_text
 
 Text = Annotated[str, Meta(pattern=r"\S")]
-_SHAPE = 'Write {"input": "...", "assertions": [{"contains": "...", "file": "references/x.md"}]}.'
+_SHAPE = 'Write {"input": "...", "assertions": [{"value": "...", "file": "references/x.md"}]}.'
 
 
 class Assertion(Table, frozen=True):
-    contains: Text
+    value: Text
     file: str = "SKILL.md"
+    kind: Literal["skill-contains"] = "skill-contains"
 
 
 class Verification(Table, frozen=True):
     input: Text
     assertions: Annotated[tuple[Assertion, ...], Meta(min_length=1)]
     format: int = FORMAT
+    # Published corpora have these, and no assertion depends on them.
+    skill: str = ""
+    fixtures: tuple[Any, ...] = ()
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
@@ -43,7 +47,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
     files["SKILL.md"] = document.data
     at = 0
     for assertion in verification.assertions:
-        at = text.find('"contains"', at + 1)
+        at = text.find('"value"', at + 1)
         if failure := _failure(assertion, files):
             remedy = "Restore the text, or correct the assertion."
             yield Finding("verification", path, text.count("\n", 0, max(at, 0)) + 1, failure, remedy)
@@ -66,6 +70,6 @@ def _failure(assertion: Assertion, files: dict[str, bytes]) -> str:
         return f"the skill has no file '{assertion.file}'{suggestion(name, files)}"
     # Wrapping a paragraph anew takes nothing away.
     wanted, held = (
-        " ".join(text.split()) for text in (assertion.contains, files[name].decode(errors="replace"))
+        " ".join(text.split()) for text in (assertion.value, files[name].decode(errors="replace"))
     )
     return "" if wanted in held else f"{name} does not contain {wanted!r}"

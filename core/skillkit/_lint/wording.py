@@ -9,7 +9,9 @@ from skillkit._lint.outline import Span, sentences
 from skillkit._lint.subject import Subject
 
 _CODE_OR_QUOTATION = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
-_ABLE = r"(?:un)?support(?:s|ed)?|(?:un)?available|implemented|(?:im)?possible|released|exposed|limited"
+_ABLE = (
+    r"(?:un)?support(?:s|ed)?|(?:un)?available|implemented|(?:im)?possible|released|exposed|provided|limited"
+)
 _DOES = r"support|work|handle|allow|provide|offer|expose|accept|ship|implement"
 _NEAR = r"(?:\s+[\w'-]+){0,%d}?\s+"
 _DATED = re.compile(

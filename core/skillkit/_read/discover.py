@@ -54,6 +54,11 @@ def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> l
     return sorted(outside_skills, key=lambda c: (os.path.realpath(c.path) != str(c.path), str(c.path)))
 
 
+def is_passed_over(kind: Kind, name: str) -> bool:
+    """Whether an item of this name would be taken for a README or a blank form."""
+    return bool(_TEMPLATE_FOLDER.fullmatch(name) if kind == "skill" else _NO_ITEM.fullmatch(f"{name}.md"))
+
+
 def _plugin_folders(folder: Folder) -> list[Path]:
     groups = [Path(e) for e in folder.entries(folder.root) if e.name.lower().endswith("plugins")]
     plugins = (Path(e) for group in groups if _is_folder(folder, group) for e in folder.entries(group))

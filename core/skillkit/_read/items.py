@@ -15,6 +15,8 @@ from skillkit._tools import Tool, parse_tool, split_tools
 
 DESCRIPTION_LIMIT = 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
+NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
+RESERVED_WORD = re.compile("anthropic|claude")
 
 
 def slug(text: str, keep: str = "") -> str:

@@ -23,7 +23,7 @@ def user_layer() -> list[Corpus]:
 def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
     """The project's own corpus, then those of its subtrees."""
     corpora = [read_own(Folder(root / OWN, OWN, root), "project")] if (root / OWN).is_dir() else []
-    for subtree in _subtrees(root):
+    for subtree in subtrees(root):
         folder = root / subtree
         is_foreign = (folder / CONFIG).exists() or any(map(folder.is_relative_to, set(sources) - {root}))
         if (folder / OWN).is_dir() and not is_foreign:
@@ -53,7 +53,7 @@ def _scoped(corpus: Corpus, subtree: str) -> Corpus:
     )
 
 
-def _subtrees(root: Path) -> list[str]:
+def subtrees(root: Path) -> list[str]:
     """Git knows which folders are ignored, and is much the faster in a large repository."""
     if any((folder / ".git").exists() for folder in (root, *root.parents)):
         command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", f"*/{OWN}/*"]
@@ -62,8 +62,8 @@ def _subtrees(root: Path) -> list[str]:
         except (OSError, subprocess.CalledProcessError):
             pass
         else:
-            subtrees = {os.fsdecode(path).partition(f"/{OWN}/")[0] for path in paths if path}
-            return sorted(s for s in subtrees if not any(map(_is_passed_over, s.split("/"))))
+            holders = {os.fsdecode(path).partition(f"/{OWN}/")[0] for path in paths if path}
+            return sorted(s for s in holders if not any(map(_is_passed_over, s.split("/"))))
     found = []
     for base, folders, _ in os.walk(root):
         if OWN in folders and base != str(root):

@@ -1,0 +1,93 @@
+"""The command `new`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillkit._cli.common import Json, invocation
+from skillkit._cli.output import print_json, say, shown
+from skillkit._errors import Problem, SkillkitError, UsageError, suggestion
+from skillkit._items import KINDS
+from skillkit._layout import MANIFEST, OWN
+from skillkit._plugins import Plugins
+from skillkit._read.corpus import read_corpus
+from skillkit._read.discover import is_passed_over
+from skillkit._read.folder import Folder
+from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
+from skillkit._scaffolds import SCAFFOLDS
+from skillkit._sources.fetch import native_locations
+from skillkit._workflow.nearby import corpus_to_extend
+
+_UNTOUCHED = "Nothing was written. Choose another name."
+
+
+def new(
+    context: typer.Context,
+    kind: Annotated[str, typer.Argument(metavar="|".join(SCAFFOLDS), autocompletion=lambda: list(SCAFFOLDS))],
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    description: Annotated[str, typer.Option("--description", metavar="TEXT", help="What it is for.")] = "",
+    folder: Annotated[
+        Path | None, typer.Option("--in", metavar="DIR", help="Write it in this corpus or folder.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Start an item in the corpus at hand, or a whole corpus. Nothing that exists is overwritten."""
+    call, kind = invocation(context), kind.strip().lower()
+    if not (scaffold := SCAFFOLDS.get(kind)):
+        raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, SCAFFOLDS)}")
+    _check(kind, name, description)
+    if folder:
+        root = (call.cwd / folder.expanduser()).resolve()
+    else:
+        root = corpus_to_extend(call.cwd) if scaffold.is_item else call.cwd
+    steps = [scaffold.next_step.format(name=name)]
+    if scaffold.is_item:
+        steps += _joining(root, f"{kind}/{name}", call.plugins, call.cwd)
+    elif (root / name).is_dir() and any(entry != ".git" for entry in os.listdir(root / name)):
+        raise SkillkitError(Problem("is not empty", shown(root / name, call.cwd)), remedy=_UNTOUCHED)
+    files = {root / path: text for path, text in scaffold.files(name, description.strip()).items()}
+    _write(files, call.cwd)
+    created = [shown(path, call.cwd) for path in files]
+    if as_json:
+        print_json({"ok": True, "created": created, "steps": steps})
+    else:
+        say(f"Created {', '.join(created)}", style="green")
+        say("\n".join(steps))
+
+
+def _check(kind: str, name: str, description: str) -> None:
+    if not NAME.fullmatch(name):
+        hint = f", such as '{slug(name)}'" if NAME.fullmatch(slug(name)) else ""
+        raise UsageError(f"the name '{name}' must be {NAME_RULE}{hint}")
+    if kind == "skill" and (reserved := RESERVED_WORD.search(name)):
+        raise UsageError(f"a skill's name must not contain '{reserved[0]}'")
+    if any(kind == item_kind and is_passed_over(item_kind, name) for item_kind in KINDS):
+        raise UsageError(f"a {kind} named '{name}' is not read as an item; choose another name")
+    if len(description) > DESCRIPTION_LIMIT:
+        raise UsageError(f"the description must be within {DESCRIPTION_LIMIT:,} characters")
+
+
+def _joining(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]:
+    """Refuses a name that the corpus has, wherever its file lies. Returns what else the item needs."""
+    if not root.is_dir():
+        return []
+    corpus = read_corpus(Folder(root, ""), root.name, native_locations(plugins))
+    if taken := next((item for item in corpus.items if item.id == id), None):
+        problem = Problem(f"is already the {taken.kind} '{taken.name}'", shown(taken.path, cwd))
+        raise SkillkitError(problem, remedy=_UNTOUCHED)
+    if corpus.manifest.default_profiles is None or root.name == OWN:
+        return []
+    return [f"Projects get it only once a profile in {shown(root / MANIFEST, cwd)} names it."]
+
+
+def _write(files: Mapping[Path, str], cwd: Path) -> None:
+    if existing := [path for path in files if os.path.lexists(path)]:
+        raise SkillkitError(*(Problem("exists", shown(path, cwd)) for path in existing), remedy=_UNTOUCHED)
+    for path, text in files.items():
+        data = text.encode()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "xb") as file:
+            file.write(data)

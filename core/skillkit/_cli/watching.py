@@ -1,0 +1,105 @@
+"""`install --watch`: installing again whenever a local corpus, or the selection, is edited."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from skillkit._cli.common import Invocation
+from skillkit._cli.output import progress, report_failure, say, shown
+from skillkit._errors import Problem, SkillkitError, UsageError
+from skillkit._layout import MANAGED, OWN, STATE
+from skillkit._sources.own import subtrees
+from skillkit._sources.spec import STARTER, FolderSource
+from skillkit._workflow.install import Choice, plan_install, saved_sources
+from skillkit._workflow.loading import Reading
+from skillkit._workflow.plan import Plan
+from skillkit._workflow.site import Site
+
+_TICK_MILLISECONDS = 300
+
+
+def require(*, dry_run: bool) -> None:
+    if dry_run:
+        raise UsageError("--watch writes, so it does not go with --dry-run")
+    if not find_spec("watchfiles"):
+        raise UsageError(
+            "--watch needs the extra [watch]; repeat the command that installed skillkit with it, "
+            'such as `pip install ".[watch]"` in its clone'
+        )
+
+
+def keep_installed(
+    call: Invocation, site: Site, deliver: Callable[[Plan], None], *, skip_invalid: bool, as_json: bool
+) -> None:
+    """Runs until it is interrupted. A half-made edit is reported, and the next one may mend it."""
+    reading = Reading(skip_invalid=skip_invalid, progress=progress)
+
+    def install() -> None:
+        nonlocal site
+        try:
+            with call.site(user=site.target == "user") as site:
+                site.require_set_up()
+                if (plan := plan_install(site, Choice(), reading)).changes:
+                    deliver(plan)
+        except SkillkitError as error:
+            report_failure(error, as_json=as_json)
+        except OSError as error:  # such as a file that an editor took away while we read it
+            problem = Problem(error.strerror or str(error), str(error.filename or ""))
+            report_failure(SkillkitError(problem), as_json=as_json)
+        sys.stdout.flush()
+
+    with suppress(KeyboardInterrupt):
+        sys.stdout.flush()
+        while True:
+            folders = _folders(site)
+            for _ in _edits(site, folders):
+                install()
+                if _folders(site) != folders:
+                    break
+
+
+def _folders(site: Site) -> list[Path]:
+    """The local corpora, whether or not they exist."""
+    folders = [s.path for s in saved_sources(site) if isinstance(s, FolderSource) and s.text != STARTER]
+    folders += [site.root / OWN, *([Path.home() / OWN] if site.config.user_layer else [])]
+    if site.target == "project":
+        folders += (site.root / subtree / OWN for subtree in subtrees(site.root))
+    return list(dict.fromkeys(folder.resolve() for folder in folders))
+
+
+def _edits(site: Site, folders: list[Path]) -> Iterator[None]:
+    """Yields after each edit, and first as soon as it listens, for what was edited until then.
+
+    It ends when a folder comes or goes, since the watcher would not follow.
+    """
+    import watchfiles
+
+    config = site.root / site.config_path
+    present, saved = _identities(folders), None
+    ours = [site.root / MANAGED, site.root / STATE]
+    watcher = watchfiles.watch(
+        *present,
+        watch_filter=watchfiles.DefaultFilter(ignore_paths=ours),
+        rust_timeout=_TICK_MILLISECONDS,
+        yield_on_timeout=True,
+    )
+    for turn, changes in enumerate(watcher):
+        if not turn:
+            names = ", ".join(shown(path, site.root) for path in (config, *present))
+            say(f"Watching {names}. Ctrl-C stops.", err=True)
+        # Editors save by renaming, which would end a watch on the file itself.
+        before, saved = saved, _identities([config], "st_mtime_ns")
+        if changes or saved != before:
+            yield
+        if _identities(folders) != present:
+            return
+
+
+def _identities(paths: list[Path], field: str = "st_ino") -> dict[Path, int]:
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            found[path] = getattr(path.stat(), field)
+    return found
