@@ -24,7 +24,7 @@ def _title(name: str) -> str:
 
 def _skill(name: str, description: str) -> dict[str, str]:
     description = description or (
-        f"Replace this with what {name} does. Use when the user asks for it, in the words that they would use."
+        f"Replace this with what {name} does. Use when the user asks for it; say how they would ask."
     )
     body = f"""\
 # {_title(name)}
