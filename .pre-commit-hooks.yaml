@@ -6,3 +6,10 @@
   language: system
   pass_filenames: false
   always_run: true
+- id: skillkit-lint
+  name: skillkit lint
+  description: Fails when a corpus has errors.
+  entry: skillkit lint
+  language: system
+  pass_filenames: false
+  always_run: true

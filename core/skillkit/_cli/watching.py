@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import progress, report_failure, say, shown
-from skillkit._errors import Problem, SkillkitError, UsageError
+from skillkit._errors import SkillkitError, UsageError
 from skillkit._layout import MANAGED, OWN, STATE
 from skillkit._sources.own import subtrees
 from skillkit._sources.spec import STARTER, FolderSource
@@ -35,28 +35,27 @@ def keep_installed(
 ) -> None:
     """Runs until it is interrupted. A half-made edit is reported, and the next one may mend it."""
     reading = Reading(skip_invalid=skip_invalid, progress=progress)
-
-    def install() -> None:
-        nonlocal site
-        try:
-            with call.site(user=site.target == "user") as site:
-                site.require_set_up()
-                if (plan := plan_install(site, Choice(), reading)).changes:
-                    deliver(plan)
-        except SkillkitError as error:
-            report_failure(error, as_json=as_json)
-        except OSError as error:  # such as a file that an editor took away while we read it
-            problem = Problem(error.strerror or str(error), str(error.filename or ""))
-            report_failure(SkillkitError(problem), as_json=as_json)
-        sys.stdout.flush()
-
+    folders, has_failed = _folders(site), False
     with suppress(KeyboardInterrupt):
-        sys.stdout.flush()
         while True:
-            folders = _folders(site)
-            for _ in _edits(site, folders):
-                install()
-                if _folders(site) != folders:
+            watched = folders
+            for _ in _edits(site, watched):
+                try:
+                    with call.site(user=site.target == "user") as site:
+                        site.require_set_up()
+                        folders = _folders(site)
+                        plan = plan_install(site, Choice(), reading)
+                        if plan.changes or has_failed:
+                            deliver(plan)
+                    has_failed = False
+                except (SkillkitError, OSError) as error:  # an editor may take a file away as we read it
+                    has_failed = True
+                    report_failure(
+                        error if isinstance(error, SkillkitError) else SkillkitError(str(error)),
+                        as_json=as_json,
+                    )
+                sys.stdout.flush()
+                if folders != watched:
                     break
 
 
@@ -77,7 +76,7 @@ def _edits(site: Site, folders: list[Path]) -> Iterator[None]:
     import watchfiles
 
     config = site.root / site.config_path
-    present, saved = _identities(folders), None
+    present, saved = [folder for folder in folders if folder.is_dir()], None
     ours = [site.root / MANAGED, site.root / STATE]
     watcher = watchfiles.watch(
         *present,
@@ -90,16 +89,11 @@ def _edits(site: Site, folders: list[Path]) -> Iterator[None]:
             names = ", ".join(shown(path, site.root) for path in (config, *present))
             say(f"Watching {names}. Ctrl-C stops.", err=True)
         # Editors save by renaming, which would end a watch on the file itself.
-        before, saved = saved, _identities([config], "st_mtime_ns")
+        before, saved = saved, config.read_bytes() if config.is_file() else b""
         if changes or saved != before:
             yield
-        if _identities(folders) != present:
+        was_replaced = any(
+            how == watchfiles.Change.deleted and Path(path) in present for how, path in changes
+        )
+        if was_replaced or present != [folder for folder in folders if folder.is_dir()]:
             return
-
-
-def _identities(paths: list[Path], field: str = "st_ino") -> dict[Path, int]:
-    found = {}
-    for path in paths:
-        with suppress(OSError):
-            found[path] = getattr(path.stat(), field)
-    return found

@@ -14,6 +14,7 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 _HTML_LINK = re.compile(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)=["']([^"']+)""", re.IGNORECASE)
 _HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"']+)""")
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s+[^a-z\s]|\s*\Z)|\Z)", re.DOTALL)
 
 
@@ -114,9 +115,11 @@ class Outline:
     def _inline(self) -> Iterator[tuple[Token, int]]:
         for block in (token for token in self._tokens if token.type == "inline"):
             line = self._extent(block)[0]
+            code_spans = _CODE_SPAN.finditer(block.content)  # their tokens have lost the line breaks
             for token in block.children or ():
                 yield token, line
-                line += token.type.endswith("break") + token.content.count("\n")
+                span = next(code_spans, None) if token.type == "code_inline" else None
+                line += token.type.endswith("break") + (span[0] if span else token.content).count("\n")
 
     def _html(self) -> Iterator[Span]:
         blocks = ((token, self._extent(token)[0]) for token in self._tokens if token.type == "html_block")

@@ -7,7 +7,7 @@ import yaml
 
 from skillkit._lint.documents import ItemDocument
 from skillkit._lint.findings import Edit, Finding
-from skillkit._lint.forms import add_name, fields
+from skillkit._lint.forms import add_name, fields, strict_value
 from skillkit._lint.subject import Subject
 from skillkit._read.items import NAME, NAME_RULE, RESERVED_WORD
 
@@ -34,7 +34,10 @@ def _file(document: ItemDocument) -> Iterator[Finding]:
 
 def _name(document: ItemDocument) -> Iterator[Finding]:
     folder, line = document.path.parent.name, document.line_of("name")
-    name = str(document.value("name") or "").partition(" #")[0].strip()
+    # The reader keeps a comment after a name as part of it, and harnesses do not.
+    written = (strict_value(field.written) for field in fields(document) if field.line == line)
+    value = next((text for text in written if isinstance(text, str)), document.value("name"))
+    name = "" if document.value("name") is None else str(value).strip()
     if not NAME.fullmatch(name):
         message = f"the name '{name}' is not {NAME_RULE}" if name else "has no `name`"
         edit = add_name(document, folder) if NAME.fullmatch(folder) else None

@@ -1,6 +1,7 @@
 """A corpus under lint."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -72,7 +73,8 @@ class Subject:
         text = self.manifest_path.read_text("utf-8", "replace") if self.manifest_path.is_file() else ""
         at = 0
         for needle in needles:
-            at = max(at, text.find(needle, at))
+            found = re.compile(rf"(?<![\w-]){re.escape(needle)}(?![\w-])").search(text, at)
+            at = found.start() if found else at
         return Finding(code, self.manifest_path, text.count("\n", 0, at) + 1, message, remedy)
 
     @cached_property

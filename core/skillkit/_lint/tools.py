@@ -12,6 +12,8 @@ from skillkit._tools import EVERY_TOOL, parse_tool, split_tools
 
 _KEYS = {"agent": ("tools", "disallowedTools"), "skill": ("allowed-tools",), "command": ("allowed-tools",)}
 _NAME_OR_CALL = re.compile(r"([A-Za-z][\w-]*)(?:\(.*\))?")
+# Other single words that harnesses use, such as `List` and `Task`, are more often types.
+_HARNESS_STYLE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|Bash|Read|Write|Edit|Grep|Glob")
 _SNAKE_CASE = re.compile(r"mcp__[\w-]+|[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 
 
@@ -46,7 +48,7 @@ def _outside_vocabulary(
         ):
             continue
         is_called_one = re.search(rf"`{re.escape(span.text)}`\s+tool\b", document.lines[span.line - 1])
-        is_native = not name.islower() and not name.isupper() and _is_known(name)
+        is_native = _HARNESS_STYLE.fullmatch(name) and _is_known(name)
         if is_called_one or is_native or _SNAKE_CASE.fullmatch(name):
             message = f"`{name}` is not in the corpus's tool vocabulary{suggestion(name, vocabulary)}"
             remedy = "Correct it, or add it to `tools` or `not_tools` under [lint] in corpus.toml."

@@ -13,12 +13,17 @@ _ABLE = (
     r"(?:un)?support(?:s|ed)?|(?:un)?available|implemented|(?:im)?possible|released|exposed|provided|limited"
 )
 _DOES = r"support|work|handle|allow|provide|offer|expose|accept|ship|implement"
+_NOT = r"(?:not|cannot|\w+n't)"
 _NEAR = r"(?:\s+[\w'-]+){0,%d}?\s+"
 _DATED = re.compile(
-    rf"\b(?:currently|yet|today,?){_NEAR % 3}(?:{_ABLE}|(?:{_DOES})s|cannot|can't|can only|lacks)\b"
-    rf"|\b(?:not|\w+n't)\s+(?:currently|yet)\s+(?:{_DOES})\b"
-    rf"|\b(?:{_ABLE}|(?:{_DOES})s|cannot|can't|(?:not|\w+n't)\s+(?:{_DOES})){_NEAR % 6}"
-    r"(?:yet(?!\s+\w)|today(?!')|currently(?!\s+\w))\b",
+    "|".join(
+        (
+            rf"\b(?:currently|today,?){_NEAR % 3}(?:{_ABLE}|(?:{_DOES})s|cannot|can't|can only|lacks)\b",
+            rf"\b{_NOT}\s+(?:currently|yet)\s+(?:be\s+|been\s+)?(?:{_ABLE}|{_DOES})\b",
+            rf"\b(?:{_ABLE}|(?:{_DOES})s|cannot|can't|{_NOT}\s+(?:{_DOES})|(?:there\s+(?:is|are)|has)\s+no)"
+            rf"{_NEAR % 6}(?:today(?!')|(?:yet|currently)(?!\s+\w))\b",
+        )
+    ),
     re.IGNORECASE,
 )
 _TIME_WORD = re.compile(r"\b(?:currently|yet|today)\b", re.IGNORECASE)
