@@ -121,7 +121,7 @@ def test_a_real_corpus_only_gains_lines(tmp_path):
 
 # fmt: off
 ODD_NAMES = ["", "name:\n", "name: PDF\n", "name: -pdf\n", "name: pdf_x\n", "name: other\n", "Name: pdf\n", "name:pdf\n", "name: [pdf]\n", "name: !!str pdf\n", "name: &n pdf\n", "name: pdf\t\n", "name:\tpdf\n", "name: pdf # why\n", "name: pdf#x\n", 'name: "pdf #x"\n', "name: pdf\nname: pdf\n", " name: pdf\n", "name:\n  - pdf\n", "'name': pdf\n", "name: |\n  pdf\n"]
-ODD_DESCRIPTIONS = [f"description:{value}\n" for value in ("", ' ""', " Use when: x", " Use when a #1", " Use when a\n  b: c", " Use when a\n\n  b", " Use when a\n  # why\n  b", ' "Use when a --- b"', " Use when a\tb", " [Use when a]", " {Use when: a}", " *Use* when a", " `a` when", " 'Use' when a", ' "Use when \\d"', " Use when \x85a", " Use when \u2028 a", " Use when \x7f", f" >\n  Use when {'x' * 1015}", f" Use when {'x' * 1016}", " >\n\tUse when a", "\n  - Use when a", "\n  when: a", " 12", " - Use when a", " >-\n  Use when a\n  ---\n  b")] + [""]
+ODD_DESCRIPTIONS = [f"description:{value}\n" for value in ("", ' ""', " Use when: x", " Use when a #1", " Use when a\n  b: c", " Use when a\n\n  b", " Use when a\n  # why\n  b", ' "Use when a --- b"', " Use when a\tb", ' "Use when a\tb"', " [Use when a]", " {Use when: a}", " *Use* when a", " `a` when", " 'Use' when a", ' "Use when \\d"', " Use when \x85a", " Use when \u2028 a", " Use when \x7f", f" >\n  Use when {'x' * 1015}", f" Use when {'x' * 1016}", " >\n\tUse when a", "\n  - Use when a", "\n  when: a", " 12", " - Use when a", " >-\n  Use when a\n  ---\n  b")] + [""]
 ODD_FIELDS = ["version: 1\n", "template: true\n", "languages:\n- go\n", "paths: *.py\n", "License: MIT\n", "license: MIT # why\n", "license:\n", "allowed_tools: Read\n", "allowed-tools: []\n", "allowed-tools: [Read,\n  Grep]\n", "allowed-tools:\n  - Read\n", "allowed-tools:\n  a:\n    b: c\nmetadata:\n    a: b\n", "compatibility:\n  - a\n", f"compatibility: {'x' * 501}\n", "metadata: {}\n", "metadata: {a: 1}\n", "metadata: text\n", "metadata:\n", "metadata:\n  a: b\n  a: b\n", "metadata:\n\ta: b\n", "metadata:\n  a:b\n", "metadata:\n  a: *b\n", "metadata:\n  a: &x b\n  c: *x\n", "metadata:\n  hint-paths: **/*.py\n", "<<:\n  license: MIT\n", "# a --- b\n", "\t\n", "\t# why\n", "? license\n: MIT\n"]
 FRAMES = ["---\n{}---\n", "\ufeff---\n{}---\n", "\n---\n{}---\n", " ---\n{}---\n", "---\t\n{}--- \n", "---\n{}...\n", "---\n{}", "{}", "----\n{}---\n", "--- # why\n{}---\n"]
 # fmt: on
@@ -132,6 +132,9 @@ ONE_ODDITY = [
     *(FRAMES[0].format(HEADER + field) for field in ODD_FIELDS),
     *(frame.format(HEADER) for frame in FRAMES),
     f"---\n{{name: pdf, description: {WHEN}}}\n---\n",
+    f"---\n{HEADER}license: MIT\nLicense: MIT\n---\n",
+    f"---\n{HEADER}metadata:\n  a: &x b\n  c: &x d\n---\n",
+    "---\ndescription: Use when \u2028 a\nName: PDF\n---\n",
     f"---\n  {NAME}  {DESCRIPTION}---\n",
 ]
 ODDITIES = st.builds(

@@ -134,7 +134,7 @@ CLEAN = [
     pdf(license="MIT", compatibility="x" * 500, allowed_tools="Bash(git add:*) Read mcp__docs__find"),
     pdf("Line.\n" * 500, description=WHEN.ljust(1024, ".")),
     {SKILL: headed(f"{HEADER}metadata:\n  version: '1.0'  # why\n  hint-paths: '**/*.pdf *.fdf'\n").replace("\n", "\r\n")},
-    {SKILL: headed("name: pdf # why\ndescription: >\n  Use when: a < b, or b > c # not a comment\n")},
+    {SKILL: headed("name: pdf # why\ndescription: >\n  Use when: a < b, or b > c\t# not a comment\n")},
     *(pdf(description=text) for text in ("Use for forms.", "Trigger on PDFs.", "Use this skill to fill forms.", "Fills forms whenever one is attached.")),
     pdf() | {f"skills/pdf/{name}": "x" for name in ("evals/files/in.txt", "LICENSE.txt", "agents/openai.yaml", ".gitignore")},
     pdf("```sh\npython scripts/fill.py\n```\n\n[Fonts](assets/fonts/)\n") | {"skills/pdf/scripts/fill.py": "", "skills/pdf/assets/fonts/a.ttf": b"\xff"},

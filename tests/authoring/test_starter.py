@@ -70,13 +70,13 @@ def test_it_reaches_the_harness(harness, project):
     dream = selection.get("skill", "dream")
     path = re.search(r"`(\.agents/\S+)`", selection.get("command", "dream").body)[1]
 
-    transcript = harness.run(project.root, Read(path), command="dream-command", prompt="3 notes")
+    transcript = harness.run(project.root, Read(path), command="dream-command", prompt="three notes")
 
     # Some listings escape an apostrophe.
     listed = [skill.description.partition("'")[0] for skill in selection.skills if skill is not dream]
     assert_once(transcript.first, *listed, "It is not in your list of skills")
     assert_absent(transcript.first, dream.description, "Nobody may be watching")
-    assert "3 notes" in transcript.first
+    assert "three notes" in transcript.first
     assert_once(transcript.last, "Nobody may be watching", "at most 20 notes")
 
 

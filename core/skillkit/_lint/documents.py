@@ -75,7 +75,8 @@ class ItemDocument(Document):
         """The line of a key, or the line of its value that is `holding` some text."""
         start = self.page.lines.get(self._spelling(key), 1)
         end = min((line for line in self.page.lines.values() if line > start), default=self.body_line)
-        return next((line for line in range(start, end) if holding in self.lines[line - 1]), start)
+        value = enumerate(self.lines[start - 1 : end - 1], start)
+        return next((line for line, text in value if holding in text), start)
 
     @cached_property
     def description(self) -> str:

@@ -23,6 +23,8 @@ from skillkit._read.repair import repair
 from skillkit.formats import yaml_text
 
 _INVALID = object()
+ODD_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+"""YAML 1.1 counts these as lines and editors do not, so no edit could be placed safely."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,15 @@ class Field:
 
 
 def fields(document: ItemDocument) -> list[Field]:
+    """Empty where the fields cannot be told apart by their lines."""
     header, origin, _ = frontmatter.split(document.text)
     written = header.split("\n")
     repaired = repair(written)
-    root = yaml.compose("\n".join(repaired), Loader=yaml.CSafeLoader)
-    if not isinstance(root, yaml.MappingNode) or root.flow_style:
+    try:
+        root = yaml.compose("\n".join(repaired), Loader=yaml.CSafeLoader)
+    except yaml.YAMLError:  # an anchor that is defined twice, which the reader allows
+        return []
+    if not isinstance(root, yaml.MappingNode) or root.flow_style or ODD_LINE_BREAK.search(header):
         return []
     starts = [key.start_mark.line for key, _ in root.value]
     found = []
@@ -97,6 +103,10 @@ def _delimiters(document: ItemDocument) -> Iterator[Finding]:
     if not offset:
         return
     opening, closing = first_line - 1, first_line + header.count("\n")
+    if odd := ODD_LINE_BREAK.search(header):
+        message = f"the frontmatter holds U+{ord(odd[0]):04X}, which some YAML readers take for a line break"
+        line = first_line + header.count("\n", 0, odd.start())
+        yield document.finding("frontmatter", line, message, "Replace it with a space.")
     if opening > 1:
         message = "blank lines come before the frontmatter, so harnesses take it for text"
         yield document.finding("frontmatter", 1, message, "Start the file with `---`.", Edit(1, opening))
@@ -107,7 +117,9 @@ def _delimiters(document: ItemDocument) -> Iterator[Finding]:
             yield document.finding("frontmatter", line, message, "Write `---` alone on the line.", edit)
 
 
-def _mistake(document: ItemDocument, field: Field, *, is_repeated: bool) -> tuple[str, str, Edit] | None:
+def _mistake(
+    document: ItemDocument, field: Field, *, is_repeated: bool
+) -> tuple[str, str, Edit | None] | None:
     """The first thing that is wrong with a field, its remedy and its repair."""
     key, known = field.key, proper_spelling(document.kind, field.key)
     if is_repeated:
@@ -117,7 +129,9 @@ def _mistake(document: ItemDocument, field: Field, *, is_repeated: bool) -> tupl
         is_short = len(lines) == 1 and len(lines[0]) < 70
         remedy = f"Write `{lines[0]}`." if is_short else "Put its text in quotes, and indent with spaces."
         return cause, remedy, field.edit(lines)
-    if known and known != key and known not in document.page.fields:
+    if known and known != key and known in document.page.fields:
+        return f"`{known}` is given again as `{key}`", "Keep one.", None
+    if known and known != key:
         edit = Edit(field.line, field.line + 1, [field.written[0].replace(key, known, 1)])
         return f"harnesses do not take `{key}` for `{known}`", f"Write `{known}`.", edit
     value = document.page.fields.get(key)
@@ -148,10 +162,11 @@ def _misreading(document: ItemDocument, field: Field) -> str:
         return ""
     if not isinstance(strict, str):
         return f"YAML does not read `{field.key}` as text"
-    is_cut = field.key != "name" and any(re.search(r"\s#", line) for line in field.written)
-    if is_cut and strict.split() != str(meant).split():
-        return f"harnesses cut `{field.key}` at ' #', which starts a comment"
-    return ""
+    if strict.split() == str(meant).split():
+        return ""
+    if not " ".join(str(meant).split()).startswith(" ".join([*strict.split(), "#"])):
+        return f"YAML takes a part of `{field.key}` for markup"
+    return "" if field.key == "name" else f"harnesses cut `{field.key}` at ' #', which starts a comment"
 
 
 def _mended(field: Field) -> list[str]:

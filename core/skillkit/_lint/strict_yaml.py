@@ -7,7 +7,7 @@ import yaml
 
 from skillkit._lint.documents import ItemDocument
 from skillkit._lint.findings import Edit, Finding
-from skillkit._lint.forms import Field, fields, strict_value
+from skillkit._lint.forms import ODD_LINE_BREAK, Field, fields, strict_value
 from skillkit._lint.subject import Subject
 from skillkit._read import frontmatter
 from skillkit._read.repair import repair
@@ -21,17 +21,22 @@ _BEYOND = {
     yaml.TagToken: "a tag",
 }
 _FLOW = (yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken)
+# In quotes, in a comment, or as an indent, which the reader repairs.
+_WHERE_A_TAB_MAY_BE = re.compile(r"""(?<=[:-] )(["']).*\1|(?<!\S)#.*|^\t+(?=[^\s#])""")
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    if document.kind != "skill":
-        return
     header, origin, _ = frontmatter.split(document.text)
+    if document.kind != "skill" or ODD_LINE_BREAK.search(header):
+        return
     found = fields(document)
     causes: dict[int, tuple[str, str, Edit | None]] = {}
+    in_text: set[int] = set()
     for token in yaml.scan("\n".join(repair(header.split("\n"))), Loader=yaml.CSafeLoader):
         line = origin + token.start_mark.line
         field = next((field for field in reversed(found) if field.line <= line), None)
+        if isinstance(token, yaml.ScalarToken) and token.style in ("|", ">"):
+            in_text.update(range(line + 1, origin + token.end_mark.line))
         # The reader also makes a list in brackets of a comma list of globs.
         is_written = not isinstance(token, _FLOW) or re.search(r"[\[{]", document.lines[line - 1])
         if type(token) in _BEYOND and is_written:
@@ -40,8 +45,10 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
     for line, text in enumerate(header.split("\n"), origin):
         if "---" in text:
             causes.setdefault(line, ("`---`", "Reword it: the validator ends the frontmatter there.", None))
-        elif "\t" in text and not re.fullmatch(r"\t+[^\t]*\S", text):  # the reader repairs an indent
-            edit = Edit(line, line + 1, [text.replace("\t", " ").rstrip()])
+        elif line not in in_text and "\t" in _WHERE_A_TAB_MAY_BE.sub("", text):
+            # A tab between words is part of the value, so that one is left to the author.
+            spaced = re.sub(r"^([^:]*:)[ \t]+|[ \t]+(?=#)", r"\1 ", text).rstrip()
+            edit = None if "\t" in spaced else Edit(line, line + 1, [spaced])
             causes.setdefault(line, ("a tab", "Use spaces.", edit))
     for line, cause in _odd_mappings(found):
         causes.setdefault(line, (cause, "Indent them alike, and give each key once.", None))
