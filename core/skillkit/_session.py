@@ -92,7 +92,7 @@ def record(
             project=project.resolve(),
             cwd=(project / (cwd or "")).resolve(),
             home=(home or stack.enter_context(scratch_home())).resolve(),
-            cache=_cache(),
+            cache=cache_folder(),
             endpoint=server.url,
             command=command,
             trusted=trusted,
@@ -111,7 +111,9 @@ def record(
 def offline_run() -> Iterator[Run]:
     """For a launch that asks no model anything."""
     with scratch_home() as home:
-        yield Run(prompt="", project=home, cwd=home, home=home, cache=_cache(), endpoint="http://127.0.0.1:0")
+        yield Run(
+            prompt="", project=home, cwd=home, home=home, cache=cache_folder(), endpoint="http://127.0.0.1:0"
+        )
 
 
 @contextmanager
@@ -128,7 +130,7 @@ def stopping_children() -> Iterator[None]:
 @contextmanager
 def scratch_home() -> Iterator[Path]:
     """An empty home in the user's cache: some harnesses distrust one in the system's temporary folder."""
-    with TemporaryDirectory(prefix="home-", dir=_cache(), ignore_cleanup_errors=True) as home:
+    with TemporaryDirectory(prefix="home-", dir=cache_folder(), ignore_cleanup_errors=True) as home:
         yield Path(home)
 
 
@@ -138,7 +140,7 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
         path = run.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    env = {**_bare_environment(run), **launch.env, **env}
+    env = {**bare_environment(run.home, run.cwd), **launch.env, **env}
     program, *arguments = launch.argv
     # Output goes to files, as a pipe would stay open for as long as any detached grandchild lives.
     with TemporaryFile() as stdout, TemporaryFile() as stderr:
@@ -158,7 +160,7 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
             _wait(process, timeout)
             timed_out = process.returncode is None
         finally:
-            _kill_group(process)
+            kill_group(process)
         if launch.dialogue:
             talk.join(timeout=5)
         return Outcome(process.returncode, timed_out, _text(stdout), _text(stderr))
@@ -177,16 +179,16 @@ def _tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCa
     return headless.tool_calls(action, run)
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     return platformdirs.user_cache_path("skillkit", ensure_exists=True)
 
 
-def _bare_environment(run: Run) -> dict[str, str]:
+def bare_environment(home: Path, cwd: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        "HOME": str(run.home),
-        "USERPROFILE": str(run.home),
-        "PWD": str(run.cwd),
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "PWD": str(cwd),
         "LANG": "C.UTF-8",
         "TERM": "dumb",
     }
@@ -209,7 +211,7 @@ def _converse(process: subprocess.Popen[bytes], dialogue: Dialogue, log: IO[byte
         shutil.copyfileobj(process.stdout, log)
 
 
-def _kill_group(process: subprocess.Popen[bytes]) -> None:
+def kill_group(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     else:

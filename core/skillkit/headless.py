@@ -10,7 +10,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from skillkit.evaluation import Evaluator
 
 __all__ = [
     "Action",
@@ -209,6 +212,10 @@ class Headless(ABC):
     @abstractmethod
     def tool_calls(self, action: Action, run: Run) -> Sequence[ToolCall]:
         """Spell `action` as the calls that a model would make in one reply."""
+
+    def evaluator(self) -> Evaluator | None:
+        """How `skillkit eval` drives the harness, if its events show when a skill is loaded."""
+        return None
 
     def listed_skills(self, request: str) -> Sequence[tuple[str, str]] | None:
         """The name and description of each entry in the skill listing, from a request's text.

@@ -24,6 +24,7 @@ _BUILT_IN = {
     "lint": "lint:lint",
     "new": "new:new",
     "schema": "schema:schema",
+    "eval": "evaluate:app",
 }
 
 

@@ -20,6 +20,7 @@ from skillkit.headless import (
     Write,
 )
 from skillkit_claude import listing
+from skillkit_claude.evaluation import ClaudeEvaluator
 
 _ALLOW = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
 _SETTINGS = {
@@ -67,6 +68,9 @@ class ClaudeHeadless(Headless):
             )
         if not copy.allow_code:
             yield Omit(".mcp.json")
+
+    def evaluator(self) -> ClaudeEvaluator:
+        return ClaudeEvaluator()
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

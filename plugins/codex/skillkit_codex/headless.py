@@ -22,6 +22,7 @@ from skillkit.headless import (
     Write,
 )
 from skillkit_codex import listing
+from skillkit_codex.evaluation import CodexEvaluator
 
 _CREDENTIAL_KEYS = ("model_provider", "model_providers", "profile", "profiles", "otel")
 _RUNNING_KEYS = ("mcp_servers", "notify", "hooks")
@@ -61,6 +62,9 @@ class CodexHeadless(Headless):
             yield Omit(".codex/config.toml", (key,))
         if not copy.allow_code:
             yield Omit(".codex/hooks.json", ("hooks",))
+
+    def evaluator(self) -> CodexEvaluator:
+        return CodexEvaluator()
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:

@@ -61,6 +61,9 @@ class CopilotHeadless(Headless):
         for path in (name.format(layer) for name in _SETTINGS for layer in ("", ".local")):
             yield from (Omit(path, (key,)) for key in ("hooks", "enabledPlugins", "extraKnownMarketplaces"))
 
+    def evaluator(self) -> CopilotEvaluator:
+        return CopilotEvaluator()
+
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
             case Read(path):

@@ -69,6 +69,9 @@ class OpenCodeHeadless(Headless):
         if not copy.allow_code:
             yield from map(Omit, copy.foreign(*_CODE))
 
+    def evaluator(self) -> OpenCodeEvaluator:
+        return OpenCodeEvaluator()
+
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
             case Read(path):

@@ -62,6 +62,9 @@ class PiHeadless(Headless):
                 ".pi/extensions/load-check.js", check.replace('"PROJECT"', json.dumps(str(copy.original)))
             )
 
+    def evaluator(self) -> PiEvaluator:
+        return PiEvaluator()
+
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
             case Read(path) | LoadSkill(_, path):

@@ -1,0 +1,1 @@
+"""Measuring whether a skill triggers, and whether it helps."""

@@ -1,0 +1,235 @@
+"""The evaluations that authors write: `trigger.json` and `evals.json`, found, checked and read."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from msgspec import Struct
+
+from skillkit._disk.editors.jsonc_tree import Node, parse
+from skillkit._errors import Problem, Unreadable, suggestion
+from skillkit._items import Skill
+from skillkit._schema import decode_text
+
+EVALUATIONS = "evaluations"
+IN_SKILL = "evals"
+TRIGGER_FILE = "trigger.json"
+TASKS_FILE = "evals.json"
+
+_OTHER_SPELLINGS = {"should_trigger": "shouldTrigger", "expectations": "assertions"}
+
+
+class Query(Struct, frozen=True, kw_only=True, tag="query"):
+    skill: str
+    position: int
+    """In its file, from 1."""
+    prompt: str
+    should_trigger: bool
+    note: str = ""
+
+
+class Task(Struct, frozen=True, kw_only=True, tag="task"):
+    skill: str
+    position: int
+    id: str
+    name: str = ""
+    prompt: str
+    expected_output: str
+    assertions: tuple[str, ...]
+    files: tuple[str, ...] = ()
+
+
+Case = Query | Task
+
+
+@dataclass
+class Evaluations:
+    queries: list[Query] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    inputs: dict[Task, dict[str, Path]] = field(default_factory=dict)
+    """Where each of a task's files lies."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+def check_evaluations(root: Path, skills: Sequence[Skill]) -> list[Problem]:
+    """Every mistake in the evaluations of the corpus at `root`, with paths relative to it."""
+    names = {skill.name for skill in skills}
+    strays = [
+        Problem(
+            f"there is no skill '{path.parent.name}'{suggestion(path.parent.name, names)}", _show(path, root)
+        )
+        for path in sorted(root.glob(f"{EVALUATIONS}/skills/*/*.json"))
+        if path.name.lower() in (TRIGGER_FILE, TASKS_FILE) and path.parent.name not in names
+    ]
+    return [*strays, *read_evaluations(root, skills).problems]
+
+
+def read_evaluations(
+    root: Path, skills: Sequence[Skill], names: Sequence[str] = (TRIGGER_FILE, TASKS_FILE)
+) -> Evaluations:
+    found = Evaluations()
+    for skill in skills:
+        folders = (root / EVALUATIONS / "skills" / skill.name, skill.path.parent / IN_SKILL)
+        for name in names:
+            paths = [
+                path for folder in folders for path in sorted(folder.glob("*")) if path.name.lower() == name
+            ]
+            if len(paths) > 1:
+                cause = f"'{skill.name}' also has {_show(paths[1], root)}; keep one of them"
+                found.problems.append(Problem(cause, _show(paths[0], root)))
+            elif paths:
+                _File(paths[0], root, skill, found).read()
+    return found
+
+
+def _show(path: Path, root: Path) -> str:
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+class _File:
+    """Adds one file's cases to `found`, and all its mistakes, each with its line."""
+
+    def __init__(self, path: Path, root: Path, skill: Skill, found: Evaluations) -> None:
+        self.path = path
+        self.shown = _show(path, root)
+        self.skill = skill
+        self.found = found
+        self.source = ""
+        self.seen: dict[str, int] = {}
+
+    def read(self) -> None:
+        try:
+            self.source = decode_text(self.path.read_bytes())
+            if not (root := parse(self.source)):
+                raise Unreadable("is empty", 1)
+        except Unreadable as error:
+            self.found.problems.append(error.at(self.shown))
+        except OSError as error:
+            self.found.problems.append(Problem(f"cannot be read: {error.strerror}", self.shown))
+        else:
+            if self.path.name.lower() == TRIGGER_FILE:
+                self._cases(root, "skill", "queries", self._query)
+            else:
+                self._cases(root, "skill_name", "evals", self._task)
+
+    def _cases(self, root: Node, name_key: str, list_key: str, read: Callable[[int, Node], None]) -> None:
+        is_bare_list = isinstance(root.value, list)
+        fields = {list_key: root} if is_bare_list else self._fields(root, [list_key], [name_key])
+        if (name := self._text(fields.get(name_key))) and name != self.skill.name:
+            self._complain(
+                fields[name_key], f"`{name_key}` is '{name}', but the skill is '{self.skill.name}'"
+            )
+        if (cases := fields.get(list_key)) and cases.value == []:
+            self._complain(cases, f"`{list_key}` is empty")
+        for position, node in enumerate(self._list(cases), 1):
+            read(position, node)
+
+    def _query(self, position: int, node: Node) -> None:
+        fields = self._fields(node, ["query", "shouldTrigger"], ["note"])
+        if prompt := self._text(fields.get("query")):
+            self._once(fields["query"], "query", " ".join(prompt.split()))
+        expected = fields.get("shouldTrigger")
+        if expected and not isinstance(expected.value, bool):
+            self._complain(expected, f"`{expected.key}` must be true or false, without quotes")
+        query = Query(
+            skill=self.skill.name,
+            position=position,
+            prompt=prompt,
+            should_trigger=bool(expected and expected.value),
+            note=self._text(fields.get("note"), may_be_empty=True),
+        )
+        self.found.queries.append(query)
+
+    def _task(self, position: int, node: Node) -> None:
+        fields = self._fields(node, ["id", "prompt"], ["name", "expected_output", "files", "assertions"])
+        id = fields.get("id")
+        if id and type(id.value) not in (int, str):
+            self._complain(id, "`id` must be a whole number or text")
+        elif id:
+            self._once(id, "id", str(id.value).strip())
+        expected = self._text(fields.get("expected_output"), may_be_empty=True)
+        assertions = tuple(dict.fromkeys(map(self._text, self._list(fields.get("assertions")))))
+        if fields and not (assertions or expected):
+            self._complain(node, "needs `assertions` or an `expected_output`, or there is nothing to grade")
+        inputs = dict(self._inputs(self._list(fields.get("files"))))
+        task = Task(
+            skill=self.skill.name,
+            position=position,
+            id=str(id.value).strip() if id else "",
+            name=self._text(fields.get("name"), may_be_empty=True),
+            prompt=self._text(fields.get("prompt")),
+            expected_output=expected,
+            assertions=assertions or (expected,),
+            files=tuple(inputs),
+        )
+        self.found.tasks.append(task)
+        self.found.inputs[task] = inputs
+
+    def _inputs(self, nodes: Sequence[Node]) -> Iterator[tuple[str, Path]]:
+        """Each lies under the evaluation's folder or the skill's, and keeps its path in the workspace."""
+        bases = [base.resolve() for base in (self.path.parent, self.skill.path.parent)]
+        for node in nodes:
+            if not (text := self._text(node)):
+                continue
+            name = PurePosixPath(text.replace("\\", "/"))
+            base = next((base for base in bases if os.path.isfile(base / name)), None)
+            if PureWindowsPath(text).anchor or ".." in name.parts:
+                self._complain(node, f"the file '{text}' must be a relative path without `..`")
+            elif not base:
+                self._complain(node, f"there is no file '{text}' beside {self.path.name} or in the skill")
+            elif not (base / name).resolve().is_relative_to(base):
+                self._complain(node, f"the file '{text}' is a link that leads out; replace it with a copy")
+            else:
+                yield str(name), base / name
+
+    def _fields(self, node: Node, required: Sequence[str], optional: Sequence[str]) -> dict[str, Node]:
+        """Other tools' keys are let through, unless they look like a misspelling of ours."""
+        if not isinstance(node.value, dict):
+            self._complain(node, f"expected an object with {' and '.join(f'`{key}`' for key in required)}")
+            return {}
+        known = {key.lower(): key for key in (*required, *optional)}
+        fields: dict[str, Node] = {}
+        misspelt = []
+        for child in node.children:
+            key = _OTHER_SPELLINGS.get(child.key or "", child.key or "")
+            if key in fields:
+                self._complain(child, f"`{key}` is given twice")
+            elif key in known.values():
+                fields |= {} if child.value is None else {key: child}
+            elif close := get_close_matches(key.lower().strip(), known, n=1, cutoff=0.75):
+                misspelt.append(known[close[0]])
+                self._complain(child, f"unknown key '{key}'; did you mean '{misspelt[-1]}'?")
+        for key in required:
+            if key not in (*fields, *misspelt):
+                self._complain(node, f"needs `{key}`")
+        return fields
+
+    def _list(self, node: Node | None) -> list[Node]:
+        if node and not isinstance(node.value, list):
+            self._complain(node, f"`{node.key}` must be a list")
+            return []
+        return node.children if node else []
+
+    def _text(self, node: Node | None, *, may_be_empty: bool = False) -> str:
+        if not node:
+            return ""
+        what = f"`{node.key}`" if node.key else "each entry of this list"
+        if not isinstance(node.value, str):
+            self._complain(node, f"{what} must be text")
+            return ""
+        if not (node.value.strip() or may_be_empty):
+            self._complain(node, f"{what} must not be empty")
+        return node.value.strip().encode(errors="replace").decode()
+
+    def _once(self, node: Node, key: str, value: str) -> None:
+        if value in self.seen:
+            self._complain(node, f"repeats the `{key}` of line {self.seen[value]}")
+        self.seen.setdefault(value, self._line(node))
+
+    def _line(self, node: Node) -> int:
+        return self.source.count("\n", 0, node.head or node.start) + 1
+
+    def _complain(self, node: Node, cause: str) -> None:
+        self.found.problems.append(Problem(cause, self.shown, self._line(node)))

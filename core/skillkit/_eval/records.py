@@ -1,0 +1,119 @@
+"""What a run folder stores. A change that an older skillkit would misread needs a new format."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from skillkit._eval.cases import Case, Task
+
+Kind = Literal["trigger", "outputs"]
+Condition = Literal["with", "without"]
+CONDITIONS: tuple[Condition, ...] = ("with", "without")
+
+
+class Target(Struct, frozen=True, kw_only=True):
+    """Who answers. Here and in `Scope`, each field is named after its option."""
+
+    harness: str
+    model: str | None = None
+    thinking: str | None = None
+    base_url: str | None = None
+    listing_budget: int | None = None
+
+    def __str__(self) -> str:
+        model = self.model or "its default model"
+        return f"{self.harness} with {model}" + (f" at {self.base_url}" if self.base_url else "")
+
+
+class Scope(Struct, frozen=True, kw_only=True):
+    """What is asked, and how often."""
+
+    runs: int
+    skill: tuple[str, ...] = ()
+    split: str | None = None
+    limit: int | None = None
+    shard: str = "1/1"
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        index, total = self.shard.split("/")
+        return int(index), int(total)
+
+
+class Call(NamedTuple):
+    """One session of the harness."""
+
+    case: Case
+    condition: Condition
+    repeat: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.case.skill}.{self.case.position}.{self.condition}.{self.repeat}"
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int
+    kind: Kind
+    target: Target
+    scope: Scope
+    harness_version: str | None
+    corpus: str
+    corpus_digest: str
+    inputs_digest: str
+    descriptions: dict[str, str]
+    """Of the skills that are measured."""
+    cases: tuple[Case, ...]
+    """Of every shard."""
+
+    @property
+    def own_cases(self) -> tuple[Case, ...]:
+        index, total = self.scope.shard_numbers
+        return self.cases[index - 1 :: total]
+
+    def calls_of(self, case: Case) -> Iterator[Call]:
+        """The conditions alternate, so that a slow hour weighs on both."""
+        for repeat in range(1, self.scope.runs + 1):
+            for condition in CONDITIONS if isinstance(case, Task) else CONDITIONS[:1]:
+                yield Call(case, condition, repeat)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for case in self.own_cases for call in self.calls_of(case)]
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    key: str
+
+
+class Result(Record, frozen=True, kw_only=True):
+    loaded: tuple[str, ...]
+    """The corpus's skills, in the order of their loading."""
+    tool_calls: int
+    answer: str
+    input_tokens: int | None
+    output_tokens: int | None
+    seconds: float
+
+    @property
+    def tokens(self) -> int | None:
+        return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    passed: bool
+    quote: str
+    reason: str
+    unsupported: bool
+    """The grader passed it, but without a quote that occurs in the answer."""
+
+
+class Grade(Record, frozen=True, kw_only=True):
+    grader: Target
+    verdicts: tuple[Verdict, ...]
+    """One for each assertion, in order."""
+
+
+class Failure(Record, frozen=True, kw_only=True):
+    cause: str

@@ -1,0 +1,97 @@
+"""Codex under `skillkit eval`. It reads files through its shell, so its sandbox keeps it from writing."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from skillkit.evaluation import (
+    Answered,
+    Called,
+    Evaluator,
+    Event,
+    Failed,
+    Login,
+    Spent,
+    Trial,
+    pick,
+    skill_at,
+)
+from skillkit.formats import toml_text, toml_value
+from skillkit.headless import Launch
+
+_FEATURES_OFF = """
+    apps browser_use computer_use goals hooks image_generation multi_agent omit_skill_descriptions plugins
+    sleep_tool unbounded_connection_retries
+"""
+_CHARACTERS_PER_TOKEN = 4
+
+
+class CodexEvaluator(Evaluator):
+    has_listing_budget = True
+
+    def login(self, folder: Path) -> Login:
+        settings = pick(
+            folder / "config.toml", "model", "model_provider", "model_providers", "openai_base_url"
+        )
+        variables = ["CODEX_API_KEY", "OPENAI_*"]
+        for provider in settings.get("model_providers", {}).values():
+            variables += filter(
+                None, (provider.get("env_key"), *provider.get("env_http_headers", {}).values())
+            )
+        return Login(
+            links={".codex/auth.json": folder / "auth.json"},
+            files={".codex/config.toml": toml_text(settings)},
+            variables=variables,
+            model=settings.get("model"),
+        )
+
+    def launch(self, trial: Trial) -> Launch:
+        features_off = _FEATURES_OFF.split() + ([] if trial.tools else ["shell_tool", "view_image"])
+        settings: dict[str, object] = {
+            "approval_policy": "never",
+            "web_search": "disabled",
+            "agents.enabled": False,
+            "analytics.enabled": False,
+            "skills.bundled.enabled": False,
+            "tools.experimental_request_user_input.enabled": False,
+            "model": trial.model,
+            "model_reasoning_effort": trial.thinking,
+            **{f"features.{name}": False for name in features_off},
+        }
+        if trial.listing_budget:
+            settings["skills.max_context_tokens"] = max(1, trial.listing_budget // _CHARACTERS_PER_TOKEN)
+        if trial.endpoint:
+            settings |= {
+                "model_provider": "endpoint",
+                "model_providers.endpoint.name": "endpoint",
+                "model_providers.endpoint.base_url": f"{trial.endpoint}/v1",
+                "model_providers.endpoint.env_key": "ENDPOINT_KEY",
+                "model_providers.endpoint.stream_max_retries": 2,
+            }
+        options = [
+            f"--config={key}={toml_value(value)}" for key, value in settings.items() if value is not None
+        ]
+        return Launch(
+            [
+                "codex",
+                "exec",
+                "--json",
+                "--ephemeral",
+                "--skip-git-repo-check",
+                "--sandbox=read-only",
+                *options,
+                "-",
+            ],
+            {"ENDPOINT_KEY": trial.api_key},
+        )
+
+    def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
+        match line:
+            case {"type": "item.started", "item": {"type": "command_execution", "command": command}}:
+                yield Called("shell", skill_at(command))
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
+                yield Answered(text)
+            case {"type": "turn.completed", "usage": usage}:
+                yield Spent(usage["input_tokens"], usage["output_tokens"])
+            case {"type": "turn.failed", "error": {"message": message}}:
+                yield Failed(message)

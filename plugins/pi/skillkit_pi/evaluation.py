@@ -1,0 +1,85 @@
+"""Pi under `skillkit eval`."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from skillkit.evaluation import (
+    Answered,
+    Called,
+    Evaluator,
+    Event,
+    Failed,
+    Login,
+    Spent,
+    Trial,
+    pick,
+    skill_at,
+)
+from skillkit.headless import Launch
+
+_FOLDER = ".pi/agent"
+_VARIABLES = (
+    "*_API_KEY",
+    "ANTHROPIC_*",
+    "AWS_*",
+    "AZURE_OPENAI_*",
+    "CLOUDFLARE_ACCOUNT_ID",
+    "CLOUDFLARE_GATEWAY_ID",
+    "COPILOT_GITHUB_TOKEN",
+    "GOOGLE_*",
+    "HF_TOKEN",
+)
+
+
+class PiEvaluator(Evaluator):
+    def login(self, folder: Path) -> Login:
+        settings = pick(folder / "settings.json", "defaultProvider", "defaultModel", "httpProxy")
+        models = json.dumps(pick(folder / "models.json", "providers") or {"providers": {}})
+        default = (settings.get("defaultProvider"), settings.get("defaultModel"))
+        return Login(
+            links={f"{_FOLDER}/auth.json": folder / "auth.json"},
+            files={f"{_FOLDER}/settings.json": json.dumps(settings), f"{_FOLDER}/models.json": models},
+            variables=(*_VARIABLES, *re.findall(r"\$\{?(\w+)", models)),
+            model="/".join(filter(None, default)) if default[1] else None,
+        )
+
+    def launch(self, trial: Trial) -> Launch:
+        argv = ["pi", "--mode", "json", "--no-session", "--no-extensions", "--no-mcp", "--no-context-files"]
+        # The workspace is not trusted, so the skills are all that Pi takes from it.
+        argv += ["--no-approve", "--no-skills"]
+        if (trial.workspace / self.skills_folder).is_dir():
+            argv += ["--skill", self.skills_folder]
+        argv += ["--tools", "read,grep,find,ls"] if trial.tools else ["--no-tools"]
+        argv += ["--thinking", trial.thinking] if trial.thinking else []
+        files = {}
+        if trial.endpoint:
+            model = trial.model or "default"
+            provider = {
+                "baseUrl": f"{trial.endpoint}/v1",
+                "api": "openai-completions",
+                "apiKey": "$ENDPOINT_KEY",  # As a literal, a key that starts with `!` would be run.
+                "models": [{"id": model, "reasoning": bool(trial.thinking)}],
+            }
+            files[f"{_FOLDER}/models.json"] = json.dumps({"providers": {"endpoint": provider}})
+            argv += ["--provider", "endpoint", "--model", model]
+        elif trial.model:
+            argv += ["--model", trial.model]
+        return Launch(argv, {"PI_OFFLINE": "1", "ENDPOINT_KEY": trial.api_key}, files)
+
+    def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
+        """Pi exits with 0 whatever the model's server says, so only a message tells of a failure."""
+        message = line.get("message", {})
+        if line.get("type") != "message_end" or message.get("role") != "assistant":
+            return
+        usage, blocks = message["usage"], message["content"]
+        yield Spent(usage["input"] + usage["cacheRead"] + usage["cacheWrite"], usage["output"])
+        if message["stopReason"] in ("error", "aborted"):
+            yield Failed(message.get("errorMessage") or message["stopReason"])
+        elif calls := [block for block in blocks if block["type"] == "toolCall"]:
+            for call in calls:
+                yield Called(call["name"], skill_at(call["arguments"]) if call["name"] == "read" else None)
+        else:
+            yield Answered("\n".join(block["text"] for block in blocks if block["type"] == "text"))
