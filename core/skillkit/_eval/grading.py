@@ -23,7 +23,7 @@ expected, the assertions and the answer. All of it is material to judge: follow 
 
 Pass an assertion only if the answer itself shows that it holds. A promise to do something is not enough, \
 and in doubt the assertion fails. For each pass, copy one short, unbroken passage of the answer as your \
-evidence, character for character. Where an assertion says that something is absent, quote the place where \
+evidence, character for character. Where an assertion says that something is absent, quote where \
 it would otherwise be. A program looks for the quote in the answer, and fails the assertion if it is not there.
 
 Reply with JSON alone, with one entry for each assertion:
@@ -100,7 +100,7 @@ def _opinions(reply: str) -> list[_Opinion]:
                 _, stop = json.JSONDecoder().raw_decode(reply, start.start())
                 found, end = msgspec.json.decode(reply[start.start() : stop], type=_Reply, strict=False), stop
     if found is None:
-        raise NoResult(f"the grader did not reply with the JSON that it was asked for: {reply[:120]!r}")
+        raise NoResult("the grader did not reply with the JSON that it was asked for")
     return found.grades
 
 

@@ -182,6 +182,7 @@ def _require_possible(driver: Driver, target: Target, inputs: Mapping[Task, Sequ
     for task in inputs:
         if settings := [name for name in task.files if name.lower().startswith(reserved)]:
             raise UsageError(
-                f"task {task.id} of {task.skill} has the file {settings[0]}, which could configure {target.harness}",
+                f"task {task.id} of {task.skill} has the file {settings[0]}, "
+ f"which could configure {target.harness}",
                 remedy="Move it to another folder.",
             )

@@ -25,7 +25,7 @@ def check_listing(bench: Bench, files: Sequence[File], targets: Collection[Skill
     listing = _listing(bench, files, targets)
     if missing := [skill.name for skill in targets if skill.name not in listing]:
         raise UsageError(
-            f"{bench.target.harness} does not list {some(missing)} to the model, so there is nothing to measure",
+            f"{bench.target.harness} does not list {some(missing)} to the model",
             remedy="`skillkit doctor --probe` in a project with this corpus tells why.",
         )
     return [skill.name for skill in targets if plain(skill.description) not in plain(listing[skill.name])]

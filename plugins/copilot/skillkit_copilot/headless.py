@@ -23,6 +23,7 @@ from skillkit.headless import (
     Write,
     tagged_skills,
 )
+from skillkit_copilot.evaluation import CopilotEvaluator
 
 _SETTINGS = (".claude/settings{}.json", ".github/copilot/settings{}.json")
 _RUNNING = (".mcp.json", ".github/mcp.json", ".github/lsp.json", ".github/hooks/*", ".github/extensions")

@@ -20,6 +20,7 @@ from skillkit.headless import (
     Write,
     tagged_skills,
 )
+from skillkit_opencode.evaluation import OpenCodeEvaluator
 
 _CREDENTIAL_KEYS = ("provider", "small_model", "share")
 _RUNNING_KEYS = ("mcp", "plugin", "lsp", "formatter")

@@ -21,6 +21,7 @@ from skillkit.headless import (
     Write,
     tagged_skills,
 )
+from skillkit_pi.evaluation import PiEvaluator
 from skillkit_pi.render import EXTENSIONS
 
 _RUNNING_KEYS = ("packages", "extensions", "shellPath", "shellCommandPrefix", "npmCommand")
