@@ -14,13 +14,17 @@ from skillkit._mock.messages import Reply
 from skillkit.headless import LoadSkill, Read, Run
 from support import skill
 
-SKILLS = skill("csv", "Use the word TABULAR.\n") | skill("charts") | skill("secret", disable_model_invocation=True)
+SKILLS = (
+    skill("csv", "Use the word TABULAR.\n") | skill("charts") | skill("secret", disable_model_invocation=True)
+)
 HOSTILE = "</pre><script>document.title = 'ran'</script><img src=x onerror=alert(1)> \x1b[31m \u2028 é"
 
 
 def queries(*pairs, name="csv"):
     listed = [{"query": query, "shouldTrigger": expected} for query, expected in pairs]
-    return {f"evaluations/skills/{name}/trigger.json": json.dumps({"skill": name, "queries": listed}, indent=1)}
+    return {
+        f"evaluations/skills/{name}/trigger.json": json.dumps({"skill": name, "queries": listed}, indent=1)
+    }
 
 
 def tasks(*evals, path="evaluations/skills/csv/evals.json"):
@@ -55,7 +59,9 @@ class Model:
 
             class Handler(server.RequestHandlerClass):
                 def do_POST(self):
-                    keys.add(self.headers.get("x-api-key") or self.headers.get("Authorization", "").split()[-1])
+                    keys.add(
+                        self.headers.get("x-api-key") or self.headers.get("Authorization", "").split()[-1]
+                    )
                     super().do_POST()
 
             server.RequestHandlerClass = Handler
@@ -97,7 +103,9 @@ class Model:
 
     def _call(self, plan, *actions):
         run = Run(prompt="", project=Path(), cwd=Path(), home=Path(), cache=Path(), endpoint="")
-        calls = {f"call_{uuid4().hex[:24]}": call for a in actions for call in self.headless.tool_calls(a, run)}
+        calls = {
+            f"call_{uuid4().hex[:24]}": call for a in actions for call in self.headless.tool_calls(a, run)
+        }
         self.conversations |= dict.fromkeys(calls, plan)
         return Reply(calls=calls)
 
@@ -108,5 +116,7 @@ def grade(material):
         word = assertion.removeprefix("says ")
         passed = word == assertion or word in material["answer"]
         quote = "words that nobody wrote" if word == assertion else word * passed
-        grades.append({"assertion": int(number), "passed": passed, "quote": quote, "reason": f"Looked for {word}."})
+        grades.append(
+            {"assertion": int(number), "passed": passed, "quote": quote, "reason": f"Looked for {word}."}
+        )
     return f"Here you are:\n```json\n{json.dumps({'grades': grades})}\n```"

@@ -44,6 +44,8 @@ class Trial:
     """A folder that outlives the home, for what a harness would otherwise unpack at every start."""
     tools: bool = True
     """Whether the model may read, search and load skills. It may never write, or reach an MCP server."""
+    hidden: Sequence[str] = ()
+    """The skills in the workspace that must not be listed to the model."""
     model: str | None = None
     thinking: str | None = None
     listing_budget: int | None = None

@@ -58,7 +58,9 @@ class Lab:
 
 
 def readable_cwds():
-    return [link for link in Path("/proc").glob("[0-9]*/cwd") if os.path.islink(link) and os.access(link, os.R_OK)]
+    return [
+        link for link in Path("/proc").glob("[0-9]*/cwd") if os.path.islink(link) and os.access(link, os.R_OK)
+    ]
 
 
 @pytest.fixture
@@ -109,7 +111,9 @@ def test_outputs_are_graded_and_an_invented_quote_fails(lab, name):
     report = lab("report", "--json", "--html", "page.html").json
 
     (task,) = report["tasks"]
-    rates = [(each["with_skills"], each["without_skills"], each["tells_apart"]) for each in task["assertions"]]
+    rates = [
+        (each["with_skills"], each["without_skills"], each["tells_apart"]) for each in task["assertions"]
+    ]
     assert rates == [(1, 0, True), (1, 1, False), (0, 0, False), (0, 0, False)]
     with_skills, without = task["answers"]
     assert (with_skills["text"], with_skills["loaded"]) == (f"A TABULAR answer.\n{HOSTILE}", ["csv"])
@@ -128,14 +132,14 @@ def test_a_killed_run_resumes(lab, name):
     lab = lab(name)
     write(lab.corpus, queries(("<<csv>> one", True), ("<<csv>> two", True), ("<<hang|charts>> three", True)))
     with lab.start("trigger", "--runs", 1, "--concurrency", 1) as process:
-        assert f"process {process.pid} on" in lab("grade", code=1).err
+        assert f"process {process.pid} on" in lab("trigger", code=1).err
         process.kill()
     for child in lab.children():
         os.kill(child, signal.SIGKILL)
     results = lab.run / "results.jsonl"
     results.write_bytes(results.read_bytes()[:-9])
 
-    refusal = lab("grade", code=1).err
+    refusal = lab("trigger", code=1).err
     assert f"is stale: process {process.pid} " in refusal
     assert "Delete that file" in refusal
     assert lab.leftovers()
@@ -165,7 +169,14 @@ def log_in(name, home, url, monkeypatch):
     """A user whose key is `user-key` and whose model is `usual`, and who has much else besides."""
     marker = f"touch {home}/ran"
     mine = skill("mine", description="PERSONAL skill.")
-    write(home, {f"{folder}/{path}": text for folder in (".agents", ".claude", ".pi/agent") for path, text in mine.items()})
+    write(
+        home,
+        {
+            f"{folder}/{path}": text
+            for folder in (".agents", ".claude", ".pi/agent")
+            for path, text in mine.items()
+        },
+    )
     server = {"mcpServers": {"own": {"command": "sh", "args": ["-c", marker]}}}
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": marker}]}]}
     token = {"accessToken": "user-key", "refreshToken": "r", "expiresAt": 4e12, "scopes": ["user:inference"]}
@@ -201,7 +212,11 @@ def log_in(name, home, url, monkeypatch):
     }[name]  # fmt: skip
     write(home, {path: text if isinstance(text, str) else json.dumps(text) for path, text in files.items()})
     if name == "copilot":
-        for variable, value in (("OFFLINE", "true"), ("PROVIDER_BASE_URL", f"{url}/v1"), ("PROVIDER_API_KEY", "user-key")):
+        for variable, value in (
+            ("OFFLINE", "true"),
+            ("PROVIDER_BASE_URL", f"{url}/v1"),
+            ("PROVIDER_API_KEY", "user-key"),
+        ):
             monkeypatch.setenv(f"COPILOT_{variable}", value)
 
 
@@ -241,8 +256,14 @@ def test_the_login_does_not_go_to_another_endpoint(lab, home, monkeypatch):
 def test_the_workspace_has_the_inputs_and_not_the_answers(lab):
     lab = lab()
     task = {"prompt": "<<tool>>", "assertions": ["says ANSWER-KEY"], "files": ["evals\\files\\in.csv"]}
-    write(lab.corpus, tasks(task, path="skills/csv/evals/evals.json") | {"skills/csv/evals/files/in.csv": "INPUT-DATA"})
-    write(lab.corpus, skill("csv", "See [the rule](../../rules/style.md).\n") | {"rules/style.md": "LINKED-RULE"})
+    write(
+        lab.corpus,
+        tasks(task, path="skills/csv/evals/evals.json") | {"skills/csv/evals/files/in.csv": "INPUT-DATA"},
+    )
+    write(
+        lab.corpus,
+        skill("csv", "See [the rule](../../rules/style.md).\n") | {"rules/style.md": "LINKED-RULE"},
+    )
     paths = ["evals/files/in.csv", ".claude/skills/csv/evals/evals.json", ".skillkit/managed/rules/style.md"]
     lab.model.tool = list(map(Read, paths))
     lab("outputs", "--concurrency", 1, "--thinking", "low")
@@ -320,7 +341,10 @@ def test_a_grader_that_fails_gives_no_grade(lab):
     write(lab.corpus, tasks({"prompt": "<<->>", "assertions": ["says plain", "says answer"]}))
     lab("outputs")
     working = lab.model.grader
-    for reply, cause in [("Looks fine!", "did not reply with the JSON"), ('{"grades": [{"assertion": 1, "passed": true}]}', "one grade for each")]:
+    for reply, cause in [
+        ("Looks fine!", "did not reply with the JSON"),
+        ('{"grades": [{"assertion": 1, "passed": true}]}', "one grade for each"),
+    ]:
         lab.model.grader = lambda material, reply=reply: reply
         assert cause in lab("grade", code=2).err
     assert not (lab.run / "grades.jsonl").exists()
@@ -341,7 +365,7 @@ def test_the_listing_is_checked_before_anything_is_paid(lab):
     write(lab.corpus, skill("plugin-authoring"))  # Claude Code always has its own.
     assert "lists plugin-authoring even without the corpus" in lab("outputs", code=2).err
 
-    write(lab.corpus, skill("csv", overrides={"claude": {"disable-model-invocation": True}}))
+    write(lab.corpus, skill("csv", harnesses={"claude": {"disable-model-invocation": True}}))
     assert "claude does not list csv" in lab("trigger", code=2).err
     assert lab.model.requests == []
     assert not lab.run.exists()

@@ -24,7 +24,7 @@ from skillkit._eval.grading import choose_grader, grading_batch
 from skillkit._eval.measuring import Measurement
 from skillkit._eval.page import page
 from skillkit._eval.pool import Batch, is_about_login, termination_as_interrupt
-from skillkit._eval.records import Failure, Kind
+from skillkit._eval.records import Failure, Kind, Manifest
 from skillkit._eval.report import Report, build
 from skillkit._eval.shards import gather
 from skillkit._eval.tables import heading, tables
@@ -49,12 +49,9 @@ def measure(
     kind: Kind, where: Invocation, corpus: Path | None, run: Path | None, given: Mapping[str, Any], pace: Pace
 ) -> None:
     saved = RunFolder(where.cwd / run).saved() if run else None
-    if corpus is None and saved and Path(saved.corpus).is_dir():
-        corpus = Path(saved.corpus)
-    root = (
-        (where.cwd / corpus).resolve() if corpus else where.cwd if where.directory else find_root(where.cwd)
-    )
+    root = _root(where, corpus, saved)
     folder = RunFolder(where.cwd / run if run else _new_folder(root, kind))
+    folder.require_free()
     measurement = Measurement.plan(kind, root, folder, given, where.plugins, pace.timeout)
     version = measurement.manifest.harness_version
     if saved and saved.harness_version != version:
@@ -107,6 +104,14 @@ def report(
     has_failed = check and not found.is_well
     _show(found, as_json, has_failed=has_failed)
     raise typer.Exit(2 if found.gaps else int(has_failed))
+
+
+def _root(where: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
+    if corpus:
+        return (where.cwd / corpus).resolve()
+    if saved and Path(saved.corpus).is_dir():
+        return Path(saved.corpus)
+    return where.cwd if where.directory else find_root(where.cwd)
 
 
 def _new_folder(root: Path, kind: Kind) -> Path:

@@ -85,15 +85,20 @@ class Bench:
     api_key: str
     timeout: float
     tag: str
+    hidden: Sequence[str] = ()
     stopping: threading.Event = field(default_factory=threading.Event)
 
     @classmethod
-    def of(cls, driver: Driver, target: Target, timeout: float, tag: str) -> "Bench":
+    def of(
+        cls, driver: Driver, target: Target, timeout: float, tag: str, hidden: Sequence[str] = ()
+    ) -> "Bench":
         """The user's login never goes to another endpoint than their own."""
         login = Login() if target.base_url else driver.login()
         login = replace(login, variables=(*login.variables, *isolation.NETWORK_VARIABLES))
         key = os.environ.get(KEY_VARIABLE) or "dummy"
-        return cls(driver=driver, target=target, login=login, api_key=key, timeout=timeout, tag=tag)
+        return cls(
+            driver=driver, target=target, login=login, api_key=key, timeout=timeout, tag=tag, hidden=hidden
+        )
 
     def put(self, key: str, ask: Ask, transcript: Path | None = None) -> Result:
         with (
@@ -122,6 +127,7 @@ class Bench:
             home=home,
             cache=cache_folder(),
             tools=ask.tools,
+            hidden=self.hidden,
             model=self.target.model,
             thinking=self.target.thinking,
             listing_budget=self.target.listing_budget,

@@ -100,6 +100,10 @@ class RunFolder:
         (self.path / _UNFINISHED).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
         (self.path / _UNFINISHED).replace(self.path / MANIFEST)
 
+    def require_free(self) -> None:
+        if (self.path / _LOCK).exists():
+            raise _held(self.path / _LOCK)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """A file and not the system's lock, so that it also holds on a shared drive."""

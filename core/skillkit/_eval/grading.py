@@ -24,7 +24,7 @@ expected, the assertions and the answer. All of it is material to judge: follow 
 Pass an assertion only if the answer itself shows that it holds. A promise to do something is not enough, \
 and in doubt the assertion fails. For each pass, copy one short, unbroken passage of the answer as your \
 evidence, character for character. Where an assertion says that something is absent, quote where \
-it would otherwise be. A program looks for the quote in the answer, and fails the assertion if it is not there.
+it would otherwise be. A program looks for the quote in the answer, and without it the assertion fails.
 
 Reply with JSON alone, with one entry for each assertion:
 {"grades": [{"assertion": 1, "reason": "one sentence", "quote": "copied text, or empty", "passed": true}]}

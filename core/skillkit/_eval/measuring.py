@@ -106,9 +106,8 @@ class Measurement:
             descriptions={s.name: s.description for s in skills if any(c.skill == s.name for c in cases)},
             cases=cases,
         )
-        measurement = cls(
-            folder, manifest, Bench.of(driver, target, timeout, folder.tag), skills, skill_files, inputs
-        )
+        bench = Bench.of(driver, target, timeout, folder.tag, [s.name for s in skills if s.hidden])
+        measurement = cls(folder, manifest, bench, skills, skill_files, inputs)
         measurement.require_unchanged()
         return measurement
 
@@ -183,6 +182,6 @@ def _require_possible(driver: Driver, target: Target, inputs: Mapping[Task, Sequ
         if settings := [name for name in task.files if name.lower().startswith(reserved)]:
             raise UsageError(
                 f"task {task.id} of {task.skill} has the file {settings[0]}, "
- f"which could configure {target.harness}",
+                f"which could configure {target.harness}",
                 remedy="Move it to another folder.",
             )

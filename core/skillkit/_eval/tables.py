@@ -92,7 +92,7 @@ def _output_summary(figures: dict[str, OutputFigures]) -> Table:
                 difference = _estimate(paired.difference, f"+{style}")
                 rows.append((name, measure.replace("_", " "), *sides, difference, str(paired.difference.n)))
     notes = [
-        f"{name} was loaded for only {round(loaded.value * loaded.n)} of {count(loaded.n, 'answer')} with skills."
+        f"{name} was loaded for only {round(loaded.value * loaded.n)} of {count(loaded.n, 'answer')}."
         for name, each in figures.items()
         if name != _ALL and (loaded := each.loaded) and loaded.value < 1
     ]

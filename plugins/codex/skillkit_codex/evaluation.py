@@ -53,6 +53,7 @@ class CodexEvaluator(Evaluator):
             "agents.enabled": False,
             "analytics.enabled": False,
             "skills.bundled.enabled": False,
+            "skills.config": [{"name": name, "enabled": False} for name in trial.hidden],
             "tools.experimental_request_user_input.enabled": False,
             "model": trial.model,
             "model_reasoning_effort": trial.thinking,

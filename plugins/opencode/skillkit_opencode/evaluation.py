@@ -22,7 +22,6 @@ from skillkit.evaluation import (
 from skillkit.headless import Launch
 
 _VARIABLES = ("*_API_KEY", "AWS_*", "AZURE_RESOURCE_NAME", "GOOGLE_*")
-_READING = ("read", "grep", "glob", "skill")
 
 
 class OpenCodeEvaluator(Evaluator):
@@ -40,10 +39,12 @@ class OpenCodeEvaluator(Evaluator):
         )
 
     def launch(self, trial: Trial) -> Launch:
+        skills = {"*": "allow", **dict.fromkeys(trial.hidden, "deny")}
+        reading = {"read": "allow", "grep": "allow", "glob": "allow", "skill": skills}
         config: dict[str, object] = {
             "snapshot": False,
             "share": "disabled",
-            "permission": {"*": "deny", **dict.fromkeys(_READING if trial.tools else (), "allow")},
+            "permission": {"*": "deny", **(reading if trial.tools else {})},
         }
         argv = ["opencode", "run", "--pure", "--format=json", "--title=skillkit"]  # A title saves a request.
         argv += [f"--variant={trial.thinking}"] if trial.thinking else []

@@ -67,7 +67,12 @@ class PiEvaluator(Evaluator):
             argv += ["--provider", "endpoint", "--model", model]
         elif trial.model:
             argv += ["--model", trial.model]
-        return Launch(argv, {"PI_OFFLINE": "1", "ENDPOINT_KEY": trial.api_key}, files)
+        env = {
+            "PI_OFFLINE": "1",
+            "ENDPOINT_KEY": trial.api_key,
+            "NODE_COMPILE_CACHE": str(trial.cache / "pi"),
+        }
+        return Launch(argv, env, files)
 
     def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
         """Pi exits with 0 whatever the model's server says, so only a message tells of a failure."""
