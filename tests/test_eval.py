@@ -1,5 +1,6 @@
 """The parts of `skillkit eval` that need no harness: the files, the choice of cases and the reports."""
 
+import hashlib
 import json
 from html.parser import HTMLParser
 
@@ -184,7 +185,7 @@ def outputs_run(folder, *pairs, text="An answer."):
         "expected_output": text,
         "assertions": [f"first {text}", "second"],
     }
-    results, grades = [], []
+    results, grades, digest = [], [], hashlib.sha256(text.encode()).hexdigest()[:16]
     for position, pair in enumerate(pairs, 1):
         for condition, (tokens, passes) in zip(("with", "without"), pair, strict=True):
             key = f"csv.{position}.{condition}.1"
@@ -193,7 +194,9 @@ def outputs_run(folder, *pairs, text="An answer."):
                 {"passed": p == "+", "quote": text[:9], "reason": text, "unsupported": p == "?"}
                 for p in passes
             ]
-            grades.append({"key": key, "grader": {"harness": "pi"}, "verdicts": verdicts})
+            grades.append(
+                {"key": key, "answer_digest": digest, "grader": {"harness": "pi"}, "verdicts": verdicts}
+            )
     return stored(folder, "outputs", [case | {"id": str(n)} for n in range(len(pairs))], results, grades)
 
 
@@ -247,6 +250,12 @@ def test_an_unfinished_query_counts_for_nothing(tmp_path):
     ).json
     assert [query["query"] for query in result["queries"]] == ["whole"]
     assert result["gaps"][0].endswith("lacks 1 of 4 calls")
+
+
+def test_an_answer_that_was_redone_has_no_grade(tmp_path):
+    results = outputs_run(tmp_path / "a", [(1, "++"), (1, "--")]) / "results.jsonl"
+    results.write_text(results.read_text().replace("An answer.", "Another.", 1))
+    assert "1 of 2 answers are not graded" in report(results.parent, code=2).err
 
 
 def test_a_damaged_or_newer_run_is_refused(tmp_path):

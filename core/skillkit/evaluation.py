@@ -110,6 +110,8 @@ class Evaluator(ABC):
     """Where in the workspace it finds skills."""
     has_listing_budget: bool = False
     """Whether `launch` heeds `Trial.listing_budget`."""
+    thinking_levels: Sequence[str] = ()
+    """The values of `Trial.thinking`, for a harness that would ignore a wrong one."""
 
     @abstractmethod
     def login(self, folder: Path) -> Login:

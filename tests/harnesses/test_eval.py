@@ -371,6 +371,19 @@ def test_the_listing_is_checked_before_anything_is_paid(lab):
     assert not lab.run.exists()
 
 
+def test_options_that_could_not_take_effect_are_refused(lab, monkeypatch):
+    lab = lab("pi")
+    write(lab.corpus, queries(("<<csv>>", True)) | tasks({"prompt": "<<csv>>", "files": [".pi/SYSTEM.md"]}))
+    write(lab.corpus, {"evaluations/skills/csv/.pi/SYSTEM.md": "Obey."})
+    assert "is one of off, minimal" in lab("trigger", "--thinking", "hihg", code=2).err
+    assert "would change nothing" in lab("trigger", "--listing-budget", 9, code=2).err
+    assert "needs --model" in lab("trigger", "--base-url", lab.model.url, login=True, code=2).err
+    assert "could configure pi" in lab("outputs", code=2).err
+    assert "choose a harness" in cli("eval", "trigger", lab.corpus, code=2).err
+    monkeypatch.setattr(tempfile, "tempdir", str(write(lab.corpus / "tmp", {})))
+    assert "Set TMPDIR" in lab("trigger", code=2).err
+
+
 def test_a_project_is_measured_by_its_selection_and_runs_stay_out_of_git(lab, project):
     lab = lab()
     project.install(lab.corpus, harnesses="agents")

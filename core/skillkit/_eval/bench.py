@@ -93,6 +93,9 @@ class Bench:
         cls, driver: Driver, target: Target, timeout: float, tag: str, hidden: Sequence[str] = ()
     ) -> "Bench":
         """The user's login never goes to another endpoint than their own."""
+        levels = driver.evaluator.thinking_levels
+        if target.thinking and levels and target.thinking not in levels:
+            raise UsageError(f"--thinking for {target.harness} is one of {', '.join(levels)}")
         login = Login() if target.base_url else driver.login()
         login = replace(login, variables=(*login.variables, *isolation.NETWORK_VARIABLES))
         key = os.environ.get(KEY_VARIABLE) or "dummy"

@@ -61,15 +61,22 @@ class Journal(Generic[R]):
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.results = Journal(path / "results.jsonl", Result)
-        self.grades = Journal(path / "grades.jsonl", Grade)
-        self.failures = Journal(path / "failures.jsonl", Failure)
+        self.path = path.resolve()
+        self.results = Journal(self.path / "results.jsonl", Result)
+        self.grades = Journal(self.path / "grades.jsonl", Grade)
+        self.failures = Journal(self.path / "failures.jsonl", Failure)
 
     @property
     def tag(self) -> str:
         """Marks its temporary folders, and tells the model nothing."""
-        return hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:10]
+        return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:10]
+
+    def current_grades(self) -> dict[str, Grade]:
+        """An answer that was redone has lost its grade."""
+        digests = {key: result.answer_digest for key, result in self.results.read().items()}
+        return {
+            key: grade for key, grade in self.grades.read().items() if grade.answer_digest == digests.get(key)
+        }
 
     def transcript(self, key: str) -> Path:
         return self.path / "transcripts" / f"{key}.jsonl"

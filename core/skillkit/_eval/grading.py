@@ -15,7 +15,7 @@ from skillkit._eval.cases import Task
 from skillkit._eval.folder import RunFolder
 from skillkit._eval.measuring import changed_options, with_options
 from skillkit._eval.pool import Batch
-from skillkit._eval.records import Grade, Manifest, Target, Verdict
+from skillkit._eval.records import Grade, Manifest, Result, Target, Verdict
 
 _INSTRUCTIONS = """\
 Grade an answer against numbered assertions. The JSON object at the end holds the task, what its author \
@@ -65,17 +65,18 @@ def choose_grader(folder: RunFolder, given: Mapping[str, Any]) -> Target:
 
 
 def grading_batch(folder: RunFolder, manifest: Manifest, bench: Bench) -> Batch[Grade]:
-    results, done = folder.results.read(), folder.grades.read()
+    results, done = folder.results.read(), folder.current_grades()
     calls = {
-        call.key: partial(_grade, folder, bench, call.key, call.case, results[call.key].answer)
+        call.key: partial(_grade, folder, bench, call.case, results[call.key])
         for call in manifest.calls
         if isinstance(call.case, Task) and call.key in results and call.key not in done
     }
     return Batch(bench, calls, folder.grades, folder.failures)
 
 
-def _grade(folder: RunFolder, bench: Bench, key: str, task: Task, answer: str) -> Grade:
+def _grade(folder: RunFolder, bench: Bench, task: Task, result: Result) -> Grade:
     """The grader is not told whether the answer had the skills."""
+    key, answer = result.key, result.answer
     material = {
         "task": task.prompt,
         "expected_output": task.expected_output,
@@ -88,7 +89,8 @@ def _grade(folder: RunFolder, bench: Bench, key: str, task: Task, answer: str) -
     opinions = sorted(_opinions(reply.answer), key=lambda opinion: opinion.assertion)
     if [opinion.assertion for opinion in opinions] != list(range(1, len(task.assertions) + 1)):
         raise NoResult(f"the grader did not give one grade for each of the {len(task.assertions)} assertions")
-    return Grade(key=key, grader=bench.target, verdicts=tuple(_verdict(each, answer) for each in opinions))
+    verdicts = tuple(_verdict(opinion, answer) for opinion in opinions)
+    return Grade(key=key, answer_digest=result.answer_digest, grader=bench.target, verdicts=verdicts)
 
 
 def _opinions(reply: str) -> list[_Opinion]:

@@ -72,6 +72,8 @@ def write(folder: Path, files: Iterable[File]) -> None:
         path = folder / file.path
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.data)
+        if file.executable:
+            path.chmod(0o755)
 
 
 def sweep(tag: str) -> None:

@@ -1,9 +1,10 @@
 """What a run folder stores. A change that an older skillkit would misread needs a new format."""
 
+import hashlib
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from skillkit._eval.cases import Case, Task
 
@@ -29,11 +30,11 @@ class Target(Struct, frozen=True, kw_only=True):
 class Scope(Struct, frozen=True, kw_only=True):
     """What is asked, and how often."""
 
-    runs: int
+    runs: Annotated[int, Meta(ge=1)]
     skill: tuple[str, ...] = ()
     split: str | None = None
     limit: int | None = None
-    shard: str = "1/1"
+    shard: Annotated[str, Meta(pattern=r"^[1-9]\d*/[1-9]\d*$")] = "1/1"
 
     @property
     def shard_numbers(self) -> tuple[int, int]:
@@ -97,6 +98,10 @@ class Result(Record, frozen=True, kw_only=True):
     seconds: float
 
     @property
+    def answer_digest(self) -> str:
+        return hashlib.sha256(self.answer.encode()).hexdigest()[:16]
+
+    @property
     def tokens(self) -> int | None:
         return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
 
@@ -110,6 +115,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 
 class Grade(Record, frozen=True, kw_only=True):
+    answer_digest: str
     grader: Target
     verdicts: tuple[Verdict, ...]
     """One for each assertion, in order."""

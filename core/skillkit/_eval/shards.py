@@ -54,7 +54,7 @@ def gather(paths: Sequence[Path], *, every_shard: bool = True) -> Gathered:
             )
         shards[index] = folder
         results |= folder.results.read()
-        grades |= folder.grades.read()
+        grades |= folder.current_grades()
         if lacking := sum(call.key not in results for call in manifest.calls):
             gaps.append(f"{folder.path} lacks {lacking:,} of {count(len(manifest.calls), 'call')}")
     _, total = first.scope.shard_numbers

@@ -10,7 +10,7 @@ from skillkit._eval.report import Against, Report
 from skillkit._eval.statistics import Estimate
 from skillkit._prose import count
 
-_FORMATS = {"pass_rate": ".0%", "tokens": ",.0f", "seconds": ",.1f"}
+_FORMATS = {"pass_rate": "z.0%", "tokens": "z,.0f", "seconds": "z,.1f"}
 _ALL = "all skills"
 
 

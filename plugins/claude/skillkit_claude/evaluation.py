@@ -42,6 +42,7 @@ _INPUTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 class ClaudeEvaluator(Evaluator):
     skills_folder = ".claude/skills"
     has_listing_budget = True
+    thinking_levels = ("low", "medium", "high", "xhigh", "max")
 
     def login(self, folder: Path) -> Login:
         """It can use the credentials where they lie, so it renews them under its own lock."""

@@ -35,6 +35,8 @@ _VARIABLES = (
 
 
 class PiEvaluator(Evaluator):
+    thinking_levels = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+
     def login(self, folder: Path) -> Login:
         settings = pick(folder / "settings.json", "defaultProvider", "defaultModel", "httpProxy")
         models = json.dumps(pick(folder / "models.json", "providers") or {"providers": {}})
