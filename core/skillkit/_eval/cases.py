@@ -117,7 +117,7 @@ class _File:
     def _cases(self, root: Node, name_key: str, list_key: str, read: Callable[[int, Node], None]) -> None:
         is_bare_list = isinstance(root.value, list)
         fields = {list_key: root} if is_bare_list else self._fields(root, [list_key], [name_key])
-        if (name := self._text(fields.get(name_key))) and name != self.skill.name:
+        if (name := self._text(fields.get(name_key))) and name.lower() != self.skill.name:
             self._complain(
                 fields[name_key], f"`{name_key}` is '{name}', but the skill is '{self.skill.name}'"
             )
