@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import skillkit
 from evaluating import HOSTILE, SKILLS, queries, tasks
 from skillkit._eval import grading, statistics
-from skillkit._eval.cases import Query, check_evaluations, read_evaluations
 from skillkit._eval.choose import choose
 from skillkit._eval.records import Scope
+from skillkit._read.evaluations import Query, check_evaluations, read_evaluations
 from support import cli, real_corpus, write
 
 pytestmark = pytest.mark.usefixtures("home")

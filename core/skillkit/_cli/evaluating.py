@@ -18,7 +18,6 @@ from skillkit._cli.output import print_json, progress, say, table, warn
 from skillkit._errors import Problem, UsageError
 from skillkit._eval import isolation, rehearsal
 from skillkit._eval.bench import KEY_VARIABLE, Bench, Driver
-from skillkit._eval.cases import EVALUATIONS
 from skillkit._eval.folder import R, RunFolder
 from skillkit._eval.grading import choose_grader, grading_batch
 from skillkit._eval.measuring import Measurement
@@ -29,6 +28,7 @@ from skillkit._eval.report import Report, build
 from skillkit._eval.shards import gather
 from skillkit._eval.tables import heading, tables
 from skillkit._prose import count
+from skillkit._read.evaluations import EVALUATIONS
 from skillkit._workflow.site import find_root
 
 _LEAST_CELL_WIDTH = 60

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from skillkit._eval.cases import Case, Query
 from skillkit._eval.records import Scope
+from skillkit._read.evaluations import Case, Query
 
 TRAIN_SHARE = 0.6
 

@@ -11,9 +11,9 @@ from skillkit._corpus import Selection
 from skillkit._disk.owned import Owned
 from skillkit._disk.tree import Tree
 from skillkit._errors import Problem, SkillkitError, UsageError
-from skillkit._eval.cases import EVALUATIONS, IN_SKILL
 from skillkit._layout import CONFIG, MANIFEST, SKILLS
 from skillkit._plugins import Plugin
+from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
 from skillkit._render.delivery import Delivery
 from skillkit._render.user_files import UserFiles
 

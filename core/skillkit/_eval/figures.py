@@ -6,10 +6,10 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from skillkit._eval.cases import Query, Task
 from skillkit._eval.records import CONDITIONS, Condition, Verdict
 from skillkit._eval.shards import Gathered
 from skillkit._eval.statistics import Estimate, mean, proportion
+from skillkit._read.evaluations import Query, Task
 
 THRESHOLD = 0.5
 

@@ -11,11 +11,11 @@ import msgspec
 
 from skillkit._errors import Problem, SkillkitError, UsageError
 from skillkit._eval.bench import Ask, Bench, NoResult
-from skillkit._eval.cases import Task
 from skillkit._eval.folder import RunFolder
 from skillkit._eval.measuring import changed_options, with_options
 from skillkit._eval.pool import Batch
 from skillkit._eval.records import Grade, Manifest, Result, Target, Verdict
+from skillkit._read.evaluations import Task
 
 _INSTRUCTIONS = """\
 Grade an answer against numbered assertions. The JSON object at the end holds the task, what its author \

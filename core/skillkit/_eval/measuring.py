@@ -13,7 +13,6 @@ from skillkit._doctor.programs import find_program
 from skillkit._errors import Problem, SkillkitError, UsageError
 from skillkit._eval import isolation, rehearsal
 from skillkit._eval.bench import Ask, Bench, Driver, only_harness
-from skillkit._eval.cases import EVALUATIONS, TASKS_FILE, TRIGGER_FILE, Case, Query, Task, read_evaluations
 from skillkit._eval.choose import choose
 from skillkit._eval.corpus import Measured, digest
 from skillkit._eval.folder import RunFolder
@@ -23,6 +22,15 @@ from skillkit._items import Skill
 from skillkit._layout import SKILLS
 from skillkit._plugins import Plugins
 from skillkit._prose import some
+from skillkit._read.evaluations import (
+    EVALUATIONS,
+    TASKS_FILE,
+    TRIGGER_FILE,
+    Case,
+    Query,
+    Task,
+    read_evaluations,
+)
 from skillkit._schema import FORMAT
 
 _DEFAULT_RUNS = {"trigger": 3, "outputs": 1}

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from skillkit._eval.cases import Case, Task
+from skillkit._read.evaluations import Case, Task
 
 Kind = Literal["trigger", "outputs"]
 Condition = Literal["with", "without"]

@@ -4,12 +4,12 @@ from msgspec import Struct
 
 from skillkit._errors import UsageError
 from skillkit._eval import figures
-from skillkit._eval.cases import Query, Task
 from skillkit._eval.comparison import OutputComparison, TriggerComparison, compare_queries, compare_tasks
 from skillkit._eval.figures import OutputFigures, QueryFigures, TaskFigures, TriggerFigures
 from skillkit._eval.measuring import changed_options
 from skillkit._eval.records import Kind, Scope, Target
 from skillkit._eval.shards import Gathered
+from skillkit._read.evaluations import Query, Task
 
 
 class Against(Struct, kw_only=True):

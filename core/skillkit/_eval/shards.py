@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec import structs
 
 from skillkit._errors import Problem, SkillkitError
-from skillkit._eval.cases import Case
 from skillkit._eval.folder import MANIFEST, RunFolder
 from skillkit._eval.measuring import differences
 from skillkit._eval.records import Grade, Manifest, Result
 from skillkit._prose import count
+from skillkit._read.evaluations import Case
 
 
 @dataclass(frozen=True)
