@@ -41,6 +41,7 @@ CODES: dict[str, Severity] = {
     "unused-variable": "error",
     "profile": "error",
     "listing-budget": "error",
+    "evaluation": "error",
     "lint-setting": "error",
 }
 

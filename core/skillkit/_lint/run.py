@@ -7,6 +7,7 @@ from pathlib import Path
 from skillkit._lint import (
     contents,
     descriptions,
+    evaluations,
     forms,
     general,
     globs,
@@ -50,6 +51,7 @@ _CORPUS_CHECKS: tuple[CorpusCheck, ...] = (
     profiles.check,
     globs.check_manifest,
     templates.check_variables,
+    evaluations.check,
     switches.check,
 )
 _MOST_PASSES = 10
