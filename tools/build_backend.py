@@ -22,7 +22,7 @@ def build_sdist(sdist_directory: str, config_settings: dict[str, Any] | None = N
 class SiblingExtras(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         extras = {
-            extra: [f"skillkit-{extra}{self._locate(folder, metadata['version'])}"]
+            extra: [f"{metadata['name']}-{extra}{self._locate(folder, metadata['version'])}"]
             for extra, folder in self.config["siblings"].items()
         }
         extras |= self.config.get("third-party", {})

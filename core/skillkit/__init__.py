@@ -3,7 +3,7 @@
 The names here, and the modules without a leading underscore, are the public API.
 """
 
-from skillkit._api import load, pack, plan, plan_files, plan_uninstall
+from skillkit._api import load, pack, plan, plan_files, plan_uninstall, release_notes
 from skillkit._artifacts import Artifact, Block, Entry, File, Link, Note
 from skillkit._corpus import Selection
 from skillkit._errors import Problem, SkillkitError, UsageError
@@ -54,6 +54,7 @@ __all__ = [
     "plan",
     "plan_files",
     "plan_uninstall",
+    "release_notes",
     "render_text",
     "tokens",
 ]

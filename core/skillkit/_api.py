@@ -2,13 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from skillkit._artifacts import Artifact
 from skillkit._corpus import Selection
+from skillkit._harness import Release
 from skillkit._plugins import Plugins
 from skillkit._sources.spec import parse_source
 from skillkit._workflow import files, loading
@@ -88,6 +89,14 @@ def pack(
     """Plan what `skillkit pack` would do."""
     packing = Packing(harnesses=harnesses, profiles=profiles, languages=languages, version=version)
     return plan_pack(parse_source(_texts([corpus])[0], Path.cwd()), Path(out), Plugins(), packing).plan
+
+
+def release_notes(release_for: Callable[[str], Release]) -> dict[str, str]:
+    """Each harness's section of the release notes, by its title. `release_for` is given its name."""
+    plugins = Plugins()
+    every = plugins.require([*plugins.loaded, *plugins.broken])
+    sections = {plugin.harness.title: plugin.release_notes(release_for(plugin.name)) for plugin in every}
+    return {title: text for title, text in sections.items() if text}
 
 
 def _texts(sources: Sequence[Place]) -> list[str]:

@@ -1,5 +1,6 @@
 """What a plugin says about its harness."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -93,6 +94,20 @@ class Release:
 
     version: str
     changes: Sequence[str] = ()
-    """The titles of the changes that carry this harness's name as a label."""
+    """The titles, as Markdown, of the changes that carry this harness's name as a label."""
     steps: Sequence[NextStep] = ()
     """How this harness installs the released corpus, when the release holds one."""
+    package: str = ""
+    """This harness's npm package as `name@version`, when the release publishes one."""
+
+    def markdown(self, *, from_registry: Sequence[str] = ()) -> str:
+        """The usual section: the changes, then the steps.
+
+        `from_registry` is the command that installs `package`. Where there is one, it replaces the steps.
+        """
+        steps = [NextStep("install it", from_registry)] if self.package and from_registry else self.steps
+        blocks = ["\n".join(f"- {title}" for title in self.changes)]
+        for step in steps:
+            ending = f":\n\n```sh\n{shlex.join(step.command)}\n```" if step.command else "."
+            blocks.append(step.text[:1].upper() + step.text[1:] + ending)
+        return "\n\n".join(filter(None, blocks))

@@ -123,7 +123,14 @@ class Plugins:
         return f"unknown harness '{name}'{suggestion(name, {*self.loaded, *extras})}"
 
 
+def own_distribution() -> metadata.Distribution:
+    """Found through its built-in plugin, since it can be published under another name."""
+    distribution = metadata.entry_points(group="skillkit")[BUILT_IN].dist
+    assert distribution
+    return distribution
+
+
 def harness_extras() -> list[str]:
     """The harnesses that have a first-party plugin, installed or not."""
-    extras = metadata.metadata("skillkit").get_all("Provides-Extra") or []
+    extras = own_distribution().metadata.get_all("Provides-Extra") or []
     return [extra for extra in extras if extra not in ("all", "release", "watch")]

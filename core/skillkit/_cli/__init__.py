@@ -2,7 +2,6 @@
 
 import os
 import sys
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from skillkit._cli.commands import Commands
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
 from skillkit._errors import Problem, SkillkitError
+from skillkit._plugins import own_distribution
 
 app = typer.Typer(
     cls=Commands,
@@ -23,7 +23,7 @@ app = typer.Typer(
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        print(f"skillkit {metadata.version('skillkit')}")
+        print(f"skillkit {own_distribution().version}")
         raise typer.Exit
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Request, Skill, hookimpl
+from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Release, Request, Skill, hookimpl
 from skillkit.checkup import Checkup, Finding, Listing
 from skillkit_claude import doctor, listing, native, pack, render
 
@@ -74,6 +74,11 @@ def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
 @hookimpl
 def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     return doctor.diagnose(request, checkup)
+
+
+@hookimpl
+def skillkit_release_notes(release: Release) -> str:
+    return release.markdown()
 
 
 @hookimpl

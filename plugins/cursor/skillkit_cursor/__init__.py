@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit import (
+    Artifact,
+    Discovery,
+    Harness,
+    Location,
+    NextStep,
+    Note,
+    Release,
+    Request,
+    UserFiles,
+    hookimpl,
+)
 from skillkit.checkup import Checkup, Finding
 from skillkit_cursor import pack, render
 
@@ -60,3 +71,8 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     roots = (checkup.home / name for name in (".cursor", ".agents", ".claude", ".codex"))
     effect = "your own skill may be listed beside the project's"
     yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
+
+
+@hookimpl
+def skillkit_release_notes(release: Release) -> str:
+    return release.markdown()

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit import (
+    Artifact,
+    Discovery,
+    Harness,
+    Location,
+    NextStep,
+    Note,
+    Release,
+    Request,
+    UserFiles,
+    hookimpl,
+)
 from skillkit.checkup import Checkup, Finding
 from skillkit_opencode import pack, render
 
@@ -63,6 +74,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     roots = (checkup.user_folder, checkup.home / ".agents", checkup.home / ".claude")
     effect = "your own skill and the project's share a name, and chance decides between them"
     return checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
+
+
+@hookimpl
+def skillkit_release_notes(release: Release) -> str:
+    return release.markdown(from_registry=["opencode", "plugin", release.package])
 
 
 @hookimpl

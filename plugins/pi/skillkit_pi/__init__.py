@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Harness, Location, NextStep, Note, Request, UserFiles, hookimpl
+from skillkit import (
+    Artifact,
+    Discovery,
+    Harness,
+    Location,
+    NextStep,
+    Note,
+    Release,
+    Request,
+    UserFiles,
+    hookimpl,
+)
 from skillkit.checkup import Checkup, Finding
 from skillkit_pi import pack, render
 
@@ -71,6 +82,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     roots = (user, checkup.home / ".agents")
     effect = "the project's skill hides your own"
     yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
+
+
+@hookimpl
+def skillkit_release_notes(release: Release) -> str:
+    return release.markdown(from_registry=["pi", "install", "-l", f"npm:{release.package}"])
 
 
 @hookimpl

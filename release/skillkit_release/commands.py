@@ -1,0 +1,176 @@
+"""The subcommands of `skillkit release`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillkit import Problem, SkillkitError, UsageError
+from skillkit.cli import Json, print_json, say, warn, working_folder
+from skillkit_release import actions, options, reports
+from skillkit_release.bundle import Bundle
+from skillkit_release.check import objections
+from skillkit_release.decision import Wish, decide
+from skillkit_release.description import read_templates
+from skillkit_release.options import Exactly, Forge, Labels, Pre
+from skillkit_release.publishing import Publisher, perform
+from skillkit_release.pulls import Label, PullRequest
+from skillkit_release.repository import Repository
+from skillkit_release.settings import mistake, read_text
+from skillkit_release.workshop import workshop
+
+app = typer.Typer(help="Release from labelled pull requests.", no_args_is_help=True)
+
+
+@app.command()
+def plan(
+    context: typer.Context,
+    labels: Labels = None,
+    version: Exactly = None,
+    pre: Pre = None,
+    forge: Forge = None,
+    as_json: Json = False,
+) -> None:
+    """Give the next version and the reason, and change nothing."""
+    repository = Repository(working_folder(context), forge)
+    decision = decide(repository, options.wish(labels, version, pre))
+    reports.plan(decision, repository.settings.labels, as_json=as_json)
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    number: Annotated[
+        int | None, typer.Option("--pull", metavar="N", help="Ask GitHub for this one.")
+    ] = None,
+    labels: Labels = None,
+    description: Annotated[Path | None, typer.Option(metavar="FILE", help="The text for --labels.")] = None,
+    forge: Forge = None,
+    as_json: Json = False,
+) -> None:
+    """Check a pull request's release label, and its description as release notes."""
+    folder = working_folder(context)
+    repository = Repository(folder, forge)
+    if labels is None and description is None:
+        pull = _pull_request(repository, number)
+    elif number is None:
+        body = read_text(folder / description) if description else ""
+        pull = PullRequest(0, "", tuple(map(Label, options.names(labels or []))), body)
+    else:
+        raise UsageError("--pull goes with neither --labels nor --description")
+    known = repository.settings.labels
+    if causes := list(objections(pull, known, read_templates(repository.git.root))):
+        raise SkillkitError(*(Problem(cause, f"#{pull.number}" if pull.number else "") for cause in causes))
+    intent = pull.intent(known) or "none"
+    if as_json:
+        print_json({"ok": True, "intent": intent})
+    else:
+        say(
+            f"Ready to merge; it asks for {'no' if intent == 'none' else f'a {intent}'} release.",
+            style="green",
+        )
+
+
+@app.command()
+def notes(
+    context: typer.Context,
+    labels: Labels = None,
+    version: Exactly = None,
+    pre: Pre = None,
+    forge: Forge = None,
+    as_json: Json = False,
+) -> None:
+    """Print the release notes, as Markdown."""
+    repository = Repository(working_folder(context), forge)
+    decision = decide(repository, options.wish(labels, version, pre), again=True)
+    if not decision.tag:
+        return reports.nothing(decision, as_json=as_json)
+    with workshop(repository, decision) as shop:
+        text = shop.notes()
+    return reports.result(decision, notes=text) if as_json else say(text.rstrip())
+
+
+@app.command()
+def build(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")] = Path("dist"),
+    labels: Labels = None,
+    version: Exactly = None,
+    pre: Pre = None,
+    forge: Forge = None,
+    as_json: Json = False,
+) -> None:
+    """Build and check every package at the next version, from a copy of this commit."""
+    folder = working_folder(context)
+    repository = Repository(folder, forge)
+    if not (repository.settings.python or repository.settings.corpus):
+        raise mistake("needs a [python] or a [corpus] table, or there is nothing to build")
+    decision = decide(repository, options.wish(labels, version, pre), again=True)
+    if not decision.tag:
+        return reports.nothing(decision, as_json=as_json)
+    with workshop(repository, decision) as shop:
+        bundle = shop.build()
+        bundle.save(folder / out)
+    if as_json:
+        return reports.result(decision, files=[path.name for path in bundle.files])
+    return say(f"Built and checked {bundle.version}: {len(bundle.files)} files in {out}.", style="green")
+
+
+@app.command()
+def publish(
+    context: typer.Context,
+    built: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="Publish this build.")] = None,
+    labels: Labels = None,
+    version: Exactly = None,
+    pre: Pre = None,
+    forge: Forge = None,
+    index: options.Index = "",
+    upload_url: options.UploadUrl = "",
+    registry: options.Registry = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Build and show, and publish nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Build, tag, upload and create the GitHub release. After a failure, run it again."""
+    folder = working_folder(context)
+    repository = Repository(folder, forge)
+    publisher = Publisher(repository, index, upload_url, registry)
+    wish = options.wish(labels, version, pre)
+    bundle = built and _earlier_build(folder / built, repository, wish)
+    # Without a forge no release marks the end, so only the index can tell whether a tag is finished.
+    decision = decide(
+        repository, Wish(version=bundle.version) if bundle else wish, again=not repository.github
+    )
+    if not decision.tag:
+        return reports.nothing(decision, as_json=as_json)
+    with ExitStack() as stack:
+        bundle = bundle or stack.enter_context(workshop(repository, decision)).build()
+        steps = publisher.survey(bundle)
+        if not dry_run:
+            perform(steps)
+    if not repository.github:
+        warn(f"there is no forge, so no GitHub release is made, and {decision.tag.name} is yours to push")
+    return reports.publication(decision, steps, bundle.notes, dry_run=dry_run, as_json=as_json)
+
+
+def _pull_request(repository: Repository, number: int | None) -> PullRequest:
+    if number is not None:
+        if not repository.github:
+            raise UsageError("--pull needs --repository OWNER/NAME or GITHUB_REPOSITORY")
+        return repository.github.pull(number)
+    if pull := actions.event_pull_request():
+        return pull
+    raise UsageError("outside a pull request's workflow, give --pull N, or --labels and --description FILE")
+
+
+def _earlier_build(folder: Path, repository: Repository, wish: Wish) -> Bundle:
+    bundle = Bundle.load(folder)
+    if wish not in (Wish(), Wish(version=bundle.version)):
+        raise UsageError(
+            f"--from gives the version, {bundle.version}; leave out --labels, --version and --pre"
+        )
+    if bundle.commit != repository.git.head:
+        raise SkillkitError(
+            Problem(f"was built from {bundle.commit[:12]}; check that commit out", str(folder))
+        )
+    return bundle

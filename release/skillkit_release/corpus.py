@@ -1,0 +1,106 @@
+"""The corpus in a release: its packed form, and how its items have changed."""
+
+import gzip
+import json
+import re
+import tarfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import skillkit
+from skillkit import NextStep, Plan, SkillkitError, UsageError
+from skillkit.cli import warn
+from skillkit_release.settings import Corpus, mistake
+from skillkit_release.versions import Version
+
+_PACK_LOCK = "skillkit-pack.lock"
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Packed:
+    folder: Path
+    steps: list[tuple[str, NextStep]]
+    """For someone who has unpacked the archive."""
+    packages: dict[str, Package]
+    """The npm packages that are to be published, by harness."""
+    archive_name: str
+
+    def archive(self, out: Path, timestamp: int) -> Path:
+        def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+            member.mode = 0o755 if member.mode & 0o100 else 0o644
+            member.mtime, member.uid, member.gid, member.uname, member.gname = timestamp, 0, 0, "", ""
+            return None if member.name == f"{self.folder.name}/{_PACK_LOCK}" else member
+
+        path = out / self.archive_name
+        with gzip.GzipFile(path, "wb", mtime=timestamp) as file, tarfile.open(fileobj=file, mode="w") as tar:
+            tar.add(self.folder, self.folder.name, filter=anonymous)
+        return path
+
+
+def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed:
+    # GitHub would rename a file with any other character.
+    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{copy.name}-plugins").strip("-")
+    folder = parent / name
+    plan: Plan = skillkit.pack(
+        _source(copy, settings),
+        folder,
+        harnesses=settings.harnesses,
+        profiles=settings.profiles,
+        languages=settings.languages,
+        version=str(version),
+    )
+    plan.apply()
+    steps = [(harness, _relocated(step, folder)) for harness, step in plan.steps]
+    manifests = sorted(folder.glob("*/package.json")) if settings.npm else []
+    packages = {
+        path.parent.name: Package(json.loads(path.read_bytes())["name"], path.parent) for path in manifests
+    }
+    return Packed(folder, steps, packages, f"{name}-{version}.tar.gz")
+
+
+def item_changes(before: Path | None, after: Path, settings: Corpus) -> dict[str, list[str]]:
+    """The ids of the items that were added, changed and removed between two copies of the repository."""
+    new = _contents(_source(after, settings), settings)
+    try:
+        old = _contents(before / settings.path, settings) if before else {}
+    except UsageError:  # there was no such corpus or profile yet
+        old = {}
+    except SkillkitError as error:
+        warn(f"the notes list no items, as the last release's corpus cannot be read: {error.problems[0]}")
+        return {}
+    return {
+        "added": sorted(new.keys() - old.keys()),
+        "changed": sorted(id for id in new if old.get(id, new[id]) != new[id]),
+        "removed": sorted(old.keys() - new.keys()),
+    }
+
+
+def _source(copy: Path, settings: Corpus) -> Path:
+    source = (copy / settings.path).resolve()
+    if not (source.is_dir() and source.is_relative_to(copy.resolve())):
+        raise mistake(f"'{settings.path}' in `corpus.path` names no committed folder")
+    return source
+
+
+def _contents(source: Path, settings: Corpus) -> dict[str, Any]:
+    found = skillkit.load(source, profiles=settings.profiles, languages=settings.languages, user_layer=False)
+    checks = (*found.guards, *found.patterns, *found.gates, *found.hooks)
+    return {
+        **{item.id: replace(item, path=Path(), source="") for item in found.items},
+        **{f"mcp/{name}": server for name, server in found.mcp.items()},
+        **{f"{type(check).__name__.lower()}/{check.id}": check for check in checks},
+    }
+
+
+def _relocated(step: NextStep, folder: Path) -> NextStep:
+    def relocate(text: str) -> str:
+        return text.replace(str(folder), f"./{folder.name}")
+
+    return NextStep(relocate(step.text), [relocate(argument) for argument in step.command])

@@ -1,0 +1,183 @@
+"""GitHub's REST API. No failure is ever taken for an empty answer."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+import requests
+
+from skillkit import SkillkitError, UsageError
+from skillkit.cli import progress
+from skillkit_release import web
+from skillkit_release.programs import redact, variable
+from skillkit_release.pulls import PullRequest
+
+T = TypeVar("T")
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_ATTEMPTS = 4
+_LONGEST_WAIT = 600
+_LONGEST_NOTES = 125_000
+
+
+class _Commit(msgspec.Struct):
+    sha: str
+
+
+class _Tag(msgspec.Struct):
+    name: str
+    commit: _Commit
+
+
+class _Repository(msgspec.Struct):
+    default_branch: str
+
+
+class _Comparison(msgspec.Struct):
+    status: str
+
+
+class _Asset(msgspec.Struct):
+    name: str
+    url: str
+
+
+class _Release(msgspec.Struct):
+    tag_name: str
+    draft: bool
+    url: str
+    upload_url: str
+    assets: list[_Asset]
+
+
+class GitHub:
+    def __init__(self, name: str) -> None:
+        if not re.fullmatch(r"[\w.-]+/[\w.-]+", name):
+            raise UsageError("--repository must be OWNER/NAME")
+        api = web.address(variable("GITHUB_API_URL") or "https://api.github.com", "GITHUB_API_URL")
+        self.name = name
+        self.page = f"{(variable('GITHUB_SERVER_URL') or 'https://github.com').rstrip('/')}/{name}"
+        self._base = f"{api}repos/{name}"
+        self._token = variable("GITHUB_TOKEN", "GH_TOKEN")
+        if not re.fullmatch(r"[!-~]*", self._token):
+            raise UsageError("the GitHub token holds a space, a line break or a character beyond ASCII")
+
+    def default_branch(self) -> str:
+        return self._get("", _Repository).default_branch
+
+    def is_on_branch(self, commit: str, branch: str) -> bool:
+        comparison = self._get(f"/compare/{quote(branch)}...{commit}?per_page=1", _Comparison)
+        return comparison.status in ("identical", "behind")
+
+    def tags(self) -> dict[str, str]:
+        return {tag.name: tag.commit.sha for tag in self._pages("/tags", list[_Tag])}
+
+    def pull(self, number: int) -> PullRequest:
+        return self._get(f"/pulls/{number}", PullRequest)
+
+    def pulls_of(self, commit: str) -> list[PullRequest]:
+        return list(self._pages(f"/commits/{commit}/pulls", list[PullRequest]))
+
+    def has_release(self, tag: str) -> bool:
+        """A draft does not count."""
+        return self._send("GET", f"{self._base}/releases/tags/{quote(tag)}", may_be_missing=True).ok
+
+    def create_tag(self, tag: str, commit: str) -> None:
+        self._send("POST", f"{self._base}/git/refs", json={"ref": f"refs/tags/{tag}", "sha": commit})
+
+    def create_release(
+        self, tag: str, notes: str, assets: Sequence[Path], *, is_prerelease: bool, is_latest: bool
+    ) -> None:
+        """It is a draft until it has its files. A draft that is already there is finished."""
+        drafts = (each for each in self._pages("/releases", list[_Release]) if each.draft)
+        draft = next((each for each in drafts if each.tag_name == tag), None) or self._draft(tag, notes)
+        for stale in draft.assets:
+            if stale.name in (path.name for path in assets):
+                self._send("DELETE", stale.url)
+        for path in assets:
+            url = f"{draft.upload_url.partition('{')[0]}?name={quote(path.name)}"
+            self._send("POST", url, data=path.read_bytes(), media_type="application/octet-stream")
+        fields = {"draft": False, "prerelease": is_prerelease, "make_latest": str(is_latest).lower()}
+        self._send("PATCH", draft.url, json={"tag_name": tag, **fields})
+
+    def _draft(self, tag: str, notes: str) -> _Release:
+        if len(notes) > _LONGEST_NOTES:
+            ending = "\n\nThese notes are cut short. `skillkit release notes` at this tag prints them all.\n"
+            notes = notes[: _LONGEST_NOTES - len(ending)] + ending
+        fields = {"tag_name": tag, "name": tag, "body": notes, "draft": True}
+        return _decode(self._send("POST", f"{self._base}/releases", json=fields), _Release)
+
+    def _get(self, path: str, shape: type[T]) -> T:
+        return _decode(self._send("GET", self._base + path), shape)
+
+    def _pages(self, path: str, shape: type[list[T]]) -> Iterator[T]:
+        url: str | None = f"{self._base}{path}?per_page=100"
+        while url:
+            response = self._send("GET", url)
+            yield from _decode(response, shape)
+            url = response.links.get("next", {}).get("url")
+
+    def _send(
+        self, method: str, url: str, *, may_be_missing: bool = False, media_type: str = "", **content: Any
+    ) -> requests.Response:
+        headers = _HEADERS | ({"Content-Type": media_type} if media_type else {})
+        for attempt in range(1, _ATTEMPTS + 1):
+            response = web.send(method, url, headers=headers, auth=self._authorize, **content)
+            if response.ok or (may_be_missing and response.status_code == 404):
+                return response
+            wait = _wait(response, attempt)
+            if wait is None or wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
+                break
+            progress(f"GitHub answered {response.status_code}; trying again in {wait} s")
+            time.sleep(wait)
+        if wait is not None:
+            remedy = f"Repeat the command in {wait} s or later."
+        elif self._token:
+            remedy = (
+                "A token needs `pull-requests: read` and `contents: read`; to publish, `contents: write`."
+            )
+        else:
+            remedy = "GITHUB_TOKEN is not set."
+        cause = f"GitHub answered {method} {url} with {response.status_code}: {_complaint(response)}"
+        raise SkillkitError(redact(cause), remedy=remedy)
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        """As a plain header, the token would lose to an entry in ~/.netrc."""
+        if self._token:
+            request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+
+def _wait(response: requests.Response, attempt: int) -> int | None:
+    """The seconds to wait before another try, as GitHub's documentation asks, or `None` if none can help."""
+    headers = response.headers
+    is_refusal = response.status_code in (403, 429)
+    # A write that met a server error may have happened all the same.
+    is_outage = response.status_code >= 500 and response.request.method == "GET"
+    if not (is_refusal or is_outage):
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return int(headers["retry-after"])
+    if is_outage:
+        return 1 << attempt
+    if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
+        return max(int(headers["x-ratelimit-reset"]) - int(time.time()), 0) + 1
+    return 30 << attempt if response.status_code == 429 or "rate limit" in response.text else None
+
+
+def _complaint(response: requests.Response) -> str:
+    with suppress(ValueError, KeyError, TypeError):
+        answer = response.json()
+        return f"{answer['message']} {answer.get('errors', '')}".strip()
+    return response.reason
+
+
+def _decode(response: requests.Response, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(response.content, type=shape)
+    except msgspec.DecodeError as error:
+        raise SkillkitError(f"the answer from {response.url} is not GitHub's: {error}") from None

@@ -1,0 +1,73 @@
+"""Release notes: the changes by label, the corpus's items, and a section from each harness."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import indent
+
+from skillkit import Release, release_notes
+from skillkit_release.corpus import Packed
+from skillkit_release.description import Description
+from skillkit_release.pulls import PullRequest
+from skillkit_release.settings import Labels, fold
+from skillkit_release.versions import Version
+
+_GROUPS = ("major", "minor", "patch", "dependency", "other")
+
+
+def changes(pulls: Sequence[PullRequest], labels: Labels, templates: Sequence[str]) -> Iterator[str]:
+    for group in _GROUPS:
+        if members := [pull for pull in pulls if _group(pull, labels) == group]:
+            yield f"## {group.capitalize()} changes"
+            yield from (_entry(pull, templates) for pull in members)
+
+
+def items(changed: Mapping[str, list[str]]) -> Iterator[str]:
+    lines = [
+        f"- {change.capitalize()}: {', '.join(f'`{id}`' for id in ids)}"
+        for change, ids in changed.items()
+        if ids
+    ]
+    if lines:
+        yield from ("## Corpus", "\n".join(lines))
+
+
+def harnesses(
+    version: Version, pulls: Sequence[PullRequest], labels: Labels, packed: Packed | None
+) -> Iterator[str]:
+    noted = [pull for pull in pulls if _group(pull, labels)]
+
+    def release_for(harness: str) -> Release:
+        package = packed.packages.get(harness) if packed else None
+        return Release(
+            version=str(version),
+            changes=[_title(pull) for pull in noted if fold(harness) in map(fold, pull.label_names)],
+            steps=[step for name, step in packed.steps if name == harness] if packed else [],
+            package=f"{package.name}@{version}" if package else "",
+        )
+
+    if sections := release_notes(release_for):
+        yield "## Harnesses"
+        if packed:
+            yield f"Where a step names `./{packed.folder.name}`, unpack `{packed.archive_name}` first."
+        for title, text in sections.items():
+            yield from (f"### {title}", text.strip())
+
+
+def _group(pull: PullRequest, labels: Labels) -> str | None:
+    if "none" in labels.intents(pull.label_names):
+        return None
+    return "dependency" if pull.is_dependabots else pull.intent(labels) or "other"
+
+
+def _entry(pull: PullRequest, templates: Sequence[str]) -> str:
+    """As part of a list item, a description with an unclosed code block cannot swallow the next one."""
+    notes = "" if pull.is_dependabots else Description(pull.body, templates).notes()
+    return f"- **{_title(pull)}**\n\n{indent(notes.expandtabs(4), '  ')}" if notes else f"- {_title(pull)}"
+
+
+def _title(pull: PullRequest) -> str:
+    """A title is plain text, but for its code spans."""
+    pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(pull.title.split()))
+    pieces[::2] = (re.sub(r"[\\`*_\[\]<>&~$#]|^[-+]", r"\\\g<0>", text) for text in pieces[::2])
+    title = re.sub(r"^(\d+)([.)] )", r"\1\\\2", "".join(pieces))
+    return f"{title} (#{pull.number})"

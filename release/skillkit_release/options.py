@@ -1,0 +1,48 @@
+"""The options that the release commands share."""
+
+from typing import Annotated
+
+import typer
+
+from skillkit import UsageError
+from skillkit_release.decision import Wish
+from skillkit_release.versions import Stage, Version
+
+Labels = Annotated[
+    list[str] | None, typer.Option("--labels", metavar="A,B", help="Go by these, and not by pull requests.")
+]
+Exactly = Annotated[str | None, typer.Option("--version", metavar="X.Y.Z", help="Release this version.")]
+Pre = Annotated[Stage | None, typer.Option("--pre", help="Make a prerelease of the next version.")]
+Forge = Annotated[
+    str | None,
+    typer.Option(
+        "--repository", metavar="OWNER/NAME", envvar="GITHUB_REPOSITORY", help="Its name on GitHub."
+    ),
+]
+Index = Annotated[
+    str, typer.Option("--index", metavar="URL", envvar="SKILLKIT_INDEX", help="The index, as pip reads it.")
+]
+UploadUrl = Annotated[
+    str,
+    typer.Option("--upload-url", metavar="URL", envvar="SKILLKIT_UPLOAD_URL", help="Where it takes files."),
+]
+Registry = Annotated[
+    str, typer.Option("--registry", metavar="URL", envvar="SKILLKIT_REGISTRY", help="The npm registry.")
+]
+
+
+def names(values: list[str]) -> list[str]:
+    """A repeatable option's comma lists, as one list."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def wish(labels: list[str] | None, version: str | None, stage: Stage | None) -> Wish:
+    """An empty --version is none, so that a workflow can pass on an input that was left blank."""
+    if not (version and version.strip()):
+        return Wish(labels and names(labels), stage=stage)
+    if labels or stage:
+        raise UsageError("--version goes with neither --labels nor --pre")
+    try:
+        return Wish(version=Version.parse(version))
+    except ValueError as error:
+        raise UsageError(f"--version: {error}") from None

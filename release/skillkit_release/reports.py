@@ -1,0 +1,85 @@
+"""What the release commands print."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skillkit.cli import print_json, say, table
+from skillkit_release import actions
+from skillkit_release.decision import Decision
+from skillkit_release.publishing import Step
+from skillkit_release.settings import Labels
+
+
+def plan(decision: Decision, labels: Labels, *, as_json: bool) -> None:
+    """Also to the job, when this runs in GitHub Actions."""
+    rows = [
+        (
+            f"#{pull.number}",
+            "dependabot" if pull.is_dependabots else pull.intent(labels) or "no label",
+            pull.title,
+        )
+        for pull in decision.pulls
+    ]
+    actions.set_outputs(_facts(decision))
+    actions.add_summary("\n".join([_sentence(decision), "", *(f"- {row[0]}: {row[1]}" for row in rows)]))
+    if as_json:
+        pulls = [{"number": p.number, "title": p.title, "intent": p.intent(labels)} for p in decision.pulls]
+        result(decision, pull_requests=pulls)
+        return
+    say(_sentence(decision), style="bold")
+    if rows:
+        table(("PULL", "ASKS FOR", "TITLE"), rows)
+
+
+def result(decision: Decision, **more: Any) -> None:
+    print_json({"ok": True, **_facts(decision), "explanation": decision.explanation, **more})
+
+
+def nothing(decision: Decision, *, as_json: bool) -> None:
+    if as_json:
+        result(decision)
+    else:
+        say(_sentence(decision), err=True)
+
+
+def publication(
+    decision: Decision, steps: Sequence[Step], notes: str, *, dry_run: bool, as_json: bool
+) -> None:
+    assert decision.tag
+    new = "missing" if dry_run else "published"
+    rows = [
+        (step.action, name, step.place, new if name in step.missing else "present")
+        for step in steps
+        for name in step.found
+    ]
+    if as_json:
+        fields = [dict(zip(("action", "name", "place", "state"), row, strict=True)) for row in rows]
+        result(decision, dry_run=dry_run, steps=fields, notes=notes)
+        return
+    if dry_run:
+        say(notes)
+    table(("STEP", "WHAT", "WHERE", "STATE"), rows)
+    if dry_run:
+        say("This was a dry run; nothing was published.")
+    else:
+        say(f"{decision.tag.version} is published.", style="green")
+
+
+def _facts(decision: Decision) -> dict[str, str | bool | None]:
+    tag, previous = decision.tag, decision.previous
+    return {
+        "version": str(tag.version) if tag else None,
+        "previous": str(previous.version) if previous else None,
+        "reason": decision.reason,
+        "python_version": tag.version.python if tag else None,
+        "tag": tag.name if tag else None,
+        "prerelease": bool(tag and tag.version.stage),
+    }
+
+
+def _sentence(decision: Decision) -> str:
+    if not decision.tag:
+        last = f" The last release is {decision.previous.version}." if decision.previous else ""
+        return f"Nothing to release ({decision.reason}): {decision.explanation}.{last}"
+    after = f"after {decision.previous.version}" if decision.previous else "as the first"
+    return f"Release {decision.tag.version}, {after}: {decision.explanation}."

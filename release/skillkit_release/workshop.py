@@ -1,0 +1,76 @@
+"""Making a release's notes and files from a copy of its commit. The working tree is never touched."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillkit.cli import warn
+from skillkit_release import corpus, distributions, notes, npm
+from skillkit_release.bundle import Bundle
+from skillkit_release.decision import Decision
+from skillkit_release.description import read_templates
+from skillkit_release.repository import Repository
+from skillkit_release.stamping import stamp
+
+
+class Workshop:
+    def __init__(self, repository: Repository, decision: Decision, scratch: Path) -> None:
+        assert decision.tag
+        self._repository = repository
+        self._settings = repository.settings
+        self._decision = decision
+        self._tag = decision.tag
+        self._scratch = scratch
+        self._copy = repository.git.export(decision.tag.commit, scratch / "now")
+        if repository.git.has_uncommitted_changes():
+            warn("uncommitted changes are not part of the release")
+        if (self._copy / ".gitmodules").exists():
+            warn("submodules are not part of the release")
+
+    def notes(self) -> str:
+        pulls, labels = self._decision.pulls, self._settings.labels
+        blocks = [
+            *notes.changes(pulls, labels, read_templates(self._copy)),
+            *notes.items(self._item_changes()),
+            *notes.harnesses(self._tag.version, pulls, labels, self._packed),
+        ]
+        if (github := self._repository.github) and (previous := self._decision.previous):
+            blocks.append(f"[All changes]({github.page}/compare/{previous.name}...{self._tag.name})")
+        return "\n\n".join(blocks or [f"Version {self._tag.version}."]) + "\n"
+
+    def build(self) -> Bundle:
+        version, timestamp = self._tag.version, self._repository.git.commit_time()
+        text = self.notes()  # before stamping changes the copy
+        out = self._scratch / "out"
+        out.mkdir()
+        python, packages, assets = {}, {}, []
+        if self._settings.python:
+            projects = stamp(self._copy, self._settings.python, version.python)
+            python = distributions.build_all(projects, version.python, out, timestamp)
+        if packed := self._packed:
+            assets.append(packed.archive(out, timestamp))
+            folders = [package.folder for package in packed.packages.values()]
+            github = self._repository.github
+            packages = npm.tarballs(folders, out, github.page if github else "")
+        return Bundle(version, self._tag.commit, text, python, packages, assets)
+
+    @cached_property
+    def _packed(self) -> corpus.Packed | None:
+        settings = self._settings.corpus
+        return settings and corpus.pack(self._copy, settings, self._tag.version, self._scratch)
+
+    def _item_changes(self) -> dict[str, list[str]]:
+        if not self._settings.corpus:
+            return {}
+        previous = self._decision.previous
+        before = previous and self._repository.git.export(previous.commit, self._scratch / "before")
+        return corpus.item_changes(before, self._copy, self._settings.corpus)
+
+
+@contextmanager
+def workshop(repository: Repository, decision: Decision) -> Iterator[Workshop]:
+    """What it builds lasts until the block ends."""
+    with TemporaryDirectory(prefix="skillkit-release-") as scratch:
+        yield Workshop(repository, decision, Path(scratch).resolve())
