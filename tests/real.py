@@ -101,20 +101,25 @@ def _install(folder):
     shutil.copy(ripgrep, folder / "node_modules" / ".bin")
 
 
-@pytest.fixture(scope="session")
-def harness_bin():
-    """The folder with the harnesses' executables and their Node, installed on first use."""
+def cached(key, install):
+    """A folder that outlives the run, which `install` fills the first time that these bytes are the key."""
     _require_linux()
     import fcntl
 
-    folder = CACHE / hashlib.sha256(MANIFEST.read_bytes()).hexdigest()[:16]
+    folder = CACHE / hashlib.sha256(key).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel workers wait for the one that installs.
         if not (folder / "installed").exists():
-            _install(folder)
+            install(folder)
             (folder / "installed").touch()
-    return folder / "node_modules" / ".bin"
+    return folder
+
+
+@pytest.fixture(scope="session")
+def harness_bin():
+    """The folder with the harnesses' executables and their Node, installed on first use."""
+    return cached(MANIFEST.read_bytes(), _install) / "node_modules" / ".bin"
 
 
 @pytest.fixture(scope="session")

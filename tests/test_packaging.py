@@ -13,7 +13,7 @@ from uv import find_uv_bin
 from support import HARNESSES, ROOT, commit, git
 
 pytestmark = pytest.mark.packaging
-DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES)}
+DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES), "skillkit-release"}
 
 
 def run(*command, cwd=None, code=0):

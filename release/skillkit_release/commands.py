@@ -136,11 +136,10 @@ def publish(
     repository = Repository(folder, forge)
     publisher = Publisher(repository, index, upload_url, registry)
     wish = options.wish(labels, version, pre)
-    bundle = built and _earlier_build(folder / built, repository, wish)
+    if bundle := _earlier_build(folder / built, repository, wish) if built else None:
+        wish = Wish(version=bundle.version)
     # Without a forge no release marks the end, so only the index can tell whether a tag is finished.
-    decision = decide(
-        repository, Wish(version=bundle.version) if bundle else wish, again=not repository.github
-    )
+    decision = decide(repository, wish, again=bool(wish.version) or not repository.github)
     if not decision.tag:
         return reports.nothing(decision, as_json=as_json)
     with ExitStack() as stack:

@@ -41,7 +41,7 @@ def decide(repository: Repository, wish: Wish, *, again: bool = False) -> Decisi
         if github and not github.has_release(own.name):
             return _release(repository, own, "unfinished", f"{own.name} has no GitHub release yet")
         explanation = f"this commit is tagged {own.name}"
-        if again or wish.version:
+        if again:
             return _release(repository, own, "already-released", explanation)
         return Decision("already-released", explanation, last)
     if later := _later_release(repository):

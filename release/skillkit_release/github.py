@@ -1,21 +1,25 @@
 """GitHub's REST API. No failure is ever taken for an empty answer."""
 
+from __future__ import annotations
+
 import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
-import requests
 
 from skillkit import SkillkitError, UsageError
 from skillkit.cli import progress
 from skillkit_release import web
 from skillkit_release.programs import redact, variable
 from skillkit_release.pulls import PullRequest
+
+if TYPE_CHECKING:
+    import requests
 
 T = TypeVar("T")
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}

@@ -1,18 +1,22 @@
 """A Python package index: its simple API to see what it has, and twine to add to it."""
 
+from __future__ import annotations
+
 import hashlib
 import re
 from collections.abc import Sequence
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin, urlsplit
-
-import requests
 
 from skillkit import SkillkitError, UsageError
 from skillkit_release import web
 from skillkit_release.programs import secrets, twine, variable
 from skillkit_release.settings import FILE
+
+if TYPE_CHECKING:
+    import requests
 
 _MOST_REDIRECTS = 5
 

@@ -1,17 +1,20 @@
 """HTTP, with failures that can be shown."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
-
-import requests
 
 from skillkit import SkillkitError, UsageError
 from skillkit_release.programs import redact
 
+if TYPE_CHECKING:
+    import requests
+
 _TIMEOUT = 60
 
 
-def send(method: str, url: str, **options: Any) -> requests.Response:
+def send(method: str, url: str, **options: Any) -> "requests.Response":
+    import requests  # slow, and `skillkit --help` loads us
+
     try:
         return requests.request(method, url, timeout=_TIMEOUT, **options)
     except requests.RequestException as error:

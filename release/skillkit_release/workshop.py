@@ -7,12 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skillkit.cli import warn
-from skillkit_release import corpus, distributions, notes, npm
+from skillkit_release import corpus, notes, npm
 from skillkit_release.bundle import Bundle
 from skillkit_release.decision import Decision
 from skillkit_release.description import read_templates
 from skillkit_release.repository import Repository
-from skillkit_release.stamping import stamp
 
 
 class Workshop:
@@ -47,7 +46,9 @@ class Workshop:
         out.mkdir()
         python, packages, assets = {}, {}, []
         if self._settings.python:
-            projects = stamp(self._copy, self._settings.python, version.python)
+            from skillkit_release import distributions, stamping  # slow, and `skillkit --help` loads us
+
+            projects = stamping.stamp(self._copy, self._settings.python, version.python)
             python = distributions.build_all(projects, version.python, out, timestamp)
         if packed := self._packed:
             assets.append(packed.archive(out, timestamp))
@@ -59,13 +60,13 @@ class Workshop:
     @cached_property
     def _packed(self) -> corpus.Packed | None:
         settings = self._settings.corpus
-        return settings and corpus.pack(self._copy, settings, self._tag.version, self._scratch)
+        return corpus.pack(self._copy, settings, self._tag.version, self._scratch) if settings else None
 
     def _item_changes(self) -> dict[str, list[str]]:
         if not self._settings.corpus:
             return {}
         previous = self._decision.previous
-        before = previous and self._repository.git.export(previous.commit, self._scratch / "before")
+        before = self._repository.git.export(previous.commit, self._scratch / "before") if previous else None
         return corpus.item_changes(before, self._copy, self._settings.corpus)
 
 

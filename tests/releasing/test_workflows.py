@@ -1,0 +1,24 @@
+"""What actionlint does not ask of the workflows."""
+
+import pytest
+import yaml
+
+from support import ROOT
+
+WORKFLOWS = {path.name: yaml.safe_load(path.read_bytes()) for path in ROOT.glob(".github/workflows/*.yml")}
+
+
+@pytest.mark.parametrize("name", ["ci.yml", "publish.yml", "pull-request.yml"])
+def test_no_expression_reaches_a_shell_and_only_publishing_can_write(name):
+    workflow = WORKFLOWS[name]
+    for job_name, job in workflow["jobs"].items():
+        assert not [step for step in job.get("steps", ()) if "${{" in step.get("run", "")]
+        assert ("write" in job.get("permissions", workflow["permissions"]).values()) == (
+            job_name == "publish"
+        )
+
+
+def test_publishing_waits_for_the_tests():
+    jobs = WORKFLOWS["publish.yml"]["jobs"]
+    assert (jobs["publish"]["needs"], jobs["build"]["needs"]) == ("build", "verify")
+    assert jobs["verify"]["uses"].endswith("/ci.yml")
