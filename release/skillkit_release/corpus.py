@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import skillkit
-from skillkit import NextStep, Plan, SkillkitError, UsageError
+from skillkit import NextStep, Plan, Selection, SkillkitError, UsageError
 from skillkit.cli import warn
 from skillkit_release.settings import Corpus, mistake
-from skillkit_release.versions import Version
+from skillkit_release.versions import ZERO, Version
 
 _PACK_LOCK = "skillkit-pack.lock"
 
@@ -26,6 +26,7 @@ class Package:
 @dataclass(frozen=True)
 class Packed:
     folder: Path
+    selection: Selection
     steps: list[tuple[str, NextStep]]
     """For someone who has unpacked the archive."""
     packages: dict[str, Package]
@@ -48,28 +49,21 @@ def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed
     # GitHub would rename a file with any other character.
     name = re.sub(r"[^A-Za-z0-9]+", "-", f"{copy.name}-plugins").strip("-")
     folder = parent / name
-    plan: Plan = skillkit.pack(
-        _source(copy, settings),
-        folder,
-        harnesses=settings.harnesses,
-        profiles=settings.profiles,
-        languages=settings.languages,
-        version=str(version),
-    )
+    plan = _plan(copy, settings, version, folder)
     plan.apply()
     steps = [(harness, _relocated(step, folder)) for harness, step in plan.steps]
     manifests = sorted(folder.glob("*/package.json")) if settings.npm else []
     packages = {
         path.parent.name: Package(json.loads(path.read_bytes())["name"], path.parent) for path in manifests
     }
-    return Packed(folder, steps, packages, f"{name}-{version}.tar.gz")
+    return Packed(folder, plan.selection, steps, packages, f"{name}-{version}.tar.gz")
 
 
-def item_changes(before: Path | None, after: Path, settings: Corpus) -> dict[str, list[str]]:
-    """The ids of the items that were added, changed and removed between two copies of the repository."""
-    new = _contents(_source(after, settings), settings)
+def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[str, list[str]]:
+    """The ids of what was added, changed and removed since `before`, an earlier copy of the repository."""
+    new = _contents(packed.selection)
     try:
-        old = _contents(before / settings.path, settings) if before else {}
+        old = _contents(_plan(before, settings, ZERO, before.parent / ".unused").selection) if before else {}
     except UsageError:  # there was no such corpus or profile yet
         old = {}
     except SkillkitError as error:
@@ -82,15 +76,21 @@ def item_changes(before: Path | None, after: Path, settings: Corpus) -> dict[str
     }
 
 
-def _source(copy: Path, settings: Corpus) -> Path:
+def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
     source = (copy / settings.path).resolve()
     if not (source.is_dir() and source.is_relative_to(copy.resolve())):
         raise mistake(f"'{settings.path}' in `corpus.path` names no committed folder")
-    return source
+    return skillkit.pack(
+        source,
+        out,
+        harnesses=settings.harnesses,
+        profiles=settings.profiles,
+        languages=settings.languages,
+        version=str(version),
+    )
 
 
-def _contents(source: Path, settings: Corpus) -> dict[str, Any]:
-    found = skillkit.load(source, profiles=settings.profiles, languages=settings.languages, user_layer=False)
+def _contents(found: Selection) -> dict[str, Any]:
     checks = (*found.guards, *found.patterns, *found.gates, *found.hooks)
     return {
         **{item.id: replace(item, path=Path(), source="") for item in found.items},

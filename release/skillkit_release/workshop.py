@@ -63,11 +63,11 @@ class Workshop:
         return corpus.pack(self._copy, settings, self._tag.version, self._scratch) if settings else None
 
     def _item_changes(self) -> dict[str, list[str]]:
-        if not self._settings.corpus:
+        if not (self._packed and self._settings.corpus):
             return {}
         previous = self._decision.previous
         before = self._repository.git.export(previous.commit, self._scratch / "before") if previous else None
-        return corpus.item_changes(before, self._copy, self._settings.corpus)
+        return corpus.item_changes(self._packed, before, self._settings.corpus)
 
 
 @contextmanager
