@@ -80,14 +80,20 @@ def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
     source = (copy / settings.path).resolve()
     if not (source.is_dir() and source.is_relative_to(copy.resolve())):
         raise mistake(f"'{settings.path}' in `corpus.path` names no committed folder")
-    return skillkit.pack(
-        source,
-        out,
-        harnesses=settings.harnesses,
-        profiles=settings.profiles,
-        languages=settings.languages,
-        version=str(version),
-    )
+    try:
+        return skillkit.pack(
+            source,
+            out,
+            harnesses=settings.harnesses,
+            profiles=settings.profiles,
+            languages=settings.languages,
+            version=str(version),
+        )
+    except SkillkitError as error:
+        # The copy is gone by the time that this is read, so name the repository's own files.
+        prefix = f"{copy.resolve().as_posix()}/"
+        problems = (replace(problem, path=problem.path.removeprefix(prefix)) for problem in error.problems)
+        raise type(error)(*problems, remedy=error.remedy) from None
 
 
 def _contents(found: Selection) -> dict[str, Any]:

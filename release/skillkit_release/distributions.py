@@ -48,7 +48,8 @@ class _Builder(ExitStack):
         with _explaining(project.name), TemporaryDirectory() as scratch:
             sdist = self._build(project.folder, "sdist")
             with tarfile.open(sdist) as archive:
-                archive.extractall(scratch, filter="data")
+                archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in 3.11.4
+                archive.extractall(scratch)
             return [self._build(next(Path(scratch).iterdir()), "wheel"), sdist]
 
     def _build(self, source: Path, kind: Literal["sdist", "wheel"]) -> Path:
