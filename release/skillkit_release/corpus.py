@@ -14,6 +14,7 @@ from skillkit.cli import warn
 from skillkit_release.settings import Corpus, mistake
 from skillkit_release.versions import ZERO, Version
 
+UNPACKED = "/path/to"  # not `.`: a harness can take `./name` for a repository on GitHub
 _PACK_LOCK = "skillkit-pack.lock"
 
 
@@ -107,6 +108,6 @@ def _contents(found: Selection) -> dict[str, Any]:
 
 def _relocated(step: NextStep, folder: Path) -> NextStep:
     def relocate(text: str) -> str:
-        return text.replace(str(folder), f"./{folder.name}")
+        return text.replace(str(folder), f"{UNPACKED}/{folder.name}")
 
     return NextStep(relocate(step.text), [relocate(argument) for argument in step.command])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
 
 from skillkit import Release, release_notes
-from skillkit_release.corpus import Packed
+from skillkit_release.corpus import UNPACKED, Packed
 from skillkit_release.description import Description
 from skillkit_release.pulls import PullRequest
 from skillkit_release.settings import Labels, fold
@@ -48,7 +48,7 @@ def harnesses(
     if sections := release_notes(release_for):
         yield "## Harnesses"
         if packed:
-            yield f"Where a step names `./{packed.folder.name}`, unpack `{packed.archive_name}` first."
+            yield f"`{UNPACKED}` stands for the absolute path where you unpack `{packed.archive_name}`."
         for title, text in sections.items():
             yield from (f"### {title}", text.strip())
 

@@ -112,7 +112,7 @@ def pip_install(requirement, folder):
     return folder / "bin/skillkit", {name: url for name, url in origins.items() if "skillkit" in name}
 
 
-def pi_install(project, command, registry, home):
+def harness_command(project, command, registry, home):
     env = {"PATH": os.environ["PATH"], "HOME": str(home), "npm_config_registry": registry.url}
     subprocess.run(command, cwd=project.root, env=env, stdin=subprocess.DEVNULL, check=True)
 
@@ -157,7 +157,7 @@ def test_a_killed_release_is_finished_and_then_installs(
 
     command = "pi install -l npm:@acme/kit-pi@1.5.0"
     assert f"\n{command}\n" in release["body"]
-    pi_install(native, command.split(), registry, harness_home)
+    harness_command(native, command.split(), registry, harness_home)
 
     for user in (managed, native):
         user.write({"a.py": "pass\n"})

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from support import page, skill
 
 CORPUS = {
-    "corpus.toml": 'name = "kit"\ndefault_profiles = ["core"]\n[profiles.core]\nskills = ["kept"]\n[profiles.more]\nskills = ["*"]\n',
+    "corpus.toml": 'name = "kit"\ndefault_profiles = ["core"]\n[profiles.core]\nskills = ["kept"]\n',
     **skill("kept"),
     **skill("edited"),
     **skill("gone"),
@@ -69,16 +69,16 @@ def test_a_corpus_lists_its_items_and_each_harness_says_how_to_install(project, 
     assert list(sections) == ["Claude Code", "Codex", "GitHub Copilot", "Cursor", "OpenCode", "Pi"]
     assert "pi install -l npm:kit-pi@0.1.1\n" in sections["Pi"]
     assert "opencode plugin kit-opencode@0.1.1\n" in sections["OpenCode"]
-    assert "claude plugin marketplace add ./my-project-plugins" in sections["Claude Code"]
+    assert "claude plugin marketplace add /path/to/my-project-plugins" in sections["Claude Code"]
     assert "`my-project-plugins-0.1.1.tar.gz`" in text
     assert "skillkit-release-" not in text
 
     forge.merge("patch", files={"skillkit-release.toml": "[corpus]\nnpm = false\nharnesses = ['pi']"})
-    assert "./my-project-plugins/pi" in notes(project)
+    assert "/path/to/my-project-plugins/pi" in notes(project)
 
 
 def test_a_broken_corpus_stops_this_release_but_not_the_next(project, forge):
-    forge.merge("minor", files={"corpus.toml": "name = ", "rules/a.md": page()})
+    forge.merge("minor", files={"corpus.toml": "name = kit\n", "rules/a.md": page()})
     message = project.refuses("release", "notes")
     assert "error: corpus.toml:1: is not valid TOML" in message
     forge.released("v0.1.0")

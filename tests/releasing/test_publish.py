@@ -14,20 +14,22 @@ FILES = files_of("toy_x", "0.1.0") + files_of("toy", "0.1.0")
 
 
 @pytest.fixture
-def index(tmp_path, forge, monkeypatch):
+def index(request, tmp_path, forge, monkeypatch):
     """A private one. Like any pypiserver, it sends a request for an unknown project to another host."""
     elsewhere = forge.url.replace("127.0.0.1", "localhost") + "/elsewhere"
-    with pypiserver(tmp_path / "index", "-a", "update,list,download", "--fallback-url", elsewhere) as index:
+    options = ("-a", "update,list,download", "--fallback-url", elsewhere, "--hash-algo", request.param)
+    with pypiserver(tmp_path / "index", *options) as index:
         monkeypatch.setenv("SKILLKIT_INDEX", f"{index.url}/simple")
         monkeypatch.setenv("TWINE_PASSWORD", PASSWORD + "\n")
         yield index
-    assert not [request for request in forge.requests if "elsewhere" in request]
+    assert not [asked for asked in forge.requests if "elsewhere" in asked]
 
 
 def states(result):
     return [(step["action"], step["name"], step["state"]) for step in result.json["steps"]]
 
 
+@pytest.mark.parametrize("index", ["sha256"], indirect=True)
 def test_a_failure_at_each_step_is_finished_by_the_next_run(project, forge, index, monkeypatch):
     head = forge.merge("minor", files=TOY, body="Long. " * 30_000)
     project.run("release", "build")
@@ -68,6 +70,7 @@ def test_a_failure_at_each_step_is_finished_by_the_next_run(project, forge, inde
     assert "a-wrong-token" not in result.text
 
 
+@pytest.mark.parametrize("index", ["off"], indirect=True, ids=["no hashes listed"])
 def test_other_bytes_stop_it_before_anything_is_published(project, forge, index, monkeypatch):
     forge.merge("minor", files=TOY)
     project.run("release", "build")
