@@ -87,6 +87,8 @@ def assert_sample_arrives_once(native, *, is_packaged):
     name = native.harness.name
     prefixed = is_packaged and name in ("claude", "codex")
     server = "plugin_kit_near" if is_packaged and name == "claude" else "near"
+    # Copilot takes a command only over ACP, where it loads neither a plugin's skills nor its hooks.
+    command = None if is_packaged and name == "copilot" else "kit:greet" if prefixed else "greet"
     shutil.rmtree(native.project / "db", ignore_errors=True)
 
     transcript = native.run(
@@ -95,12 +97,13 @@ def assert_sample_arrives_once(native, *, is_packaged):
         Write("db/one.sql", "one\n"),
         Write("generated/api.txt", "edited\n"),
         CallMcp(server, "echo", {"text": "hello"}),
-        command="kit:greet" if prefixed else "greet",
+        command=command,
         prompt="dear world",
         env={"ECHO_SECRET": "secret"},
     )
 
-    assert_once(transcript.first, "UNIVERSAL-RULE", "SKILL-DESCRIPTION", "COMMAND-BODY")
+    assert_once(transcript.first, "UNIVERSAL-RULE", "SKILL-DESCRIPTION")
+    assert transcript.first.count("COMMAND-BODY") == bool(command)
     assert transcript.first.count("AGENT-DESCRIPTION") == (0 if is_packaged and name == "codex" else 1)
     assert_absent(transcript.first, "PYTHON-RULE", "HIDDEN-DESCRIPTION")
     assert_once(transcript.last, "UNIVERSAL-RULE", "PYTHON-RULE", HINT, "GUARD-MESSAGE", "echo:hello:secret")
