@@ -55,6 +55,8 @@ class Native:
             launch = replace(self.harness.headless.launch(run), argv=argv, dialogue=None)
             outcome = execute(launch, run, {}, timeout=90)
         assert outcome.exit_code == 0, outcome
+        # `opencode plugin` exits with a lock still held, and the next run would wait a minute for it.
+        shutil.rmtree(self.home / ".local/state/opencode/locks", ignore_errors=True)
         return outcome.stdout
 
     def install(self, source):
