@@ -106,6 +106,7 @@ class Manifest(Table, frozen=True):
     description: str = ""
     author: str = ""
     npm_scope: str = ""
+    """The scope of the npm packages that `skillkit pack` makes."""
     default_profiles: tuple[str, ...] | None = None
     """What a project gets when it names no profile. Without this key, it gets everything."""
     profiles: dict[str, Profile] = {}
