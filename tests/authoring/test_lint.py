@@ -46,8 +46,8 @@ def agent(**fields):
 
 # fmt: off
 MISTAKES = [
-    ({"evaluations/skills/pdf/trigger.json": '[\n{"query": "a"}]'}, "evaluations/skills/pdf/trigger.json:2 evaluation"),
-    ({"skills/pdf/evals/evals.json": '{"evals": []}'}, "skills/pdf/evals/evals.json:1 evaluation"),
+    (pdf() | {"evaluations/skills/pdf/trigger.json": '[\n{"query": "a"}]'}, "evaluations/skills/pdf/trigger.json:2 evaluation"),
+    (pdf() | {"skills/pdf/evals/evals.json": '{"evals": []}'}, "skills/pdf/evals/evals.json:1 evaluation"),
     ({SKILL: headed('name: pdf\ndescription: "Open\n')}, f"{SKILL}:3 unreadable"),
     ({SKILL: headed(HEADER, "Caf\xe9\n").encode("latin-1")}, f"{SKILL}:6 unreadable"),
     (with_reference(b"ok\n\xe9"), f"{REFERENCE}:2 unreadable"),
