@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class Unreadable(Exception):
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The tail of a message about an unknown name."""
+    from difflib import get_close_matches
+
     names = sorted(known)
     if close := get_close_matches(name, names, n=1):
         return f"; did you mean '{close[0]}'?"

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from skillkit._disk.changes import Change, Changes
-from skillkit._disk.tree import Tree, parents
+from skillkit._disk.tree import Tree, folders_of, parents
 from skillkit._errors import Problem, SkillkitError
 from skillkit._layout import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
 
@@ -44,9 +44,9 @@ def apply(plan: Changes) -> Path | None:
         raise
     os.replace(stage / "journal", journal)
     backup = _new_backup(tree) if any(change.save for change in changes) else None
-    folders: set[Path] = set()
+    folders: set[str] = set()
     for number, change in enumerate(changes):
-        _commit(tree, change, stage / str(number), backup, folders)
+        _commit(tree, change, f"{stage}/{number}", backup, folders)
     _prune(plan)
     journal.unlink()
     _remove(stage)
@@ -66,7 +66,7 @@ def _check_unchanged(plan: Changes) -> None:
 def _in_order(plan: Changes) -> list[Change]:
     """Scripts are written before they are registered, and unregistered before they are deleted."""
     written = {change.path for change in plan.changes if change.after}
-    needed = {folder for path in written for folder in parents(path)} | written
+    needed = folders_of(written) | written
 
     def turn(change: Change) -> int:
         if change.path.rpartition("/")[2] == CONFIG and change.shared:
@@ -88,7 +88,7 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
     _write(stage / "ignore", b"*\n")
     os.replace(stage / "ignore", stage.parent / ".gitignore")
     for number, change in enumerate(changes):
-        staged, after = stage / str(number), change.after
+        staged, after = f"{stage}/{number}", change.after
         if after is None:
             continue
         if after.kind == "link":
@@ -103,7 +103,7 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
     _write(stage / "journal", msgspec.json.encode(locks), flush=True)
 
 
-def _write(path: Path, data: bytes, mode: int = 0o666, *, flush: bool = False) -> None:
+def _write(path: Path | str, data: bytes, mode: int = 0o666, *, flush: bool = False) -> None:
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
         if flush:
@@ -111,7 +111,7 @@ def _write(path: Path, data: bytes, mode: int = 0o666, *, flush: bool = False) -
             os.fsync(file.fileno())
 
 
-def _link(target: str, path: Path) -> None:
+def _link(target: str, path: str) -> None:
     try:
         os.symlink(target.replace("/", os.sep), path, target_is_directory=True)
     except OSError as error:
@@ -120,8 +120,8 @@ def _link(target: str, path: Path) -> None:
         raise LinksUnavailable from error
 
 
-def _commit(tree: Tree, change: Change, staged: Path, backup: Path | None, folders: set[Path]) -> None:
-    path = tree.root / change.path
+def _commit(tree: Tree, change: Change, staged: str, backup: Path | None, folders: set[str]) -> None:
+    path = tree.full(change.path)
     if change.save and backup:
         saved = backup / change.path.replace("../", "").replace(":", "").lstrip("/")
         saved.parent.mkdir(parents=True, exist_ok=True)
@@ -130,18 +130,19 @@ def _commit(tree: Tree, change: Change, staged: Path, backup: Path | None, folde
         else:
             shutil.move(path, saved)
     if change.after is None or (change.before and change.before.kind != "file"):
-        _remove(path)
+        _remove(Path(path))
     if change.after is None:
         return
-    if path.parent not in folders:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        folders.add(path.parent)
+    folder, name = os.path.split(path)
+    if folder not in folders:
+        os.makedirs(folder, exist_ok=True)
+        folders.add(folder)
     try:
         os.replace(staged, path)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        neighbour = path.with_name(f".{path.name}.skillkit")  # a rename is atomic only on one device
+        neighbour = Path(folder, f".{name}.skillkit")  # a rename is atomic only on one device
         _remove(neighbour)
         shutil.move(staged, neighbour)
         os.replace(neighbour, path)
@@ -153,7 +154,7 @@ def _new_backup(tree: Tree) -> Path:
 
 
 def _prune(plan: Changes) -> None:
-    folders = {folder for path in plan.vacated for folder in parents(path)} - plan.kept_folders
+    folders = folders_of(plan.vacated) - plan.kept_folders
     for folder in sorted(folders, key=len, reverse=True):
         path = plan.tree.root / folder
         if path.is_dir() and path.resolve() == Path(os.path.normpath(path)) and not os.listdir(path):

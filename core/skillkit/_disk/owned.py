@@ -45,8 +45,9 @@ class Owned:
     def _add(self, tree: Tree, lock: Lock, path: str) -> None:
         if fingerprint := lock.files.get(path):
             located = tree.locate(path)
-            target = posixpath.join(posixpath.dirname(path), fingerprint.removeprefix("-> "))
-            if located != posixpath.normpath(target):  # else the user has linked the folders themselves
+            target = fingerprint.removeprefix("-> ")
+            # A link that would lead to itself: the user has linked the folders since.
+            if target == fingerprint or located != posixpath.normpath(f"{path}/../{target}"):
                 self.files[located].add(fingerprint)
         if record := lock.documents.get(path):
             located = tree.follow(path)

@@ -10,7 +10,7 @@ from skillkit._disk import documents
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.lock import Document, Lock
 from skillkit._disk.owned import Owned, OwnedDocument
-from skillkit._disk.tree import Content, Tree, parents
+from skillkit._disk.tree import Content, Tree, folders_of
 from skillkit._disk.wanted import Wanted, merge
 from skillkit._errors import Problem, SkillkitError, Unreadable
 from skillkit._layout import OWN
@@ -62,7 +62,7 @@ class _Planner:
             self._plan_document(path)
         in_use = self.files.keys() | self.documents.keys()
         known = owned.files.keys() | owned.documents.keys()
-        folders = {folder for path in in_use for folder in parents(path)}
+        folders = folders_of(in_use)
         self._plan_folders(folders, known)
         if self.problems:
             raise SkillkitError(*self.problems, *result.conflicts, remedy="Nothing was written.")
@@ -117,7 +117,7 @@ class _Planner:
     def _plan_folders(self, folders: set[str], known: set[str]) -> None:
         """Find files where folders are needed, and the empty folders that are the user's."""
         self.result.kept_folders = set(self.owned.empty_folders)
-        familiar = {folder for path in known for folder in parents(path)} | {OWN}
+        familiar = folders_of(known) | {OWN}
         for folder in sorted(folders - known - set(self.displaced)):
             if (found := self.tree.read(folder)) is None:
                 continue

@@ -4,12 +4,13 @@ import hashlib
 import os
 import posixpath
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from skillkit._errors import Problem, SkillkitError
+from skillkit._real_paths import RealPaths
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,14 @@ def digest(data: bytes) -> str:
 
 def parents(path: str) -> Iterator[str]:
     """The folders that `path` lies in, innermost first."""
-    while (path := posixpath.dirname(path)) and not path.endswith(("..", "/", ":")):
+    while (path := path.rpartition("/")[0]) and not path.endswith(("..", "/", ":")):
         yield path
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """All the folders that any of `paths` lies in."""
+    one_in_each = {path.rpartition("/")[0]: path for path in paths}
+    return {folder for path in one_in_each.values() for folder in parents(path)}
 
 
 def read(path: Path | str) -> Content | None:
@@ -49,7 +56,7 @@ def read(path: Path | str) -> Content | None:
         return Content("folder")
     if not stat.S_ISREG(mode):
         raise SkillkitError(Problem("is a device, pipe or socket; move it away", str(path)))
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         return Content("file", file.read(), bool(mode & stat.S_IXUSR))
 
 
@@ -61,10 +68,47 @@ class Tree:
         self.annexes = tuple(annexes)
         self._bounds = [os.path.join(folder.resolve(), "") for folder in (root, *annexes)]
         self._own_links = own_links
+        self._prefix = os.path.join(self.root, "")
+        self._real = RealPaths()
         self._folders = {"": ""}
+        self._located: dict[str, str] = {}
 
     def locate(self, path: str) -> str:
         """`path` with the links among its parents resolved."""
+        if path not in self._located:
+            self._located[path] = self._locate(path)
+        return self._located[path]
+
+    def follow(self, path: str) -> str:
+        """`locate`, and on through the file itself if that is a link."""
+        located = self.locate(path)
+        full = self.full(located)
+        return self.locate(self._relative(os.path.realpath(full), path)) if os.path.islink(full) else located
+
+    def full(self, located: str) -> str:
+        return os.path.join(self._prefix, located)
+
+    def way(self, folder: str, path: str) -> str:
+        """`path` as it is spelt from `folder`."""
+        return os.path.relpath(self.full(path), self.full(folder)).replace(os.sep, "/")
+
+    def read(self, located: str) -> Content | None:
+        if self._own_link_above(located):
+            return None
+        return read(self.full(located))
+
+    def files_in(self, located: str) -> list[str]:
+        paths = (self.root / located).rglob("*")
+        inside = (p.relative_to(self.root / located) for p in paths if p.is_symlink() or not p.is_dir())
+        return [f"{located}/{path.as_posix()}" for path in inside]
+
+    def _own_link_above(self, path: str) -> str | None:
+        for folder in parents(path) if self._own_links else ():
+            if folder in self._own_links and os.path.islink(self.full(folder)):
+                return folder
+        return None
+
+    def _locate(self, path: str) -> str:
         folder, name = posixpath.split(path)
         if name in ("", ".", "..") or "\0" in path or (os.name == "nt" and ("\\" in name or ":" in name)):
             raise SkillkitError(Problem("is not a usable path", path))
@@ -75,31 +119,14 @@ class Tree:
             raise SkillkitError(Problem("lies inside .git, where skillkit never writes", path))
         return located
 
-    def follow(self, path: str) -> str:
-        """`locate`, and on through the file itself if that is a link."""
-        located = self.locate(path)
-        full = self.root / located
-        return self.locate(self._relative(os.path.realpath(full), path)) if full.is_symlink() else located
-
-    def read(self, located: str) -> Content | None:
-        if self._own_link_above(located):
-            return None
-        return read(os.path.join(self.root, located))
-
-    def files_in(self, located: str) -> list[str]:
-        paths = (self.root / located).rglob("*")
-        inside = (p.relative_to(self.root / located) for p in paths if p.is_symlink() or not p.is_dir())
-        return [f"{located}/{path.as_posix()}" for path in inside]
-
-    def _own_link_above(self, path: str) -> str | None:
-        return next((p for p in parents(path) if p in self._own_links and (self.root / p).is_symlink()), None)
-
     def _locate_folder(self, folder: str, path: str) -> str:
         if posixpath.normpath(folder) == folder and (link := self._own_link_above(path)):
             return self.locate(link) + folder[len(link) :]
-        return self._relative(os.path.realpath(self.root / folder), folder)
+        return self._relative(self._real(self.full(folder)), folder)
 
     def _relative(self, real: str, path: str) -> str:
+        if real.startswith(self._prefix):
+            return real[len(self._prefix) :].replace(os.sep, "/")
         if not any(os.path.join(real, "").startswith(bound) for bound in self._bounds):
             raise SkillkitError(Problem(f"leads outside the project, to {real}; skillkit stays inside", path))
         if Path(real).drive != self.root.drive:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from skillkit._artifacts import Artifact, Block, Entry, File, Link
 from skillkit._disk.editors.base import Address
 from skillkit._disk.editors.blocks import defuse
-from skillkit._disk.tree import Content, Tree, parents
+from skillkit._disk.tree import Content, Tree, folders_of, parents
 from skillkit._errors import Problem, SkillkitError
 
 
@@ -30,7 +30,7 @@ def merge(tree: Tree, artifacts: Iterable[tuple[str, Artifact]], *, links: bool)
             merger.wanted.problems += error.problems
     wanted = merger.wanted
     paths = wanted.files.keys() | wanted.documents.keys()
-    folders = {folder for path in paths for folder in parents(path)}
+    folders = folders_of(paths)
     for path in sorted((wanted.files.keys() & wanted.documents.keys()) | (paths & folders)):
         wanted.problems.append(Problem("is wanted both as a whole and for what it holds", path))
     return wanted
@@ -75,8 +75,8 @@ class _Merger:
         if path == target:
             return  # a link of the user's already leads there
         if self.links:
-            relative = os.path.relpath(self.tree.root / target, (self.tree.root / path).parent)
-            self._add_file(harness, path, Content("link", os.fsencode(relative.replace(os.sep, "/"))))
+            way = self.tree.way(posixpath.dirname(path), target)
+            self._add_file(harness, path, Content("link", os.fsencode(way)))
             return
         if not self._by_folder:
             for file in self.wanted.files:

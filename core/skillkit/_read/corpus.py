@@ -35,7 +35,7 @@ def read_corpus(folder: Folder, name: str, native: Discoverer) -> Corpus:
     candidates = [
         replace(c, name=name) if c.path.parent == folder.root and c.kind == "skill" else c
         for c in found
-        if not generated or os.path.realpath(c.path) not in generated
+        if not generated or folder.real(c.path) not in generated
     ]
     settled = settle(folder, read_items(folder, candidates))
     catalog = _catalog(folder)
@@ -62,7 +62,7 @@ def read_items(folder: Folder, candidates: list[Candidate]) -> dict[Candidate, I
     by_file: dict[str, Item | None] = {}
     read = {}
     for candidate in candidates:
-        real = os.path.realpath(candidate.path)
+        real = folder.real(candidate.path)
         if real not in by_file:
             by_file[real] = None
             with _reporting(folder, candidate.path):
@@ -103,7 +103,7 @@ def _item(folder: Folder, candidate: Candidate) -> Item | None:
 def _attachments(folder: Folder, skill_file: Path) -> Iterator[Attachment]:
     base = skill_file.parent
     for path in folder.files(base):
-        relative = path.relative_to(base).as_posix()
+        relative = "/".join(path.parts[len(base.parts) :])
         if relative.lower() != "skill.md" and not (base == folder.root and relative == MANIFEST):
             with _reporting(folder, path):
                 yield _attachment(folder, path, relative)

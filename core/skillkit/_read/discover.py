@@ -51,7 +51,7 @@ def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> l
     found = [*search.skills(folder.root, ()), *search.found.values()]
     skills = {candidate.path.parent for candidate in found if candidate.kind == "skill"} - {folder.root}
     outside_skills = (c for c in found if c.kind == "skill" or skills.isdisjoint(c.path.parents))
-    return sorted(outside_skills, key=lambda c: (os.path.realpath(c.path) != str(c.path), str(c.path)))
+    return sorted(outside_skills, key=lambda c: (folder.real(c.path) != str(c.path), str(c.path)))
 
 
 def is_passed_over(kind: Kind, name: str) -> bool:
@@ -99,7 +99,7 @@ class _Search:
 
     def skills(self, base: Path, above: tuple[str, ...]) -> Iterator[Candidate]:
         """A folder with a SKILL.md is a skill, and all inside it is part of that skill."""
-        real = os.path.realpath(base)
+        real = self.folder.real(base)
         if real in above:
             return
         entries = self.folder.entries(base)
@@ -112,13 +112,12 @@ class _Search:
             return
         self._searched.add(real)
         for entry in entries:
-            path = base / entry.name
-            is_wanted = not self.adopting or (entry.name.startswith(".") if not above else True)
-            if not is_wanted or _is_template(path) or not os.path.isdir(path):
+            is_wanted = not self.adopting or above or entry.name.startswith(".")
+            if not is_wanted or not os.path.isdir(entry) or _is_template(path := base / entry.name):
                 continue
             if base.name == OWN and (self.adopting or entry.name in ("managed", "state")):
                 continue
-            is_for_skills = "skills" in path.relative_to(self.folder.root).parts
+            is_for_skills = "skills" in path.parts[len(self.folder.root.parts) :]
             check = self.folder.admits if is_for_skills else self.folder.holds
             if not entry.is_symlink() or check(path):
                 yield from self.skills(path, (*above, real))
@@ -140,7 +139,7 @@ class _Search:
             self.found[location.path] = replace(candidate, name=name)
             return
         for path in self.folder.files(location.path):
-            *folders, file = path.relative_to(location.path).parts
+            *folders, file = path.parts[len(location.path.parts) :]
             if _NO_ITEM.fullmatch(file) or any(map(_TEMPLATE_FOLDER.fullmatch, folders)):
                 continue
             if file.lower().endswith(location.suffixes):

@@ -8,6 +8,7 @@ from pathlib import Path
 from skillkit._errors import Problem, SkillkitError, Unreadable
 from skillkit._layout import PACK_LOCK
 from skillkit._read import limits
+from skillkit._real_paths import RealPaths
 
 _LITTER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
 
@@ -21,7 +22,8 @@ class Folder:
         self.problems: list[Problem] = []
         self.packs: set[Path] = set()
         """The packed trees that were come across."""
-        self._bound = (bound or root).resolve()
+        self.real = RealPaths()
+        self._bound = os.path.join((bound or root).resolve(), "")
         self._files = self._bytes = 0
 
     def show(self, path: Path) -> str:
@@ -29,7 +31,7 @@ class Folder:
         return relative if self.label in ("", ".") else f"{self.label.rstrip('/')}/{relative}"
 
     def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self._bound)
+        return (self.real(path) + os.sep).startswith(self._bound)
 
     def admits(self, path: Path) -> bool:
         """`holds`, with a problem recorded if not."""
@@ -50,7 +52,7 @@ class Folder:
 
     def files(self, folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
         """Every file under `folder`, through links but not round a loop."""
-        if (real := os.path.realpath(folder)) in above:
+        if (real := self.real(folder)) in above:
             return
         for entry in self.entries(folder):
             path = folder / entry.name

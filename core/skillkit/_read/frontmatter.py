@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from skillkit._errors import Unreadable
@@ -112,6 +113,7 @@ def parse(text: str) -> Page:
     return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
 
 
+@lru_cache(1024)
 def fold(key: str) -> str:
     """What the spellings of one key have in common."""
     return key.lower().replace("-", "").replace("_", "")

@@ -1,6 +1,5 @@
 """What all the chosen harnesses share in one run, worked out once."""
 
-import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -61,8 +60,7 @@ class Delivery:
 
     def relative(self, path: str, at: str) -> str:
         """`path` as a file at `at` sees it, from where that file really lies."""
-        origin = posixpath.dirname(self.files.real(at))
-        return os.path.relpath(self.tree.root / path, self.tree.root / origin).replace(os.sep, "/")
+        return self.tree.way(posixpath.dirname(self.files.real(at)), path)
 
     def mention(self, path: str) -> str:
         """`path` as a model should read it, wherever it works."""

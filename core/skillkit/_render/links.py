@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from skillkit._corpus import Selection
@@ -14,10 +15,20 @@ from skillkit._layout import OWN
 _LINK = re.compile(
     r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)|\Z)"  # code is left as it is
     r"|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)"
-    r"|(?P<lead>\]\( *|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<(?P<wrapped>[^<>#\n]+)|(?P<plain>[^\s()#<]+))",
+    r"|(?:\]\( *|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<(?P<wrapped>[^<>#\n]+)|(?P<plain>[^\s()#<]+))",
     re.MULTILINE | re.DOTALL,
 )
+_OPENING = re.compile(r"\][(:] *(?!https?:|#)")
 _IN_OWN_CORPUS = re.compile(rf"/{re.escape(OWN)}/(skill|rule|agent|command)s/([^/]+?)(?:\.md|(/.+))$")
+
+
+class _Link(NamedTuple):
+    start: int
+    end: int
+    is_wrapped: bool
+    target: str
+    item: Item
+    landing: str
 
 
 class Links:
@@ -26,49 +37,54 @@ class Links:
     def __init__(self, selection: Selection, home: Callable[[Item], str]) -> None:
         self._home = home
         by_id = self._by_id = {item.id: item for item in selection.items}
-        aliases = selection._aliases.items()
-        self._files: Mapping[Path, Item] = {path: by_id[id] for path, id in aliases if id in by_id}
-        self._folders = {path.parent: item for path, item in self._files.items() if isinstance(item, Skill)}
+        self._files = {str(path): by_id[id] for path, id in selection._aliases.items() if id in by_id}
+        self._folders = {os.path.dirname(p): item for p, item in self._files.items() if item.kind == "skill"}
+        self._found: dict[tuple[Path, str], list[_Link]] = {}
 
     def rewrite(self, item: Item, text: str, relative: Callable[[str], str]) -> str:
         """`relative` spells a landing place as the file that will hold `text` sees it."""
-
-        def repoint(match: re.Match[str]) -> str:
-            target = match["wrapped"] or match["plain"]
-            if not (found := self._resolve(item, target)) or (found[0] is item and isinstance(item, Skill)):
-                return match[0]
-            path = relative(found[1])
-            if posixpath.normpath(unquote(target)) == path:
-                return match[0]
-            return match["lead"] + (f"<{path}" if match["wrapped"] else quote(path, safe="/${}"))
-
-        return _LINK.sub(repoint, text) if _may_link(text) else text
+        pieces, at = [], 0
+        for link in self._links(item, text):
+            if link.item is item and isinstance(item, Skill):
+                continue
+            if (path := relative(link.landing)) != posixpath.normpath(link.target):
+                pieces += [text[at : link.start], path if link.is_wrapped else quote(path, safe="/${}")]
+                at = link.end
+        return "".join(pieces) + text[at:]
 
     def targets(self, item: Item) -> Iterator[Item]:
-        for match in _LINK.finditer(item.body) if _may_link(item.body) else ():
-            if found := self._resolve(item, match["wrapped"] or match["plain"]):
-                yield found[0]
+        return (link.item for link in self._links(item, item.body))
 
-    def _resolve(self, item: Item, target: str | None) -> tuple[Item, str] | None:
-        if not target or ":" in target or target.startswith("/"):
-            return None
-        path = Path(os.path.normpath(item.path.parent / unquote(target)))
+    def _links(self, item: Item, text: str) -> list[_Link]:
+        """Every harness asks about the same text, so it is searched once."""
+        if (item.path, text) not in self._found:
+            self._found[item.path, text] = list(self._search(os.path.dirname(item.path), text))
+        return self._found[item.path, text]
+
+    def _search(self, folder: str, text: str) -> Iterator[_Link]:
+        # Telling links from code is slow, so it is not done past the last that might be one.
+        last = max((opening.start() for opening in _OPENING.finditer(text)), default=-1)
+        for match in _LINK.finditer(text) if last >= 0 else ():
+            if match.start() > last:
+                return
+            form = "wrapped" if match["wrapped"] else "plain"
+            if (spelt := match[form]) and ":" not in spelt and not spelt.startswith("/"):
+                target = unquote(spelt)
+                if found := self._resolve(os.path.normpath(os.path.join(folder, target))):
+                    yield _Link(*match.span(form), form == "wrapped", target, *found)
+
+    def _resolve(self, path: str) -> tuple[Item, str] | None:
         if other := self._files.get(path):
             return other, self._home(other)
         # An override links to its neighbours as if they all lay in the project's corpus.
-        if (own := _IN_OWN_CORPUS.search(path.as_posix())) and (
-            other := self._by_id.get(f"{own[1]}/{own[2]}")
-        ):
+        own = _IN_OWN_CORPUS.search(path.replace(os.sep, "/"))
+        if own and (other := self._by_id.get(f"{own[1]}/{own[2]}")):
             home = self._home(other)
             return other, posixpath.dirname(home) + own[3] if own[3] else home
-        for folder in (path, *path.parents):
-            if skill := self._folders.get(folder):
-                inside = posixpath.join(
-                    posixpath.dirname(self._home(skill)), path.relative_to(folder).as_posix()
-                )
-                return skill, posixpath.normpath(inside)
-        return None
-
-
-def _may_link(text: str) -> bool:
-    return bool(re.search(r"\](?:\(|:) *(?!https?:|#)", text))
+        folder = path
+        while folder not in self._folders:
+            folder, name = os.path.split(folder)
+            if not name:
+                return None
+        skill = self._folders[folder]
+        return skill, posixpath.dirname(self._home(skill)) + path[len(folder) :].replace(os.sep, "/")

@@ -120,7 +120,7 @@ class Request:
 
     def prompt(self, agent: Agent) -> str:
         """An agent's body, for a harness that cannot preload skills: it is told to read them."""
-        skills = [skill for skill in self.skills if skill.name in agent.skills]
+        skills = [skill for skill in self.skills if skill.name in agent.skills] if agent.skills else []
         if self.target == "package":  # whose place is not known yet
             request = f"load the skills {', '.join(f'`{skill.name}`' for skill in skills)}"
         else:
@@ -129,7 +129,12 @@ class Request:
 
     def original_id(self, command: Command) -> str:
         """The id that one of `commands` has in its corpus, which a renaming does not change."""
-        return next(c.id for c in self._delivery.selection.commands if c.path == command.path)
+        return self._original_ids[command.name]
+
+    @cached_property
+    def _original_ids(self) -> dict[str, str]:
+        pairs = zip(self.commands, self._delivery.selection.commands, strict=True)
+        return {usable.name: original.id for usable, original in pairs}
 
     def fields(self, item: Item, translated: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
         """`translated`, the item's extra keys that are in `keep`, and its overrides for this harness."""

@@ -22,15 +22,18 @@ class UserFiles:
         self._owned = owned
         self._displaced = displaced
         self._planned: str | None = None
+        self._real: dict[str, str] = {}
         self._editors: dict[str, Editor | None] = {}
 
     def real(self, path: str) -> str:
         """Where `path` leads, through the user's links."""
-        try:
-            located = self._tree.locate(path)
-            return located if located in self._displaced else self._tree.follow(path)
-        except SkillkitError:
-            return path
+        if path not in self._real:
+            try:
+                located = self._tree.locate(path)
+                self._real[path] = located if located in self._displaced else self._tree.follow(path)
+            except SkillkitError:
+                self._real[path] = path
+        return self._real[path]
 
     def has(self, path: str) -> bool:
         real = self.real(path)

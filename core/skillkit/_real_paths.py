@@ -1,0 +1,21 @@
+"""Resolving many paths that lie in the same few folders."""
+
+import os
+
+
+class RealPaths:
+    """`os.path.realpath` of absolute paths. It looks at each once, so use it only while nothing changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+
+    def __call__(self, path: str | os.PathLike[str]) -> str:
+        path = os.fspath(path)
+        if path not in self._known:
+            folder, _, name = path.rpartition("/")
+            # Windows also has junctions, short names and a letter case to resolve.
+            if os.name == "nt" or not folder or name in ("", ".", "..") or os.path.islink(path):
+                self._known[path] = os.path.realpath(path)
+            else:
+                self._known[path] = f"{self(folder).rstrip('/')}/{name}"
+        return self._known[path]
