@@ -1,6 +1,7 @@
 """The HTTP side of the mock."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
@@ -10,7 +11,7 @@ from threading import Thread
 from typing import TypeAlias
 from urllib.parse import urlsplit
 
-from skillkit._mock import anthropic_messages, openai_chat, openai_responses
+from skillkit._mock import anthropic_messages, google_generate_content, openai_chat, openai_responses
 from skillkit._mock.messages import HttpError, Reply, Request
 
 Model: TypeAlias = Callable[[Request], Reply | HttpError]
@@ -19,6 +20,7 @@ _PROTOCOLS = {
     "/v1/messages": anthropic_messages,
     "/v1/chat/completions": openai_chat,
     "/v1/responses": openai_responses,
+    "/v1beta/models/(?P<model>.+):streamGenerateContent": google_generate_content,
 }
 
 
@@ -75,13 +77,14 @@ class _Handler(BaseHTTPRequestHandler):
         """Keep the terminal quiet."""
 
     def _answer(self, path: str, body: dict[str, object]) -> str | HttpError:
-        protocol = _PROTOCOLS.get(path)
-        request = Request(path, body, tuple(protocol.tool_names(body)) if protocol else ())
-        self.server.requests.append(request)
-        if protocol is None:
-            return HttpError(HTTPStatus.NOT_FOUND, "The mock only generates.")
-        reply = self.server.model(request)
-        return reply if isinstance(reply, HttpError) else "".join(protocol.stream(reply, body["model"]))
+        for pattern, protocol in _PROTOCOLS.items():
+            if route := re.fullmatch(pattern, path):
+                request = Request(path, body, tuple(protocol.tool_names(body)))
+                self.server.requests.append(request)
+                reply, model = self.server.model(request), route.groupdict().get("model") or body["model"]
+                return reply if isinstance(reply, HttpError) else "".join(protocol.stream(reply, model))
+        self.server.requests.append(Request(path, body))
+        return HttpError(HTTPStatus.NOT_FOUND, "The mock only generates.")
 
     def _refuse(self, error: HttpError) -> None:
         body = {"type": "error", "error": {"type": "mock_error", "message": error.message}}

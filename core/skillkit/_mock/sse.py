@@ -1,4 +1,4 @@
-"""Server-sent events, in which all three protocols stream their replies."""
+"""Server-sent events, in which all the protocols stream their replies."""
 
 import json
 
