@@ -20,3 +20,7 @@ def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
         yield listing
     for item in (*request.agents, *request.commands):
         yield Note("not delivered: the open conventions have no agents or commands", item.id)
+    for name in request.mcp:
+        yield Note("not delivered: the open conventions have no MCP servers", f"mcp/{name}")
+    if "guards" in request.runtime(rules=False).parts:
+        yield Note("guards, patterns, gates and hooks are not delivered: the open conventions have no hooks")

@@ -46,7 +46,7 @@ class Entry:
     value: Any
     _: KW_ONLY
     member: str | None = None
-    """Makes `value` one element of the JSON array at `key`: the one that contains this text."""
+    """Makes `value` one element of the JSON array at `key`: this string, or an object that holds it."""
     default: bool = False
     """A value that the user has already set stands, where it would otherwise stop the run."""
     displaces: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skillkit._layout import MANIFEST
 from skillkit._schema import FORMAT
-from skillkit.formats import markdown, toml_text
+from skillkit.formats import markdown, toml_text, toml_value
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,69 @@ def _corpus(name: str, description: str) -> dict[str, str]:
     return {f"{name}/{path}": text for path, text in files.items()}
 
 
+def _plugin(name: str, description: str) -> dict[str, str]:
+    module = f"skillkit_{name.replace('-', '_')}"
+    project = f"""\
+[build-system]
+requires = ["hatchling>=1.27"]
+build-backend = "hatchling.build"
+
+[project]
+name = "skillkit-{name}"
+version = "0.1.0"
+description = {toml_value(description or f"The skillkit plugin for {_title(name)}.")}
+requires-python = ">=3.11"
+# Do not depend on skillkit: on the public index, that name is someone else's.
+
+[project.entry-points.skillkit]
+{name} = "{module}"
+"""
+    code = f'''\
+"""The skillkit plugin for {_title(name)}."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillkit import Artifact, Discovery, Harness, Note, Request, hookimpl
+from skillkit.translate import in_words
+
+
+@hookimpl
+def skillkit_harness() -> Harness:
+    return Harness("{_title(name)}", folder=".{name}", user_folders=["~/.{name}"])
+
+
+@hookimpl
+def skillkit_discover(folder: Path) -> Discovery:
+    return Discovery(in_use=(folder / ".{name}").is_dir())
+
+
+@hookimpl
+def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
+    own_file = f"{{request.folder}}/AGENTS.md"
+    yield from request.skill_files()
+    yield from request.instructions(own_file)
+    if listing := request.scoped_rule_listing(own_file):
+        yield listing
+    for command in request.commands:
+        path = f"{{request.folder}}/commands/{{command.name}}.md"
+        yield from request.page(command, path, {{"description": command.description}}, in_words(command))
+    yield from (Note("agents are not delivered", agent.id) for agent in request.agents)
+    yield from (Note("MCP servers are not delivered", f"mcp/{{name}}") for name in request.mcp)
+    if request.runtime(rules=False).events:
+        yield Note("skill hints, guards, gates and hooks are not delivered")
+'''
+    tests = f"""\
+from skillkit.testing import Conformance
+
+
+class TestPlugin(Conformance):
+    harness = "{name}"
+"""
+    files = {"pyproject.toml": project, f"{module}/__init__.py": code, "test_plugin.py": tests}
+    return {f"{name}/{path}": text for path, text in files.items()}
+
+
 _FILL_IN = "Fill it in, check it with `skillkit lint`, and deliver it with `skillkit install`."
 SCAFFOLDS = {
     "skill": Scaffold(_skill, _FILL_IN),
@@ -104,4 +167,9 @@ SCAFFOLDS = {
     "agent": Scaffold(_agent, _FILL_IN),
     "command": Scaffold(_command, _FILL_IN),
     "corpus": Scaffold(_corpus, "Add to it with `skillkit -C {name} new skill NAME`.", is_item=False),
+    "plugin": Scaffold(
+        _plugin,
+        "In skillkit's own environment, run `pip install -e ./{name} pytest`, and then `pytest {name}`.",
+        is_item=False,
+    ),
 }

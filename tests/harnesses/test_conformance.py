@@ -43,9 +43,9 @@ LISTING_ENTRY = {
 }
 
 
-@pytest.mark.parametrize("own", [{}, OWN_INSTRUCTIONS], ids=["empty", "own-instructions"])
-def test_each_item_arrives_once_at_its_moment(harness, project, corpus, own):
-    project.write(SOURCE_FILES | own)
+def test_each_item_arrives_once_at_its_moment(harness, project, corpus):
+    """An empty project is left to the probe in test_suite.py."""
+    project.write(SOURCE_FILES | OWN_INSTRUCTIONS)
     project.install(corpus(SAMPLE))
 
     transcript = harness.run(
@@ -61,8 +61,7 @@ def test_each_item_arrives_once_at_its_moment(harness, project, corpus, own):
         prompt="dear world",
     )
 
-    always = ["SKILL-DESCRIPTION", "UNIVERSAL-RULE", "AGENT-DESCRIPTION"]
-    always += OWN_TEXTS_READ[harness.name] if own else []
+    always = ["SKILL-DESCRIPTION", "UNIVERSAL-RULE", "AGENT-DESCRIPTION", *OWN_TEXTS_READ[harness.name]]
     assert_once(transcript.first, *always)
     assert_greeted(harness, transcript.first, "dear world")
     assert_absent(transcript.last, "HIDDEN-DESCRIPTION", "HIDDEN-BODY", "SKILL-BODY", "AGENT-BODY")

@@ -12,7 +12,7 @@ from skillkit._cli.output import print_json, say, shown
 from skillkit._errors import Problem, SkillkitError, UsageError, suggestion
 from skillkit._items import KINDS
 from skillkit._layout import MANIFEST, OWN
-from skillkit._plugins import Plugins
+from skillkit._plugins import Plugins, harness_extras
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import is_passed_over
 from skillkit._read.folder import Folder
@@ -22,6 +22,8 @@ from skillkit._sources.fetch import native_locations
 from skillkit._workflow.nearby import corpus_to_extend
 
 _UNTOUCHED = "Nothing was written. Choose another name."
+# As a value of --harnesses, a module's suffix or a hidden folder, each means something else.
+_NO_HARNESS = ("all", "release", "runtime", "git", "skillkit")
 
 
 def new(
@@ -34,11 +36,13 @@ def new(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start an item in the corpus at hand, or a whole corpus. Nothing that exists is overwritten."""
+    """Start an item in the corpus at hand, a whole corpus or a plugin. Nothing that exists is overwritten."""
     call, kind = invocation(context), kind.strip().lower()
     if not (scaffold := SCAFFOLDS.get(kind)):
         raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, SCAFFOLDS)}")
     _check(kind, name, description)
+    if kind == "plugin" and name in {*_NO_HARNESS, *harness_extras(), *call.plugins.loaded}:
+        raise UsageError(f"the name '{name}' is taken; a plugin needs the name of a new harness")
     if folder:
         root = (call.cwd / folder.expanduser()).resolve()
     else:

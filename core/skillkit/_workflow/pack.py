@@ -67,6 +67,7 @@ def plan_pack(source: Source, out: Path, plugins: Plugins, packing: Packing) -> 
     lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=fingerprints(selection))
     plan = destination.plan(rendered.artifacts, lock, links=False)
     plan = replace(plan, selection=selection, harnesses=harnesses, notes=rendered.notes, steps=rendered.steps)
+    plan._artifacts = rendered.artifacts
     return PackPlan(plan, package, kept != packed)
 
 

@@ -46,7 +46,7 @@ def _configured(request: Request, config: str) -> Iterator[Artifact | Note]:
     elif text := request.always_on_text(at=_ALWAYS_ON):
         yield File(_ALWAYS_ON, f"{text}\n")
         path = f"~/{_ALWAYS_ON}" if request.target == "user" else _ALWAYS_ON
-        yield Entry(config, ("instructions",), path, member=_ALWAYS_ON)
+        yield Entry(config, ("instructions",), path, member=path)
     for skill in request.skills:
         if skill.hidden:  # it ignores the flag in SKILL.md
             yield Entry(config, ("permission", "skill", skill.name), "deny", default=True)

@@ -8,7 +8,7 @@ Key = tuple[str, ...]
 
 
 class Address(NamedTuple):
-    """A block's name or an entry's key; `member` picks the array element that contains that text."""
+    """A block's name or an entry's key; `member` picks the array element that is, or holds, that text."""
 
     key: Key
     member: str | None = None

@@ -81,8 +81,7 @@ class JsonEditor(Editor):
         if address.member is None:
             return trail, True
         self._expect(node, list, "an array")
-        marker = json.dumps(address.member)[1:-1]
-        members = [child for child in node.children if marker in json.dumps(child.value)]
+        members = [child for child in node.children if _is_member(child.value, address.member)]
         return trail + members[:1], bool(members)
 
     def _expect(self, node: Node, kind: type, name: str) -> None:
@@ -151,3 +150,8 @@ class JsonEditor(Editor):
 
 def _size(node: Node | None) -> int:
     return 0 if node is None else 1 + sum(map(_size, node.children))
+
+
+def _is_member(value: Any, member: str) -> bool:
+    """In a list of names, one may be part of another."""
+    return value == member if isinstance(value, str) else json.dumps(member)[1:-1] in json.dumps(value)

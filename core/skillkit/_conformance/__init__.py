@@ -1,0 +1,1 @@
+"""What the conformance suite installs, and where."""
