@@ -48,6 +48,23 @@ def write(root, files):
     return root
 
 
+def installed(module, code, name, group="skillkit"):
+    """The files of a distribution with one entry point: a harness's module, or a command's function."""
+    target = module if group == "skillkit" else f"{module}:{name}"
+    return {
+        f"{module}.py": code,
+        f"{module}-1.dist-info/METADATA": f"Name: {module}\nVersion: 1\n",
+        f"{module}-1.dist-info/entry_points.txt": f"[{group}]\n{name} = {target}\n",
+    }
+
+
+def run_pytest(site, *arguments):
+    """In a process of its own, with the distributions in `site` installed."""
+    command = [sys.executable, "-m", "pytest", "-c", os.devnull, "-p", "no:cacheprovider", "--tb=line"]
+    env = {**os.environ, "PYTHONPATH": str(site), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return subprocess.run([*command, *arguments], cwd=site, env=env, capture_output=True, text=True).stdout
+
+
 def snapshot(root):
     """Every file's bytes and run bit, every link's target and every folder, but for .git."""
     found = {}

@@ -111,3 +111,20 @@ def test_built_wheels(environment, wheels, project):
     )
     environment.skillkit(project, "install", "--harnesses", "all")
     assert (project / ".pi/extensions/skillkit-guidance/index.js").exists()
+
+
+def test_a_new_plugin_installs_and_passes_its_tests(tmp_path, wheels, project):
+    environment = Environment(tmp_path / "venv", "uv")
+    environment.install(*wheels.glob("skillkit-*.whl"))
+    about = 'Says "hi",\nand \\ more.'
+    environment.skillkit(project, "new", "plugin", "my-tool", "--description", about)
+    declared = project.data("my-tool/pyproject.toml")["project"]
+    assert "dependencies" not in declared  # pip would ask the index
+    assert declared["description"] == about.replace("\n", " ")
+
+    pip = [sys.executable, "-m", "pip", "--python", environment.python, "install", "--no-compile"]
+    run(*pip, "-e", "./my-tool", "pytest", cwd=project.root)
+
+    assert "14 passed, 1 skipped" in run(environment.bin / "pytest", "my-tool", cwd=project.root)
+    assert environment.harnesses_of_an_install(project) == ["my-tool"]
+    assert (project / ".my-tool/commands/plan.md").exists()

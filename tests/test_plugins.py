@@ -1,9 +1,12 @@
 """Finding plugins, and the public API that they and other programs build on."""
 
+import importlib
+import re
+
 import pytest
 
 import skillkit
-from support import ROOT, page, skill, write
+from support import ROOT, installed, page, skill, write
 
 TOY = """
 from skillkit import File, hookimpl
@@ -17,13 +20,8 @@ def skillkit_render(request):
 
 @pytest.fixture
 def add_plugin(tmp_path, monkeypatch):
-    def add(name, code):
-        module = f"{name}_{tmp_path.name}"
-        files = {
-            f"{module}.py": code,
-            f"{module}-1.dist-info/METADATA": f"Name: {module}\nVersion: 1\n",
-            f"{module}-1.dist-info/entry_points.txt": f"[skillkit]\n{name} = {module}\n",
-        }
+    def add(name, code, group="skillkit"):
+        files = installed(f"{name}_{tmp_path.name}", code, name, group)
         monkeypatch.syspath_prepend(write(tmp_path / "site", files))
 
     return add
@@ -66,6 +64,20 @@ def test_the_built_in_harness(project, corpus):
     assert "Always." in project.text("AGENTS.md")
     assert "- `.skillkit/managed/rules/py.md`: `**/*.py`" in project.text("AGENTS.md")
     assert (project / ".agents/skills/s/SKILL.md").exists()
+
+
+def test_the_manuals_command(project, corpus, add_plugin):
+    code = re.search(r"```python\n(import typer.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)
+    add_plugin("count", code[1], "skillkit.commands")
+    project.install(corpus(skill("a") | skill("b")))
+    assert project.run("count").out == "2 items\n"
+
+
+@pytest.mark.parametrize("name", ["checkup", "cli", "evaluation", "headless", "mock", "testing"])
+def test_every_name_of_a_public_module_is_documented(name):
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    names = importlib.import_module(f"skillkit.{name}").__all__
+    assert [name for name in names if f"`{name}" not in manual] == []
 
 
 def test_every_public_name_is_documented():

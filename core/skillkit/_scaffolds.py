@@ -99,6 +99,7 @@ def _corpus(name: str, description: str) -> dict[str, str]:
 
 def _plugin(name: str, description: str) -> dict[str, str]:
     module = f"skillkit_{name.replace('-', '_')}"
+    summary = " ".join(description.split()) or f"The skillkit plugin for {_title(name)}."
     project = f"""\
 [build-system]
 requires = ["hatchling>=1.27"]
@@ -107,7 +108,7 @@ build-backend = "hatchling.build"
 [project]
 name = "skillkit-{name}"
 version = "0.1.0"
-description = {toml_value(description or f"The skillkit plugin for {_title(name)}.")}
+description = {toml_value(summary)}
 requires-python = ">=3.11"
 # Do not depend on skillkit: on the public index, that name is someone else's.
 

@@ -63,6 +63,8 @@ def test_an_item_that_no_profile_would_bring_is_pointed_out(corpus):
         ("rule", "../up", 2, "lowercase letters"),
         ("skill", "claude-tips", 2, "must not contain 'claude'"),
         ("skill", "template", 2, "is not read as an item"),
+        ("plugin", "skills", 1, "skills: is not empty"),
+        *(("plugin", name, 2, "is taken") for name in ("pi", "agents", "all", "runtime")),
         ("skills", "a", 2, "did you mean 'skill'?"),
     ],
 )

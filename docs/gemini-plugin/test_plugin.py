@@ -1,0 +1,5 @@
+from skillkit.testing import Conformance
+
+
+class TestPlugin(Conformance):
+    harness = "gemini"
