@@ -20,6 +20,11 @@ def without(text):
 
 MISTAKES = {
     "silent about agents": (without("agents are not"), "delivered_or_noted", "'not delivered': an agent\n"),
+    "one note for everything": (
+        f'{without("agents are not")}    yield Note("some things are not delivered")\n',
+        "delivered_or_noted",
+        "'not delivered': an agent\n",
+    ),
     "no scoped rules": (
         CODE.replace("yield listing", "pass"),
         "delivered_or_noted",

@@ -34,7 +34,7 @@ def test_the_tree_is_reproducible_and_holds_real_files_only(project, source, pac
 
 
 def test_what_a_format_cannot_carry_is_reported(pack):
-    assert "codex: not carried: a plugin cannot hold agents (agent/scout)" in pack().out
+    assert "codex: not delivered: a plugin cannot hold agents (agent/scout)" in pack().out
 
 
 def test_check_wants_a_fresh_tree_and_a_new_version(project, source, pack):

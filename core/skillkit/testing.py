@@ -63,11 +63,13 @@ class Conformance:
         return sandbox
 
     def test_every_kind_is_delivered_or_noted(self, sandbox: Sandbox) -> None:
+        # A note that even an empty corpus gets excuses nothing.
+        standing = [note for _, note in sandbox.plan({MANIFEST: 'name = "empty"'}).notes]
         lost = []
         for title, sample in samples().items():
             plan = sandbox.plan(sample.files)
             rendered = "\n".join(_text(artifact) for harness, artifact in plan._artifacts if harness)
-            is_noted = any(_UNDELIVERED in note.message for _, note in plan.notes)
+            is_noted = any(_UNDELIVERED in note.message for _, note in plan.notes if note not in standing)
             if not is_noted and not any(sign in rendered for sign in sample.signs):
                 lost.append(title)
         assert not lost, f"lost without a note that says '{_UNDELIVERED}': {', '.join(lost)}"

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
+from skillkit.evaluation import pick
 from skillkit.formats import json_text
 from skillkit.headless import Action, Copy, Headless, Launch, Omit, Read, Run, ToolCall, Write
 
-SETTINGS = {
+SETTINGS = ".gemini/settings.json"
+OURS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
 }
@@ -18,6 +20,7 @@ class GeminiHeadless(Headless):
 
     def launch(self, run: Run) -> Launch:
         prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
+        installed = pick(run.home / SETTINGS, "hooks", "mcpServers", "skills")  # by `install --user`
         agents = run.project.glob(".gemini/agents/*.md")
         accepted = {str(run.project): {path.stem: sha256(path.read_bytes()).hexdigest() for path in agents}}
         return Launch(
@@ -26,11 +29,10 @@ class GeminiHeadless(Headless):
                 "GOOGLE_GEMINI_BASE_URL": run.endpoint,
                 "GEMINI_API_KEY": run.api_key,
                 "GEMINI_CLI_TRUST_WORKSPACE": str(run.trusted).lower(),
-                "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(run.home / "system.json"),
                 "GEMINI_CLI_NO_RELAUNCH": "true",
             },
             files={
-                "system.json": json_text(SETTINGS),
+                SETTINGS: json_text(installed | OURS),
                 ".gemini/acknowledgments/agents.json": json_text(accepted),
             },
         )
@@ -45,9 +47,9 @@ class GeminiHeadless(Headless):
 
     def disarm(self, copy: Copy) -> Iterator[Omit]:
         yield Omit(".gemini/.env")
-        yield Omit(".gemini/settings.json", ("telemetry",))
+        yield from (Omit(SETTINGS, (key,)) for key in (*OURS, "telemetry"))
         if not copy.allow_code:
-            yield from (Omit(".gemini/settings.json", (k,)) for k in ("hooks", "mcp", "mcpServers", "tools"))
+            yield from (Omit(SETTINGS, (key,)) for key in ("hooks", "mcp", "mcpServers", "tools"))
             for path in copy.root.glob(".gemini/commands/**/*.toml"):
                 if b"!{" in path.read_bytes():
                     yield Omit(path.relative_to(copy.root).as_posix())

@@ -44,7 +44,8 @@ def agents(request: Request) -> Iterator[Artifact | Note]:
 def commands(request: Request) -> Iterator[Artifact | Note]:
     for command in request.commands:
         prompt = command.spell(everything="{{args}}", position=lambda n: f"<word {n} of: {{{{args}}}}>")
-        yield from _command(request, command, request.body(command, at="GEMINI.md", text=prompt))
+        prompt = request.body(command, at="GEMINI.md", text=prompt)  # the model follows links from the root
+        yield from _command(request, command, prompt)
         yield from (*request.left_out(command), *model_name(command, lambda model: None)[1])
 
 

@@ -15,7 +15,7 @@ def render(request: Request) -> Iterator[Artifact | Note]:
     yield File(f"{home}/.codex-plugin/plugin.json", json_text(package.manifest))
     yield from skills(request)
     yield from commands(request, f"{home}/skills")
-    yield from (Note("not carried: a plugin cannot hold agents", agent.id) for agent in request.agents)
+    yield from (Note("not delivered: a plugin cannot hold agents", agent.id) for agent in request.agents)
     if request.skills:
         yield Note("a plugin cannot set omit_skill_descriptions = false, so by default only names are listed")
     servers, notes = mcp_servers(request)
