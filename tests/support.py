@@ -61,6 +61,7 @@ def installed(module, code, name, group="skillkit"):
 def run_pytest(site, *arguments):
     """In a process of its own, with the distributions in `site` installed."""
     command = [sys.executable, "-m", "pytest", "-c", os.devnull, "-p", "no:cacheprovider", "--tb=line"]
+    command.append("--import-mode=importlib")  # or a source beside the test would hide what is installed
     env = {**os.environ, "PYTHONPATH": str(site), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     return subprocess.run([*command, *arguments], cwd=site, env=env, capture_output=True, text=True).stdout
 

@@ -1,5 +1,6 @@
 """`skillkit.plan_files`: an install's safety for any folder."""
 
+import json
 import os
 
 import pytest
@@ -98,3 +99,12 @@ def test_wrong_requests(folder, artifacts, lock, cause):
 def test_a_file_is_no_folder(tmp_path):
     with pytest.raises(UsageError, match="is not a folder"):
         plan_files(write(tmp_path, {"a": ""}) / "a", [File("b", "")], lock="x.lock")
+
+
+def test_a_name_in_a_list_is_matched_whole(tmp_path):
+    (tmp_path / "a.json").write_text('{"off": ["db-mine"]}')
+    entries = [skillkit.Entry("a.json", ("off",), name, member=name) for name in ("db-old", "db")]
+    skillkit.plan_files(tmp_path, entries, lock="a.lock").apply()
+    assert sorted(json.loads((tmp_path / "a.json").read_text())["off"]) == ["db", "db-mine", "db-old"]
+    skillkit.plan_files(tmp_path, [], lock="a.lock").apply()
+    assert (tmp_path / "a.json").read_text() == '{"off": ["db-mine"]}'

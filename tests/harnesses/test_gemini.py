@@ -11,12 +11,12 @@ import pytest
 from uv import find_uv_bin
 
 from harnesses import mcp_server
-from harnesses.sample import HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
+from harnesses.sample import HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once
 from real import cached
 from skillkit._plugins import Plugins
 from skillkit._session import record
 from skillkit.headless import Read, ToolCall, Write
-from support import ROOT, page, run_pytest, skill
+from support import ROOT, page, run_pytest, skill, write
 
 pytestmark = pytest.mark.harness
 PLUGIN = ROOT / "docs/gemini-plugin"
@@ -62,13 +62,16 @@ def test_it_conforms(site, gemini):
     assert re.search(r"= 15 passed in", report := run_pytest(site, PLUGIN / "test_plugin.py")), report
 
 
-def test_the_probe_catches_the_tutorials_trap(site, gemini, tmp_path):
-    dialect = shutil.copytree(site, tmp_path / "site") / "skillkit_gemini/dialect.py"
-    dialect.write_text(dialect.read_text("utf-8").replace('payload.get("trigger") == "auto"', "False"))
+def test_the_probe_catches_the_tutorials_trap_and_excuses_what_is_noted(site, gemini, tmp_path):
+    module = shutil.copytree(site, tmp_path / "site") / "skillkit_gemini"
+    dialect, items = ((module / name).read_text("utf-8") for name in ("dialect.py", "items.py"))
+    no_agents = 'agents = lambda request: [Note("not delivered", agent.id) for agent in request.agents]\n'
+    trapped = dialect.replace('payload.get("trigger") == "auto"', "False")
+    write(module, {"dialect.py": trapped, "items.py": items + no_agents})
 
     report = run_pytest(tmp_path / "site", PLUGIN / "test_plugin.py", "-k", "real_harness")
 
-    assert "AssertionError: rule/scoped-rule: twice" in report
+    assert "AssertionError: rule/scoped-rule: twice\n" in report
 
 
 def test_hints_guards_agents_and_servers_work(gemini, project, corpus):
@@ -106,7 +109,7 @@ def test_a_users_hidden_skill_can_be_called_and_stays_text(gemini, project, corp
     transcript = record(gemini, project.root, command="secret", home=home)
 
     markers = ("UNIVERSAL-RULE", "SKILL-DESCRIPTION", "AGENT-DESCRIPTION", "HIDDEN-BODY ! {touch ran}")
-    assert all(counts(transcript.first, *markers).values())
+    assert_once(transcript.first, *markers)
     assert_absent(transcript.first, "About secret.")
     assert "got a space" in report
     assert not (project / "ran").exists()
