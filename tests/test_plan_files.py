@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from skillkit import File, Link, SkillkitError, UsageError, plan_files
+from skillkit import Entry, File, Link, SkillkitError, UsageError, plan_files
 from skillkit._disk import apply
 from support import snapshot, write
 
@@ -103,8 +103,8 @@ def test_a_file_is_no_folder(tmp_path):
 
 def test_a_name_in_a_list_is_matched_whole(tmp_path):
     (tmp_path / "a.json").write_text('{"off": ["db-mine"]}')
-    entries = [skillkit.Entry("a.json", ("off",), name, member=name) for name in ("db-old", "db")]
-    skillkit.plan_files(tmp_path, entries, lock="a.lock").apply()
+    entries = [Entry("a.json", ("off",), name, member=name) for name in ("db-old", "db")]
+    plan_files(tmp_path, entries, lock="a.lock").apply()
     assert sorted(json.loads((tmp_path / "a.json").read_text())["off"]) == ["db", "db-mine", "db-old"]
-    skillkit.plan_files(tmp_path, [], lock="a.lock").apply()
+    plan_files(tmp_path, [], lock="a.lock").apply()
     assert (tmp_path / "a.json").read_text() == '{"off": ["db-mine"]}'

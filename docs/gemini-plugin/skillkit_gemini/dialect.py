@@ -31,6 +31,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         writes=[given["file_path"]] if tool in ("write_file", "replace") else [],
         skills=[given["name"]] if tool == "activate_skill" else [],
         failed="error" in payload.get("tool_response", {}),
+        limit=32_000,  # it cuts a result at 64 KiB, and the tool's own output comes first
     )
 
 
