@@ -10,7 +10,7 @@ _DOLLAR = re.compile(
     r"|\$(?P<position>[1-9])(?!\d|[.,]\d)"  # $100 and $4.50 are prices
     r"|(?P<literal>\$(?:\d+|@|\{(?=\d+:-|@:|ARGUMENTS:)))"
 )
-_INPUT = re.compile(r"\$\{input:([^:}\n]+)(?::[^}\n]*)?\}")
+_INPUT = re.compile(r"\$\{input:([^:}$\n]+)(?::[^}\n]{0,300}+)?\}")
 _INDEXED = re.compile(r"\$ARGUMENTS\[([0-8])\]")
 
 

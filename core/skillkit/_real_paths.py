@@ -14,8 +14,9 @@ class RealPaths:
         if path not in self._known:
             folder, _, name = path.rpartition("/")
             # Windows also has junctions, short names and a letter case to resolve.
-            if os.name == "nt" or not folder or name in ("", ".", "..") or os.path.islink(path):
+            if os.name == "nt" or not folder or name in ("", ".", ".."):
                 self._known[path] = os.path.realpath(path)
             else:
-                self._known[path] = f"{self(folder).rstrip('/')}/{name}"
+                last = f"{self(folder).rstrip('/')}/{name}"
+                self._known[path] = os.path.realpath(last) if os.path.islink(last) else last
         return self._known[path]

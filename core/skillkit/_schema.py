@@ -10,6 +10,9 @@ from skillkit._errors import Unreadable, suggestion
 
 FORMAT = 1
 T = TypeVar("T")
+# The time that tomllib takes grows with the square of a key's parts.
+_KEY_PARTS = 200
+_LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_KEY_PARTS}}}"""
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -34,6 +37,8 @@ def decode_text(data: bytes) -> str:
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    if text.count(".") >= _KEY_PARTS and (key := re.search(_LONG_KEY, text)):
+        raise Unreadable(f"has a key of over {_KEY_PARTS} parts", text.count("\n", 0, key.start()) + 1)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

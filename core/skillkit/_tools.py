@@ -45,7 +45,7 @@ EVERY_TOOL = tuple(Tool(name) for name in _SPELLINGS)
 
 
 def split_tools(text: str) -> list[str]:
-    return re.findall(r"[^\s,()]+(?:\([^)]*\))?", text)
+    return re.findall(r"[^\s,()]+(?:\([^)]*\)?)?", text)
 
 
 def parse_tool(spelling: str) -> tuple[Tool, ...]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 ANY_LANGUAGE = "language-agnostic"
+_LONG_REASON = 300
 
 
 def choose(catalog: dict[str, Any], asked: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
@@ -33,7 +34,7 @@ def choose(catalog: dict[str, Any], asked: Sequence[str], languages: Sequence[st
         for included in profiles[name]["includes"]:
             if included not in seen and included in suitable:
                 seen.add(included)
-                queue.append((included, f"{reason} > {included}"))
+                queue.append((included, f"{reason} > {included}" if len(reason) < _LONG_REASON else reason))
     reasons = dict.fromkeys(catalog["always"], "in no profile") | reasons
     return {id: reasons[id] for id in items if id in reasons and suits(items[id], languages)}
 

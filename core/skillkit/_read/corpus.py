@@ -102,7 +102,7 @@ def _item(folder: Folder, candidate: Candidate) -> Item | None:
 
 def _attachments(folder: Folder, skill_file: Path) -> Iterator[Attachment]:
     base = skill_file.parent
-    for path in folder.files(base):
+    for path in list(folder.files(base)):  # too many are refused before any is read
         relative = "/".join(path.parts[len(base.parts) :])
         if relative.lower() != "skill.md" and not (base == folder.root and relative == MANIFEST):
             with _reporting(folder, path):

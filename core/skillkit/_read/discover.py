@@ -13,7 +13,7 @@ from skillkit._read.folder import Folder
 
 Discoverer = Callable[[Path], Iterable[Location]]
 
-_KIND_FOLDERS: dict[str, Kind] = {
+KIND_FOLDERS: dict[str, Kind] = {
     "rules": "rule",
     "instructions": "rule",
     "agents": "agent",
@@ -79,11 +79,11 @@ class _Search:
         self.native = native
         self.adopting = adopting
         self.found: dict[Path, Candidate] = {}
-        self.plugins: list[Path] = []
+        self.plugins: set[Path] = set()
         self._searched: set[str] = set()
 
     def collection(self, base: Path, plugin: str) -> None:
-        self.plugins += [base] if plugin else []
+        self.plugins |= {base} if plugin else set()
         entries = self.folder.entries(base)
         if any(entry.name.lower() == "skill.md" for entry in entries):
             return  # a single skill, whose folders are its own
@@ -104,7 +104,9 @@ class _Search:
             return
         entries = self.folder.entries(base)
         if names := sorted(entry.name for entry in entries if entry.name.lower() == "skill.md"):
-            plugin = next((folder.name for folder in self.plugins if base.is_relative_to(folder)), "")
+            plugin = (
+                next((f.name for f in (base, *base.parents) if f in self.plugins), "") if self.plugins else ""
+            )
             if self.folder.admits(base / names[0]) and not (self.adopting and not above):
                 yield Candidate("skill", base / names[0], base.name, plugin)
                 return
@@ -125,8 +127,8 @@ class _Search:
     def _home(self, home: Path, plugin: str, *, loose: bool) -> None:
         for entry in self.folder.entries(home):
             name = entry.name.lower()
-            if name in _KIND_FOLDERS and os.path.isdir(entry):
-                self._location(Location(_KIND_FOLDERS[name], Path(entry)), plugin)
+            if name in KIND_FOLDERS and os.path.isdir(entry):
+                self._location(Location(KIND_FOLDERS[name], Path(entry)), plugin)
             elif loose and (kind := next((k for s, k in _KIND_SUFFIXES.items() if name.endswith(s)), None)):
                 self._location(Location(kind, Path(entry)), plugin)
 

@@ -12,3 +12,5 @@ YAML_ALIASES = 100
 YAML_NODES = 10_000
 GLOB_CHARACTERS = 1_000
 BRACE_EXPANSIONS = 256
+MISTAKES = 100
+"""The most that are reported in one file."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from msgspec import json
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from skillkit._errors import Unreadable
 from skillkit._manifest import Check, Gate, Guard, Hook, Manifest, Pattern
+from skillkit._read import limits
 from skillkit._read.globs import parse_globs
 from skillkit._read.hidden import refuse_hidden
 from skillkit._schema import load_toml
@@ -28,7 +30,8 @@ def read_manifest(text: str) -> tuple[Manifest, list[Unreadable]]:
         gates=_with_globs(manifest.gates, "changed"),
         hooks=_with_globs(manifest.hooks, "paths"),
     )
-    return manifest, [Unreadable(cause, _line_of(name, text)) for name, cause in _mistakes(manifest)]
+    mistakes = islice(_mistakes(manifest), limits.MISTAKES)
+    return manifest, [Unreadable(cause, _line_of(name, text)) for name, cause in mistakes]
 
 
 def _with_globs(checks: Sequence[C], field: str) -> tuple[C, ...]:

@@ -1,13 +1,13 @@
 """Items of one source that share a name: equal ones merge, and different ones get a prefix."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillkit._artifacts import Note
 from skillkit._errors import Problem
 from skillkit._items import Item, Rule
-from skillkit._read.discover import Candidate
+from skillkit._read.discover import KIND_FOLDERS, Candidate
 from skillkit._read.folder import Folder
 from skillkit._read.items import slug
 
@@ -21,17 +21,19 @@ class Settled:
 
 def settle(folder: Folder, read: dict[Candidate, Item]) -> Settled:
     variants: dict[str, list[tuple[Item, list[Candidate]]]] = defaultdict(list)
+    by_body: dict[tuple[str, str], list[tuple[Item, list[Candidate]]]] = defaultdict(list)
     for candidate, item in read.items():
-        twin = next((v for v in variants[item.id] if essence(v[0]) == essence(item)), None)
-        if twin is None:
-            variants[item.id].append(twin := (item, []))
+        alike = by_body[item.id, item.body]
+        if not (twin := next((v for v in alike if essence(v[0]) == essence(item)), None)):
+            alike.append(twin := (item, []))
+            variants[item.id].append(twin)
         twin[1].append(candidate)
 
     settled = Settled()
     for versions in sorted(variants.values(), key=len):
-        firsts = [candidates[0] for _, candidates in versions]
-        for item, candidates in versions:
-            if versions[1:] and (prefix := _prefix(folder, candidates[0], firsts)):
+        prefixes = _prefixes(folder, [candidates[0] for _, candidates in versions]) if versions[1:] else [""]
+        for (item, candidates), prefix in zip(versions, prefixes, strict=True):
+            if prefix:
                 renamed = replace(item, name=slug(f"{prefix}-{item.name}", "." * (item.kind == "rule")))
                 message = "renamed, since different items in one source share the name"
                 settled.notes.append(Note(message, f"{item.id} as {renamed.name}"))
@@ -51,14 +53,12 @@ def essence(item: Item) -> Item:
     return bare if is_listed else replace(bare, description="")
 
 
-def _prefix(folder: Folder, candidate: Candidate, namesakes: list[Candidate]) -> str:
-    """The plugin's name, or else the first folder that the namesakes do not all share."""
-    if candidate.plugin and sum(other.plugin == candidate.plugin for other in namesakes) == 1:
-        return candidate.plugin
-
-    def folders(of: Candidate) -> tuple[str, ...]:
-        return of.path.relative_to(folder.root).parts[:-1]
-
-    shared = set.intersection(*(set(folders(other)) for other in namesakes))
-    plain = {"skills", "rules", "instructions", "agents", "commands", "prompts"}
-    return next((name for name in folders(candidate) if name not in shared | plain), "")
+def _prefixes(folder: Folder, namesakes: list[Candidate]) -> list[str]:
+    """For each, its plugin's name, or else the first folder that the namesakes do not all share."""
+    plugins = Counter(candidate.plugin for candidate in namesakes)
+    folders = [candidate.path.relative_to(folder.root).parts[:-1] for candidate in namesakes]
+    common = set.intersection(*map(set, folders)) | {"skills", *KIND_FOLDERS}
+    return [
+        c.plugin if c.plugin and plugins[c.plugin] == 1 else next((n for n in names if n not in common), "")
+        for c, names in zip(namesakes, folders, strict=True)
+    ]

@@ -71,7 +71,7 @@ def _quote_item(line: str) -> str:
     item = _LIST_ITEM.fullmatch(line)
     if not item or _QUOTED.fullmatch(item[2]):
         return line
-    return item[1] + _quote(re.sub(r"\s+#\s.*", "", item[2]))
+    return item[1] + _quote(re.sub(r"\s#\s.*", "", item[2]).rstrip())
 
 
 def _quote(value: str | list[str]) -> str:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -18,6 +19,7 @@ _LINK = re.compile(
     r"|(?:\]\( *|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<(?P<wrapped>[^<>#\n]+)|(?P<plain>[^\s()#<]+))",
     re.MULTILINE | re.DOTALL,
 )
+_LONGEST_PATH = 4096
 _OPENING = re.compile(r"\][(:] *(?!https?:|#)")
 _IN_OWN_CORPUS = re.compile(rf"/{re.escape(OWN)}/(skill|rule|agent|command)s/([^/]+?)(?:\.md|(/.+))$")
 
@@ -43,11 +45,13 @@ class Links:
 
     def rewrite(self, item: Item, text: str, relative: Callable[[str], str]) -> str:
         """`relative` spells a landing place as the file that will hold `text` sees it."""
+        links = self._links(item, text)
+        ways = {landing: relative(landing) for landing in {link.landing for link in links}}
         pieces, at = [], 0
-        for link in self._links(item, text):
+        for link in links:
             if link.item is item and isinstance(item, Skill):
                 continue
-            if (path := relative(link.landing)) != posixpath.normpath(link.target):
+            if (path := ways[link.landing]) != link.target:
                 pieces += [text[at : link.start], path if link.is_wrapped else quote(path, safe="/${}")]
                 at = link.end
         return "".join(pieces) + text[at:]
@@ -64,16 +68,18 @@ class Links:
     def _search(self, folder: str, text: str) -> Iterator[_Link]:
         # Telling links from code is slow, so it is not done past the last that might be one.
         last = max((opening.start() for opening in _OPENING.finditer(text)), default=-1)
+        resolve = cache(partial(self._resolve, folder))
         for match in _LINK.finditer(text) if last >= 0 else ():
             if match.start() > last:
                 return
             form = "wrapped" if match["wrapped"] else "plain"
-            if (spelt := match[form]) and ":" not in spelt and not spelt.startswith("/"):
-                target = unquote(spelt)
-                if found := self._resolve(os.path.normpath(os.path.join(folder, target))):
-                    yield _Link(*match.span(form), form == "wrapped", target, *found)
+            if (spelt := match[form]) and (found := resolve(spelt)):
+                yield _Link(*match.span(form), form == "wrapped", posixpath.normpath(unquote(spelt)), *found)
 
-    def _resolve(self, path: str) -> tuple[Item, str] | None:
+    def _resolve(self, origin: str, spelt: str) -> tuple[Item, str] | None:
+        if ":" in spelt or spelt.startswith("/") or len(spelt) > _LONGEST_PATH:
+            return None
+        path = os.path.normpath(os.path.join(origin, unquote(spelt)))
         if other := self._files.get(path):
             return other, self._home(other)
         # An override links to its neighbours as if they all lay in the project's corpus.

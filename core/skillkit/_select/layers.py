@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from skillkit._corpus import Corpus, Selection
 from skillkit._errors import Problem, SkillkitError, Unreadable, UsageError, suggestion
 from skillkit._items import Attachment, Item
 from skillkit._layout import CONFIG, MANIFEST
-from skillkit._read import frontmatter
+from skillkit._read import frontmatter, limits
 from skillkit._read.items import DESCRIPTION_LIMIT
 from skillkit._schema import decode_text
 from skillkit._select import profiles, selectors, templates
@@ -51,7 +52,7 @@ def select(sources: Sequence[Layer], own: Sequence[Layer], config: Config) -> Se
 
 
 def _check_profiles(corpora: Sequence[Corpus], config: Config) -> None:
-    if problems := [problem for corpus in corpora for problem in profiles.mistakes(corpus)]:
+    if problems := [p for corpus in corpora for p in islice(profiles.mistakes(corpus), limits.MISTAKES)]:
         raise SkillkitError(*problems, remedy="Nothing was written.")
     known = {name.lower() for corpus in corpora for name in corpus.manifest.profiles}
     if unknown := [name for name in config.profiles if name.lower() not in known]:
@@ -107,7 +108,7 @@ class _Stack:
             if not corpus.problems:
                 tables.append((f"{corpus.source}/{MANIFEST}", corpus.manifest.variables, used))
         for place, variables, used in tables:
-            for name in variables.keys() - used:
+            for name in sorted(variables.keys() - used)[: limits.MISTAKES]:
                 hint = suggestion(name, used) or "; an item opts in with `template: true`"
                 self.problems.append(Problem(f"no template uses the variable '{name}'{hint}", place))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from skillkit._errors import Problem, SkillkitError, Unreadable
+from skillkit._read.limits import ITEM_BYTES, MB
 
 _NAME = r"[A-Za-z_][\w.-]*"
 _MARKER = re.compile(
@@ -22,7 +23,8 @@ def render_text(text: str, values: Mapping[str, object]) -> str:
     """Fill a template. A token with no value and a value that no token uses are both errors."""
     rendered, mistakes = fill(text, values)
     problems = [Problem(str(mistake), "template", mistake.line) for mistake in mistakes]
-    problems += (Problem(f"no token uses the value '{name}'") for name in values if name not in tokens(text))
+    used = set(tokens(text))
+    problems += (Problem(f"no token uses the value '{name}'") for name in values if name not in used)
     if problems:
         raise SkillkitError(*problems)
     return rendered
@@ -33,7 +35,7 @@ def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Unreadable]
     output: list[str] = []
     mistakes: dict[str, Unreadable] = {}
     sections: list[tuple[str, int, bool]] = []
-    at, line = 0, 1
+    at, line, room = 0, 1, ITEM_BYTES
     for marker in _MARKER.finditer(text):
         sign, name = marker["line_sign"] or marker["sign"], marker["line_name"] or marker["name"]
         is_kept = not sections or sections[-1][2]
@@ -43,6 +45,8 @@ def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Unreadable]
             mistakes.setdefault(name, Unreadable(f"{{{{{name}}}}} has no value; set it in [variables]", line))
         if is_kept:
             output += [text[at : marker.start()], "" if sign else _spell(value)]
+            if (room := room - len(output[-1])) < 0:
+                return text, [Unreadable(f"its values add over {ITEM_BYTES // MB} MB, the limit", line)]
         if sign == "#":
             sections.append((name, line, is_kept and value is not False and bool(_spell(value).strip())))
         elif sign == "/" and sections and sections[-1][0] == name:

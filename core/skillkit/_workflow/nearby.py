@@ -4,11 +4,12 @@ from pathlib import Path
 
 from skillkit._layout import CONFIG, MANIFEST, OWN
 from skillkit._plugins import Plugins
+from skillkit._read.discover import KIND_FOLDERS
 from skillkit._sources.spec import STARTER, FolderSource
 from skillkit._workflow.install import saved_sources
 from skillkit._workflow.site import find_root, open_site
 
-_ITEM_FOLDERS = ("skills", "rules", "instructions", "agents", "commands", "prompts")
+_ITEM_FOLDERS = ("skills", *KIND_FOLDERS)
 
 
 def enclosing_corpus(path: Path) -> Path | None:

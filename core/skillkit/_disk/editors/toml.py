@@ -3,7 +3,9 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from skillkit._disk.editors.base import MISSING, Address, Editor, Key
@@ -12,6 +14,11 @@ from skillkit._schema import parse_toml
 from skillkit.formats import toml_key, toml_value
 
 _KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+""")
+_TOKEN = re.compile(
+    r""""{3}(?:[^"\\]++|\\.|"{1,2}(?!"))*+"{3,5}|"(?:[^"\\]++|\\.)*+"|'{3}.*?'{3,5}|'[^']*'|#[^\r\n]*"""
+    r"|(?P<open>[\[{])|(?P<close>[\]}])|(?P<break>\r?\n|\Z)",
+    re.DOTALL,
+)
 _SWITCH = re.compile(r"=[ \t]*(true|false)")
 
 
@@ -29,10 +36,12 @@ class _Statement:
 class TomlEditor(Editor):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        parse_toml(self.text)
+        self._parsed = (self.text, parse_toml(self.text))
 
     def get(self, address: Address) -> Any:
-        value: Any = parse_toml(self.text)
+        if self._parsed[0] != self.text:
+            self._parsed = (self.text, parse_toml(self.text))
+        value: Any = self._parsed[1]
         for depth, key in enumerate(address.key):
             if not isinstance(value, dict):
                 raise Unreadable(
@@ -128,20 +137,14 @@ class TomlEditor(Editor):
     def _statements(self) -> list[_Statement]:
         statements = []
         table: Key = ()
-        start = 0
-        for line in re.finditer(r"\r?\n|\Z", self.text):
-            text = self.text[start : line.start()]
-            try:
-                data = tomllib.loads(text)
-            except tomllib.TOMLDecodeError:
-                continue  # a value that goes on in the next line
-            if data and text.lstrip().startswith("["):
-                table = _only_path(data)
-                statements.append(_Statement(start, line.start(), table, table, is_header=True))
-            elif data and (name := _KEY.match(text)):
-                path = table + _only_path(tomllib.loads(f"{name[0]} = 0"))
-                statements.append(_Statement(start, line.start(), table, path, is_header=False))
-            start = line.end()
+        for start, end in _logical_lines(self.text):
+            text = self.text[start:end].lstrip()
+            if text.startswith("["):
+                table = _path_of(text)
+                statements.append(_Statement(start, end, table, table, is_header=True))
+            elif not text.startswith("#") and (name := _KEY.match(text)):
+                path = table + _path_of(f"{name[0]} = 0")
+                statements.append(_Statement(start, end, table, path, is_header=False))
         return statements
 
     def _verify(self, address: Address, expected: Any) -> None:
@@ -158,7 +161,19 @@ def _pair(key: Key, value: Any) -> str:
     return f"{toml_key(*key)} = {toml_value(value)}"
 
 
-def _only_path(data: Any) -> Key:
+def _logical_lines(text: str) -> Iterator[tuple[int, int]]:
+    """The span of each line of valid TOML, with the further lines of a long value."""
+    start = depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += bool(token["open"]) - bool(token["close"])
+        if token["break"] is not None and not depth:
+            yield start, token.start()
+            start = token.end()
+
+
+@cache
+def _path_of(statement: str) -> Key:
+    data = tomllib.loads(statement)
     path: list[str] = []
     while isinstance(data, dict) and data:
         ((key, data),) = data.items()
