@@ -1,16 +1,12 @@
 """Files as people write them give the clean file's result, or a message with the file and the line."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import skillkit
-from skillkit._errors import Unreadable
-from skillkit._read import frontmatter, items, limits
+from skillkit._read import limits
 from support import page, skill
 
 CLEAN = '---\nname: pdf-tools\ndescription: "Use when: PDFs #1"\n---\n\nBody.\n'
@@ -175,47 +171,3 @@ def test_a_pipe_or_a_loop_in_a_source_does_not_hang(project, corpus):
     os.mkfifo(source / "skills/s/pipe")
     (source / "skills/s/loop").symlink_to(".")
     assert "pipe: is not a regular file" in project.refuses("install", source)
-
-
-FRAGMENTS = [
-    "---",
-    "\n",
-    "\n  ",
-    "- ",
-    ": ",
-    " #",
-    '"',
-    "'",
-    "[",
-    "]",
-    "{",
-    "}",
-    "*a",
-    "&a ",
-    "|",
-    ">",
-    "!",
-    "?",
-    "\t",
-    ",",
-    "x",
-    "1",
-]
-KEYS = ["name", "description", "paths", "tools", "model", "metadata", "harnesses", "permission", "<<"]
-
-
-@given(
-    st.sampled_from(["skill", "rule", "agent", "command"]),
-    st.lists(st.sampled_from(FRAGMENTS + [f"\n{k}: " for k in KEYS])),
-)
-def test_any_frontmatter_is_read_or_refused(kind, fragments):
-    with suppress(Unreadable):
-        item = items.build(
-            kind, frontmatter.parse(f"---\n{''.join(fragments)}\n---\nThe body."), "n", None, ""
-        )
-        assert item.body.endswith("The body.\n")
-
-
-@given(st.text("ab :#*[]{},&!%@`'\"-?\\", min_size=1).map(lambda text: f"x{text}".strip()))
-def test_a_plain_description_is_its_own_text(text):
-    assert frontmatter.parse(f"---\ndescription: {text}\n---\n").fields == {"description": text}

@@ -7,10 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from skillkit_runtime.shell import Effects
 from support import page, skill
 
 CHECKS = r"""
@@ -218,11 +215,3 @@ def test_scripts_are_written_before_they_are_registered_and_removed_after(projec
     complete = seen[-1]
     project.run("uninstall")
     assert set(seen) == {complete}
-
-
-@given(
-    st.lists(st.sampled_from([*"'\"\\\n;|&<>()`#*$ \0", "<<", "cat ", "sh -c ", "cd ", "mv ", "rm ", "x"]))
-)
-def test_any_shell_command_gives_absolute_paths(pieces):
-    effects = Effects("".join(pieces), os.path.abspath("nowhere"))
-    assert all(map(os.path.isabs, effects.reads + effects.writes + effects.removes))

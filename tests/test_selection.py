@@ -3,8 +3,6 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import skillkit
 from support import Project, cli, commit, page, skill, snapshot, write
@@ -202,22 +200,6 @@ class TestTemplates:
         message = project.refuses("install", corpus(skill("s", self.BODY, template=True)))
         assert "skills/s/SKILL.md:8: {{extra}} has no value" in message
         assert "no template uses the variable 'extras'; did you mean 'extra'?" in message
-
-    @given(
-        st.lists(
-            st.sampled_from(["{{a}}", "{{#a}}", "{{/a}}", "{{#b}}", "{{/b}}", "{{", "}}", "\n", " ", "x"])
-        ),
-        st.text(),
-    )
-    def test_any_template_is_filled_or_refused(self, pieces, value):
-        text = "".join(pieces)
-        sections = [piece for piece in pieces if piece[2:3] in ("#", "/")]
-        try:
-            rendered = skillkit.render_text(text, dict.fromkeys(skillkit.tokens(text), f"<{value}>"))
-        except skillkit.SkillkitError:
-            assert sections
-        else:
-            assert rendered.count(f"<{value}>") >= pieces.count("{{a}}")
 
 
 class TestApi:

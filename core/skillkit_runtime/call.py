@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from skillkit_runtime.events import Event
 from skillkit_runtime.index import Index
@@ -33,11 +34,11 @@ class Call:
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 
-        reads, writes, removes = [*event.reads], [*event.writes], [*event.removes]
+        reads, writes, removes = ([*map(_usable, p)] for p in (event.reads, event.writes, event.removes))
         if event.command:
             from skillkit_runtime.shell import Effects
 
-            effects = Effects(event.command, self.cwd)
+            effects = Effects(_usable(event.command), self.cwd)
             is_done = event.kind == "after_tool"
             reads += filter(os.path.isfile, effects.reads)
             writes += (path for path in effects.writes if not is_done or os.path.exists(path))
@@ -67,6 +68,11 @@ class Call:
                 if os.path.normcase(full).startswith(os.path.normcase(root)):
                     found.append(full[len(root) :].replace(os.sep, "/"))
         return list(dict.fromkeys(found))
+
+
+def _usable(text: str) -> str:
+    """What no file name can hold would fail the call, and its guards with it."""
+    return text if text.isascii() and "\0" not in text else re.sub("[\0\ud800-\udfff]", "\ufffd", text)
 
 
 def repository_of(folder: str) -> str:

@@ -56,12 +56,12 @@ class Effects:
         paths = []
         for word in words:
             path, found = os.path.normpath(os.path.join(self._cwd, os.path.expanduser(word))), []
-            if "*" in word and "\0" not in word:
+            if "*" in word:
                 import glob
 
                 found = glob.glob(os.path.join(glob.escape(self._cwd), os.path.expanduser(word)))
             paths += found or [path]
-        return [path for path in paths if "\0" not in path]
+        return paths
 
 
 class _Lexer:
