@@ -53,7 +53,7 @@ class TestProfiles:
         catalog = {
             "publicProfiles": [
                 {"id": "team/app", "composes": ["web", "api", "base"], "availableTargets": [], "other": 1},
-                {"id": "web", "availableTargets": ["react"], "languages": ["typescript"]},
+                {"id": "web ", "availableTargets": ["react"], "languages": ["typescript"]},
             ],
             "engineeringProfiles": [
                 {"id": "api", "availableTargets": ["orm"], "languages": ["python"]},

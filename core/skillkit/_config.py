@@ -38,7 +38,7 @@ class Config(Table, frozen=True):
 
 
 def read_config(data: bytes) -> Config:
-    return load_toml(decode_text(data), Config)
+    return load_toml(decode(data), Config)  # as strictly as the editor that saves it
 
 
 def save(data: bytes | None, lists: Mapping[str, Sequence[str]]) -> tuple[bytes, list[str]]:

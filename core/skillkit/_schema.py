@@ -10,6 +10,7 @@ from skillkit._errors import Unreadable, suggestion
 
 FORMAT = 1
 T = TypeVar("T")
+_UNSEEN = {"\xa0": "a no-break space", "\r": "a line break that is CR alone"}
 # The time that tomllib takes grows with the square of a key's parts.
 _KEY_PARTS = 200
 _LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_KEY_PARTS}}}"""
@@ -42,14 +43,19 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise Unreadable(f"is not valid TOML: {error}", int(line[1]) if line else 0) from None
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        line, column = map(int, place.groups()) if place else (0, 0)
+        found = text.split("\n")[line - 1][column - 1 : column] if place else ""
+        unseen = f"; there is {_UNSEEN[found]}" if found in _UNSEEN else ""
+        raise Unreadable(f"is not valid TOML: {error}{unseen}", line) from None
     except RecursionError:
         raise Unreadable("is nested too deeply") from None
 
 
 def check_format(data: Any) -> None:
     version = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
+    if not isinstance(version, int):
+        raise Unreadable(f"`format` must be a number without quotes, such as {FORMAT}")
     if version != FORMAT:
         raise Unreadable(f"has format {version!r}, and this skillkit reads format {FORMAT}; upgrade skillkit")
 

@@ -33,6 +33,8 @@ def read_catalog(text: str) -> dict[str, Profile]:
     except RecursionError:
         raise Unreadable("is nested too deeply") from None
     return {
-        entry.id: Profile(entry.description, entry.composes, entry.languages, entry.available_targets)
+        entry.id.strip(): Profile(
+            entry.description, tuple(map(str.strip, entry.composes)), entry.languages, entry.available_targets
+        )
         for entry in (*catalog.public_profiles, *catalog.engineering_profiles)
     }

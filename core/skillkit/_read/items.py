@@ -21,7 +21,7 @@ RESERVED_WORD = re.compile("anthropic|claude")
 
 def slug(text: str, keep: str = "") -> str:
     """A name that is safe as a file name everywhere. `keep` lists other characters to allow."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))  # accents
     words = re.sub(rf"(?:[^\w{keep}]|_)+", "-", unicodedata.normalize("NFC", plain).lower())
     return words.strip("-.")[: 200 if keep else 64].strip("-.")
 
