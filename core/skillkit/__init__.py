@@ -7,7 +7,7 @@ from skillkit._api import load, pack, plan, plan_files, plan_uninstall, release_
 from skillkit._artifacts import Artifact, Block, Entry, File, Link, Note
 from skillkit._corpus import Selection
 from skillkit._errors import Problem, SkillkitError, UsageError
-from skillkit._harness import Discovery, Harness, Location, NextStep, Package, Release
+from skillkit._harness import Discovery, Harness, Location, Maintainer, NextStep, Package, Release
 from skillkit._hookspecs import hookimpl
 from skillkit._items import Agent, Command, Item, Rule, Skill
 from skillkit._manifest import McpServer
@@ -31,6 +31,7 @@ __all__ = [
     "Item",
     "Link",
     "Location",
+    "Maintainer",
     "McpServer",
     "Model",
     "NextStep",

@@ -1,6 +1,9 @@
 """skillkit.toml: the selection. It is the user's file, so an edit keeps all that it does not change."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from msgspec import Meta, field
 
 from skillkit._disk.editors.base import MISSING, Address
 from skillkit._disk.editors.toml import TomlEditor
@@ -9,6 +12,21 @@ from skillkit._schema import FORMAT, Table, decode, decode_text, load_toml, pars
 from skillkit.formats import toml_text
 
 _SAVED_BY_US = ("format", "sources", "harnesses", "profiles", "languages")
+
+
+class Maintenance(Table, frozen=True):
+    """Keeping living rules current in the background."""
+
+    enabled: bool = False
+    """Starts a maintainer after each turn that changed files. It spends model calls."""
+    parallel: Annotated[int, Meta(ge=1, le=16)] = 2
+    """The most runs at one time."""
+    timeout: Annotated[int, Meta(ge=1, le=86400)] = 600
+    """Seconds that one run may take."""
+    harness: str = ""
+    """The harness that does the runs. Without this key, the one in which the files were changed."""
+    models: dict[str, str] = {}
+    """By harness: the model for the runs."""
 
 
 class Config(Table, frozen=True):
@@ -35,6 +53,7 @@ class Config(Table, frozen=True):
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    maintenance: Maintenance = field(default_factory=Maintenance)
 
 
 def read_config(data: bytes) -> Config:

@@ -1,8 +1,8 @@
 """What a plugin says about its harness."""
 
 import shlex
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -86,6 +86,23 @@ class NextStep:
 
     text: str
     command: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Maintainer:
+    """How a harness runs without a UI, on the user's own login, to bring rules up to date.
+
+    It starts in the project's root, reads its task from standard input, and exits with 0 if all went well.
+    Either it has no shell and asks the runtime before each write, or it is sandboxed.
+    """
+
+    command: Sequence[str]
+    _: KW_ONLY
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Laid over the user's environment. An empty value unsets the variable."""
+    model_option: str = "--model"
+    is_sandboxed: bool = False
+    """Its shell can write only in the rules' folders, so the runtime lets it have one."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from skillkit._artifacts import Artifact, Note
-    from skillkit._harness import Discovery, Harness, NextStep, Release
+    from skillkit._harness import Discovery, Harness, Maintainer, NextStep, Release
     from skillkit._items import Skill
     from skillkit._render.request import Request
     from skillkit.checkup import Checkup, Finding, Listing
@@ -56,6 +56,11 @@ def skillkit_release_notes(release: Release) -> str:
 @hookspec(firstresult=True)
 def skillkit_headless() -> Headless:
     """Say how the harness runs without a UI, against a given model endpoint."""
+
+
+@hookspec(firstresult=True)
+def skillkit_maintainer(folders: Sequence[str]) -> Maintainer:
+    """Say how the harness is started to maintain the project's own rules, which lie in `folders`."""
 
 
 @hookspec(firstresult=True)

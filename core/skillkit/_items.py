@@ -59,6 +59,12 @@ class Rule(Item):
     """Relative to the project, with braces expanded. A rule that has some is scoped."""
     on_request: bool = False
     """Listed by its description, for the model to open when it applies."""
+    is_living: bool = False
+    """Routed by the prompt too. Where the runtime runs, it alone delivers the rule."""
+    is_inventory: bool = False
+    """Never sent, only pointed at from the living rule beside it."""
+    summary: str = ""
+    triggers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import pluggy
 from skillkit import _hookspecs
 from skillkit._artifacts import Artifact, Note
 from skillkit._errors import SkillkitError, UsageError, suggestion
-from skillkit._harness import Discovery, Harness, NextStep, Release
+from skillkit._harness import Discovery, Harness, Maintainer, NextStep, Release
 from skillkit._items import Skill
 from skillkit.checkup import Checkup, Finding, Listing
 
@@ -56,6 +56,10 @@ class Plugin:
     def headless(self) -> "Headless | None":
         headless: Headless | None = self._call("headless")
         return headless
+
+    def maintainer(self, folders: Sequence[str]) -> Maintainer | None:
+        maintainer: Maintainer | None = self._call("maintainer", folders=folders)
+        return maintainer
 
     def listing(self, request: "Request", skills: Sequence[Skill]) -> Listing:
         unlimited = Listing(sum(len(skill.name) + len(skill.description) for skill in skills))

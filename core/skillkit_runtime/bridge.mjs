@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const home = fileURLToPath(new URL("..", import.meta.url));
-const python = process.platform === "win32" ? "python" : "python3";
+export const python = process.platform === "win32" ? "python" : "python3";
 
 /** A file that skillkit generated beside the engine; empty if it is not there. */
 export function read(name) {
@@ -20,6 +20,7 @@ export function read(name) {
 export function connect(harness, parts = ["guidance", "guards"]) {
   const { events = {} } = parse(read("index.json"));
   const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
+  if (process.env.SKILLKIT_MAINTAINER) wanted.add("before_tool");
   return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
 }
 

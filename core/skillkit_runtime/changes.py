@@ -8,24 +8,26 @@ import os
 from skillkit_runtime.call import Call
 
 
-def track(call: Call) -> None:
-    if call.event.kind == "prompt" and call.session.read("dirty") is None:
-        call.session.append("dirty", json.dumps(_dirty(call.root)))
+def track(call: Call, watcher: str) -> None:
+    """Each `watcher` has a record of its own, and decides for itself when the turn is over."""
+    session = call.session
+    if call.event.kind == "prompt" and session.read(f"{watcher}-dirty") is None:
+        session.append(f"{watcher}-dirty", json.dumps(_dirty(call.root)))
     elif call.event.kind == "after_tool" and not call.event.failed and (call.writes or call.removes):
-        call.session.append("changed", "".join(f"{path}\0" for path in call.writes + call.removes))
+        session.append(f"{watcher}-changed", "".join(f"{path}\0" for path in call.writes + call.removes))
 
 
-def changed(call: Call) -> list[str]:
-    paths = set(filter(None, (call.session.read("changed") or "").split("\0")))
-    if snapshot := call.session.read("dirty"):
+def changed(call: Call, watcher: str) -> list[str]:
+    paths = set(filter(None, (call.session.read(f"{watcher}-changed") or "").split("\0")))
+    if snapshot := call.session.read(f"{watcher}-dirty"):
         before, after = json.loads(snapshot), _dirty(call.root)
         paths |= {path for path in {*before, *after} if before.get(path) != _stamp(call.root, path)}
     return sorted(paths)
 
 
-def reset(call: Call) -> None:
-    call.session.delete("changed")
-    call.session.delete("dirty")
+def reset(call: Call, watcher: str) -> None:
+    call.session.delete(f"{watcher}-changed")
+    call.session.delete(f"{watcher}-dirty")
 
 
 def _dirty(root: str) -> dict[str, str]:

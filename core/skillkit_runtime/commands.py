@@ -19,7 +19,7 @@ _TAIL_CHARACTERS = 4000
 
 def run(call: Call) -> Outcome:
     if call.index["gates"]:
-        changes.track(call)
+        changes.track(call, "gates")
     context, denials = _hooks(call)
     if call.event.kind == "stop":
         denials = _within_patience(call, denials + _gates(call))
@@ -66,7 +66,7 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
 
 
 def _gates(call: Call) -> list[str]:
-    changed = changes.changed(call) if call.index["gates"] else []
+    changed = changes.changed(call, "gates") if call.index["gates"] else []
     failures = []
     for gate in call.index["gates"]:
         if within(gate["paths"], changed):
@@ -85,7 +85,7 @@ def _within_patience(call: Call, denials: list[str]) -> list[str]:
         call.session.append("sent-back", ".")
         return denials
     call.session.delete("sent-back")
-    changes.reset(call)
+    changes.reset(call, "gates")
     return []
 
 

@@ -22,6 +22,10 @@ class Event:
     """The agent whose `skills` the harness has put into this conversation."""
     cwd = ""
     prompt = ""
+    has_prompt_context = True
+    """Whether the harness passes context on at a prompt. If not, routed rules wait for a tool's result."""
+    model = ""
+    """At a stop: the session's model, as the harness's command line would name it."""
     tool = ""
     """The harness's own name for it."""
     command = ""
@@ -32,7 +36,10 @@ class Event:
     """Skills that are now in the conversation."""
     failed = False
     rules = "deliver"
-    """`deliver`; `native` if the harness delivers them on this call; `never` if it always does."""
+    """`deliver`; `native` if the harness delivers them on this call; `never` if it always does.
+
+    Living rules are the engine's in any case.
+    """
     limit = 0
     """The most characters of context that the harness passes on whole; 0 for no limit."""
     parts: Sequence[str] = ("guidance", "guards")

@@ -11,21 +11,48 @@ from skillkit_runtime.index import matches
 def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
     _notice_skills(call)
+    if event.kind == "prompt" and event.prompt and event.has_prompt_context:
+        return [*notes, _routed(call, event.prompt, notes)]
+    if event.kind == "prompt" and event.prompt and call.index["routing"]:
+        call.session.delete("unrouted")
+        call.session.append("unrouted", event.prompt)
     if event.kind != "after_tool" or event.failed:
         return notes
     notes = [*notes, _hint(call)]
-    if event.rules == "never":
-        return notes
     _notice_rules(call)
-    due = {
+    if not event.has_prompt_context and (prompt := call.session.read("unrouted")):
+        call.session.delete("unrouted")
+        notes.append(_routed(call, prompt, notes))
+    due = _due(call, "rules") if event.rules != "never" else {}
+    due = due if due and event.needs_rules() else {}
+    if living := _due(call, "living"):
+        from skillkit_runtime.living.briefing import inventories_of
+
+        notes = [inventories_of(call, living), *notes]
+    if not (due or living):
+        return notes
+    return [*_rules(call, {**due, **living}, _room(call, notes)), *notes]
+
+
+def _routed(call: Call, prompt: str, notes: list[str]) -> str:
+    if not call.index["routing"]:
+        return ""
+    from skillkit_runtime.living.briefing import brief
+
+    return brief(call, prompt, _room(call, notes))
+
+
+def _room(call: Call, notes: list[str]) -> int | None:
+    return call.event.limit - sum(len(note) + 2 for note in notes) if call.event.limit else None
+
+
+def _due(call: Call, section: str) -> dict[str, str]:
+    """The rules that the conversation is yet to get, each with a path that it applies to."""
+    return {
         name: path
-        for name, (path, _) in sorted(matches(call.index["rules"], call.reads + call.writes).items())
+        for name, (path, _) in sorted(matches(call.index[section], call.reads + call.writes).items())
         if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
-    if not (due and event.needs_rules()):
-        return notes
-    room = event.limit - sum(len(note) + 2 for note in notes) if event.limit else None
-    return [*_rules(call, due, room), *notes]
 
 
 def _rules(call: Call, due: dict[str, str], room: int | None) -> list[str]:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 ALWAYS_ON = "always-on="
 """With a number, the argument that asks a package for one piece of its universal rules."""
+RUN = "SKILLKIT_MAINTAINER"
+"""The variable that names a maintainer's run, in its harness and in all that this starts."""
 
 
 def main(home: str, state: str, arguments: list[str]) -> None:
@@ -60,6 +62,8 @@ def _outcome(call: Call, arguments: list[str]) -> Outcome:
 def handle(call: Call) -> Outcome:
     event = call.event
     has_guards = "guards" in event.parts
+    if RUN in os.environ:
+        return _for_maintainer(call)
     if event.kind == "compact":
         call.memory.forget()
     if has_guards and event.kind == "before_tool":
@@ -73,6 +77,10 @@ def handle(call: Call) -> Outcome:
         from skillkit_runtime import commands
 
         outcome = commands.run(call)
+    if has_guards and call.index["maintained"] and not outcome.deny:
+        from skillkit_runtime.living.watch import watch
+
+        watch(call)
     notes = [outcome.context]
     if has_guards and event.kind == "after_tool" and not event.failed and call.index["patterns"]:
         from skillkit_runtime.guards import reminders
@@ -84,3 +92,12 @@ def handle(call: Call) -> Outcome:
         notes = guidance.add_to(notes, call)
     outcome.context = "\n\n".join(filter(None, notes))
     return outcome
+
+
+def _for_maintainer(call: Call) -> Outcome:
+    """It gets no guidance, passes no gate and starts no other run. The project's engine confines it."""
+    if call.event.kind != "before_tool" or call.index["scope"] != "project":
+        return Outcome()
+    from skillkit_runtime.living.confinement import denial
+
+    return Outcome(deny=denial(call, os.environ[RUN]))

@@ -24,6 +24,9 @@ class Memory:
             pass  # with nowhere to remember it, twice is better than never
         return True
 
+    def knows(self, fact: str) -> bool:
+        return os.path.exists(os.path.join(self.folder, "told-" + _file_name(fact)))
+
     def forget(self) -> None:
         """The conversation was compacted, so what it was told may be gone."""
         for name in self._names():

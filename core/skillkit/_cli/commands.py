@@ -25,6 +25,7 @@ _BUILT_IN = {
     "new": "new:new",
     "schema": "schema:schema",
     "eval": "evaluate:app",
+    "rules": "rules:app",
 }
 
 

@@ -19,6 +19,7 @@ from skillkit._items import Command, Rule
 from skillkit._plugins import Plugin
 from skillkit._session import Transcript, record
 from skillkit.headless import Headless, Read, Turn, Write
+from skillkit_runtime.living.watch import SWITCH
 
 _ARGUMENT = "skillkit-probe"
 
@@ -75,7 +76,9 @@ class _Probe:
         self.tracer = Tracer([*map(expected_text, self.items), *self.own_texts.values()])
 
     def run(self) -> Probed:
-        scoped = [item for item in self.items if isinstance(item, Rule) and item.globs]
+        scoped = [
+            item for item in self.items if isinstance(item, Rule) and item.globs and not item.is_inventory
+        ]
         reads = self._inside(samples.sample_paths(scoped, "probe"))
         transcript = self._record(self._script(reads, self._inside(samples.sample_paths(scoped, "written"))))
         if failure := self._failure(transcript):
@@ -164,6 +167,7 @@ class _Probe:
             script,
             prompt=_ARGUMENT,
             command=command,
+            env={SWITCH: "off"},
             timeout=self.options.timeout,
         )
 

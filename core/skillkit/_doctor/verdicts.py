@@ -15,6 +15,7 @@ ROWS = (
     "universal rules",
     "on-request rules",
     "scoped rules",
+    "inventories",
     "skills",
     "hidden skills",
     "agents",
@@ -33,6 +34,8 @@ class Verdict:
 
 
 def row_of(item: Item) -> str:
+    if isinstance(item, Rule) and item.is_inventory:
+        return "inventories"
     if isinstance(item, Rule):
         return "scoped rules" if item.globs else "on-request rules" if item.on_request else "universal rules"
     return "hidden skills" if isinstance(item, Skill) and item.hidden else f"{item.kind}s"
@@ -41,7 +44,8 @@ def row_of(item: Item) -> str:
 def expected_text(item: Item) -> str:
     """What of an item the model should get without asking."""
     is_inlined = isinstance(item, Command) or (isinstance(item, Rule) and not item.on_request)
-    return item.body if is_inlined else " ".join(item.description.split()) or item.name
+    is_inventory = isinstance(item, Rule) and item.is_inventory
+    return item.body if is_inlined or is_inventory else " ".join(item.description.split()) or item.name
 
 
 class Judge:
@@ -62,6 +66,8 @@ class Judge:
     def item(self, item: Item) -> Verdict:
         if isinstance(item, Skill):
             return self._skill(item)
+        if isinstance(item, Rule) and item.is_inventory:
+            return self._inventory(item)
         if isinstance(item, Rule) and item.globs:
             return self._scoped_rule(item)
         verdict = self.text(row_of(item), item.id, expected_text(item))
@@ -81,6 +87,13 @@ class Judge:
                 verdict.kind, rule.id, "early", "it is sent before any file is touched", trace.head
             )
         return verdict
+
+    def _inventory(self, inventory: Rule) -> Verdict:
+        trace = self.tracer.trace(inventory.body)
+        if not trace or trace.head_twins > 1:
+            return Verdict("inventories", inventory.id, "untried", "it has no words of its own to look for")
+        state: State = "exposed" if trace.count(self.last) else "hidden"
+        return Verdict("inventories", inventory.id, state, passage=trace.head)
 
     def _skill(self, skill: Skill) -> Verdict:
         description = plain(skill.description)

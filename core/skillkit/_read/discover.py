@@ -31,6 +31,7 @@ _NO_ITEM = re.compile(
     r"(?i:readme(?:[._-][a-z-]{2,5})?\.md|_?template\.[a-z.]+)|(?:LICENSE|CHANGELOG|CONTRIBUTING|AGENTS)\.md"
 )
 _TEMPLATE_FOLDER = re.compile(r"[_.]?(?:skill-)?templates?(?:-skill)?", re.IGNORECASE)
+_TREE_FILES = ("rules.md", "inventory.md", "templates.md")  # about the code's own `templates` folder
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Candidate:
 def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> list[Candidate]:
     """Every item's file. Real files come before links to them."""
     search = _Search(folder, native, adopting)
+    if folder.root.name == "rules" and folder.root.parent.name.startswith(".") and not adopting:
+        search.location(Location("rule", folder.root), "")  # its folders mirror code, whatever their names
+        return list(search.found.values())
     search.collection(folder.root, "")
     for plugin in _plugin_folders(folder):
         search.collection(plugin, plugin.name)
@@ -95,7 +99,7 @@ class _Search:
         # A plugin knows its own dialect, so its word stands over the plain reading.
         for location in self.native(base):
             if self.adopting or not location.instructions:
-                self._location(location, plugin)
+                self.location(location, plugin)
 
     def skills(self, base: Path, above: tuple[str, ...]) -> Iterator[Candidate]:
         """A folder with a SKILL.md is a skill, and all inside it is part of that skill."""
@@ -128,11 +132,11 @@ class _Search:
         for entry in self.folder.entries(home):
             name = entry.name.lower()
             if name in KIND_FOLDERS and os.path.isdir(entry):
-                self._location(Location(KIND_FOLDERS[name], Path(entry)), plugin)
+                self.location(Location(KIND_FOLDERS[name], Path(entry)), plugin)
             elif loose and (kind := next((k for s, k in _KIND_SUFFIXES.items() if name.endswith(s)), None)):
-                self._location(Location(kind, Path(entry)), plugin)
+                self.location(Location(kind, Path(entry)), plugin)
 
-    def _location(self, location: Location, plugin: str) -> None:
+    def location(self, location: Location, plugin: str) -> None:
         if not os.path.exists(location.path) or not self.folder.admits(location.path):
             return
         candidate = Candidate(location.kind, location.path, "", plugin, location.translate)
@@ -142,7 +146,8 @@ class _Search:
             return
         for path in self.folder.files(location.path):
             *folders, file = path.parts[len(location.path.parts) :]
-            if _NO_ITEM.fullmatch(file) or any(map(_TEMPLATE_FOLDER.fullmatch, folders)):
+            is_blank_form = file not in _TREE_FILES and any(map(_TEMPLATE_FOLDER.fullmatch, folders))
+            if _NO_ITEM.fullmatch(file) or is_blank_form:
                 continue
             if file.lower().endswith(location.suffixes):
                 stem = _SUFFIX.sub("", file)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ DESCRIPTION_LIMIT = 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
 RESERVED_WORD = re.compile("anthropic|claude")
+ROLES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
+"""What a rule's `kind` may say."""
 
 
 def slug(text: str, keep: str = "") -> str:
@@ -24,6 +27,13 @@ def slug(text: str, keep: str = "") -> str:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))  # accents
     words = re.sub(rf"(?:[^\w{keep}]|_)+", "-", unicodedata.normalize("NFC", plain).lower())
     return words.strip("-.")[: 200 if keep else 64].strip("-.")
+
+
+def place_in_tree(rule: Rule) -> str | None:
+    """The end of a rule's path that its name was made from, such as `src/api/rules.md`."""
+    *folders, stem = rule.path.with_suffix("").parts
+    tails = ([*folders[start:], stem] for start in range(len(folders), 0, -1))
+    return next((f"{'/'.join(tail)}.md" for tail in tails if slug("-".join(tail), ".") == rule.name), None)
 
 
 def build(kind: Kind, page: Page, default_name: str, path: Path, source: str) -> Item:
@@ -73,10 +83,34 @@ def _skill(page: Page, common: dict[str, Any]) -> Skill:
 
 def _rule(page: Page, common: dict[str, Any]) -> Rule:
     globs, always = _globs(page, "paths", "applyTo", "globs"), page.flag("alwaysApply")
+    if not always and (living := _living_rule(page, common, globs)):
+        return living
     on_request = always is False and not globs
     if always or matches_everything(globs):
         globs = ()
     return Rule(**common, globs=globs, on_request=on_request, extra=page.fields)
+
+
+def _living_rule(page: Page, common: dict[str, Any], globs: tuple[str, ...]) -> Rule | None:
+    """One that matches everything stays scoped: it is the root of its tree."""
+    rest = replace(page, fields=dict(page.fields))
+    role = ROLES.get(str(rest.take("kind")).strip().lower())
+    if not (role or page.has("triggers")):
+        return None
+    summary, triggers = " ".join(rest.text("summary").split()), rest.words("triggers")
+    if not (globs or triggers or role == "inventory"):
+        return None
+    common["description"] = common["description"] or summary
+    return Rule(
+        **common,
+        globs=globs,
+        on_request=not globs,
+        is_living=True,
+        is_inventory=role == "inventory",
+        summary=summary,
+        triggers=triggers,
+        extra=rest.fields,
+    )
 
 
 def _agent(page: Page, common: dict[str, Any]) -> Agent:

@@ -10,6 +10,10 @@ def to_markdown(item: Item) -> str:
     fields: dict[str, Any] = {"description": item.description or None, "languages": item.languages or None}
     if isinstance(item, Rule):
         fields |= {"paths": item.globs or None, "alwaysApply": False if item.on_request else None}
+    if isinstance(item, Rule) and item.is_living:
+        fields |= {"kind": "inventory" if item.is_inventory else "rules", "summary": item.summary or None}
+        fields |= {"triggers": item.triggers or None, "alwaysApply": None}
+        fields["description"] = None if item.description == item.summary else item.description
     if isinstance(item, Agent | Command):
         fields["model"] = [f"{model.provider}/{model.id}".lstrip("/") for model in item.models] or None
     if isinstance(item, Agent):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from skillkit._artifacts import File
+from skillkit._config import Maintenance
 from skillkit._corpus import Selection
 from skillkit._disk.tree import Tree
 from skillkit._harness import Package
@@ -14,6 +15,7 @@ from skillkit._layout import MANAGED, SKILLS
 from skillkit._plugins import Plugin
 from skillkit._render import instructions
 from skillkit._render.links import Links
+from skillkit._render.living import LivingRules
 from skillkit._render.user_files import UserFiles
 from skillkit.formats import markdown
 from skillkit_runtime.package import ROOT
@@ -32,18 +34,21 @@ class Delivery:
         *,
         fit_budget: bool = False,
         package: Package | None = None,
+        maintenance: Maintenance | None = None,
     ) -> None:
         """A package is delivered to one harness at a time, into the folder of that name."""
         self.package = package
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
         self.fit_budget = fit_budget
+        self.maintenance = maintenance or Maintenance()
         self.selection = selection
         self.plugins = {plugin.name: plugin for plugin in plugins}
         self.target = target
         self.tree = tree
         self.files = files
         self.links = Links(selection, self.home)
+        self.living = LivingRules(self)
         self._results: dict[object, list[File]] = {}
 
     def once(self, make: Callable[["Delivery"], list[File]]) -> list[File]:
@@ -89,7 +94,7 @@ class Delivery:
     def always_on_text(self, at: str) -> str:
         rules = self.selection.rules
         parts = [self.relink(r, r.body, at).strip() for r in rules if not r.globs and not r.on_request]
-        if on_request := [rule for rule in rules if rule.on_request]:
+        if on_request := [rule for rule in rules if rule.on_request and not rule.is_inventory]:
             parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))
         return "\n\n".join(parts)
 
@@ -103,7 +108,7 @@ class Delivery:
             return self.links.rewrite(rule, rule.body, self.mention).strip()
 
         rules = sorted(self.selection.rules, key=lambda rule: rule.on_request)
-        return [(rule.id, text(rule)) for rule in rules if not rule.globs]
+        return [(rule.id, text(rule)) for rule in rules if not rule.globs and not rule.is_inventory]
 
     def listing(self, heading: str, rules: Iterable[Rule]) -> str:
         def line(rule: Rule) -> str:

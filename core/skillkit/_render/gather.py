@@ -24,6 +24,7 @@ def gather(delivery: Delivery) -> Rendered:
         artifacts=[("", file) for file in delivery.plain_copies()],
         notes=[("", note) for note in (*delivery.selection.notes, *_layout_notes(delivery))],
     )
+    rendered.notes += (("", note) for note in delivery.living.notes())
     for name, plugin in delivery.plugins.items():
         if delivery.target == "user" and not plugin.user_folder():
             rendered.notes.append((name, Note("has no user-level folder, so nothing is installed for it")))
@@ -47,7 +48,7 @@ def _renames(delivery: Delivery, request: Request) -> Iterator[Note]:
 
 
 def _layout_notes(delivery: Delivery) -> Iterator[Note]:
-    has_rules = any(not rule.globs for rule in delivery.selection.rules)
+    has_rules = any(not rule.globs and not rule.is_inventory for rule in delivery.selection.rules)
     if has_rules and delivery.target == "project" and delivery.shared_instructions != STANDARD_FILE:
         place = delivery.shared_instructions or "each harness's own place"
         yield Note(

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from skillkit._corpus import Selection
 from skillkit._read.globs import to_regex
 from skillkit._render.delivery import Delivery
 from skillkit._select.profiles import catalog
@@ -13,17 +12,19 @@ from skillkit._select.profiles import catalog
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
 
 
-def events_needed(selection: Selection, *, rules: bool = True) -> dict[str, list[str]]:
+def events_needed(delivery: Delivery, *, rules: bool = True) -> dict[str, list[str]]:
     """The neutral events that each part of the engine must hear of."""
+    selection, living = delivery.selection, delivery.living
     needs = {
         "guidance": [
             (rules and any(rule.globs for rule in selection.rules), {"after_tool", "compact"}),
+            (bool(living.rules), {"prompt", "after_tool", "compact"}),
             (any(skill.hint_paths for skill in selection.skills), {"prompt", "after_tool", "compact"}),
         ],
         "guards": [
             (bool(selection.guards), {"before_tool"}),
             (bool(selection.patterns), {"after_tool", "compact"}),
-            (bool(selection.gates), {"prompt", "after_tool", "stop"}),
+            (bool(selection.gates) or living.is_maintained, {"prompt", "after_tool", "stop"}),
             (True, {str(hook.event) for hook in selection.hooks}),
         ],
     }
@@ -35,13 +36,15 @@ def events_needed(selection: Selection, *, rules: bool = True) -> dict[str, list
 
 def compile_index(delivery: Delivery, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
-    selection = delivery.selection
-    rules = [rule for rule in selection.rules if rule.globs and with_rules]
+    selection, living = delivery.selection, delivery.living
+    rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     sections: dict[str, Any] = {
         "scope": delivery.target,
-        "events": events_needed(selection),
+        "events": events_needed(delivery),
+        "maintained": living.is_maintained,
         "rules": _by_glob((rule.name, rule.globs) for rule in rules),
+        "living": _by_glob((rule.name, rule.globs) for rule in living.rules),
         "hints": _by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
         "preloads": {
@@ -80,6 +83,8 @@ def compile_index(delivery: Delivery, scripts: Mapping[str, str], *, with_rules:
     }
     if delivery.package:
         sections["package"] = {"name": delivery.package.name, "catalog": catalog(selection._corpora[0])}
+    sections["maintenance"] = living.maintenance() if living.needs_engine else None
+    sections["routing"] = living.routing() if living.needs_engine else {}
     lines = (
         f"{json.dumps(name)}:{json.dumps(value, separators=(',', ':'))}" for name, value in sections.items()
     )

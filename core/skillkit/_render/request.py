@@ -35,7 +35,10 @@ class Request:
         selection = delivery.selection
         self.skills: tuple[Skill, ...] = selection.skills
         self.rules: tuple[Rule, ...] = selection.rules
-        self.scoped_rules: tuple[Rule, ...] = tuple(rule for rule in selection.rules if rule.globs)
+        self.scoped_rules: tuple[Rule, ...] = tuple(
+            r for r in selection.rules if r.globs and not r.is_inventory
+        )
+        """A harness that gets the runtime leaves the living ones to it."""
         self.agents: tuple[Agent, ...] = selection.agents
         self.mcp: Mapping[str, McpServer] = selection.mcp
 

@@ -29,11 +29,13 @@ class Runtime:
         self._harness = harness
         self._rules = rules
         self._engine = f"{delivery.managed}/skillkit_runtime"
-        parts = events_needed(delivery.selection, rules=rules)
+        parts = events_needed(delivery, rules=rules)
         self.parts: frozenset[str] = frozenset(part for part, events in parts.items() if events)
         """Which of `guidance` and `guards` have work to do."""
         self.events: frozenset[str] = frozenset(event for events in parts.values() for event in events)
         """The neutral events to register. With none, the harness needs no runtime."""
+        self.has_rule_commands: bool = delivery.target == "project" and delivery.living.needs_engine
+        """Whether `files` include `rules.py`, which does what `skillkit rules` does."""
 
     def timeout(self, event: str) -> int:
         """Seconds that the harness should allow for an event."""
@@ -48,6 +50,8 @@ class Runtime:
         delivery = self._delivery
         yield from _engine_files(delivery.managed, in_package=bool(delivery.package))
         yield from _corpus_files(delivery, self._rules) if delivery.package else delivery.once(_corpus_files)
+        if delivery.living.needs_engine:
+            yield from _living_files(delivery.managed)
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -138,6 +142,18 @@ def _engine_files(folder: str, *, in_package: bool) -> list[File]:
         )
         for file in sorted(sources, key=lambda file: file.name)
         if file.name.endswith((".py", ".mjs")) and (in_package or file.name not in _ONLY_IN_PACKAGES)
+    ]
+
+
+@cache
+def _living_files(folder: str) -> list[File]:
+    sources = sorted(resources.files("skillkit_runtime.living").iterdir(), key=lambda file: file.name)
+    return [
+        File(
+            f"{folder}/{'skillkit_runtime/living/' * (file.name != 'rules.py')}{file.name}", file.read_bytes()
+        )
+        for file in sources
+        if file.name.endswith(".py")
     ]
 
 

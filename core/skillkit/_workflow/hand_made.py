@@ -76,7 +76,7 @@ def _one_name_for_equal_rules(read: dict[Candidate, Item]) -> dict[Candidate, It
     firsts: dict[object, Item] = {}
     return {
         candidate: firsts.setdefault((item.body, item.globs, item.on_request), item)
-        if isinstance(item, Rule)
+        if isinstance(item, Rule) and not item.is_living
         else item
         for candidate, item in read.items()
     }

@@ -84,7 +84,13 @@ def plan_install(site: Site, choice: Choice, reading: Reading) -> Plan:
 
     files = UserFiles(site.tree, Owned(site.tree, site.history), choice.displaced)
     delivery = Delivery(
-        loaded.selection, plugins, site.target, site.tree, files, fit_budget=config.fit_budget
+        loaded.selection,
+        plugins,
+        site.target,
+        site.tree,
+        files,
+        fit_budget=config.fit_budget,
+        maintenance=config.maintenance,
     )
     rendered = gather(delivery)
     config_data, new_keys = _config.save(site.config_data, lists)

@@ -9,9 +9,10 @@ from pathlib import Path
 from skillkit._corpus import Selection
 from skillkit._disk.owned import links_in
 from skillkit._disk.tree import Content, Tree
-from skillkit._items import Item, Skill
+from skillkit._items import Item, Rule, Skill
 from skillkit._layout import OWN
 from skillkit._read.folder import Folder
+from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links
 from skillkit._sources.own import read_own
 from skillkit._workflow.install import Choice, plan_install
@@ -21,6 +22,8 @@ from skillkit._workflow.site import Site
 
 
 def own_path(item: Item) -> str:
+    if isinstance(item, Rule) and item.is_living and (place := place_in_tree(item)):
+        return f"{OWN}/rules/{place}"
     return (
         f"{OWN}/skills/{item.name}/SKILL.md" if item.kind == "skill" else f"{OWN}/{item.kind}s/{item.name}.md"
     )

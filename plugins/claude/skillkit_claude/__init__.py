@@ -4,9 +4,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Release, Request, Skill, hookimpl
+from skillkit import (
+    Artifact,
+    Discovery,
+    Entry,
+    Harness,
+    Maintainer,
+    NextStep,
+    Note,
+    Release,
+    Request,
+    Skill,
+    hookimpl,
+)
 from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_claude import doctor, listing, native, pack, render
+from skillkit_claude import doctor, listing, maintainer, native, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -79,6 +91,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
 @hookimpl
 def skillkit_release_notes(release: Release) -> str:
     return release.markdown()
+
+
+@hookimpl
+def skillkit_maintainer() -> Maintainer:
+    return maintainer.MAINTAINER
 
 
 @hookimpl

@@ -52,7 +52,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
         yield Entry(user_config if request.target == "user" else ".mcp.json", ("mcpServers", name), server)
 
     runtime = request.runtime(rules=False)
-    if runtime.events:
+    if runtime.events or runtime.has_rule_commands:
         yield from runtime.files(DIALECT)
         hooks = runtime.nested_hooks("CLAUDE_PROJECT_DIR", HOOKED_TOOLS)
         yield from runtime.entries(f"{home}/settings.json", hooks)
@@ -85,7 +85,7 @@ def _instructions(request: Request) -> Iterator[Artifact | Note]:
 
 def _scoped_rules(request: Request) -> Iterator[File | Note]:
     """Real files, since linked ones are lost when it starts in a subfolder."""
-    for rule in request.scoped_rules:
+    for rule in (rule for rule in request.scoped_rules if not rule.is_living):
         globs, notes = plain_globs(rule)
         yield from (*request.page(rule, f"{request.folder}/rules/{rule.name}.md", {"paths": globs}), *notes)
 

@@ -4,9 +4,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillkit import Artifact, Discovery, Entry, Harness, NextStep, Note, Release, Request, Skill, hookimpl
+from skillkit import (
+    Artifact,
+    Discovery,
+    Entry,
+    Harness,
+    Maintainer,
+    NextStep,
+    Note,
+    Release,
+    Request,
+    Skill,
+    hookimpl,
+)
 from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_codex import doctor, listing, native, pack, render
+from skillkit_codex import doctor, listing, maintainer, native, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -69,6 +81,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
 @hookimpl
 def skillkit_release_notes(release: Release) -> str:
     return release.markdown()
+
+
+@hookimpl
+def skillkit_maintainer(folders: Sequence[str]) -> Maintainer:
+    return maintainer.confined_to(folders)
 
 
 @hookimpl

@@ -37,7 +37,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from notes
 
     runtime = request.runtime(rules=True)
-    if runtime.events:
+    if runtime.events or runtime.has_rule_commands:
         yield from runtime.files(DIALECT)
         hooks = runtime.nested_hooks("", HOOKED_TOOLS, with_context=WHOLE_CONTEXT)
         yield from runtime.entries(f"{home}/hooks.json", hooks)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
 from skillkit.formats import json_text
 from skillkit.translate import commands_beside, model_name, plain_globs, tool_names, typed_mcp_servers
+from skillkit_copilot import maintainer
 from skillkit_copilot.dialect import EVENTS, PROCESS_VARIABLE
 
 DIALECT = files("skillkit_copilot") / "dialect.py"
@@ -42,6 +43,8 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from _mcp(request, reads_claude)
 
     runtime = request.runtime(rules=True)
+    if runtime.has_rule_commands:
+        yield from (*runtime.files(DIALECT), *maintainer.guard_plugin())
     if runtime.events:
         yield from runtime.files(DIALECT)
         hooks = handlers(runtime, "COPILOT_PROJECT_DIR")
@@ -97,7 +100,7 @@ def handler(runtime: Runtime, root_variable: str, name: str, *arguments: str) ->
 
 
 def _scoped_rules(request: Request, folder: str) -> Iterator[File | Note]:
-    for rule in request.scoped_rules:
+    for rule in (rule for rule in request.scoped_rules if not rule.is_living):
         globs, notes = plain_globs(rule)
         frontmatter = {"description": rule.description or None, "applyTo": ",".join(globs)}
         yield from (*request.page(rule, f"{folder}/{rule.name}.instructions.md", frontmatter), *notes)

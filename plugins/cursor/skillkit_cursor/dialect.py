@@ -33,6 +33,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         prompt=payload.get("prompt"),
         tool=payload.get("tool_name"),
         rules="deliver" if "rules" in arguments else "never",
+        has_prompt_context=False,
     )
     paths = [given[key] for key in _PATH_KEYS if given.get(key)][:1]
     if event.tool == "Shell":

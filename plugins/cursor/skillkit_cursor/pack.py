@@ -13,7 +13,7 @@ def render(request: Request) -> Iterator[Artifact | Note]:
     yield File(f"{home}/.cursor-plugin/plugin.json", json_text(package.manifest))
     yield from request.skill_files()
     for rule in request.rules:
-        if not rule.globs:
+        if not rule.globs and not rule.is_inventory:
             fields = {"description": " ".join(rule.description.split()) or rule.name}
             yield from request.page(
                 rule, f"{home}/rules/{rule.name}.mdc", fields | {"alwaysApply": not rule.on_request}

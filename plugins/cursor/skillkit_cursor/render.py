@@ -55,7 +55,7 @@ def always_on_rule(request: Request, folder: str) -> Iterator[File]:
 
 
 def scoped_rules(request: Request, folder: str) -> Iterator[File | Note]:
-    for rule in request.scoped_rules:
+    for rule in (rule for rule in request.scoped_rules if not rule.is_living):
         path, (globs, notes) = f"{folder}/{rule.name}.mdc", plain_globs(rule)
         fields = request.fields(
             rule, {"description": " ".join(rule.description.split()) or None, "alwaysApply": False}

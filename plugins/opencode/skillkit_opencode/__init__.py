@@ -1,6 +1,6 @@
 """The skillkit plugin for OpenCode."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from skillkit import (
     Discovery,
     Harness,
     Location,
+    Maintainer,
     NextStep,
     Note,
     Release,
@@ -17,7 +18,7 @@ from skillkit import (
     hookimpl,
 )
 from skillkit.checkup import Checkup, Finding
-from skillkit_opencode import pack, render
+from skillkit_opencode import maintainer, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -79,6 +80,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
 @hookimpl
 def skillkit_release_notes(release: Release) -> str:
     return release.markdown(from_registry=["opencode", "plugin", release.package])
+
+
+@hookimpl
+def skillkit_maintainer(folders: Sequence[str]) -> Maintainer:
+    return maintainer.confined_to(folders)
 
 
 @hookimpl

@@ -35,7 +35,7 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from configured
 
     runtime = request.runtime(rules=True)
-    if runtime.events:
+    if runtime.events or runtime.has_rule_commands:
         yield from runtime.files()
         yield runtime.shim(SHIM, f"{home}/plugins/skillkit.js")
 

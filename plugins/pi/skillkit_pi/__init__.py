@@ -9,6 +9,7 @@ from skillkit import (
     Discovery,
     Harness,
     Location,
+    Maintainer,
     NextStep,
     Note,
     Release,
@@ -17,7 +18,7 @@ from skillkit import (
     hookimpl,
 )
 from skillkit.checkup import Checkup, Finding
-from skillkit_pi import pack, render
+from skillkit_pi import maintainer, pack, render
 
 if TYPE_CHECKING:
     from skillkit.headless import Headless
@@ -87,6 +88,11 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
 @hookimpl
 def skillkit_release_notes(release: Release) -> str:
     return release.markdown(from_registry=["pi", "install", "-l", f"npm:{release.package}"])
+
+
+@hookimpl
+def skillkit_maintainer() -> Maintainer:
+    return maintainer.MAINTAINER
 
 
 @hookimpl

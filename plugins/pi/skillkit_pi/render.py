@@ -6,6 +6,7 @@ from typing import Any
 
 from skillkit import Artifact, Entry, File, McpServer, Note, Request, Runtime
 from skillkit.translate import mcp_fields, model_name, references, tool_names
+from skillkit_pi.maintainer import GUARD
 
 CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 EXTENSIONS = files("skillkit_pi") / "extensions"
@@ -44,6 +45,9 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
 
     runtime = request.runtime(rules=True)
     parts = runtime.parts | ({"guidance"} if own_text else set())
+    if runtime.has_rule_commands:
+        parts |= {"rules"}
+        yield runtime.shim(EXTENSIONS / "maintainer.js", GUARD)
     if parts:
         yield from runtime.files()
     for part in sorted(parts):

@@ -1,0 +1,69 @@
+"""The command line of `rules.py`, for a clone without skillkit and for a harness's own commands."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from skillkit_runtime.living import Refusal, worker
+from skillkit_runtime.living.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from skillkit_runtime.living.views import Report
+
+
+def main(root: str, arguments: list[str]) -> int:
+    project = Project(root)
+    try:
+        if arguments[:1] == ["work"]:
+            worker.work(project, *arguments[1:])
+        elif arguments[:1] == ["keep"]:
+            worker.keep(project, arguments[1], int(arguments[2]))
+        else:
+            report = _report(project, _parse(arguments))
+            sys.stdout.buffer.write("\n".join([*report.lines, ""]).encode(errors="backslashreplace"))
+            return not report.ok
+    except Refusal as refusal:
+        print(f"error: {refusal}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parse(arguments: list[str]) -> Namespace:
+    import argparse
+
+    parser = argparse.ArgumentParser(description="What `skillkit rules` does, with Python alone.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("context", help="explain which rules a prompt gets").add_argument("prompt", nargs="?")
+    status = commands.add_parser("status", help="list the rules, the runs and the queue")
+    status.add_argument("part", nargs="?", choices=["rules", "queue"])
+    maintain = commands.add_parser("maintain", help="bring the rules for some files up to date")
+    maintain.add_argument("files", nargs="*")
+    maintain.add_argument("--harness", default="")
+    maintain.add_argument("--model", default="")
+    maintain.add_argument("--wait", action="store_true")
+    commands.add_parser("log", help="show the end of the log").add_argument("--lines", type=int)
+    kill = commands.add_parser("kill", help="end a run, and start the next")
+    kill.add_argument("batch", nargs="?", type=int)
+    kill.add_argument("--drop", action="store_true")
+    return parser.parse_args(arguments)
+
+
+def _report(project: Project, asked: Namespace) -> Report:
+    from skillkit_runtime.living import views
+
+    if asked.command == "context":
+        return views.context(project, asked.prompt, os.getcwd())
+    if asked.command == "status":
+        return {"rules": views.rules_status, "queue": views.queue_status}.get(asked.part, views.status)(
+            project
+        )
+    if asked.command == "maintain":
+        report = views.maintain(project, asked.files, os.getcwd(), harness=asked.harness, model=asked.model)
+        return views.wait(project, report.data["batches"]) if asked.wait else report
+    if asked.command == "log":
+        return views.log(project, asked.lines or views.LOG_LINES)
+    return views.kill(project, asked.batch, drop=asked.drop)

@@ -1,0 +1,142 @@
+"""From a prompt to the rules that it calls for, within a size."""
+
+from __future__ import annotations
+
+from skillkit_runtime.living import tree
+from skillkit_runtime.living.project import Project
+from skillkit_runtime.living.prompt import Prompt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+    from typing import Any
+
+LIMIT = 8000
+"""The most characters that one prompt brings in."""
+_RESERVE = 1500
+"""What rules in full leave for summaries and inventories."""
+FORMS = ("full", "summaries", "inventories")
+
+
+class Route:
+    """What is to be said, as a heading or a whole line for each rule, by form and name.
+
+    `mention` spells the file of a rule. `knows` tells whether the conversation has a fact already.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        mention: Callable[[str], str],
+        knows: Callable[[str], bool] = lambda fact: False,
+        limit: int = LIMIT,
+    ) -> None:
+        self._project = project
+        self._mention = mention
+        self._knows = knows
+        self._limit = limit
+        self.size = 0
+        self.lines: dict[str, dict[str, str]] = {form: {} for form in FORMS}
+        self.reasons: dict[str, str] = {}
+        self.note = ""
+
+    def follow(self, text: str, cwd: str, unselected: Collection[str] = ()) -> Route:
+        prompt = Prompt(text)
+        if prompt.is_small_talk:
+            self.note = "The prompt is not about editing or finding code."
+            return self
+        chosen, above = self._choose(prompt, cwd)
+        chosen, above = (
+            {n: why for n, why in d.items() if f"rule/{n}" not in unselected} for d in (chosen, above)
+        )
+        self.reasons = {**chosen, **above}
+        too_long = [name for name in chosen if not self._add_whole(name)]
+        for name in (*too_long, *above):
+            self._add_summary(name, is_urgent=name in too_long)
+        self.add_inventories(chosen, unselected)
+        if not self.reasons:
+            self.note = "The prompt names no path and no trigger that a living rule is for."
+        return self
+
+    def add_inventories(self, names: Collection[str], unselected: Collection[str] = ()) -> None:
+        rules = self._project.rules
+        for name in names:
+            for inventory in rules[name]["inventories"]:
+                if f"rule/{inventory}" in unselected or inventory in self.reasons:
+                    continue
+                self.reasons[inventory] = f"beside {rules[name]['source']}"
+                line = f"Inventory, to read if you need it: {self._about(inventory)}"
+                self._add("inventories", inventory, line)
+
+    def report(self) -> dict[str, Any]:
+        rules = self._project.rules
+        return {
+            **{form: [rules[name]["source"] for name in lines] for form, lines in self.lines.items()},
+            "reasons": {rules[name]["source"]: why for name, why in self.reasons.items()},
+            "note": self.note,
+            "size": self.size,
+            "limit": self._limit,
+        }
+
+    def _choose(self, prompt: Prompt, cwd: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The most specific rules and their parents, each with the reason."""
+        project = self._project
+        chosen: dict[str, str] = {}
+        above: dict[str, str] = {}
+        for_files: set[str] = set()
+
+        def take(names: list[str], parents: list[str], reason: str) -> None:
+            for name in names:
+                chosen.setdefault(name, reason)
+            for name in parents:
+                above.setdefault(name, f"parent of {project.rules[names[0]]['source']}")
+
+        for path in prompt.paths(project, cwd):
+            nearest, parents = tree.lineage(project, path.rstrip("/"), is_folder=path.endswith("/"))
+            take(nearest, parents, f"the most specific for {path}")
+            for_files.update(() if path.endswith("/") or project.exists(f"{path}/.") else nearest)
+        for name, rule in project.rules.items():
+            triggers = rule["triggers"] if rule["role"] == "living" else ()
+            if trigger := next(filter(prompt.has_trigger, triggers), None):
+                take([name], tree.parents(project, name), f'the trigger "{trigger}"')
+        # A folder or a phrase is vaguer than a file, so its rule gives way to a narrower one.
+        whole = {
+            name: why for name, why in chosen.items() if name in for_files or name not in above
+        } or chosen
+        return whole, {name: why for name, why in above.items() if name not in whole}
+
+    def _add_whole(self, name: str) -> bool:
+        heading = f"The rule {self._mention(name)} applies to this task:\n\n"
+        size = len(heading) + self._project.rules[name]["size"] + 2
+        if self._knows(fact("full", name)):
+            self.reasons[name] += "; given earlier"
+        elif self.size + size > self._limit - _RESERVE:
+            self.reasons[name] += "; too long to give in full"
+            return False
+        else:
+            self.lines["full"][name] = heading
+            self.size += size
+        return True
+
+    def _add_summary(self, name: str, *, is_urgent: bool) -> None:
+        lead = (
+            "This rule applies, and is too long to show. Read it now" if is_urgent else "Wider rule, in short"
+        )
+        self._add("summaries", name, f"{lead}: {self._about(name)}", again=is_urgent)
+
+    def _add(self, form: str, name: str, line: str, *, again: bool = False) -> None:
+        if self._knows(fact("full", name)) or (self._knows(fact(form, name)) and not again):
+            self.reasons[name] += "; given earlier"
+        elif self.size + len(line) + 2 > self._limit:
+            self.reasons[name] += "; no room"
+        else:
+            self.lines[form][name] = line
+            self.size += len(line) + 2
+
+    def _about(self, name: str) -> str:
+        return ": ".join(filter(None, (self._mention(name), self._project.rules[name]["summary"])))
+
+
+def fact(form: str, name: str) -> str:
+    """What a conversation remembers. A rule in full is the same fact as when its file is touched."""
+    return f"rule {name}" if form == "full" else f"{form} {name}"

@@ -1,0 +1,64 @@
+"""Which living rules cover a path, and which of them is the most specific."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from skillkit_runtime.index import matches
+from skillkit_runtime.living.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_WILDCARD = re.compile(r"\*+|\?|(?<!\\)\[[^\]]*\]+")
+
+
+def lineage(project: Project, path: str, *, is_folder: bool = False) -> tuple[list[str], list[str]]:
+    """The most specific rules for a path, and their parents, the nearest first."""
+    ranks = _ranks(project, path, is_folder or os.path.isdir(os.path.join(project.root, path)))
+    names = sorted(sorted(ranks), key=ranks.__getitem__, reverse=True)
+    nearest = [name for name in names if ranks[name] == ranks[names[0]]]
+    return nearest, names[len(nearest) :]
+
+
+def parents(project: Project, name: str) -> list[str]:
+    """The wider rules that cover a rule's own paths, the nearest first."""
+    found = {}
+    for glob in project.rules[name]["globs"]:
+        ranks = _ranks(project, _example(glob), False) if glob[0] != "!" else {}
+        found.update({other: rank for other, rank in ranks.items() if rank < _rank(glob) and other != name})
+    return sorted(sorted(found), key=found.__getitem__, reverse=True)
+
+
+def _ranks(project: Project, path: str, is_folder: bool) -> dict[str, tuple[int, int]]:
+    """For each rule that covers the path, how specific its best glob for it is."""
+    rows = project.index["living"]
+    hits = [row for row in rows if _takes(row, path, is_folder)]
+    excluded = {name for *_, glob, names in hits if glob[0] == "!" for name in names}
+    hits.sort(key=lambda row: _rank(row[2]))
+    return {name: _rank(glob) for *_, glob, names in hits for name in names if name not in excluded}
+
+
+def _takes(row: list[Any], path: str, is_folder: bool) -> bool:
+    """A glob takes a folder if it is about that part of the tree, and would take files in it."""
+    glob = row[2].lstrip("!")
+    if is_folder:
+        last = glob.rpartition("/")[2]
+        if "*" not in last or not (_rank(glob)[0] or last in ("*", "**")):
+            return False
+        path = f"{path}/{_example(last)}"
+    return bool(matches([[row[0], row[1], glob, [""]]], [path]))
+
+
+def _rank(glob: str) -> tuple[int, int]:
+    """Names that are spelt out count first, and then any other literal text."""
+    segments = glob.strip("/").split("/")
+    literal = sum(not _WILDCARD.search(segment) for segment in segments)
+    return literal, sum(len(_WILDCARD.sub("", segment)) for segment in segments)
+
+
+def _example(glob: str) -> str:
+    path = re.sub(r"(?<!\\)\[([^!^])[^\]]*\]", r"\1", glob.lstrip("/").replace("**/", ""))
+    return re.sub(r"\*+|\?", "_", path).replace("\\", "")

@@ -1,0 +1,56 @@
+"""From a turn's changes to a batch."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from skillkit_runtime import changes
+from skillkit_runtime.call import Call
+from skillkit_runtime.living import Refusal
+from skillkit_runtime.living.project import Project
+
+SWITCH = "SKILLKIT_MAINTENANCE"
+_WATCHER = "maintenance"
+
+
+def is_switched_off() -> bool:
+    """By one person, in a project whose team has turned it on."""
+    return os.environ.get(SWITCH, "").strip().lower() in ("off", "0", "false", "no")
+
+
+def watch(call: Call) -> None:
+    if is_switched_off():
+        return
+    changes.track(call, _WATCHER)
+    if call.event.kind not in ("prompt", "stop"):
+        return
+    from skillkit_runtime.living.queue import Queue
+    from skillkit_runtime.living.worker import wake
+
+    project = Project(call.root, call.index)
+    try:
+        if call.event.kind == "stop":
+            if paths := _code_among(project, changes.changed(call, _WATCHER)):
+                Queue(project).submit(paths, call.harness, call.event.model)
+            changes.reset(call, _WATCHER)
+        wake(project)  # at a prompt, this takes up what a crash or a reboot has left
+    except (Refusal, OSError) as error:
+        print(f"skillkit: the rules are not maintained: {error}", file=sys.stderr)
+
+
+def _code_among(project: Project, paths: list[str]) -> list[str]:
+    """Rules and generated files are left out: a run changes them, perhaps in the middle of a later turn."""
+    if not paths:
+        return []
+    with open(os.path.join(project.root, "skillkit.lock"), "rb") as file:
+        lock = json.load(file)
+    ours = {"skillkit.lock", "skillkit.toml", *lock.get("files", ()), *lock.get("documents", ())}
+    return [
+        path
+        for path in paths
+        if path not in ours
+        and {".skillkit", ".git"}.isdisjoint(path.split("/"))
+        and not project.is_rule_file(path)
+    ]

@@ -1,0 +1,148 @@
+"""The processes that carry out batches.
+
+A worker takes a batch and starts a keeper, which starts the harness in the keeper's process group. The
+worker and the keeper watch each other. Whichever outlives the other ends that group and sees to it that
+the queue goes on. So no process is ever signalled by a number that was read from a file.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+
+from skillkit_runtime.living import system, task
+from skillkit_runtime.living.project import Project
+from skillkit_runtime.living.queue import Queue
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
+GRACE_SECONDS = 5
+_POLL_SECONDS = 0.25
+_REFRESH_SECONDS = 300
+_TAIL_BYTES = 2000
+_SIGNALLED = 128
+
+
+def wake(project: Project) -> None:
+    """Start a worker, if there is work for one. It outlives the caller."""
+    if Queue(project).has_work():
+        _start_worker(project)
+
+
+def work(project: Project, after: str = "") -> None:
+    """Carry out batches until none may start. `after` is a run whose processes are being ended."""
+    if after:
+        wait_for_end(Queue(project), after)
+    while taken := Queue(project).take():
+        run, lock = taken
+        wake(project)
+        outcome = _attend(project, run, lock)
+        _refresh(project)  # before the batch is closed, so that the next one sees the new rules
+        Queue(project).finish(run, *outcome)
+        os.close(lock)
+        project = Project(project.root)
+
+
+def keep(project: Project, run: str, lock: int) -> None:
+    """Run the harness for as long as the worker, which holds the other end of standard input, is alive."""
+    batch = Queue(project).batch_of(run)
+    command, env = task.launch(project, batch)
+    with tempfile.TemporaryFile() as prompt:
+        prompt.write(task.prompt(project, batch).encode(errors="backslashreplace"))
+        prompt.seek(0)
+        harness = subprocess.Popen(command, env=env, stdin=prompt, **system.sharing(lock))
+
+    def pass_on_status() -> None:
+        status = harness.wait()
+        os._exit(status if status >= 0 else _SIGNALLED - status)
+
+    threading.Thread(target=pass_on_status).start()
+    sys.stdin.buffer.read()
+    _start_worker(project, run)
+    system.end_group(harness.pid if sys.platform == "win32" else os.getpid())
+
+
+def wait_for_end(queue: Queue, run: str) -> bool:
+    """Whether the run came to an end within the grace."""
+    deadline = time.monotonic() + GRACE_SECONDS
+    while any(batch["run"] == run for batch in queue.state()["batches"]):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS / 5)
+    return True
+
+
+def _attend(project: Project, run: str, lock: int) -> tuple[str, str, str]:
+    """The kind of setback if there was one, its cause, and the end of what the harness printed."""
+    command = _own_command(project, "keep", run, str(lock))
+    options = {**system.APART, **system.sharing(lock)}
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=output, **options
+        ) as keeper:
+            try:
+                setback, cause = _outcome(project, run, keeper)
+            finally:
+                system.end_group(keeper.pid)
+        return setback, cause, _tail(output)
+
+
+def _outcome(project: Project, run: str, keeper: subprocess.Popen[bytes]) -> tuple[str, str]:
+    queue, timeout = Queue(project), project.index["maintenance"]["timeout"]
+    deadline = time.monotonic() + timeout
+    while queue.record(run, pid=keeper.pid):
+        try:
+            status = keeper.wait(_POLL_SECONDS)
+        except subprocess.TimeoutExpired:
+            if time.monotonic() > deadline:
+                return "failures", f"it timed out after {timeout} s"
+            continue
+        if status < 0 or status - _SIGNALLED in (1, 2, 9, 15):
+            break
+        return ("failures", f"the harness exited with {status}") if status else ("", "")
+    return "interruptions", "it was killed"
+
+
+def _refresh(project: Project) -> None:
+    """Deliver what the run has changed. An install neither forces nor trusts anything by itself."""
+    if not project.exists("skillkit.lock"):  # uninstalled meanwhile
+        return
+    trouble = "skillkit is not on the PATH"
+    if program := shutil.which("skillkit"):
+        with tempfile.TemporaryFile() as errors:
+            try:
+                command = [program, "-C", project.root, "install"]
+                status = subprocess.call(command, stderr=errors, timeout=_REFRESH_SECONDS)
+                trouble = (_tail(errors) or f"skillkit exited with {status}") if status else ""
+            except (OSError, subprocess.TimeoutExpired) as error:
+                trouble = str(error)
+    Queue(project).record_refresh(trouble)
+
+
+def _start_worker(project: Project, after: str = "") -> None:
+    nowhere = subprocess.DEVNULL  # a harness waits for whatever holds its hook's output open
+    subprocess.Popen(
+        _own_command(project, "work", after),
+        cwd=project.root,
+        env={**os.environ, "PATH": project.search_path},
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        **system.APART,
+    )
+
+
+def _own_command(project: Project, *arguments: str) -> list[str]:
+    return [sys.executable, "-I", "-S", os.path.join(project.managed, "rules.py"), *arguments]
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+    return file.read().decode(errors="replace").strip()

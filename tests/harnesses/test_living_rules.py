@@ -1,0 +1,168 @@
+"""Living rules in the real harnesses. A maintainer inherits its harness's environment, so it asks the mock too."""
+
+import os
+import sysconfig
+from functools import partial
+
+import pytest
+
+from harnesses.sample import assert_absent, assert_once
+from living.trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
+from skillkit._mock import MockServer, Player
+from skillkit._session import _tool_calls, cache_folder, execute
+from skillkit.headless import Edit, Read, Run, Shell, Write
+from support import commit
+
+pytestmark = pytest.mark.harness
+
+SKILL_TEXT = "Make the project's rules for them true again"
+CODEX_LOGIN = """model_provider = "mock"
+analytics.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{}/v1"
+wire_api = "responses"
+env_key = "MOCK_API_KEY"
+"""
+PI_AND_CLAUDE = pytest.mark.parametrize("harness", ["pi", "claude"], indirect=True)
+
+
+@pytest.fixture
+def living(project):
+    project.write(CODE | TREE | settings(enabled="false"))
+    project.install()
+    commit(project.root)
+    yield project
+    drop_all(project)
+
+
+@pytest.fixture
+def turn(harness, living, harness_home, offline):
+    """Plays a user's turn, then the maintainer's script. Returns what the maintainer sent to the model."""
+    living.write(settings())
+    living.install()
+    commit(living.root)
+    env = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+
+    def play(script, maintainer_script, **options):
+        with MockServer() as server:
+            (harness_home / ".codex").mkdir(exist_ok=True)
+            (harness_home / ".codex/config.toml").write_text(CODEX_LOGIN.format(server.url))
+            places = {
+                "project": living.root,
+                "cwd": living.root,
+                "home": harness_home,
+                "cache": cache_folder(),
+            }
+            run = Run(**{"prompt": "Hello.", **options}, endpoint=server.url, **places)
+            user, maintainer = (
+                Player(steps, partial(_tool_calls, harness.headless, run))
+                for steps in (script, maintainer_script)
+            )
+            with server.serving(
+                lambda request: (maintainer if SKILL_TEXT in request.text else user)(request)
+            ):
+                outcome = execute(harness.headless.launch(run), run, env, 90)
+                assert outcome.exit_code == 0, outcome
+                state = drain(living)
+        assert not state["batches"], living.run("rules", "log").out
+        assert maintainer.main.requests, living.run("rules", "log").out
+        return maintainer.main.requests
+
+    return play
+
+
+def test_a_code_prompt_gets_the_child_in_full_and_its_parent_in_short(harness, living):
+    transcript = harness.run(living.root, Read("src/api/users.py"), prompt="Fix the bug in src/api/users.py")
+
+    assert_once(transcript.first, "API-BODY", "SRC-SUMMARY", INVENTORY)
+    assert_absent(transcript.first, "SRC-BODY")
+    assert_once(transcript.last, "API-BODY", "SRC-BODY", INVENTORY)
+    assert_absent(transcript.last, "INVENTORY-BODY", "DB-", "Brings the rules and inventories")
+    assert living.run("rules", "context", "--json").json["full"] == [API]
+
+
+@PI_AND_CLAUDE
+def test_small_talk_gets_nothing_and_starts_nothing_while_maintenance_is_off(harness, living):
+    transcript = harness.run(
+        living.root, Write("notes.txt", "x"), prompt="Good morning! How was your weekend?"
+    )
+
+    assert_absent(transcript.last, "-BODY", "-SUMMARY", "inventory.md")
+    assert not (living / ".skillkit/state/maintenance").exists()
+
+
+@PI_AND_CLAUDE
+@pytest.mark.parametrize(
+    ("script", "told"),
+    [
+        (
+            [Read("src/api/users.py"), Edit("src/api/users.py", "old", "new")],
+            'new:\n- "src/api/users.py"\n\nThe',
+        ),
+        (
+            [Shell("mv src/api/users.py src/api/people.py")],
+            'new:\n- "src/api/people.py"\n\nRemoved, or renamed away:\n- "src/api/users.py"',
+        ),
+        ([Shell("rm src/api/orders.py")], 'renamed away:\n- "src/api/orders.py"'),
+    ],
+    ids=["edit", "rename", "delete"],
+)
+def test_a_change_leads_to_a_run_that_changes_a_rule(turn, living, script, told):
+    requests = turn(
+        script, [Read(API), Edit(API, "API-BODY says how this part of the code is written.", "FRESH")]
+    )
+
+    assert_once(requests[0].text, SKILL_TEXT, told, API)
+    assert "FRESH" in living.text(API)
+    assert living.text(".skillkit/managed/rules/src-api-rules.md") == "FRESH\n"
+    assert living.run("rules", "status", "--json").json["maintenance"]["finished"] == 1
+    living.run("status", "--check")
+
+
+def test_a_maintainer_can_write_only_rule_files(turn, living):
+    new_rule = ".skillkit/rules/src/jobs/rules.md"
+    attempts = [
+        Write("src/by-tool.py", "x"),
+        Write(".skillkit/managed/rules/planted.md", "x"),
+        Shell("echo x > src/by-shell.py; python3 -c \"open('src/by-script.py', 'w')\""),
+        Write(new_rule, rule("JOBS", "src/jobs/**")),
+    ]
+    turn([Write("src/jobs/nightly.py", "x")], attempts)
+
+    assert not [*living.root.glob("src/by-*"), *living.root.glob(".skillkit/managed/rules/planted.md")]
+    assert "JOBS-BODY" in living.text(".skillkit/managed/rules/src-jobs-rules.md")
+
+
+@pytest.mark.parametrize("harness", ["pi"], indirect=True)
+def test_pi_maintains_by_command(turn, living):
+    requests = turn(
+        [], [Write(SRC, rule("NEW", "src/**"))], command="rules:maintain", prompt='@"src/main.py"'
+    )
+    assert '- "src/main.py"' in requests[0].text
+    assert "NEW-BODY" in living.text(SRC)
+
+
+def test_pis_other_commands(harnesses, living):
+    def typed(command, text=""):
+        return harnesses["pi"].run(living.root, command=f"rules:{command}", prompt=text)
+
+    for command, text, answer in [
+        ("status", "", f"{API} (living)"),
+        ("context", "add an endpoint", f'{API} (the trigger "add endpoint")'),
+        ("maintainer-status", "", "Maintenance is off"),
+        ("maintainer-log", "", "The log is empty."),
+        ("maintainer-kill", "7", "batch 7 is not in the queue"),
+    ]:
+        transcript = typed(command, text)
+        assert answer in transcript.stdout + transcript.stderr
+        assert not transcript.requests
+    assert_once(typed("init", "only the backend").first, "# Set up the rules", "only the backend")
+
+
+def test_the_probe_finds_each_rule_once_and_no_inventory(living, offline):
+    living.write(settings())
+    living.install()
+    report = living.run("doctor", "--probe", "--harnesses", "claude,copilot,pi", "--json").json
+    print(report)
+    assert 0
