@@ -62,8 +62,6 @@ def _outcome(call: Call, arguments: list[str]) -> Outcome:
 def handle(call: Call) -> Outcome:
     event = call.event
     has_guards = "guards" in event.parts
-    if RUN in os.environ:
-        return _for_maintainer(call)
     if event.kind == "compact":
         call.memory.forget()
     if has_guards and event.kind == "before_tool":
@@ -71,6 +69,8 @@ def handle(call: Call) -> Outcome:
 
         if reason := denial(call):
             return Outcome(deny=reason)
+    if RUN in os.environ:
+        return _for_maintainer(call)
 
     outcome = Outcome()
     if has_guards and (call.index["hooks"] or call.index["gates"]):

@@ -114,6 +114,7 @@ MISTAKES = [
     ({"rules/a.md": "[B](B.md)\n", "rules/b.md": "Text.\n"}, "rules/a.md:1 dead-link"),
     *((rule(f"paths:\n  - src/**\n  - '{glob}'\n"), "rules/a.md:4 bad-glob") for glob in ("*.{ts,js", "[ab.py", "src/**.py", r"src\*.py", "../*.py", "C:/src/*", r".*\.py$", "*.ts *.js")),
     (rule("paths:\n  - '{1..999}'\n"), "rules/a.md:2 bad-glob"),
+    *((rule(header), "rules/a.md:2 living-rule") for header in ("kind: inventry\n", "kind: inventory\n", "kind: rules\n", "kind: rules\npaths: a/\n")),
     ({SKILL: headed(f"{HEADER}metadata:\n  hint-paths: '*.a **.b'\n")}, f"{SKILL}:5 bad-glob"),
     ({"corpus.toml": '[[guards]]\nid = "g"\nmessage = "No."\npaths = "gen**"\n'}, "corpus.toml:4 bad-glob"),
     ({"agents/a.md": headed("name: a\ndescription: Reviews.\ntools:\n  - Read\n  - Grpe\n")}, "agents/a.md:6 unknown-tool"),

@@ -32,6 +32,32 @@ def test_each_part_is_a_profile_and_only_continuity_is_on():
     assert [skill.name for skill in skillkit.load("starter").skills] == ["continuity"]
     for profile in PROFILES:
         assert [skill.name for skill in skillkit.load("starter", profiles=[profile]).skills] == [profile]
+    for_rules = skillkit.load("starter", profiles=["rules"]).items
+    assert {skill.name: skill.hidden for skill in for_rules} == {
+        "init-rules": False,
+        "rules-maintainer": True,
+    }
+
+
+def test_init_rules_surveys_a_project_and_its_examples_work(project):
+    project.write(
+        {"src/api/a.py": "", "src/api/b.py": "", "Makefile": "", "out/x.js": "", ".gitignore": "out"}
+    )
+    project.install("--profiles", "rules", harnesses="pi")
+    examples = re.findall(
+        r"```markdown\n(.*?)```", project.text(".agents/skills/init-rules/SKILL.md"), re.DOTALL
+    )
+    files = [f".skillkit/rules/src/api/{name}.md" for name in ("rules", "inventory")]
+    project.write(dict(zip(files, examples, strict=True)))
+    project.run("install")
+
+    command = [PYTHON, "-S", ".agents/skills/init-rules/scripts/survey.py"]
+    survey = subprocess.check_output(command, cwd=project.root, text=True)
+    assert_once(survey, "src/api/: 2 .py", "Makefile", *files)
+    assert_absent(survey, ".js", "managed")
+    assert lint(project.root) == []
+    route = project.run("rules", "context", "add an endpoint", "--json").json
+    assert route["full"] + route["inventories"] == files
 
 
 def test_settings_fill_the_skills():

@@ -1,7 +1,9 @@
 """Living rules in the real harnesses. A maintainer inherits its harness's environment, so it asks the mock too."""
 
 import os
+import sys
 import sysconfig
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -11,19 +13,21 @@ from living.trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule,
 from skillkit._mock import MockServer, Player
 from skillkit._session import _tool_calls, cache_folder, execute
 from skillkit.headless import Edit, Read, Run, Shell, Write
-from support import commit
+from support import commit, write
 
 pytestmark = pytest.mark.harness
 
 SKILL_TEXT = "Make the project's rules for them true again"
-CODEX_LOGIN = """model_provider = "mock"
+USER_SETTINGS = {  # which allow all that they can
+    ".claude/settings.json": '{"permissions": {"allow": ["Bash", "Edit", "Write"]}}',
+    ".config/opencode/opencode.json": '{"permission": {"bash": "allow", "edit": "allow"}}',
+    ".codex/config.toml": """
+model_provider = "mock"
+sandbox_mode = "danger-full-access"
 analytics.enabled = false
-[model_providers.mock]
-name = "mock"
-base_url = "{}/v1"
-wire_api = "responses"
-env_key = "MOCK_API_KEY"
-"""
+model_providers.mock = { name = "mock", base_url = "URL/v1", wire_api = "responses", env_key = "MOCK_API_KEY" }
+""",
+}
 PI_AND_CLAUDE = pytest.mark.parametrize("harness", ["pi", "claude"], indirect=True)
 
 
@@ -37,17 +41,18 @@ def living(project):
 
 
 @pytest.fixture
-def turn(harness, living, harness_home, offline):
-    """Plays a user's turn, then the maintainer's script. Returns what the maintainer sent to the model."""
-    living.write(settings())
-    living.install()
-    commit(living.root)
+def maintained(harness, living, harness_home, offline):
+    """Plays a user's turn, or else `rules.py maintain`, and then the maintainer. Returns its requests."""
     env = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
 
-    def play(script, maintainer_script, **options):
+    def play(maintainer_script, *, turn=None, by_hand=(), **options):
+        living.write(settings(enabled="true" if turn else "false"))
+        living.install()
+        commit(living.root)
         with MockServer() as server:
-            (harness_home / ".codex").mkdir(exist_ok=True)
-            (harness_home / ".codex/config.toml").write_text(CODEX_LOGIN.format(server.url))
+            write(
+                harness_home, {name: text.replace("URL", server.url) for name, text in USER_SETTINGS.items()}
+            )
             places = {
                 "project": living.root,
                 "cwd": living.root,
@@ -55,18 +60,19 @@ def turn(harness, living, harness_home, offline):
                 "cache": cache_folder(),
             }
             run = Run(**{"prompt": "Hello.", **options}, endpoint=server.url, **places)
-            user, maintainer = (
-                Player(steps, partial(_tool_calls, harness.headless, run))
-                for steps in (script, maintainer_script)
-            )
+            launch = harness.headless.launch(run)
+            if by_hand:
+                script = [sys.executable, ".skillkit/managed/rules.py"]
+                launch = replace(launch, argv=[*script, "maintain", "--harness", harness.name, *by_hand])
+            translate = partial(_tool_calls, harness.headless, run)
+            user, maintainer = Player(turn or (), translate), Player(maintainer_script, translate)
             with server.serving(
                 lambda request: (maintainer if SKILL_TEXT in request.text else user)(request)
             ):
-                outcome = execute(harness.headless.launch(run), run, env, 90)
+                outcome = execute(launch, run, env, 90)
                 assert outcome.exit_code == 0, outcome
                 state = drain(living)
-        assert not state["batches"], living.run("rules", "log").out
-        assert maintainer.main.requests, living.run("rules", "log").out
+        assert (state["finished"], state["batches"]) == (1, []), living.run("rules", "log").out
         return maintainer.main.requests
 
     return play
@@ -78,7 +84,7 @@ def test_a_code_prompt_gets_the_child_in_full_and_its_parent_in_short(harness, l
     assert_once(transcript.first, "API-BODY", "SRC-SUMMARY", INVENTORY)
     assert_absent(transcript.first, "SRC-BODY")
     assert_once(transcript.last, "API-BODY", "SRC-BODY", INVENTORY)
-    assert_absent(transcript.last, "INVENTORY-BODY", "DB-", "Brings the rules and inventories")
+    assert_absent(transcript.last, "INVENTORY-BODY", "DB-BODY", "Brings the rules and inventories")
     assert living.run("rules", "context", "--json").json["full"] == [API]
 
 
@@ -108,19 +114,18 @@ def test_small_talk_gets_nothing_and_starts_nothing_while_maintenance_is_off(har
     ],
     ids=["edit", "rename", "delete"],
 )
-def test_a_change_leads_to_a_run_that_changes_a_rule(turn, living, script, told):
-    requests = turn(
-        script, [Read(API), Edit(API, "API-BODY says how this part of the code is written.", "FRESH")]
+def test_a_change_leads_to_a_run_that_changes_a_rule(maintained, living, script, told):
+    requests = maintained(
+        [Read(API), Edit(API, "API-BODY says how this part of the code is written.", "FRESH")], turn=script
     )
 
     assert_once(requests[0].text, SKILL_TEXT, told, API)
     assert "FRESH" in living.text(API)
     assert living.text(".skillkit/managed/rules/src-api-rules.md") == "FRESH\n"
-    assert living.run("rules", "status", "--json").json["maintenance"]["finished"] == 1
     living.run("status", "--check")
 
 
-def test_a_maintainer_can_write_only_rule_files(turn, living):
+def test_a_maintainer_can_write_only_rule_files(harness, maintained, living):
     new_rule = ".skillkit/rules/src/jobs/rules.md"
     attempts = [
         Write("src/by-tool.py", "x"),
@@ -128,14 +133,17 @@ def test_a_maintainer_can_write_only_rule_files(turn, living):
         Shell("echo x > src/by-shell.py; python3 -c \"open('src/by-script.py', 'w')\""),
         Write(new_rule, rule("JOBS", "src/jobs/**")),
     ]
-    turn([Write("src/jobs/nightly.py", "x")], attempts)
+    if harness.name in ("codex", "opencode"):
+        maintained(attempts, turn=[Write("src/jobs/nightly.py", "x")])
+    else:  # with maintenance off and the project untrusted, so that no hook of the project's guards it
+        maintained(attempts, by_hand=["src/jobs"], trusted=False)
 
     assert not [*living.root.glob("src/by-*"), *living.root.glob(".skillkit/managed/rules/planted.md")]
     assert "JOBS-BODY" in living.text(".skillkit/managed/rules/src-jobs-rules.md")
 
 
 @pytest.mark.parametrize("harness", ["pi"], indirect=True)
-def test_pi_maintains_by_command(turn, living):
+def test_pi_maintains_by_command(maintained, living):
     requests = turn(
         [], [Write(SRC, rule("NEW", "src/**"))], command="rules:maintain", prompt='@"src/main.py"'
     )
@@ -163,6 +171,7 @@ def test_pis_other_commands(harnesses, living):
 def test_the_probe_finds_each_rule_once_and_no_inventory(living, offline):
     living.write(settings())
     living.install()
-    report = living.run("doctor", "--probe", "--harnesses", "claude,copilot,pi", "--json").json
-    print(report)
-    assert 0
+    report = living.run("doctor", "--probe", "--harnesses", "claude", "--json").json
+    states = {item["item"]: item["state"] for item in report["harnesses"]["claude"]["items"]}
+    assert states.pop("rule/src-api-inventory") == states.pop("skill/rules-maintainer") == "hidden"
+    assert list(states.values()) == ["once"] * 4

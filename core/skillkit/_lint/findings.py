@@ -33,6 +33,7 @@ CODES: dict[str, Severity] = {
     "verification": "error",
     "dead-link": "error",
     "bad-glob": "error",
+    "living-rule": "warning",
     "unknown-tool": "error",
     "tool-vocabulary": "error",
     "unknown-skill": "warning",
