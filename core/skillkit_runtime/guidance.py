@@ -109,6 +109,10 @@ def _notice_skills(call: Call) -> None:
 
 def _notice_rules(call: Call) -> None:
     """A model that has opened a rule's own file has that rule."""
+    if sources := [path for path in call.reads if path.endswith(".md") and "rules/" in path]:
+        for name, rule in call.index["routing"].items():
+            if rule["source"] in sources and rule["role"] == "living":
+                call.memory.first_time(f"rule {name}")
     for path in call.opened:
         folder, file = os.path.split(path)
         is_installed = os.path.basename(os.path.dirname(folder)).startswith((".", "managed", "runtime"))

@@ -151,7 +151,7 @@ CLEAN = [
     pdf('Use the currently selected row. If it does not work yet, retry. Write today\'s date. Print "Not yet supported". The step is not visited yet. It is small yet works well. If there is no plan yet, write one.\n'),
     with_reference("Text.\n") | pdf("See [scans](references/scans.md) when a form has no text layer.\n"),
     with_reference("Deskew\nfirst.\n") | verifying({"kind": "skill-contains", "value": "is scanned"}, {"value": "Deskew first.", "file": "./references/scans.md"}),
-    rule("kind: inventory\nsummary: What we have.\ntriggers: [deploy]\n"),
+    rule("kind: rules\nsummary: What we do.\ntriggers: [deploy]\n") | {"rules/inventory.md": page(kind="inventory")},
     rule("applyTo: '**/*.{ts, tsx},app/[[]id]/**,!**/gen/**,My Docs/*.md,{src,lib}/**'\n"),
     rule("paths: src/**, docs/**\n"),
     {"rules/a.mdc": headed("description:\nglobs: **/*.ts,**/*.tsx\nalwaysApply: false\n"), "rules/b.md": "\ufeffText.\n"},

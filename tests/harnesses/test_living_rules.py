@@ -144,8 +144,8 @@ def test_a_maintainer_can_write_only_rule_files(harness, maintained, living):
 
 @pytest.mark.parametrize("harness", ["pi"], indirect=True)
 def test_pi_maintains_by_command(maintained, living):
-    requests = turn(
-        [], [Write(SRC, rule("NEW", "src/**"))], command="rules:maintain", prompt='@"src/main.py"'
+    requests = maintained(
+        [Write(SRC, rule("NEW", "src/**"))], command="rules:maintain", prompt='@"src/main.py"'
     )
     assert '- "src/main.py"' in requests[0].text
     assert "NEW-BODY" in living.text(SRC)

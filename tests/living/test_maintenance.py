@@ -93,6 +93,7 @@ def test_a_turns_changes_become_one_batch_beside_a_gate(bench, project):
     assert not bench.status()["active"] + bench.status()["queued"]
 
     project.write({"mended": ""})
+    engine(writes=["mended"])
     assert engine("stop") == ""  # while the maintainer hangs
     assert bench.running(1)[0]["paths"] == ["src/api/users.py", "src/db/pool.py"]
     engine("prompt", prompt="Hello")
@@ -140,6 +141,7 @@ def test_the_guard(bench, project, monkeypatch):
     assert denial(api, reads=["src/main.py"]) == denial(api, writes=[API, SRC]) == ""
     for path in ("AGENTS.md", "../a.md", ".skillkit/rules/../a.md", ".skillkit/rules/out/a.md", f"{API}.py"):
         assert "may write only" in denial(api, writes=[path])
+    assert "may write only" in denial(api, writes=[".skillkit/rules/new/SKILL.md"])
     assert "no shell" in denial(api, command="ls")
     assert "Fixed." in denial(api, writes=[".skillkit/rules/fixed.md"])
     assert "has been ended" in denial("3-earlier", writes=[API])
@@ -179,6 +181,19 @@ def test_a_reboot_loses_no_batch_and_a_reused_pid_is_left_alone(bench, project):
         Engine(project)("prompt", prompt="Hello")
         assert drain(project)["finished"] == 1
         assert bystander.poll() is None
+
+
+@pytest.mark.parametrize("victim", ["pid", "worker"])
+def test_a_crashed_run_is_ended_and_repeated_without_anyones_help(bench, victim):
+    bench.set_up(f'echo $$ >> "$RUNS/pids"; {HANG}')
+    bench.submit("src/main.py")
+    (batch,) = bench.running(1)
+    pids = bench.runs / "pids"
+    until(lambda: pids.exists() and pids.read_text())
+    os.kill(batch[victim], signal.SIGKILL)
+    until(lambda: len(pids.read_text().split()) == 2)
+    assert [is_alive(pid) for pid in pids.read_text().split()] == [False, True]
+    assert bench.release()["finished"] == 1
 
 
 def test_a_lock_whose_holder_does_not_answer_is_cleared(bench, project, monkeypatch):
@@ -251,6 +266,8 @@ def test_fifty_batches_finish_though_runs_are_killed_at_random(bench, project):
     while (state := queue.state())["finished"] < 50:
         assert time.monotonic() < deadline, json.dumps(state)
         time.sleep(chance.uniform(0.1, 0.5))
+        if not any(batch["run"] for batch in state["batches"]):  # both ended at once, as in a reboot
+            Engine(project)("prompt")
         with queue.store.opened() as state:  # while it is held, a worker cannot exit
             victims = [
                 b for b in state["batches"] if b["pid"] and b["interruptions"] < 3 and is_alive(b["pid"])

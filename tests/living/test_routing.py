@@ -87,6 +87,7 @@ def test_a_rule_comes_once_by_prompt_or_by_touch(installed, engine):
     assert engine("prompt", prompt="fix src/db/pool.py") == ""
     engine("compact")
     assert "DB-BODY" in engine("prompt", prompt="fix src/db/pool.py")
+    assert engine(reads=[SRC]) == engine(reads=["src/main.py"]) == ""
 
 
 def test_no_harness_has_a_native_copy_and_cursor_gets_the_route_with_a_tool_result(installed):

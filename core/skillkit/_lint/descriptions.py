@@ -46,10 +46,11 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
 
 
 def _missing(document: ItemDocument, line: int) -> Iterator[Finding]:
+    item = document.item
     if document.kind == "skill":
         message = "has no `description`, by which models choose a skill"
         yield document.finding("skill-description", line, message, "Say what it does and when to use it.")
-    elif document.kind != "rule" or (isinstance(document.item, Rule) and document.item.on_request):
+    elif document.kind != "rule" or (isinstance(item, Rule) and item.on_request and not item.is_living):
         stand_in = "name" if document.kind == "rule" else "first line"
         message = f"has no `description`, so the {document.kind} is listed by its {stand_in}"
         yield document.finding("description-missing", line, message, "Say in one sentence what it is for.")

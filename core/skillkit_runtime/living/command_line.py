@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from skillkit_runtime.living import Refusal, worker
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
     from skillkit_runtime.living.views import Report
 
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # a model's output must not steer the terminal
+
 
 def main(root: str, arguments: list[str]) -> int:
     project = Project(root)
@@ -24,7 +27,8 @@ def main(root: str, arguments: list[str]) -> int:
             worker.keep(project, arguments[1], int(arguments[2]))
         else:
             report = _report(project, _parse(arguments))
-            sys.stdout.buffer.write("\n".join([*report.lines, ""]).encode(errors="backslashreplace"))
+            text = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], "\n".join([*report.lines, ""]))
+            sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
             return not report.ok
     except Refusal as refusal:
         print(f"error: {refusal}", file=sys.stderr)

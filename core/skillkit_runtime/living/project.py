@@ -39,22 +39,32 @@ class Project:
     def is_rule_file(self, path: str) -> bool:
         """Whether a path from the root is, or would be, one of the project's own rules."""
         folders = tuple(f"{folder}/" for folder in self.index["maintenance"]["folders"])
-        return path.startswith(folders) and path.lower().endswith((".md", ".mdc"))
+        name = path.rpartition("/")[2].lower()
+        return path.startswith(folders) and name.endswith((".md", ".mdc")) and name != "skill.md"
 
     def files(self) -> list[str]:
         """All that git does not ignore; outside a repository, nearly all."""
-        import subprocess
+        found = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        for base, folders, names in () if found else os.walk(self.root):
+            folders[:] = set(folders) - _UNSEARCHED
+            paths = (os.path.relpath(os.path.join(base, name), self.root) for name in names)
+            found.update(path.replace(os.sep, "/") for path in paths)
+        return sorted(found)
 
-        command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-        try:
-            listing = subprocess.check_output(command, cwd=self.root, stderr=subprocess.DEVNULL, timeout=10)
-        except (OSError, subprocess.SubprocessError):
-            found: list[str] = []
-            for base, folders, names in os.walk(self.root):
-                folders[:] = set(folders) - _UNSEARCHED
-                found += (os.path.relpath(os.path.join(base, name), self.root) for name in names)
-            return sorted(path.replace(os.sep, "/") for path in found)
-        return sorted(set(os.fsdecode(listing).split("\0")) - {""})
+    def ignored(self, paths: list[str]) -> set[str]:
+        return self._git("check-ignore", "-z", "--stdin", given="\0".join(paths))
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
+
+    def _git(self, *arguments: str, given: str = "") -> set[str]:
+        """The paths that it prints; none without git or a repository."""
+        import subprocess
+
+        try:
+            result = subprocess.run(
+                ["git", *arguments], cwd=self.root, input=os.fsencode(given), capture_output=True, timeout=10
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return set()
+        return set(os.fsdecode(result.stdout).split("\0")) - {""}

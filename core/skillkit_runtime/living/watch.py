@@ -47,10 +47,11 @@ def _code_among(project: Project, paths: list[str]) -> list[str]:
     with open(os.path.join(project.root, "skillkit.lock"), "rb") as file:
         lock = json.load(file)
     ours = {"skillkit.lock", "skillkit.toml", *lock.get("files", ()), *lock.get("documents", ())}
+    left_out = ours | project.ignored(paths)
     return [
         path
         for path in paths
-        if path not in ours
+        if path not in left_out
         and {".skillkit", ".git"}.isdisjoint(path.split("/"))
         and not project.is_rule_file(path)
     ]
