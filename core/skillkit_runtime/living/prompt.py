@@ -38,7 +38,7 @@ def _stem(word: str) -> str:
     for ending in ("s", "ing", "ed", "e", "y", "i"):
         if stem.endswith(ending) and len(stem) - len(ending) >= 3:
             stem = stem[: -len(ending)]
-    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
 
 
 class Prompt:
