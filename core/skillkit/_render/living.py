@@ -50,18 +50,20 @@ class LivingRules:
         if not (self._skill and self._maintainers):
             return None
         settings = self._delivery.maintenance
-        for name in filter(None, (settings.harness, *settings.models)):
+        harness = settings.harness.strip().lower()
+        models = {name.strip().lower(): model.strip() for name, model in settings.models.items()}
+        for name in filter(None, (harness, *models)):
             if name not in self._maintainers:
                 message = f"under [maintenance], '{name}' is no chosen harness that can run a maintainer"
                 raise UsageError(Problem(message + suggestion(name, self._maintainers), CONFIG))
         return {
             "parallel": settings.parallel,
             "timeout": settings.timeout,
-            "harness": settings.harness,
+            "harness": harness,
             "skill": self._delivery.home(self._skill),
             "folders": self._own_folders,
             "maintainers": {
-                name: asdict(maintainer) | {"model": settings.models.get(name, "")}
+                name: asdict(maintainer) | {"model": models.get(name, "")}
                 for name, maintainer in self._maintainers.items()
             },
         }
