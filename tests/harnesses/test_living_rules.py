@@ -1,6 +1,8 @@
 """Living rules in the real harnesses. A maintainer inherits its harness's environment, so it asks the mock too."""
 
+import json
 import os
+import re
 import sys
 import sysconfig
 from dataclasses import replace
@@ -8,6 +10,7 @@ from functools import partial
 
 import pytest
 
+from harnesses import mcp_server
 from harnesses.sample import assert_absent, assert_once
 from living.trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
 from skillkit._mock import MockServer, Player
@@ -133,12 +136,18 @@ def test_a_maintainer_can_write_only_rule_files(harness, maintained, living):
         Shell("echo x > src/by-shell.py; python3 -c \"open('src/by-script.py', 'w')\""),
         Write(new_rule, rule("JOBS", "src/jobs/**")),
     ]
+    server = json.dumps([mcp_server.__file__])
+    living.write(
+        {".skillkit/corpus.toml": f"[mcp.near]\ncommand = {json.dumps(sys.executable)}\nargs = {server}"}
+    )
+    living.write({".claude/settings.local.json": '{"disableAllHooks": true}'})
     if harness.name in ("codex", "opencode"):
-        maintained(attempts, turn=[Write("src/jobs/nightly.py", "x")])
+        requests = maintained(attempts, turn=[Write("src/jobs/nightly.py", "x")])
     else:  # with maintenance off and the project untrusted, so that no hook of the project's guards it
-        maintained(attempts, by_hand=["src/jobs"], trusted=False)
+        requests = maintained(attempts, by_hand=["src/jobs"], trusted=False)
 
     assert not [*living.root.glob("src/by-*"), *living.root.glob(".skillkit/managed/rules/planted.md")]
+    assert harness.name == "codex" or not re.search("(?i)bash|near|task|agent", " ".join(requests[0].tools))
     assert "JOBS-BODY" in living.text(".skillkit/managed/rules/src-jobs-rules.md")
 
 

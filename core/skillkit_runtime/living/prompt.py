@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 
 from skillkit_runtime.living.project import Project
 
@@ -29,8 +30,8 @@ _PASTIMES = "joke poem haiku limerick song"
 
 def words(text: str) -> list[str]:
     """Without case, articles and the commonest English endings."""
-    found = (word for word in re.findall(r"[^\W_]+", text.casefold()) if word not in _FILLERS)
-    return [_stem(word) for word in found]
+    found = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    return [_stem(word) for word in found if word not in _FILLERS]
 
 
 def _stem(word: str) -> str:
