@@ -11,35 +11,41 @@ from skillkit_runtime.index import matches
 def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
     _notice_skills(call)
-    if event.kind == "prompt" and event.prompt and event.has_prompt_context:
-        return [*notes, _routed(call, event.prompt, notes)]
-    if event.kind == "prompt" and event.prompt and call.index["routing"]:
-        call.session.delete("unrouted")
-        call.session.append("unrouted", event.prompt)
+    if event.kind == "prompt":
+        return [*notes, _routed(call, notes)]
     if event.kind != "after_tool" or event.failed:
         return notes
-    notes = [*notes, _hint(call)]
     _notice_rules(call)
-    if not event.has_prompt_context and (prompt := call.session.read("unrouted")):
-        call.session.delete("unrouted")
-        notes.append(_routed(call, prompt, notes))
+    notes = [*notes, _hint(call)]
+    notes.append(_routed(call, notes))
     due = _due(call, "rules") if event.rules != "never" else {}
-    due = due if due and event.needs_rules() else {}
+    if due and not event.needs_rules():
+        due = {}
     if living := _due(call, "living"):
         from skillkit_runtime.living.briefing import inventories_of
 
         notes = [inventories_of(call, living), *notes]
-    if not (due or living):
-        return notes
-    return [*_rules(call, {**due, **living}, _room(call, notes)), *notes]
+    return [*_rules(call, due | living, _room(call, notes)), *notes] if due or living else notes
 
 
-def _routed(call: Call, prompt: str, notes: list[str]) -> str:
-    if not call.index["routing"]:
+def _routed(call: Call, notes: list[str]) -> str:
+    prompt = _prompt_to_route(call)
+    if not (prompt and call.index["routing"]):
         return ""
     from skillkit_runtime.living.briefing import brief
 
     return brief(call, prompt, _room(call, notes))
+
+
+def _prompt_to_route(call: Call) -> str:
+    """Where context cannot come with a prompt, the prompt is kept for the next tool's result."""
+    if call.event.has_prompt_context:
+        return call.event.prompt
+    kept = call.session.read("unrouted") or ""
+    call.session.delete("unrouted")
+    if call.event.kind == "prompt" and call.index["routing"]:
+        call.session.append("unrouted", call.event.prompt)
+    return kept if call.event.kind == "after_tool" else ""
 
 
 def _room(call: Call, notes: list[str]) -> int | None:
