@@ -1,0 +1,1 @@
+"""Times skillkit beside other tools. See docs/performance.md."""

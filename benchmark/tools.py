@@ -1,0 +1,88 @@
+"""The tools that are timed, each with the same corpus in its own layout, for the same six harnesses."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+import skillkit
+from benchmark.corpora import write
+from benchmark.timing import Job, run
+from skillkit.formats import markdown
+
+SKILLKIT = str(Path(sys.executable).with_name("skillkit"))
+_RULESYNC_FEATURES = ["--features", "rules,skills,subagents,commands"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    argv: Sequence[str]
+    project: Path
+    """As it is before the first run."""
+
+    def first(self) -> Job:
+        return Job(self.argv, self._fresh_copy)
+
+    def repeated(self, argv: Sequence[str] = ()) -> Job:
+        """A run that finds nothing changed."""
+        folder = self._fresh_copy()
+        run(Job(self.argv, lambda: folder))
+        return Job(argv or self.argv, lambda: folder)
+
+    def _fresh_copy(self) -> Path:
+        folder = shutil.copytree(self.project, Path(tempfile.mkdtemp(dir=self.project.parent), "project"))
+        os.sync()  # or the run would compete with the writing of this copy
+        return folder
+
+
+def install_rivals() -> None:
+    """Puts them, and the Node that they need, first on PATH."""
+    folder = platformdirs.user_cache_path("skillkit-benchmark", ensure_exists=True)
+    shutil.copy(Path(__file__).with_name("package.json"), folder)
+    subprocess.run(["npm", "install", "--silent", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    os.environ["PATH"] = f"{folder / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+def ours(corpus: Path, project: Path) -> Tool:
+    return Tool([SKILLKIT, "install", str(corpus), "--harnesses", "all"], _repository(project))
+
+
+def rulesync(corpus: Path, project: Path) -> Tool:
+    claude = _repository(project) / ".claude"
+    _write_items(corpus, lambda item: claude / f"{item.kind}s")
+    command = ["rulesync", "import", "--silent", "--targets", "claudecode", *_RULESYNC_FEATURES]
+    subprocess.run(command, cwd=project, check=True)
+    shutil.rmtree(claude)
+    targets = "claudecode,codexcli,copilot,cursor,opencode,pi"
+    return Tool(["rulesync", "generate", "--targets", targets, *_RULESYNC_FEATURES], project)
+
+
+def ruler(corpus: Path, project: Path) -> Tool:
+    """By default it takes only rules and skills."""
+    home = write(_repository(project) / ".ruler", {"ruler.toml": ""})
+    _write_items(corpus, lambda item: {"rule": home, "skill": home / "skills"}.get(item.kind))
+    return Tool(["ruler", "apply", "--agents", "claude,codex,copilot,cursor,opencode,pi"], project)
+
+
+def _repository(folder: Path) -> Path:
+    subprocess.run(["git", "init", "--quiet", "--template=", folder], check=True)
+    return folder
+
+
+def _write_items(corpus: Path, folder_of: Callable[[skillkit.Item], Path | None]) -> None:
+    for item in skillkit.load(corpus).items:
+        if not (folder := folder_of(item)):
+            continue
+        fields: dict[str, object] = {"name": item.name, "description": item.description}
+        if isinstance(item, skillkit.Rule):
+            fields = {"paths": item.globs or None}
+        if item.kind == "skill":
+            shutil.copytree(item.path.parent, folder / item.name)
+        name = f"{item.name}/SKILL.md" if item.kind == "skill" else f"{item.name}.md"
+        write(folder, {name: markdown(fields, item.body)})
