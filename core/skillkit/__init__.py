@@ -1,61 +1,20 @@
 """One corpus of skills, rules, agents and commands, delivered natively to every coding agent.
 
-The names here, and the modules without a leading underscore, are the public API.
+The names in `__all__`, and the modules without a leading underscore, are the public API.
 """
 
-from skillkit._api import load, pack, plan, plan_files, plan_uninstall, release_notes
-from skillkit._artifacts import Artifact, Block, Entry, File, Link, Note
-from skillkit._corpus import Selection
-from skillkit._errors import Problem, SkillkitError, UsageError
-from skillkit._harness import Discovery, Harness, Location, Maintainer, NextStep, Package, Release
-from skillkit._hookspecs import hookimpl
-from skillkit._items import Agent, Command, Item, Rule, Skill
-from skillkit._manifest import McpServer
-from skillkit._models import Model
-from skillkit._render.request import Request
-from skillkit._render.runtime import Runtime
-from skillkit._render.user_files import UserFiles
-from skillkit._select.templates import render_text, tokens
-from skillkit._tools import Tool
-from skillkit._workflow.plan import Plan
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillkit._public import *  # noqa: F403
+else:  # imported on first use, so that the command line can start without it
 
-__all__ = [
-    "Agent",
-    "Artifact",
-    "Block",
-    "Command",
-    "Discovery",
-    "Entry",
-    "File",
-    "Harness",
-    "Item",
-    "Link",
-    "Location",
-    "Maintainer",
-    "McpServer",
-    "Model",
-    "NextStep",
-    "Note",
-    "Package",
-    "Plan",
-    "Problem",
-    "Release",
-    "Request",
-    "Rule",
-    "Runtime",
-    "Selection",
-    "Skill",
-    "SkillkitError",
-    "Tool",
-    "UsageError",
-    "UserFiles",
-    "hookimpl",
-    "load",
-    "pack",
-    "plan",
-    "plan_files",
-    "plan_uninstall",
-    "release_notes",
-    "render_text",
-    "tokens",
-]
+    def __getattr__(name):
+        if name == "__all__" or not name.startswith("_"):
+            import skillkit._public as public
+
+            if name == "__all__" or name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'skillkit' has no attribute {name!r}")
+
+    def __dir__():
+        return [*globals(), *__getattr__("__all__")]

@@ -29,6 +29,8 @@ class Corpus:
     """Ids of the items that are installed whatever the profiles."""
     problems: tuple[Problem, ...] = ()
     notes: tuple[Note, ...] = ()
+    consulted: frozenset[str] = frozenset()
+    """The paths that reading it depended on."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,7 @@ class Plugin:
 
     def __init__(self, name: str, module: object) -> None:
         self.name = name
+        self.module = module
         self._manager = pluggy.PluginManager("skillkit")
         self._manager.add_hookspecs(_hookspecs)
         self._manager.register(module, name)

@@ -1,6 +1,7 @@
 """Resolving many paths that lie in the same few folders."""
 
 import os
+from collections.abc import Iterator
 
 
 class RealPaths:
@@ -8,6 +9,10 @@ class RealPaths:
 
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        """The paths that were asked about."""
+        return iter(self._known)
 
     def __call__(self, path: str | os.PathLike[str]) -> str:
         path = os.fspath(path)

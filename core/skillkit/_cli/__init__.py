@@ -12,6 +12,7 @@ from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
 from skillkit._errors import Problem, SkillkitError
 from skillkit._plugins import own_distribution
+from skillkit._receipt import Receipt
 
 app = typer.Typer(
     cls=Commands,
@@ -37,15 +38,15 @@ def _options(
     ] = False,
 ) -> None:
     """Keep one corpus of skills, rules, agents and commands, and deliver it to every coding agent."""
-    context.obj = Invocation(directory)
+    context.obj = Invocation(directory, receipt=context.obj)
 
 
-def main() -> None:
+def main(receipt: Receipt | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]  # allowed anywhere
     try:
-        app(arguments, prog_name="skillkit")
+        app(arguments, prog_name="skillkit", obj=receipt)
     except Exception as error:
         if "--debug" in sys.argv:
             raise

@@ -9,6 +9,7 @@ from skillkit._artifacts import Note
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, User, invocation, names
 from skillkit._cli.output import has_terminal, print_json, progress, say
+from skillkit._cli.receipts import keep_receipt
 from skillkit._render.budget import budget
 from skillkit._workflow.install import Choice, named_sources, plan_install, with_sources
 from skillkit._workflow.loading import Reading
@@ -50,6 +51,7 @@ def install(
         )
         plan = plan_install(site, choice, Reading(skip_invalid=skip_invalid, progress=progress))
         carry_out(plan, "Installed", dry_run=dry_run, force=force, trust=trust, as_json=as_json)
+        keep_receipt(call, plan, is_clean=not plan.changes)
     if watch:
 
         def deliver(plan: Plan) -> None:
@@ -152,7 +154,7 @@ def _budget_notes(plan: Plan) -> list[tuple[str, Note]]:
 def _report(plan: Plan, verb: str, dry_run: bool) -> None:
     is_removal = plan._disk.lock is None
     if not plan.changes:
-        say("Nothing is installed here." if is_removal else f"Up to date: {summary.contents(plan)}.")
+        say("Nothing is installed here." if is_removal else summary.up_to_date(plan))
         return
     if dry_run:
         result = "Would uninstall everything" if is_removal else f"Would deliver {summary.contents(plan)}"

@@ -13,6 +13,7 @@ from skillkit._cli.output import warn
 from skillkit._disk.turns import exclusive
 from skillkit._errors import Problem, UsageError
 from skillkit._plugins import Plugins
+from skillkit._receipt import Receipt
 from skillkit._workflow.site import Site, find_root, open_site
 
 
@@ -45,6 +46,7 @@ def names(values: list[str] | None) -> list[str] | None:
 @dataclass
 class Invocation:
     directory: Path | None
+    receipt: Receipt | None = None
 
     @cached_property
     def cwd(self) -> Path:

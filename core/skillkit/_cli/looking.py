@@ -7,6 +7,7 @@ import typer
 from skillkit._cli import summary
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, progress, say, table
+from skillkit._cli.receipts import keep_receipt
 from skillkit._disk.diff import unified
 from skillkit._prose import count
 from skillkit._workflow.install import Choice, plan_install, saved_sources
@@ -30,9 +31,10 @@ def status(
     if as_json:
         print_json({"ok": is_clean, "interrupted": was_interrupted, **summary.as_json(plan)})
     elif is_clean:
-        say(f"Up to date: {summary.contents(plan)}.", style="green")
+        say(summary.up_to_date(plan))
     else:
         _show_drift(plan)
+    keep_receipt(invocation(context), plan, is_clean=is_clean)
     if check and not is_clean:
         raise typer.Exit(1)
 

@@ -32,6 +32,10 @@ def contents(plan: Plan) -> str:
     return f"{', '.join(parts) or 'no items'} for {', '.join(plan.harnesses)}"
 
 
+def up_to_date(plan: Plan) -> str:
+    return f"Up to date: {contents(plan)}."
+
+
 def file_counts(plan: Plan) -> str:
     actions = Counter(change.action for change in plan.changes)
     return ", ".join(

@@ -10,8 +10,8 @@ from skillkit._cli.common import Invocation
 from skillkit._cli.output import progress, report_failure, say, shown
 from skillkit._errors import SkillkitError, UsageError
 from skillkit._layout import MANAGED, OWN, STATE
-from skillkit._sources.own import subtrees
 from skillkit._sources.spec import STARTER, FolderSource
+from skillkit._sources.subtrees import subtrees
 from skillkit._workflow.install import Choice, plan_install, saved_sources
 from skillkit._workflow.loading import Reading
 from skillkit._workflow.plan import Plan

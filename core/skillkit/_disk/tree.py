@@ -6,6 +6,7 @@ import posixpath
 import stat
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
@@ -72,10 +73,16 @@ class Tree:
         self._real = RealPaths()
         self._folders = {"": ""}
         self._located: dict[str, str] = {}
+        self._asked: set[str] = set()
+
+    def consulted(self) -> set[str]:
+        """Every path that was looked at, as it was spelt and where it led."""
+        return set(map(self.full, {*filterfalse(os.path.isabs, self._asked), *self._located.values()}))
 
     def locate(self, path: str) -> str:
         """`path` with the links among its parents resolved."""
         if path not in self._located:
+            self._asked.add(path)
             self._located[path] = self._locate(path)
         return self._located[path]
 

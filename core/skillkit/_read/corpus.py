@@ -54,6 +54,7 @@ def read_corpus(folder: Folder, name: str, native: Discoverer) -> Corpus:
         always=frozenset(item.id for item in unnamed if catalog),
         problems=tuple(dict.fromkeys(folder.problems)),
         notes=tuple(settled.notes),
+        consulted=folder.consulted(),
     )
 
 
@@ -130,9 +131,9 @@ def _manifest(folder: Folder) -> Manifest:
 
 
 def _catalog(folder: Folder) -> dict[str, Profile]:
-    places = (CATALOG, f"*/{CATALOG}", f".*/ai/{CATALOG}")
-    for path in (path for place in places for path in sorted(folder.root.glob(place))):
-        if folder.admits(path):
+    inner = [Path(entry) for entry in folder.entries(folder.root) if os.path.isdir(entry)]
+    for home in (folder.root, *inner, *(dot / "ai" for dot in inner if dot.name.startswith("."))):
+        if os.path.exists(folder.real(path := home / CATALOG)) and folder.admits(path):
             with _reporting(folder, path):
                 return read_catalog(_text(folder, path))
     return {}

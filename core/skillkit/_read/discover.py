@@ -137,7 +137,7 @@ class _Search:
                 self.location(Location(kind, Path(entry)), plugin)
 
     def location(self, location: Location, plugin: str) -> None:
-        if not os.path.exists(location.path) or not self.folder.admits(location.path):
+        if not os.path.exists(self.folder.real(location.path)) or not self.folder.admits(location.path):
             return
         candidate = Candidate(location.kind, location.path, "", plugin, location.translate)
         if not location.path.is_dir():

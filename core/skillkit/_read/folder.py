@@ -25,6 +25,11 @@ class Folder:
         self.real = RealPaths()
         self._bound = os.path.join((bound or root).resolve(), "")
         self._files = self._bytes = 0
+        self._opened = {str(root)}
+
+    def consulted(self) -> frozenset[str]:
+        """Every path that was looked at. A folder that was listed ends in a separator."""
+        return frozenset((*self._opened, *(path for path in self.real if path.startswith(self._bound))))
 
     def show(self, path: Path) -> str:
         relative = os.path.relpath(path, self.root).replace(os.sep, "/")
@@ -43,6 +48,7 @@ class Folder:
     def entries(self, folder: Path) -> list[os.DirEntry[str]]:
         if len(folder.parts) - len(self.root.parts) > limits.FOLDER_DEPTH:
             self._refuse(f"nests folders more than {limits.FOLDER_DEPTH} deep")
+        self._opened.add(self.real(folder) + os.sep)
         with os.scandir(folder) as scan:
             # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
             found = [entry for entry in scan if entry.name not in _LITTER and not entry.name.startswith("._")]
@@ -68,6 +74,7 @@ class Folder:
 
     def read(self, path: Path, limit: int = limits.FILE_BYTES) -> tuple[bytes, bool]:
         """A file's bytes, and whether it is executable."""
+        self._opened.add(self.real(path))
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):

@@ -1,18 +1,17 @@
 """The corpora that a project or a user keeps in `.skillkit/`."""
 
-import os
-import subprocess
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from skillkit._corpus import Corpus
 from skillkit._items import Rule
-from skillkit._layout import CONFIG, OWN
+from skillkit._layout import OWN
 from skillkit._read.corpus import read_corpus
 from skillkit._read.folder import Folder
 from skillkit._read.globs import under
 from skillkit._read.items import slug
+from skillkit._sources.subtrees import subtrees
 
 
 def user_layer() -> list[Corpus]:
@@ -25,8 +24,8 @@ def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
     corpora = [read_own(Folder(root / OWN, OWN, root), "project")] if (root / OWN).is_dir() else []
     for subtree in subtrees(root):
         folder = root / subtree
-        is_foreign = (folder / CONFIG).exists() or any(map(folder.is_relative_to, set(sources) - {root}))
-        if (folder / OWN).is_dir() and not is_foreign:
+        in_source = any(map(folder.is_relative_to, set(sources) - {root}))
+        if not in_source:
             corpus = read_own(Folder(folder / OWN, f"{subtree}/{OWN}", root), slug(subtree))
             corpora.append(_scoped(corpus, subtree))
     return corpora
@@ -34,7 +33,13 @@ def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
 
 def read_own(folder: Folder, name: str) -> Corpus:
     if not folder.admits(folder.root):
-        return Corpus(name=name, source=folder.label, root=folder.root, problems=tuple(folder.problems))
+        return Corpus(
+            name=name,
+            source=folder.label,
+            root=folder.root,
+            problems=tuple(folder.problems),
+            consulted=folder.consulted(),
+        )
     return read_corpus(folder, name, lambda base: ())
 
 
@@ -51,26 +56,3 @@ def _scoped(corpus: Corpus, subtree: str) -> Corpus:
         items=tuple(rules.get(item.id, item) for item in corpus.items),
         aliases={path: rules[id].id if id in rules else id for path, id in corpus.aliases.items()},
     )
-
-
-def subtrees(root: Path) -> list[str]:
-    """Git knows which folders are ignored, and is much the faster in a large repository."""
-    if any((folder / ".git").exists() for folder in (root, *root.parents)):
-        command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", f"*/{OWN}/*"]
-        try:
-            paths = subprocess.check_output(command, cwd=root, stderr=subprocess.DEVNULL).split(b"\0")
-        except (OSError, subprocess.CalledProcessError):
-            pass
-        else:
-            holders = {os.fsdecode(path).partition(f"/{OWN}/")[0] for path in paths if path}
-            return sorted(s for s in holders if not any(map(_is_passed_over, s.split("/"))))
-    found = []
-    for base, folders, _ in os.walk(root):
-        if OWN in folders and base != str(root):
-            found.append(Path(base).relative_to(root).as_posix())
-        folders[:] = [name for name in folders if not _is_passed_over(name)]
-    return sorted(found)
-
-
-def _is_passed_over(name: str) -> bool:
-    return name.startswith(".") or name == "node_modules"

@@ -132,6 +132,7 @@ def plan_install(site: Site, choice: Choice, reading: Reading) -> Plan:
         _delivery=delivery,
         _artifacts=rendered.artifacts,
         _untrusted=loaded.untrusted,
+        _consulted=loaded.consulted,
         _with_copies=None if config.links else lambda: changes(copies=True),
     )
 

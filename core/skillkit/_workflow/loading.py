@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from skillkit._artifacts import Note
 from skillkit._config import Config
 from skillkit._corpus import Corpus, Selection
 from skillkit._disk.lock import Pin
 from skillkit._errors import Problem, SkillkitError, UsageError
-from skillkit._layout import MANIFEST
+from skillkit._layout import MANIFEST, OWN
 from skillkit._manifest import Manifest
 from skillkit._select.layers import select
 from skillkit._select.trust import Runnable, runnables
@@ -36,10 +37,13 @@ class Loaded:
     pins: dict[str, Pin] = field(default_factory=dict)
     untrusted: list[Runnable] = field(default_factory=list)
     skipped: tuple[str, ...] = ()
+    consulted: set[str] = field(default_factory=set)
 
 
 def load(site: Site, config: Config, sources: Sequence[Source], reading: Reading) -> Loaded:
     corpora = []
+    # A folder named `owner` would change what `owner/repo` means.
+    consulted = {str(site.root / s.text.partition("/")[0]) for s in sources} | {str(Path.home() / OWN)}
     commits: dict[Corpus, str] = {}
     for source in sources:
         pin = site.lock.sources.get(source.text)
@@ -53,11 +57,13 @@ def load(site: Site, config: Config, sources: Sequence[Source], reading: Reading
     layers: list[Sequence[Corpus]] = [own.user_layer()] if site.target == "user" or config.user_layer else []
     if site.target == "project":
         layers += [own.project_layer(site.root, [corpus.root for corpus in corpora]), reading.overlay]
-    skipped = _skipped([*corpora, *(corpus for layer in layers for corpus in layer)], site, reading)
+    every = [*corpora, *(corpus for layer in layers for corpus in layer)]
+    skipped = _skipped(every, site, reading)
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
     selection = select([starter, [corpus for corpus in corpora if corpus not in starter]], layers, config)
     notes = (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
     loaded = Loaded(replace(selection, notes=(*notes, *selection.notes)), skipped=tuple(sorted(skipped)))
+    loaded.consulted = consulted.union(*(corpus.consulted for corpus in every))
 
     for corpus, commit in commits.items():
         found = list(runnables(corpus, selection))

@@ -30,6 +30,8 @@ class Plan:
     _delivery: Delivery | None = None
     _artifacts: list[tuple[str, Artifact]] = field(default_factory=list)
     _untrusted: list[Runnable] = field(default_factory=list)
+    _consulted: set[str] = field(default_factory=set)
+    """The paths that the selection depends on. The tree knows those that the rest does."""
     _with_copies: Callable[[], Changes] | None = None
 
     @property
