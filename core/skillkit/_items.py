@@ -102,11 +102,6 @@ class Command(Item):
     def takes_arguments(self) -> bool:
         return _arguments.has_placeholder(self.body)
 
-    @property
-    def shell_expansions(self) -> tuple[str, ...]:
-        """The commands whose output the body splices in."""
-        return tuple(_arguments.SHELL_EXPANSION.findall(self.body))
-
     def spell(
         self,
         *,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from skillkit._artifacts import Note
+from skillkit._artifacts import File, Note
 from skillkit._items import Agent, Command, Rule
 from skillkit._manifest import McpServer
 from skillkit._models import Model
@@ -38,10 +38,12 @@ def tool_names(
 def model_name(item: Agent | Command, spell: Callable[[Model], str | None]) -> tuple[str | None, list[Note]]:
     """The first of the item's models that `spell` has a name for."""
     name = next(filter(None, map(spell, item.models)), None)
-    is_lost = item.models and not name
-    return name, [
-        Note("the model has no sure equivalent, so the session's is used", item.id)
-    ] if is_lost else []
+    return name, [] if name else without_model(item)
+
+
+def without_model(item: Agent | Command) -> list[Note]:
+    """What to say of an item that is delivered without the model that it asks for."""
+    return [Note("the model has no sure equivalent, so the session's is used", item.id)] * bool(item.models)
 
 
 def in_words(command: Command) -> str:
@@ -50,6 +52,16 @@ def in_words(command: Command) -> str:
         everything="<the arguments in the user's message>",
         position=lambda n: f"<the {_ORDINALS[n - 1]} argument in the user's message>",
     )
+
+
+def command_as_skill(
+    request: Request, command: Command, folder: str, body: str, fields: Mapping[str, Any] | None = None
+) -> Iterator[File | Note]:
+    """For a harness without commands: a skill in `folder` that only the user can call."""
+    about = {"name": command.name, "description": command.description, **(fields or {})}
+    path = f"{folder}/{command.name}/SKILL.md"
+    yield from request.page(command, path, about | {"disable-model-invocation": True}, body)
+    yield from without_model(command)
 
 
 def plain_globs(rule: Rule) -> tuple[list[str], list[Note]]:

@@ -26,7 +26,6 @@ class Trace:
     tail: str
     head_twins: int
     """How often `head` occurs in all the texts that are expected, its own included."""
-    is_telling: bool
 
     def count(self, received: str) -> int:
         """How many copies of the text there are in `received`, which is `plain`."""
@@ -50,7 +49,7 @@ class Tracer:
             max(passages, key=len)
         ]
         head, tail = self._rarest(long), self._rarest(long[::-1])
-        return Trace(head, tail, max(1, occurrences(head, self._everything)), len(head) >= _TELLING_LENGTH)
+        return Trace(head, tail, max(1, occurrences(head, self._everything)))
 
     def _rarest(self, passages: Sequence[str]) -> str:
         unique = (passage for passage in passages if occurrences(passage, self._everything) == 1)
@@ -62,8 +61,8 @@ def occurrences(passage: str, text: str) -> int:
     found, at = 0, text.find(passage)
     while at >= 0:
         end = at + len(passage)
-        found += not (text[at - 1 : at].isalnum() and passage[0].isalnum()) and not (
-            text[end : end + 1].isalnum() and passage[-1].isalnum()
-        )
+        starts_in_a_word = text[at - 1 : at].isalnum() and passage[0].isalnum()
+        ends_in_a_word = text[end : end + 1].isalnum() and passage[-1].isalnum()
+        found += not (starts_in_a_word or ends_in_a_word)
         at = text.find(passage, end)
     return found

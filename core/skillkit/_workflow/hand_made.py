@@ -53,7 +53,7 @@ class HandMade:
             else:
                 yield replace(location, translate=partial(self._users_part, path))
 
-    def _users_part(self, path: str, whole_text: str) -> str:
+    def _users_part(self, path: str, _whole_text: str) -> str:
         return self.user_files.text(path).replace("\r\n", "\n")
 
     def _is_hand_made(self, candidate: Candidate) -> bool:

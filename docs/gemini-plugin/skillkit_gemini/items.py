@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skillkit import Artifact, Entry, File, Item, Note, Request
 from skillkit.formats import toml_text
-from skillkit.translate import mcp_fields, model_name, tool_names
+from skillkit.translate import mcp_fields, model_name, tool_names, without_model
 
 TOOLS = {
     "read": ["read_file"],
@@ -46,7 +46,7 @@ def commands(request: Request) -> Iterator[Artifact | Note]:
         prompt = command.spell(everything="{{args}}", position=lambda n: f"<word {n} of: {{{{args}}}}>")
         prompt = request.body(command, at="GEMINI.md", text=prompt)  # the model follows links from the root
         yield from _command(request, command, prompt)
-        yield from (*request.left_out(command), *model_name(command, lambda model: None)[1])
+        yield from (*request.left_out(command), *without_model(command))
 
 
 def servers(request: Request) -> Iterator[Artifact | Note]:

@@ -8,7 +8,7 @@ import yaml
 
 from skillkit import Agent, Artifact, Entry, File, Note, Request, Skill
 from skillkit.formats import toml_text, yaml_text
-from skillkit.translate import in_words, model_name
+from skillkit.translate import command_as_skill, in_words, model_name
 from skillkit_codex.listing import make_room
 from skillkit_codex.mcp import mcp_servers
 
@@ -51,17 +51,10 @@ def skills(request: Request) -> Iterator[File]:
 
 
 def commands(request: Request, folder: str) -> Iterator[File | Note]:
-    """Codex has no commands, so each is a skill that only the user can call."""
+    """Codex hides a skill by its policy file. The flag in SKILL.md is for Cursor, which reads it too."""
     for command in request.commands:
-        # The flag is for Cursor, which reads this folder too.
-        frontmatter = {
-            "name": command.name,
-            "description": command.description,
-            "disable-model-invocation": True,
-        }
-        yield from request.page(command, f"{folder}/{command.name}/SKILL.md", frontmatter, in_words(command))
+        yield from command_as_skill(request, command, folder, in_words(command))
         yield File(f"{folder}/{command.name}/{_POLICY_FILE}", yaml_text({"policy": _EXPLICIT_ONLY}))
-        yield from model_name(command, lambda model: None)[1]
 
 
 def _hide(skill: Skill, folder: str) -> File:

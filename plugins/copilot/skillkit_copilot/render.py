@@ -6,7 +6,14 @@ from importlib.resources import files
 
 from skillkit import Agent, Artifact, Command, Entry, File, Link, Note, Request, Runtime
 from skillkit.formats import json_text
-from skillkit.translate import commands_beside, model_name, plain_globs, tool_names, typed_mcp_servers
+from skillkit.translate import (
+    command_as_skill,
+    commands_beside,
+    plain_globs,
+    tool_names,
+    typed_mcp_servers,
+    without_model,
+)
 from skillkit_copilot import maintainer
 from skillkit_copilot.dialect import EVENTS, PROCESS_VARIABLE
 
@@ -64,24 +71,18 @@ def agents(request: Request, folder: str) -> Iterator[File | Note]:
         yield from request.page(
             agent, path, frontmatter, request.prompt(agent), keep=("handoffs", "target", "user-invocable")
         )
-        model_notes = model_name(agent, lambda model: None)[1]
-        yield from request.unless_overridden(agent, tools=[*tool_notes, *_widening(agent)], model=model_notes)
+        tool_notes += _widening(agent)
+        yield from request.unless_overridden(agent, tools=tool_notes, model=without_model(agent))
 
 
 def commands(request: Request, needed: Iterable[Command], folder: str) -> Iterator[File | Note]:
     """The CLI ignores prompt files, so each is a skill that only the user can call."""
     for command in needed:
-        frontmatter = {
-            "name": command.name,
-            "description": command.description,
-            "argument-hint": command.argument_hint or None,
-            "disable-model-invocation": True,
-        }
         body = command.spell(
             position=lambda n: f"${n - 1}", literal=lambda text: f"\\{text}" if text[1].isalnum() else text
         )
-        yield from request.page(command, f"{folder}/{command.name}/SKILL.md", frontmatter, body)
-        yield from model_name(command, lambda model: None)[1]
+        hint = {"argument-hint": command.argument_hint or None}
+        yield from command_as_skill(request, command, folder, body, hint)
 
 
 def handlers(runtime: Runtime, root_variable: str) -> dict[str, list[dict[str, object]]]:

@@ -5,7 +5,14 @@ from importlib.resources import files
 
 from skillkit import Artifact, Command, Entry, File, Note, Request, Runtime
 from skillkit.formats import markdown, yaml_text
-from skillkit.translate import commands_beside, in_words, mcp_fields, model_name, plain_globs
+from skillkit.translate import (
+    command_as_skill,
+    commands_beside,
+    in_words,
+    mcp_fields,
+    plain_globs,
+    without_model,
+)
 from skillkit_cursor.dialect import EVENTS
 
 DIALECT = files("skillkit_cursor") / "dialect.py"
@@ -77,7 +84,7 @@ def agents(request: Request, folder: str) -> Iterator[File | Note]:
         yield from request.page(
             agent, f"{folder}/{agent.name}.md", frontmatter, request.prompt(agent), keep=["is_background"]
         )
-        yield from request.unless_overridden(agent, model=model_name(agent, lambda model: None)[1])
+        yield from request.unless_overridden(agent, model=without_model(agent))
         if agent.allowed is not None:
             has = "every tool that only reads" if agent.is_read_only else "all the session's tools"
             yield Note(f"tool limits are not enforced, so the agent has {has}", agent.id)
@@ -86,10 +93,4 @@ def agents(request: Request, folder: str) -> Iterator[File | Note]:
 def commands(request: Request, needed: Iterable[Command], folder: str) -> Iterator[File | Note]:
     """Each is a skill that only the user can call, as Cursor's own migration makes them."""
     for command in needed:
-        frontmatter = {
-            "name": command.name,
-            "description": command.description,
-            "disable-model-invocation": True,
-        }
-        yield from request.page(command, f"{folder}/{command.name}/SKILL.md", frontmatter, in_words(command))
-        yield from model_name(command, lambda model: None)[1]
+        yield from command_as_skill(request, command, folder, in_words(command))

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from skillkit import Artifact, Entry, File, McpServer, Note, Request, Runtime
-from skillkit.translate import mcp_fields, model_name, references, tool_names
+from skillkit.translate import mcp_fields, model_name, references, tool_names, without_model
 from skillkit_pi.maintainer import GUARD
 
 CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
@@ -90,7 +90,7 @@ def prompts(request: Request, folder: str) -> Iterator[File | Note]:
             body += "\n$ARGUMENTS\n"  # or Pi would discard what the user typed
         frontmatter = {"description": command.description, "argument-hint": command.argument_hint or None}
         yield from request.page(command, f"{folder}/{command.name}.md", frontmatter, body)
-        yield from model_name(command, lambda model: None)[1]
+        yield from without_model(command)
 
 
 def mcp_server(name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
