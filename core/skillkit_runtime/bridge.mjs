@@ -1,4 +1,4 @@
-// How a harness with JavaScript hooks calls the engine. A missing Python or a crash never blocks the agent.
+// How a harness with JavaScript hooks calls the engine. A missing Python, a crash or a hang blocks no agent.
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -18,21 +18,26 @@ export function read(name) {
 
 /** Returns a function that takes a neutral event and resolves to `{ context, deny }`. */
 export function connect(harness, parts = ["guidance", "guards"]) {
-  const { events = {} } = parse(read("index.json"));
+  const { events = {}, timeouts = {} } = parse(read("index.json"));
   const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
   if (process.env.SKILLKIT_MAINTAINER) wanted.add("before_tool");
-  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
+  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }, timeouts[event.kind]) : {});
 }
 
-export function ask(harness, event) {
+export function ask(harness, event, seconds = 15) {
   return new Promise((resolve) => {
     const engine = spawn(python, ["-I", "-S", join(home, "hook.py"), harness], {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });
     let output = "";
-    engine.on("error", () => resolve({}));
-    engine.on("close", () => resolve(parse(output)));
+    const patience = setTimeout(() => engine.kill("SIGKILL"), seconds * 1000);
+    const answer = (outcome) => {
+      clearTimeout(patience);
+      resolve(outcome);
+    };
+    engine.on("error", () => answer({}));
+    engine.on("close", () => answer(parse(output)));
     engine.stdout?.setEncoding("utf8").on("data", (chunk) => (output += chunk));
     engine.stdin?.on("error", () => {}).end(JSON.stringify(event));
   }).catch(() => ({}));

@@ -64,3 +64,13 @@ def path_without_python(harness, folder):
     for program in ("sh", "bash", "git"):
         (folder / program).symlink_to(shutil.which(program))
     return {"PATH": f"{harness.bin}:{folder}"}
+
+
+def make_the_engine_hang(project):
+    index = project.text(".skillkit/managed/index.json")
+    project.write(
+        {
+            ".skillkit/managed/hook.py": "import time\ntime.sleep(600)\n",
+            ".skillkit/managed/index.json": index.replace('"before_tool":15', '"before_tool":1'),
+        }
+    )

@@ -231,3 +231,11 @@ def test_without_python_calls_go_through(opencode, project, install, tmp_path):
 
     assert transcript.exit_code == 0
     assert (project / "frozen/a.py").exists()
+
+
+def test_an_engine_that_hangs_is_given_up_on(opencode, project, install):
+    install({"corpus.toml": GUARDS})
+    checks.make_the_engine_hang(project)
+
+    assert opencode.run(project.root, Write("frozen/a.py", "")).exit_code == 0
+    assert (project / "frozen/a.py").exists()

@@ -192,6 +192,14 @@ def test_without_python_calls_go_through(pi, project, install, tmp_path):
     assert (project / "frozen/a.py").exists()
 
 
+def test_an_engine_that_hangs_is_given_up_on(pi, project, install):
+    install({"corpus.toml": GUARDS})
+    checks.make_the_engine_hang(project)
+
+    assert pi.run(project.root, Write("frozen/a.py", "")).exit_code == 0
+    assert (project / "frozen/a.py").exists()
+
+
 @pytest.mark.parametrize(
     ("body", "expanded"),
     [

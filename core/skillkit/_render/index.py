@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from skillkit._corpus import Selection
 from skillkit._read.globs import to_regex
 from skillkit._render.delivery import Delivery
 from skillkit._select.profiles import catalog
 
+_ENGINE_SECONDS = 15
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
 
 
@@ -34,14 +36,23 @@ def events_needed(delivery: Delivery, *, rules: bool = True) -> dict[str, list[s
     }
 
 
+def timeout(selection: Selection, event: str) -> int:
+    """Seconds for one call of the engine, with all the commands that it may run."""
+    gates = selection.gates if event == "stop" else ()
+    hooks = [hook for hook in selection.hooks if hook.event == event]
+    return _ENGINE_SECONDS + sum(gate.timeout for gate in gates) + sum(hook.timeout for hook in hooks)
+
+
 def compile_index(delivery: Delivery, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = delivery.selection, delivery.living
     rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
+    events = events_needed(delivery)
     sections: dict[str, Any] = {
         "scope": delivery.target,
-        "events": events_needed(delivery),
+        "events": events,
+        "timeouts": {event: timeout(selection, event) for part in events.values() for event in part},
         "maintained": living.is_maintained,
         "rules": _by_glob((rule.name, rule.globs) for rule in rules),
         "living": _by_glob((rule.name, rule.globs) for rule in living.rules),

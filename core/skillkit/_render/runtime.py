@@ -11,7 +11,7 @@ from typing import Any
 from skillkit._artifacts import Entry, File
 from skillkit._layout import MANAGED
 from skillkit._render.delivery import Delivery
-from skillkit._render.index import compile_index, events_needed
+from skillkit._render.index import compile_index, events_needed, timeout
 from skillkit._render.pieces import pieces
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
@@ -39,11 +39,7 @@ class Runtime:
 
     def timeout(self, event: str) -> int:
         """Seconds that the harness should allow for an event."""
-        selection = self._delivery.selection
-        gates = selection.gates if event == "stop" else ()
-        return (
-            15 + sum(g.timeout for g in gates) + sum(h.timeout for h in selection.hooks if h.event == event)
-        )
+        return timeout(self._delivery.selection, event)
 
     def files(self, dialect: Traversable | None = None) -> Iterator[File]:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
