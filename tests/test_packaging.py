@@ -1,6 +1,7 @@
 """Installing skillkit as users do, outside the checkout, with pip and with uv."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from support import HARNESSES, ROOT, commit, git
+from manual import examples
+from support import HARNESSES, ROOT, Project, commit, git
 
 pytestmark = pytest.mark.packaging
 DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES), "skillkit-release"}
@@ -81,6 +83,14 @@ def test_one_extra_from_a_clone_brings_one_plugin(environment, clone, project):
     assert environment.ours() == {"skillkit", "skillkit-pi"}
     assert environment.harnesses_of_an_install(project) == ["pi"]
     assert "[codex]" in environment.skillkit(project, "install", "--harnesses", "codex", code=2)
+
+
+def test_the_readmes_first_line(tmp_path, clone):
+    folder, project = shutil.copytree(clone, tmp_path / "clone"), Project.create(tmp_path / "my-project")
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    env = {**os.environ, "PATH": f"{tmp_path / 'venv/bin'}{os.pathsep}{os.defpath}", "PIP_COMPILE": "no"}
+    subprocess.run(["sh", "-c", examples("README", "sh")[0]], cwd=folder, env=env, check=True)
+    assert project.data("skillkit.toml")["harnesses"] == list(HARNESSES)
 
 
 def test_everything_from_a_git_url(environment, clone, project):

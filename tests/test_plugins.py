@@ -1,11 +1,11 @@
 """Finding plugins, and the public API that they and other programs build on."""
 
 import importlib
-import re
 
 import pytest
 
 import skillkit
+from manual import examples
 from support import ROOT, installed, page, skill, write
 
 TOY = """
@@ -67,8 +67,7 @@ def test_the_built_in_harness(project, corpus):
 
 
 def test_the_manuals_command(project, corpus, add_plugin):
-    code = re.search(r"```python\n(import typer.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)
-    add_plugin("count", code[1], "skillkit.commands")
+    add_plugin("count", examples("plugins", "python")[-1], "skillkit.commands")
     project.install(corpus(skill("a") | skill("b")))
     assert project.run("count").out == "2 items\n"
 

@@ -1,7 +1,6 @@
 """What `new` writes is clean and installs, and the published schemas are true."""
 
 import json
-import re
 import tomllib
 
 import jsonschema
@@ -9,6 +8,7 @@ import pytest
 
 import skillkit
 from authoring.linting import lint, pdf
+from manual import examples
 from support import ROOT, cli, page
 
 KINDS = ("skill", "rule", "agent", "command")
@@ -96,8 +96,7 @@ def test_the_published_schemas_are_current(name):
     ],
 )
 def test_the_schemas_accept_the_manuals_examples(name, doc):
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / f"docs/{doc}.md").read_text("utf-8"), re.DOTALL)
-    jsonschema.validate(tomllib.loads(examples[0]), published(name))
+    jsonschema.validate(tomllib.loads(examples(doc, "toml")[0]), published(name))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from evaluating import HOSTILE, SKILLS, Model, queries, tasks
+from manual import command_lines, examples
 from skillkit.headless import LoadSkill, Read, Shell, Write
 from support import SKILLKIT, cli, git, skill, snapshot, write
 
@@ -98,6 +99,20 @@ def test_trigger_finds_the_scripted_rates(lab, name):
     assert len(list(lab.run.glob("transcripts/*.jsonl"))) == 8
     assert "charts (2)" in lab("report").out
     assert lab.leftovers() == []
+
+
+def test_the_manuals_session(lab):
+    labs = {name: lab(name) for name in ("pi", "claude")}
+    corpus = write(labs["pi"].corpus, queries(("<<csv>> Total it.", True)))
+    write(corpus, tasks({"prompt": "<<csv>> Make a table.", "assertions": ["says TABULAR"]}))
+
+    for arguments in command_lines(examples("eval", "sh")[0]):
+        if "--harness" in arguments:
+            url = labs[arguments[arguments.index("--harness") + 1]].model.url
+            arguments += ["--base-url", f"{url}/v1", "--model", "local"]
+        cli("-C", corpus, *arguments)
+
+    assert "says TABULAR" in (corpus / "report.html").read_text("utf-8")
 
 
 @in_full

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from manual import examples
 from scenarios import EXTENSION, SYSTEM, Desk, models
 from skillkit.headless import Say, ToolCall
 from skillkit.mock import HttpError, recording
@@ -215,3 +216,14 @@ def test_the_socket(desk, monkeypatch, home):
     assert service.returncode == 0
     assert not os.path.lexists("s")
     assert "is not a socket" in desk.refuses("run", "--socket", "corpus/corpus.toml", code=2)
+
+
+def test_the_manuals_extension_and_client(desk, capsys):
+    desk.write({EXTENSION: examples("scenarios", "js")[0]})
+    desk.set(tools=["read", "open_tickets"], workspace="~/.local/share/skillkit/scenarios/desk")
+    with recording([Say("None.")]) as model:
+        deploy_unchecked(desk, model)
+        exec(examples("scenarios", "python")[0], {})
+
+    assert set(model.requests[0].tools) == {"read", "open_tickets"}
+    assert capsys.readouterr().out.startswith("None.")
