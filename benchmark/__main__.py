@@ -10,6 +10,8 @@ from pathlib import Path
 from benchmark import corpora, runtime, tools
 from benchmark.timing import Timing, interleaved
 
+_CHECKS = {"`status --check`": ["--check"], "`status --check`, without a receipt": ["--check", "--json"]}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmark", description=__doc__)
@@ -39,8 +41,8 @@ def _installs(corpus: Path, size: int, folder: Path, rounds: int, alone: bool) -
     works = {"first install": {name: tool.first() for name, tool in timed.items()}}
     if size == 1:
         again = works["install, nothing changed"] = {name: tool.repeated() for name, tool in timed.items()}
-        check = timed["skillkit"].repeated([tools.SKILLKIT, "status", "--check"])
-        works["`status --check`"] = again | {"skillkit": check}
+        for work, flags in _CHECKS.items():
+            works[work] = again | {"skillkit": timed["skillkit"].repeated([tools.SKILLKIT, "status", *flags])}
     rows = []
     for work, jobs in works.items():
         timings = interleaved(jobs, rounds if size == 1 else min(rounds, 3))
