@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -51,17 +51,16 @@ class Lab:
 
     def children(self):
         """The processes that work in one of its workspaces."""
-        folders = {int(link.parent.name): os.path.realpath(link) for link in readable_cwds()}
-        return [id for id, folder in folders.items() if folder.startswith(str(self.temporary))]
+        return [id for id, folder in working_folders() if folder.startswith(str(self.temporary))]
 
     def leftovers(self):
         return [*self.temporary.iterdir(), *Path.home().glob(".cache/skillkit/work-*")]
 
 
-def readable_cwds():
-    return [
-        link for link in Path("/proc").glob("[0-9]*/cwd") if os.path.islink(link) and os.access(link, os.R_OK)
-    ]
+def working_folders():
+    for id in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):  # it has just ended, or is someone else's
+            yield int(id), os.readlink(f"/proc/{id}/cwd")
 
 
 @pytest.fixture
