@@ -2,13 +2,14 @@
 
 import ctypes
 import hashlib
+import json
 import os
 import shutil
 import socket
 import struct
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +52,17 @@ class Harness:
         with loopback_only():
             transcript = record(self.headless, project, script, env=env, **options)
         assert not transcript.timed_out, transcript.stderr + transcript.stdout
+        if home := options.get("home"):
+            drop_abandoned_locks(home)
         return transcript
+
+
+def drop_abandoned_locks(home):
+    """OpenCode may exit with a lock still held, and its next run would wait a minute for that."""
+    for lock in home.glob(".local/state/opencode/locks/*.lock"):
+        with suppress(OSError, ValueError):  # a running one is taking or releasing it
+            if not Path(f"/proc/{json.loads((lock / 'meta.json').read_bytes())['pid']}").exists():
+                shutil.rmtree(lock)
 
 
 def unavailable(reason):

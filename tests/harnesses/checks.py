@@ -1,6 +1,7 @@
 """A corpus with one of each thing that the runtime does, for the harnesses that call it from JavaScript."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -68,9 +69,10 @@ def path_without_python(harness, folder):
 
 def make_the_engine_hang(project):
     index = project.text(".skillkit/managed/index.json")
+    impatient = re.sub(r'"timeouts": ?\{.*?\}', lambda section: re.sub(r"\d+", "1", section[0]), index)
     project.write(
         {
             ".skillkit/managed/hook.py": "import time\ntime.sleep(600)\n",
-            ".skillkit/managed/index.json": index.replace('"before_tool":15', '"before_tool":1'),
+            ".skillkit/managed/index.json": impatient,
         }
     )

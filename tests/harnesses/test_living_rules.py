@@ -13,6 +13,7 @@ import pytest
 from harnesses import mcp_server
 from harnesses.sample import assert_absent, assert_once
 from living.trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
+from real import drop_abandoned_locks
 from skillkit._mock import MockServer, Player
 from skillkit._session import _tool_calls, cache_folder, execute
 from skillkit.headless import Edit, Read, Run, Shell, Write
@@ -74,6 +75,7 @@ def maintained(harness, living, harness_home, offline):
             ):
                 outcome = execute(launch, run, env, 90)
                 assert outcome.exit_code == 0, outcome
+                drop_abandoned_locks(harness_home)
                 state = drain(living)
         assert (state["finished"], state["batches"]) == (1, []), living.run("rules", "log").out
         return maintainer.main.requests

@@ -11,7 +11,7 @@ import pytest
 
 from harnesses import mcp_server
 from harnesses.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
-from real import Harness
+from real import Harness, drop_abandoned_locks
 from skillkit import load
 from skillkit._doctor.traces import Tracer
 from skillkit._doctor.verdicts import Judge, expected_text
@@ -55,8 +55,7 @@ class Native:
             launch = replace(self.harness.headless.launch(run), argv=argv, dialogue=None)
             outcome = execute(launch, run, {}, timeout=90)
         assert outcome.exit_code == 0, outcome
-        # `opencode plugin` exits with a lock still held, and the next run would wait a minute for it.
-        shutil.rmtree(self.home / ".local/state/opencode/locks", ignore_errors=True)
+        drop_abandoned_locks(self.home)
         return outcome.stdout
 
     def install(self, source):
