@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -20,7 +21,9 @@ from skillkit._errors import Unreadable
 from skillkit._read import frontmatter, items
 from skillkit._read.globs import parse_globs, to_regex
 from skillkit.formats import markdown
+from skillkit_runtime.call import _usable
 from skillkit_runtime.main import main
+from skillkit_runtime.shell import Effects
 from support import Project, snapshot, write
 
 
@@ -65,6 +68,21 @@ def test_any_template_is_refused_or_filled(text, value):
         assert not value or filled.count(value) >= text.count("{{a}}")
 
 
+@given(
+    st.lists(st.sampled_from(["{{a}}", "{{#a}}", "{{/a}}", "{{#b}}", "{{/b}}", "{{", "}}", "\n", " ", "x"])),
+    st.text(),
+)
+def test_only_a_section_gets_a_template_refused(pieces, value):
+    text = "".join(pieces)
+    sections = [piece for piece in pieces if piece[2:3] in ("#", "/")]
+    try:
+        rendered = skillkit.render_text(text, dict.fromkeys(skillkit.tokens(text), f"<{value}>"))
+    except skillkit.SkillkitError:
+        assert sections
+    else:
+        assert rendered.count(f"<{value}>") >= pieces.count("{{a}}")
+
+
 BEGIN, END = "<!-- skillkit:begin a -->", "<!-- skillkit:end a -->"
 
 
@@ -79,6 +97,12 @@ def test_a_block_never_takes_text_beyond_its_markers(text):
 
 
 commands = made_of("<<", "cat ", "sh -c ", "cd ", "mv ", "rm ", "sed -i ", "tee ", *"'\"\\\n;|&<>()`#*$~ \0x")
+
+
+@given(commands)
+def test_any_shell_command_gives_absolute_paths(command):
+    effects = Effects(_usable(command), os.path.abspath("nowhere"))
+    assert all(map(os.path.isabs, effects.reads + effects.writes + effects.removes))
 
 
 @pytest.fixture(scope="module")

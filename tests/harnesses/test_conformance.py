@@ -43,9 +43,9 @@ LISTING_ENTRY = {
 }
 
 
-def test_each_item_arrives_once_at_its_moment(harness, project, corpus):
-    """An empty project is left to the probe in test_suite.py."""
-    project.write(SOURCE_FILES | OWN_INSTRUCTIONS)
+@pytest.mark.parametrize("own", [{}, OWN_INSTRUCTIONS], ids=["empty", "own-instructions"])
+def test_each_item_arrives_once_at_its_moment(harness, project, corpus, own):
+    project.write(SOURCE_FILES | own)
     project.install(corpus(SAMPLE))
 
     transcript = harness.run(
@@ -61,7 +61,8 @@ def test_each_item_arrives_once_at_its_moment(harness, project, corpus):
         prompt="dear world",
     )
 
-    always = ["SKILL-DESCRIPTION", "UNIVERSAL-RULE", "AGENT-DESCRIPTION", *OWN_TEXTS_READ[harness.name]]
+    always = ["SKILL-DESCRIPTION", "UNIVERSAL-RULE", "AGENT-DESCRIPTION"]
+    always += OWN_TEXTS_READ[harness.name] if own else []
     assert_once(transcript.first, *always)
     assert_greeted(harness, transcript.first, "dear world")
     assert_absent(transcript.last, "HIDDEN-DESCRIPTION", "HIDDEN-BODY", "SKILL-BODY", "AGENT-BODY")
