@@ -1,5 +1,6 @@
 """Reading the versioned files that people write, into checked structures."""
 
+import json
 import re
 import tomllib
 from typing import Any, TypeVar
@@ -52,6 +53,15 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise Unreadable("is nested too deeply") from None
 
 
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
+    except RecursionError:
+        raise Unreadable("is nested too deeply") from None
+
+
 def check_format(data: Any) -> None:
     version = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
     if not isinstance(version, int):
@@ -64,6 +74,12 @@ def load_toml(text: str, schema: type[T]) -> T:
     data = parse_toml(text)
     check_format(data)
     return convert(data, schema, text)
+
+
+def load_json(text: str, schema: type[T]) -> T:
+    data = parse_json(text)
+    check_format(data)
+    return convert(data, schema)
 
 
 def convert(data: Any, schema: type[T], text: str = "") -> T:

@@ -128,9 +128,9 @@ def stopping_children() -> Iterator[None]:
 
 
 @contextmanager
-def scratch_home() -> Iterator[Path]:
+def scratch_home(prefix: str = "home-") -> Iterator[Path]:
     """An empty home in the user's cache: some harnesses distrust one in the system's temporary folder."""
-    with TemporaryDirectory(prefix="home-", dir=cache_folder(), ignore_cleanup_errors=True) as home:
+    with TemporaryDirectory(prefix=prefix, dir=cache_folder(), ignore_cleanup_errors=True) as home:
         yield Path(home)
 
 

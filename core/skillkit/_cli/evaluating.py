@@ -56,10 +56,10 @@ def measure(
     version = measurement.manifest.harness_version
     if saved and saved.harness_version != version:
         warn(f"{saved.target.harness} was {saved.harness_version} when this run began, and is now {version}")
-    if measurement.batch().calls:
+    if (pending := measurement.batch()).calls:
         progress(f"Checking what {measurement.bench.target.harness} lists to the model, at no cost")
         measurement.rehearse(warn)
-    _announce(measurement.batch(), len(measurement.manifest.calls), pace)
+    _announce(pending, len(measurement.manifest.calls), pace)
     with folder.locked():
         measurement.require_unchanged()
         if not folder.saved():

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from skillkit._cli.common import Json, invocation
-from skillkit._cli.output import print_json, say, shown
+from skillkit._cli.output import print_json, say
 from skillkit._errors import Problem, UsageError
 from skillkit._layout import MANIFEST
 from skillkit._lint import run, targets
 from skillkit._lint.findings import Finding
-from skillkit._prose import count
+from skillkit._prose import count, shown
 
 
 class Format(StrEnum):

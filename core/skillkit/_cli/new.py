@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 from skillkit._cli.common import Json, invocation
-from skillkit._cli.output import print_json, say, shown
+from skillkit._cli.output import print_json, say
 from skillkit._errors import Problem, SkillkitError, UsageError, suggestion
 from skillkit._items import KINDS
 from skillkit._layout import MANIFEST, OWN
 from skillkit._plugins import Plugins, harness_extras
+from skillkit._prose import shown
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import is_passed_over
 from skillkit._read.folder import Folder

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import typer
@@ -30,10 +29,6 @@ def progress(text: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
-
-
-def shown(path: Path, cwd: Path) -> str:
-    return (path.relative_to(cwd) if path.is_relative_to(cwd) else path).as_posix()
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -7,9 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from skillkit._cli.common import Invocation
-from skillkit._cli.output import progress, report_failure, say, shown
+from skillkit._cli.output import progress, report_failure, say
 from skillkit._errors import SkillkitError, UsageError
 from skillkit._layout import MANAGED, OWN, STATE
+from skillkit._prose import shown
 from skillkit._sources.spec import STARTER, FolderSource
 from skillkit._sources.subtrees import subtrees
 from skillkit._workflow.install import Choice, plan_install, saved_sources

@@ -1,11 +1,11 @@
 """Before and after, on the cases that two runs share. Cases are matched by their words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from msgspec import Struct
 
-from skillkit._eval.figures import Answer, QueryFigures, TaskFigures, TriggerFigures, of_queries
+from skillkit._eval.figures import Measure, QueryFigures, TaskFigures, TriggerFigures, of_queries
 from skillkit._eval.statistics import Estimate, mean, sign_test
 
 
@@ -82,12 +82,9 @@ def compare_tasks(before: Sequence[TaskFigures], after: Sequence[TaskFigures]) -
             if rate != was[text]
         )
 
-    def shift(measure: Callable[[Answer], float | None]) -> Shift | None:
-        def average(task: TaskFigures) -> float:
-            return fmean(measure(answer) or 0 for answer in task.under("with"))
-
-        known = (pair for pair in pairs if all(measure(a) is not None for t in pair for a in t.answers))
-        return _shift([(average(old), average(new)) for old, new in known])
+    def shift(measure: Measure) -> Shift | None:
+        known = ((old, new) for old, new in pairs if old.has(measure) and new.has(measure))
+        return _shift([(old.average(measure, "with"), new.average(measure, "with")) for old, new in known])
 
     return OutputComparison(
         shared=len(pairs),

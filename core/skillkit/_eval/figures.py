@@ -45,6 +45,9 @@ class Answer(Struct, kw_only=True):
     verdicts: tuple[Verdict, ...] | None
 
 
+Measure = Callable[[Answer], float | None]
+
+
 class AssertionFigures(Struct, kw_only=True):
     text: str
     with_skills: float
@@ -65,6 +68,12 @@ class TaskFigures(Struct, kw_only=True):
 
     def under(self, condition: Condition) -> list[Answer]:
         return [answer for answer in self.answers if answer.condition == condition]
+
+    def has(self, measure: Measure) -> bool:
+        return all(measure(answer) is not None for answer in self.answers)
+
+    def average(self, measure: Measure, condition: Condition) -> float:
+        return fmean(measure(answer) or 0 for answer in self.under(condition))
 
 
 class Paired(Struct, kw_only=True):
@@ -165,14 +174,9 @@ def _pass_rate(answer: Answer) -> float | None:
     return fmean(verdict.passed for verdict in answer.verdicts) if answer.verdicts else None
 
 
-def _paired(
-    tasks: Sequence[TaskFigures], measure: Callable[[Answer], float | None], bound: float = float("inf")
-) -> Paired | None:
-    pairs = [
-        [fmean(measure(answer) or 0 for answer in task.under(condition)) for condition in CONDITIONS]
-        for task in tasks
-        if all(measure(answer) is not None for answer in task.answers)
-    ]
+def _paired(tasks: Sequence[TaskFigures], measure: Measure, bound: float = float("inf")) -> Paired | None:
+    known = (task for task in tasks if task.has(measure))
+    pairs = [[task.average(measure, condition) for condition in CONDITIONS] for task in known]
     if not (difference := mean([with_skills - without for with_skills, without in pairs], bound)):
         return None
     with_skills, without = map(fmean, zip(*pairs, strict=True))

@@ -1,7 +1,6 @@
 """A run's folder: its manifest, its lock, and records that survive being killed at any moment."""
 
 import hashlib
-import json
 import os
 import socket
 import sys
@@ -14,7 +13,7 @@ import msgspec
 
 from skillkit._errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._eval.records import Failure, Grade, Manifest, Record, Result
-from skillkit._schema import check_format, convert, decode_text
+from skillkit._schema import decode_text, load_json
 
 MANIFEST = "run.json"
 _LOCK = "lock"
@@ -86,11 +85,7 @@ class RunFolder:
         if not path.is_file():
             raise UsageError(Problem(f"is not an evaluation run: it has no {MANIFEST}", str(self.path)))
         try:
-            data = json.loads(decode_text(path.read_bytes()))
-            check_format(data)
-            return convert(data, Manifest)
-        except json.JSONDecodeError as error:
-            raise SkillkitError(Problem(f"is not valid JSON: {error.msg}", str(path), error.lineno)) from None
+            return load_json(decode_text(path.read_bytes()), Manifest)
         except Unreadable as error:
             raise SkillkitError(error.at(path)) from None
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from skillkit._artifacts import File
 from skillkit._errors import UsageError
-from skillkit._session import bare_environment, cache_folder
+from skillkit._session import bare_environment, cache_folder, scratch_home
 from skillkit.evaluation import Login
 
 NETWORK_VARIABLES = ("*_PROXY", "*_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "USER")
@@ -41,11 +41,8 @@ def workspace(tag: str, files: Iterable[File]) -> Iterator[Path]:
 
 @contextmanager
 def home(tag: str, login: Login) -> Iterator[Path]:
-    """In the user's cache: some harnesses distrust a home in the temporary folder."""
-    with tempfile.TemporaryDirectory(
-        prefix=_prefix(tag), dir=cache_folder(), ignore_cleanup_errors=True
-    ) as name:
-        folder = Path(name).resolve()
+    with scratch_home(_prefix(tag)) as scratch:
+        folder = scratch.resolve()
         write(folder, (File(path, text) for path, text in login.files.items()))
         for path, original in login.links.items():
             if original.exists():

@@ -1,6 +1,5 @@
 """verification.json: an example input, and the text that a skill must hold in order to deal with it."""
 
-import json
 import posixpath
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -12,7 +11,7 @@ from skillkit._items import Skill
 from skillkit._lint.documents import VERIFICATION, ItemDocument
 from skillkit._lint.findings import Finding
 from skillkit._lint.subject import Subject
-from skillkit._schema import FORMAT, Table, check_format, convert, decode_text
+from skillkit._schema import FORMAT, Table, decode_text, load_json
 
 Text = Annotated[str, Meta(pattern=r"\S")]
 _SHAPE = 'Write {"input": "...", "assertions": [{"value": "...", "file": "references/x.md"}]}.'
@@ -40,7 +39,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
     path = document.path.parent / name
     try:
         text = decode_text(files.pop(name))
-        verification = _read(text)
+        verification = load_json(text, Verification)
     except Unreadable as error:
         yield Finding("verification", path, error.line or 1, str(error), _SHAPE)
         return
@@ -51,17 +50,6 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
         if failure := _failure(assertion, files):
             remedy = "Restore the text, or correct the assertion."
             yield Finding("verification", path, text.count("\n", 0, max(at, 0)) + 1, failure, remedy)
-
-
-def _read(text: str) -> Verification:
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
-    except RecursionError:
-        raise Unreadable("is nested too deeply") from None
-    check_format(data)
-    return convert(data, Verification)
 
 
 def _failure(assertion: Assertion, files: dict[str, bytes]) -> str:

@@ -1,13 +1,9 @@
 """profile-catalog.json, read as profiles."""
 
-import json
-import re
-
 import msgspec
 
-from skillkit._errors import Unreadable
 from skillkit._manifest import Profile
-from skillkit._schema import convert
+from skillkit._schema import convert, parse_json
 
 CATALOG = "profile-catalog.json"
 
@@ -26,12 +22,7 @@ class _Catalog(msgspec.Struct, rename="camel"):
 
 
 def read_catalog(text: str) -> dict[str, Profile]:
-    try:
-        catalog = convert(json.loads(text), _Catalog)
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"is not valid JSON: {re.sub(r' at$', '', error.msg)}", error.lineno) from None
-    except RecursionError:
-        raise Unreadable("is nested too deeply") from None
+    catalog = convert(parse_json(text), _Catalog)
     return {
         entry.id.strip(): Profile(
             entry.description, tuple(map(str.strip, entry.composes)), entry.languages, entry.available_targets

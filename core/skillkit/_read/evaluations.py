@@ -11,6 +11,7 @@ from msgspec import Struct
 from skillkit._disk.editors.jsonc_tree import Node, parse
 from skillkit._errors import Problem, Unreadable, suggestion
 from skillkit._items import Skill
+from skillkit._prose import shown
 from skillkit._schema import decode_text
 
 EVALUATIONS = "evaluations"
@@ -58,7 +59,7 @@ def check_evaluations(root: Path, skills: Sequence[Skill]) -> list[Problem]:
     names = {skill.name for skill in skills}
     strays = [
         Problem(
-            f"there is no skill '{path.parent.name}'{suggestion(path.parent.name, names)}", _show(path, root)
+            f"there is no skill '{path.parent.name}'{suggestion(path.parent.name, names)}", shown(path, root)
         )
         for path in sorted(root.glob(f"{EVALUATIONS}/skills/*/*.json"))
         if path.name.lower() in (TRIGGER_FILE, TASKS_FILE) and path.parent.name not in names
@@ -77,15 +78,11 @@ def read_evaluations(
                 path for folder in folders for path in sorted(folder.glob("*")) if path.name.lower() == name
             ]
             if len(paths) > 1:
-                cause = f"'{skill.name}' also has {_show(paths[1], root)}; keep one of them"
-                found.problems.append(Problem(cause, _show(paths[0], root)))
+                cause = f"'{skill.name}' also has {shown(paths[1], root)}; keep one of them"
+                found.problems.append(Problem(cause, shown(paths[0], root)))
             elif paths:
                 _File(paths[0], root, skill, found).read()
     return found
-
-
-def _show(path: Path, root: Path) -> str:
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 class _File:
@@ -93,7 +90,7 @@ class _File:
 
     def __init__(self, path: Path, root: Path, skill: Skill, found: Evaluations) -> None:
         self.path = path
-        self.shown = _show(path, root)
+        self.shown = shown(path, root)
         self.skill = skill
         self.found = found
         self.source = ""

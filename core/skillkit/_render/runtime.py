@@ -44,10 +44,11 @@ class Runtime:
     def files(self, dialect: Traversable | None = None) -> Iterator[File]:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
         delivery = self._delivery
-        yield from _engine_files(delivery.managed, in_package=bool(delivery.package))
+        left_out = () if delivery.package else _ONLY_IN_PACKAGES
+        yield from _engine_files(delivery.managed, "skillkit_runtime", "hook.py", left_out)
         yield from _corpus_files(delivery, self._rules) if delivery.package else delivery.once(_corpus_files)
         if delivery.living.needs_engine:
-            yield from _living_files(delivery.managed)
+            yield from _engine_files(delivery.managed, "skillkit_runtime.living", "rules.py")
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -130,26 +131,14 @@ class Runtime:
 
 
 @cache
-def _engine_files(folder: str, *, in_package: bool) -> list[File]:
-    sources = (file for file in resources.files("skillkit_runtime").iterdir() if file.is_file())
+def _engine_files(folder: str, package: str, entry: str, left_out: tuple[str, ...] = ()) -> list[File]:
+    """A package's modules. The one that is run, `entry`, lies outside it."""
+    home = f"{folder}/{package.replace('.', '/')}"
+    sources = (file for file in resources.files(package).iterdir() if file.is_file())
     return [
-        File(
-            f"{folder}/{'' if file.name == 'hook.py' else 'skillkit_runtime/'}{file.name}", file.read_bytes()
-        )
+        File(f"{folder if file.name == entry else home}/{file.name}", file.read_bytes())
         for file in sorted(sources, key=lambda file: file.name)
-        if file.name.endswith((".py", ".mjs")) and (in_package or file.name not in _ONLY_IN_PACKAGES)
-    ]
-
-
-@cache
-def _living_files(folder: str) -> list[File]:
-    sources = sorted(resources.files("skillkit_runtime.living").iterdir(), key=lambda file: file.name)
-    return [
-        File(
-            f"{folder}/{'skillkit_runtime/living/' * (file.name != 'rules.py')}{file.name}", file.read_bytes()
-        )
-        for file in sources
-        if file.name.endswith(".py")
+        if file.name.endswith((".py", ".mjs")) and file.name not in left_out
     ]
 
 

@@ -66,8 +66,14 @@ def plan_pack(source: Source, out: Path, plugins: Plugins, packing: Packing) -> 
     harnesses = tuple(dict.fromkeys(harness for harness, _ in rendered.artifacts if harness))
     lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=fingerprints(selection))
     plan = destination.plan(rendered.artifacts, lock, links=False)
-    plan = replace(plan, selection=selection, harnesses=harnesses, notes=rendered.notes, steps=rendered.steps)
-    plan._artifacts = rendered.artifacts
+    plan = replace(
+        plan,
+        selection=selection,
+        harnesses=harnesses,
+        notes=rendered.notes,
+        steps=rendered.steps,
+        _artifacts=rendered.artifacts,
+    )
     return PackPlan(plan, package, kept != packed)
 
 

@@ -50,10 +50,11 @@ def managed(request: Request) -> Iterator[Artifact | Note]:
     yield from _mcp(request, reads_claude)
 
     runtime = request.runtime(rules=True)
-    if runtime.has_rule_commands:
-        yield from (*runtime.files(DIALECT), *maintainer.guard_plugin())
-    if runtime.events:
+    if runtime.events or runtime.has_rule_commands:
         yield from runtime.files(DIALECT)
+    if runtime.has_rule_commands:
+        yield from maintainer.guard_plugin()
+    if runtime.events:
         hooks = handlers(runtime, "COPILOT_PROJECT_DIR")
         yield File(f"{home}/hooks/skillkit.json", json_text({"version": 1, "hooks": hooks}))
 
