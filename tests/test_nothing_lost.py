@@ -2,6 +2,7 @@
 
 import json
 import os
+import tomllib
 
 import pytest
 
@@ -231,3 +232,16 @@ class TestStayingInside:
     def test_a_name_in_the_source(self, project, corpus, outside):
         project.install(corpus({**skill("fine"), "agents/a.md": page(name="../../../outside/file")}))
         assert "agent/a" in project.items()
+
+
+@pytest.mark.parametrize("table", ["{}", "{ }", '{theirs={command="x"}}', '{ theirs = { command = "x" } }'])
+def test_servers_leave_an_inline_table_as_they_found_it(project, corpus, table):
+    project.write({".codex/config.toml": f"mcp_servers = {table}\n"})
+    before = project.snapshot()
+    servers = "".join(f'[mcp.{name}]\ncommand = "x"\n' for name in ("b", "ab", "cab"))
+    project.install(corpus({"corpus.toml": servers}), harnesses="codex")
+    assert {"b", "ab", "cab"} <= set(tomllib.loads(project.text(".codex/config.toml"))["mcp_servers"])
+
+    project.run("uninstall")
+
+    assert project.snapshot() == before

@@ -64,9 +64,10 @@ class TomlEditor(Editor):
     def remove(self, address: Address) -> None:
         key = address.key
         if holder := self._inline_holder(key):
-            pair = _pair(key[len(holder.path) :], self.get(address))
-            old = self.text[holder.start : holder.end]
-            new = old.replace(f" {pair},", "", 1) if f" {pair}," in old else old.replace(pair, "", 1)
+            pair = re.escape(_pair(key[len(holder.path) :], self.get(address)))
+            # With the comma after it or, if it is the last, with the comma before it.
+            with_comma = rf"(?<=[{{,\s]){pair}(?:, ?|(?=\s*\}}))|, ?{pair}(?=\s*\}})"
+            new = re.sub(with_comma, "", self.text[holder.start : holder.end], count=1)
             self.text = self.text[: holder.start] + new + self.text[holder.end :]
         for statement in reversed(self._statements()):
             if statement.path[: len(key)] == key:
@@ -91,11 +92,12 @@ class TomlEditor(Editor):
     def _insert(self, key: Key, value: Any) -> list[Key]:
         table, statements = key[:-1], self._statements()
         if holder := self._inline_holder(key):
-            is_empty = self.get(Address(holder.path)) == {}
             pair = _pair(key[len(holder.path) :], value)
             name = _KEY.match(self.text, holder.start)
-            at = self.text.index("{", name.end() if name else holder.start) + 1
-            self._splice(at, at, pair if is_empty else f" {pair},")
+            brace = self.text.index("{", name.end() if name else holder.start)
+            members = self.text[brace + 1 : holder.end].lstrip()
+            at = holder.end - len(members)
+            self._splice(at, at, pair if members.startswith("}") else f"{pair}, ")
         elif isinstance(value, dict):
             self._add_section(key, value)
         elif siblings := [
