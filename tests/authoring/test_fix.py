@@ -136,6 +136,7 @@ ONE_ODDITY = [
     f"---\n{HEADER}metadata:\n  a: &x b\n  c: &x d\n---\n",
     "---\ndescription: Use when \u2028 a\nName: PDF\n---\n",
     f"---\n  {NAME}  {DESCRIPTION}---\n",
+    *(f"---\n{NAME}description: >\n  Use when a\n{blank}\n---\n" for blank in ("\t", " \t", "  \t")),
 ]
 ODDITIES = st.builds(
     lambda frame, *parts: frame.format("".join(parts)),

@@ -36,7 +36,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
         line = origin + token.start_mark.line
         field = next((field for field in reversed(found) if field.line <= line), None)
         if isinstance(token, yaml.ScalarToken) and token.style in ("|", ">"):
-            in_text.update(range(line + 1, origin + token.end_mark.line))
+            in_text.update(_text_lines(document, range(line + 1, origin + token.end_mark.line)))
         # The reader also makes a list in brackets of a comma list of globs.
         is_written = not isinstance(token, _FLOW) or re.search(r"[\[{]", document.lines[line - 1])
         if type(token) in _BEYOND and is_written:
@@ -55,6 +55,14 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
     for line, (cause, remedy, edit) in causes.items():
         message = f"the frontmatter holds {cause}, which the Agent Skills validator does not read"
         yield document.finding("skill-yaml", line, message, remedy, edit)
+
+
+def _text_lines(document: ItemDocument, block: range) -> Iterator[int]:
+    """Those of a block scalar, except blank ones with less than its indent: there a tab is no text."""
+    texts = [document.lines[line - 1] for line in block]
+    first = next(filter(str.strip, texts), "")
+    indent = first.removesuffix(first.lstrip(" "))
+    return (line for line, text in zip(block, texts, strict=True) if text.strip() or text.startswith(indent))
 
 
 def _in_block_style(field: Field) -> Edit | None:
