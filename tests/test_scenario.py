@@ -89,6 +89,20 @@ def test_a_wrong_profile(desk, values, cause):
 
 
 @pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("model =\xa0'a/b'", "a no-break space"),
+        pytest.param("tools = " + "[" * 5000, "nested too deeply", id="deep"),
+    ],
+)
+def test_a_profile_that_is_no_toml(desk, text, cause):
+    desk.write({PROFILE: text})
+    message = desk.refuses("check")
+    assert message.startswith("error: scenarios/desk/profile.toml")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         ("# Boundaries", "# Limits", "the section 'Boundaries' is missing"),

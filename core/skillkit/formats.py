@@ -1,4 +1,4 @@
-"""Writing values as JSON, TOML and YAML frontmatter, so that text stays text. `None` is left out."""
+"""Writing JSON, TOML and YAML frontmatter so that text stays text and `None` is left out; reading TOML."""
 
 import json
 import re
@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import yaml
+
+from skillkit._errors import SkillkitError, Unreadable
+from skillkit._schema import parse_toml
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -37,6 +40,14 @@ def markdown(frontmatter: Mapping[str, Any], body: str) -> str:
 
 def json_text(values: Mapping[str, Any]) -> str:
     return json.dumps(_present(values), indent=2, ensure_ascii=False) + "\n"
+
+
+def read_toml(text: str, path: str) -> dict[str, Any]:
+    """What a person wrote in the file `path`. A mistake raises `SkillkitError`."""
+    try:
+        return parse_toml(text)
+    except Unreadable as error:
+        raise SkillkitError(error.at(path)) from None
 
 
 def toml_text(values: Mapping[str, Any]) -> str:

@@ -1,12 +1,12 @@
 """The shape of skillkit-release.toml, and reading it."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
-from skillkit import Problem, UsageError
+from skillkit import Problem, SkillkitError, UsageError
+from skillkit.formats import read_toml
 from skillkit_release.versions import Version
 
 FILE = "skillkit-release.toml"
@@ -83,9 +83,9 @@ def read_settings(root: Path) -> Settings:
     """A repository with a corpus.toml in its root releases that corpus, and needs no settings."""
     text = read_text(root / FILE) if (root / FILE).exists() else ""
     try:
-        settings = msgspec.convert(tomllib.loads(text), Settings)
-    except tomllib.TOMLDecodeError as error:
-        raise mistake(f"is not valid TOML: {error}") from None
+        settings = msgspec.convert(read_toml(text, FILE), Settings)
+    except SkillkitError as error:
+        raise UsageError(*error.problems) from None
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object contains unknown field", "unknown key")
         raise mistake(cause.replace(" - at `$.", " at `")) from None

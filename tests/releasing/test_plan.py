@@ -127,6 +127,8 @@ def test_settings(project, forge):
         ("tag_prefix = 'a b'", "tag_prefix"),
         ("format = 2", "format"),
         ("branch = main", "line 1"),
+        ("branch =\xa0'x'", "a no-break space"),
+        pytest.param("branch = " + "[" * 5000, "nested too deeply", id="deep"),
         ("branch = 'x'".encode("utf-16"), "not UTF-8"),
     ],
 )

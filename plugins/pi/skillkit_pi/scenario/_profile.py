@@ -1,7 +1,6 @@
 """A scenario's folder, and its profile.toml."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from skillkit import Problem, SkillkitError, UsageError
+from skillkit.formats import read_toml
 from skillkit_pi.scenario._deployed import FORMAT
 
 SCENARIOS = "scenarios"
@@ -65,10 +65,7 @@ class Scenario:
             others = f"There is: {', '.join(known)}. " if known else ""
             remedy = f"{others}Start one: skillkit scenario new {self.name}"
             raise UsageError(f"{self.project} has no scenario '{self.name}'", remedy=remedy)
-        try:
-            values = tomllib.loads(self.text(PROFILE))
-        except tomllib.TOMLDecodeError as error:
-            raise SkillkitError(self.problem(f"is not valid TOML: {error}")) from None
+        values = read_toml(self.text(PROFILE), f"{SCENARIOS}/{self.name}/{PROFILE}")
         if isinstance(version := values.get("format"), int) and version != FORMAT:
             cause = f"has format {version!r}, and this skillkit reads format {FORMAT}; upgrade skillkit"
             raise SkillkitError(self.problem(cause))
