@@ -67,8 +67,8 @@ class TomlEditor(Editor):
             pair = re.escape(_pair(key[len(holder.path) :], self.get(address)))
             # With the comma after it or, if it is the last, with the comma before it.
             with_comma = rf"(?<=[{{,\s]){pair}(?:, ?|(?=\s*\}}))|, ?{pair}(?=\s*\}})"
-            new = re.sub(with_comma, "", self.text[holder.start : holder.end], count=1)
-            self.text = self.text[: holder.start] + new + self.text[holder.end :]
+            if found := re.compile(with_comma).search(self.text, holder.start, holder.end):
+                self._splice(*found.span())
         for statement in reversed(self._statements()):
             if statement.path[: len(key)] == key:
                 self._cut(statement)
