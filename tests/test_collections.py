@@ -55,6 +55,31 @@ def test_native_dialects_are_normalised(corpus):
     assert (selection.get("agent", "a").body, selection.get("agent", "a").is_read_only) == ("Do.\n", True)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("model =\xa0'x'", "a no-break space"),
+        ("developer_instructions = ['Do.']", "`developer_instructions` must be text"),
+        pytest.param("a." * 1000 + "a = 1", "a key of over 200 parts", id="long key"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="too deep to read"),
+        pytest.param("a = " + "[" * 400 + "]" * 400, "nested too deeply", id="too deep to write"),
+    ],
+)
+def test_a_mistake_in_a_codex_agent_is_named(corpus, text, cause):
+    with pytest.raises(skillkit.SkillkitError) as raised:
+        skillkit.load(corpus({".codex/agents/a.toml": text}))
+    (problem,) = raised.value.problems
+    assert problem.path.endswith(".codex/agents/a.toml")
+    assert cause in problem.message
+
+
+def test_a_time_in_a_codex_agent_becomes_text(corpus):
+    selection = skillkit.load(
+        corpus({".codex/agents/a.toml": "developer_instructions = 'Do.'\nat = 07:32:00"})
+    )
+    assert selection.get("agent", "a").overrides["codex"] == {"at": "07:32:00"}
+
+
 def test_a_single_skill_at_the_root_owns_its_folders(corpus):
     (item,) = skillkit.load(
         corpus({"SKILL.md": SKILL, "rules/a.md": "Part.", ".git/HEAD": ""}, "My-Skill")

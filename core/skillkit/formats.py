@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from datetime import time
 from typing import Any
 
 import yaml
@@ -26,6 +27,8 @@ def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
 
 
 _Dumper.add_representer(str, _represent_text)
+# TOML has a time of day, and YAML has none.
+_Dumper.add_representer(time, lambda dumper, value: _represent_text(dumper, str(value)))
 _Dumper.add_representer(tuple, _Dumper.represent_list)
 
 
