@@ -116,6 +116,13 @@ def test_the_depth_of_folders(project, corpus):
     assert "Installed 1 rule" in capped(project, at).stdout
 
 
+@pytest.mark.parametrize(("name", "text"), [("corpus.toml", "a = %s"), ("profile-catalog.json", '{"a": %s}')])
+def test_a_number_with_more_digits_than_python_reads(project, corpus, name, text):
+    source = corpus(skill("s") | {name: text % ("9" * 5000)})
+
+    assert f"{name}: has a number that is too long" in capped(project, source).stderr
+
+
 BODIES = {
     "blank lines": repeat("\n") + "x",
     "spaces": "x" + repeat(" ") + "x](a)",

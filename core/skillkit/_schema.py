@@ -49,6 +49,8 @@ def parse_toml(text: str) -> dict[str, Any]:
         found = text.split("\n")[line - 1][column - 1 : column] if place else ""
         unseen = f"; there is {_UNSEEN[found]}" if found in _UNSEEN else ""
         raise Unreadable(f"is not valid TOML: {error}{unseen}", line) from None
+    except ValueError:  # Python's limit on the digits of an integer
+        raise Unreadable("has a number that is too long") from None
     except RecursionError:
         raise Unreadable("is nested too deeply") from None
 
@@ -58,6 +60,8 @@ def parse_json(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise Unreadable(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
+    except ValueError:  # Python's limit on the digits of an integer
+        raise Unreadable("has a number that is too long") from None
     except RecursionError:
         raise Unreadable("is nested too deeply") from None
 
