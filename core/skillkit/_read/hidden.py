@@ -5,7 +5,9 @@ import unicodedata
 
 from skillkit._errors import Unreadable
 
-_HIDDEN = re.compile("[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_DIRECTIONS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_HIDDEN = re.compile(f"[{_DIRECTIONS}\U000e0000-\U000e007f]")
+_TAG_LEAD = b"\xf3"  # every tag character starts with it in UTF-8
 # The flags of England, Scotland and Wales are spelt with tag characters.
 _FLAGS = [
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
@@ -14,7 +16,7 @@ _FLAGS = [
 
 
 def refuse_hidden(text: str, *, line: int = 0) -> None:
-    if text.isascii() or not _HIDDEN.search(text):
+    if text.isascii() or not _may_hide(text):
         return
     for flag in _FLAGS:
         text = text.replace(flag, "")
@@ -24,3 +26,8 @@ def refuse_hidden(text: str, *, line: int = 0) -> None:
             f"holds the hidden character U+{ord(found[0]):04X} ({name}), which can disguise text; remove it",
             line or text.count("\n", 0, found.start()) + 1,
         )
+
+
+def _may_hide(text: str) -> bool:
+    """Several times faster than `_HIDDEN`, which matters since every file passes here."""
+    return any(mark in text for mark in _DIRECTIONS) or _TAG_LEAD in text.encode(errors="surrogatepass")
