@@ -123,6 +123,12 @@ def test_a_number_with_more_digits_than_python_reads(project, corpus, name, text
     assert f"{name}: has a number that is too long" in capped(project, source).stderr
 
 
+def test_a_lock_in_a_source_that_is_too_deep_to_read_is_passed_over(project, corpus):
+    source = corpus(skill("s") | {"skillkit.lock": "[" * 100_000})
+
+    assert "Installed 1 skill" in capped(project, source).stdout
+
+
 BODIES = {
     "blank lines": repeat("\n") + "x",
     "spaces": "x" + repeat(" ") + "x](a)",

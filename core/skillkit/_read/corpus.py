@@ -1,6 +1,5 @@
 """Reading a whole source. What cannot be read is gathered, so that it is all reported at once."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -22,7 +21,7 @@ from skillkit._read.folder import Folder
 from skillkit._read.hidden import refuse_hidden
 from skillkit._read.manifest import read_manifest
 from skillkit._read.namesakes import Settled, settle
-from skillkit._schema import decode_text
+from skillkit._schema import decode_text, parse_json
 
 _NEVER_IMPLICIT = re.compile(rb"^\s*allow_implicit_invocation:\s*false\b", re.MULTILINE)
 
@@ -79,7 +78,7 @@ def generated_files(folder: Folder) -> set[str]:
     for lock in (folder.root / LOCK, *(pack / PACK_LOCK for pack in folder.packs)):
         with suppress(Unreadable, ValueError, KeyError, TypeError):
             if folder.holds(lock):
-                found |= {str(lock.parent / path) for path in json.loads(_text(folder, lock))["files"]}
+                found |= {str(lock.parent / path) for path in parse_json(_text(folder, lock))["files"]}
     return found
 
 
