@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import total_ordering
 
 import semver
+
 from packaging import version as pep440
 
 

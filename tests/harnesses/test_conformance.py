@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from harnesses import mcp_server
-from harnesses.sample import (
+from skillkit.headless import CallMcp, Read, Write
+from support import mcp_server, real_corpus
+from support.sample import (
     HINT,
     OWN_INSTRUCTIONS,
     SAMPLE,
@@ -17,8 +18,6 @@ from harnesses.sample import (
     assert_once,
     counts,
 )
-from skillkit.headless import CallMcp, Read, Write
-from support import real_corpus
 
 OWN_TEXTS_READ = {
     "claude": ["OWN-CLAUDE-TEXT"],

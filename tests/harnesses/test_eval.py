@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from evaluating import HOSTILE, SKILLS, Model, queries, tasks
-from manual import command_lines, examples
 from skillkit.headless import LoadSkill, Read, Shell, Write
 from support import SKILLKIT, cli, git, skill, snapshot, write
+from support.evaluating import HOSTILE, SKILLS, Model, queries, tasks
+from support.manual import command_lines, examples
 
 pytestmark = pytest.mark.harness
 in_full = pytest.mark.parametrize("name", ["pi", "claude"])

@@ -10,13 +10,12 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from harnesses import mcp_server
-from harnesses.sample import HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once
-from real import cached
 from skillkit._plugins import Plugins
 from skillkit._session import record
 from skillkit.headless import Read, ToolCall, Write
-from support import ROOT, page, run_pytest, skill, write
+from support import ROOT, mcp_server, page, run_pytest, skill, write
+from support.real import cached
+from support.sample import HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once
 
 pytestmark = pytest.mark.harness
 PLUGIN = ROOT / "docs/gemini-plugin"

@@ -8,8 +8,10 @@ import sys
 
 import pytest
 
-from harnesses import mcp_server
-from harnesses.sample import (
+from skillkit.headless import Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
+from skillkit_runtime.commands import MAX_SEND_BACKS
+from support import mcp_server, page, skill
+from support.sample import (
     GUARD,
     HINT,
     SAMPLE,
@@ -18,9 +20,6 @@ from harnesses.sample import (
     assert_absent,
     assert_once,
 )
-from skillkit.headless import Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
-from skillkit_runtime.commands import MAX_SEND_BACKS
-from support import page, skill
 
 pytestmark = pytest.mark.harness
 

@@ -2,7 +2,9 @@
 
 import pytest
 
-from harnesses.sample import (
+from skillkit.headless import Read, Write
+from support import Project
+from support.sample import (
     HINT,
     SAMPLE,
     SOURCE_FILES,
@@ -11,8 +13,6 @@ from harnesses.sample import (
     assert_once,
     counts,
 )
-from skillkit.headless import Read, Write
-from support import Project
 
 OWN = "OWN-TEXT\n"
 CONFIG_VARIABLE = {

@@ -10,14 +10,13 @@ from functools import partial
 
 import pytest
 
-from harnesses import mcp_server
-from harnesses.sample import assert_absent, assert_once
-from living.trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
-from real import drop_abandoned_locks
 from skillkit._mock import MockServer, Player
 from skillkit._session import _tool_calls, cache_folder, execute
 from skillkit.headless import Edit, Read, Run, Shell, Write
-from support import commit, write
+from support import commit, mcp_server, write
+from support.real import drop_abandoned_locks
+from support.rule_trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
+from support.sample import assert_absent, assert_once
 
 pytestmark = pytest.mark.harness
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from harnesses import mcp_server
 from skillkit._mock import HttpError, Player, Request
 from skillkit._session import NoRequestError, record
 from skillkit.headless import CallMcp, Delegate, Edit, Launch, LoadSkill, Read, Say, Shell, Write
+from support import mcp_server
 
 pytestmark = pytest.mark.harness
 

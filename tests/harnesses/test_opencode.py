@@ -11,11 +11,10 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from harnesses import checks
-from harnesses.checks import GATE, GUARDS, GUIDANCE, HINT
 from skillkit.headless import CallMcp, Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
 from skillkit_opencode.headless import OpenCodeHeadless
-from support import page, skill
+from support import checks, page, skill
+from support.checks import GATE, GUARDS, GUIDANCE, HINT
 
 pytestmark = pytest.mark.harness
 

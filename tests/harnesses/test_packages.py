@@ -9,15 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from harnesses import mcp_server
-from harnesses.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
-from real import Harness, drop_abandoned_locks
 from skillkit import load
 from skillkit._doctor.traces import Tracer
 from skillkit._doctor.verdicts import Judge, expected_text
 from skillkit._session import execute, offline_run
 from skillkit.headless import CallMcp, Delegate, Read, Write
-from support import Project, page, real_corpus, skill
+from support import Project, mcp_server, page, real_corpus, skill
+from support.real import Harness, drop_abandoned_locks
+from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from harnesses import checks
-from harnesses.checks import GATE, GUARDS, GUIDANCE, HINT
 from skillkit.headless import CallMcp, Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
 from skillkit_pi.headless import PiHeadless
-from support import cli, page
+from support import checks, cli, page
+from support.checks import GATE, GUARDS, GUIDANCE, HINT
 
 pytestmark = pytest.mark.harness
 

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from harnesses.sample import OWN_INSTRUCTIONS, SAMPLE
-from real import HEADLESS
 from support import page, real_corpus, skill
+from support.real import HEADLESS
+from support.sample import OWN_INSTRUCTIONS, SAMPLE
 
 pytestmark = pytest.mark.harness
 

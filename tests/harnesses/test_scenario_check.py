@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from scenarios import EXTENSION, SYSTEM, Desk
 from support import ROOT, skill, write
+from support.scenarios import EXTENSION, SYSTEM, Desk
 
 pytestmark = [pytest.mark.harness, pytest.mark.usefixtures("offline", "home")]
 
@@ -141,7 +141,7 @@ def test_a_failed_check_deploys_nothing(desk, home):
 def test_an_mcp_tool_is_a_tool_like_any_other(desk):
     server = {
         "command": sys.executable,
-        "args": [str(ROOT / "tests/harnesses/mcp_server.py")],
+        "args": [str(ROOT / "tests/support/mcp_server.py")],
         "exposure": "direct",
     }
     desk.write({".pi/mcp.json": json.dumps({"mcpServers": {"docs": server}})})

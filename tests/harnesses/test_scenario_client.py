@@ -8,12 +8,12 @@ from threading import Event
 
 import pytest
 
-from scenarios import models
 from skillkit import UsageError
 from skillkit.headless import Say, ToolCall
 from skillkit.mock import HttpError, recording
 from skillkit_pi.scenario import ModelError, PiClient, PiCrashed, PiError, PiTimeout, Usage
 from support import write
+from support.scenarios import models
 
 pytestmark = pytest.mark.harness
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from manual import examples
-from scenarios import EXTENSION, SYSTEM, Desk, models
 from skillkit.headless import Say, ToolCall
 from skillkit.mock import HttpError, recording
 from skillkit_pi.scenario import connect
 from skillkit_pi.scenario._definition import define
 from skillkit_pi.scenario._profile import Scenario
 from support import SKILLKIT, skill, write
+from support.manual import examples
+from support.scenarios import EXTENSION, SYSTEM, Desk, models
 
 pytestmark = [pytest.mark.harness, pytest.mark.usefixtures("offline", "home")]
 

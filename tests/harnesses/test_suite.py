@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from real import HEADLESS
 from skillkit.testing import Conformance
+from support.real import HEADLESS
 
 
 class Runnable(Conformance):
