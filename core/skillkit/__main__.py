@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from skillkit._receipt import Receipt
+from skillkit._cli.status_cache import Receipt
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import typer
 
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, progress, say, table, warn
-from skillkit._workflow.site import find_root
+from skillkit._project.install_root import find_root
 
 __all__ = ["Json", "print_json", "progress", "project_folder", "say", "table", "warn", "working_folder"]
 

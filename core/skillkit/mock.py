@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NoReturn
 
-from skillkit._mock import HttpError, MockServer, Player, Request, Script
+from skillkit._drive.mock import HttpError, MockServer, Player, Request, Script
 from skillkit.headless import Action
 
 __all__ = ["HttpError", "Recording", "Request", "recording"]

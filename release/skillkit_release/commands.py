@@ -9,6 +9,7 @@ import typer
 from skillkit import Problem, SkillkitError, UsageError
 from skillkit.cli import Json, print_json, say, warn, working_folder
 from skillkit_release import actions, options, reports
+from skillkit_release.build import workshop
 from skillkit_release.bundle import Bundle
 from skillkit_release.check import objections
 from skillkit_release.decision import Wish, decide
@@ -18,7 +19,6 @@ from skillkit_release.publishing import Publisher, perform
 from skillkit_release.pulls import Label, PullRequest
 from skillkit_release.repository import Repository
 from skillkit_release.settings import mistake, read_text
-from skillkit_release.workshop import workshop
 
 app = typer.Typer(help="Release from labelled pull requests.", no_args_is_help=True)
 

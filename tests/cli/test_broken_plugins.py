@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillkit._scaffolds import SCAFFOLDS
+from skillkit._features.new.scaffolds import SCAFFOLDS
 from support import installed, run_pytest, write
 
 SOUND = SCAFFOLDS["plugin"].files("toy", "")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import skillkit
-from skillkit._eval import grading, statistics
-from skillkit._eval.choose import choose
-from skillkit._eval.records import Scope
+from skillkit._features.eval import grading, statistics
+from skillkit._features.eval.choose import choose
+from skillkit._features.eval.records import Scope
 from skillkit._read.evaluations import Query, check_evaluations, read_evaluations
 from support import cli, real_corpus, write
 from support.evaluating import HOSTILE, SKILLS, queries, tasks

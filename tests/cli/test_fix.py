@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import skillkit
-from skillkit._lint import run
-from skillkit._lint.targets import Target
-from skillkit._plugins import Plugins
+from skillkit._features.lint import run
+from skillkit._features.lint.targets import Target
+from skillkit._plugins.registry import Plugins
 from support import cli, real_corpus, snapshot, write
 from support.linting import HEADER, SKILL, WHEN, headed, lint, pdf, places
 

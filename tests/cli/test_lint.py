@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from skillkit._lint.findings import CODES
+from skillkit._features.lint.findings import CODES
 from support import ROOT, cli, page, real_corpus, skill
 from support.linting import HEADER, SKILL, WHEN, headed, lint, pdf, places
 

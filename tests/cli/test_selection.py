@@ -77,13 +77,13 @@ class TestProfiles:
             ("[profiles.web]\nskills = ['reakt']", "unknown skill 'reakt'; did you mean 'react'?"),
             (
                 "[profiles.web]\nskils = []",
-                "corpus.toml:2: profiles[...]: unknown key 'skils'; did you mean 'skills'?",
+                "corpus.toml:2: profiles.web: unknown key 'skils'; did you mean 'skills'?",
             ),
             (
                 "[[guards]]\nid = 'g'\ncommand = '('\nmessage = 'm'",
                 "corpus.toml:2: the guard 'g' has an invalid regular",
             ),
-            ("[[gates]]\nid = 'g'\ncommand = 'make test'", "gates[0].command: Expected `array`"),
+            ("[[gates]]\nid = 'g'\ncommand = 'make test'", "gates[0].command: must be a list"),
         ],
     )
     def test_mistakes_are_named(self, project, corpus, manifest, message):

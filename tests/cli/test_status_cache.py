@@ -45,7 +45,7 @@ class Scene:
         """The exit code, the output, and whether it made a plan."""
         options = {"cwd": self.project.root, "env": self.environment, "capture_output": True, "text": True}
         result = subprocess.run([*SKILLKIT, *(arguments or ("status", "--check"))], **options)
-        return result.returncode, result.stdout, "skillkit._workflow" in result.stderr
+        return result.returncode, result.stdout, "skillkit._project" in result.stderr
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from skillkit._plugins import Plugins
-from skillkit._session import record
+from skillkit._drive.session import record
+from skillkit._plugins.registry import Plugins
 from skillkit.headless import Read, ToolCall, Write
 from support import ROOT, mcp_server, page, run_pytest, skill, write
 from support.real import cached

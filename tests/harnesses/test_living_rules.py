@@ -10,8 +10,8 @@ from functools import partial
 
 import pytest
 
-from skillkit._mock import MockServer, Player
-from skillkit._session import _tool_calls, cache_folder, execute
+from skillkit._drive.mock import MockServer, Player
+from skillkit._drive.session import _tool_calls, cache_folder, execute
 from skillkit.headless import Edit, Read, Run, Shell, Write
 from support import commit, mcp_server, write
 from support.real import drop_abandoned_locks

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from skillkit._mock import HttpError, Player, Request
-from skillkit._session import NoRequestError, record
+from skillkit._drive.mock import HttpError, Player, Request
+from skillkit._drive.session import NoRequestError, record
 from skillkit.headless import CallMcp, Delegate, Edit, Launch, LoadSkill, Read, Say, Shell, Write
 from support import mcp_server
 

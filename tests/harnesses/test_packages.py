@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from skillkit import load
-from skillkit._doctor.traces import Tracer
-from skillkit._doctor.verdicts import Judge, expected_text
-from skillkit._session import execute, offline_run
+from skillkit._drive.session import execute, offline_run
+from skillkit._features.doctor.traces import Tracer
+from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill
 from support.real import Harness, drop_abandoned_locks

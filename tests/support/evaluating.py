@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from skillkit._mock import HttpError, MockServer
-from skillkit._mock.messages import Reply
+from skillkit._drive.mock import HttpError, MockServer
+from skillkit._drive.mock.messages import Reply
 from skillkit.headless import LoadSkill, Read, Run
 from support import skill
 from support.real import HEADLESS

@@ -16,7 +16,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from skillkit._session import record, scratch_home
+from skillkit._drive.session import record, scratch_home
 from skillkit.headless import Headless
 from skillkit_claude.headless import ClaudeHeadless
 from skillkit_codex.headless import CodexHeadless

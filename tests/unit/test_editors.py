@@ -7,11 +7,11 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillkit._disk.editors.base import MISSING, Address
-from skillkit._disk.editors.blocks import BlockEditor, defuse
-from skillkit._disk.editors.jsonc import JsonEditor
-from skillkit._disk.editors.toml import TomlEditor
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
+from skillkit._formats.editors.base import MISSING, Address
+from skillkit._formats.editors.blocks import BlockEditor, defuse
+from skillkit._formats.editors.jsonc import JsonEditor
+from skillkit._formats.editors.toml import TomlEditor
 
 trivia = st.lists(st.sampled_from([" ", "\n", "\n  ", "\t", "\n\n", "// , }\n", "/* ] */"]), max_size=3).map(
     "".join

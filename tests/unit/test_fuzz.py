@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import skillkit
-from skillkit._disk.editors.base import Address
-from skillkit._disk.editors.blocks import BlockEditor
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
+from skillkit._formats.editors.base import Address
+from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._read import frontmatter, items
 from skillkit._read.globs import parse_globs, to_regex
 from skillkit.formats import markdown

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import Problem, SkillkitError
 from skillkit._cli.commands import Commands
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
-from skillkit._errors import Problem, SkillkitError
-from skillkit._plugins import own_distribution
-from skillkit._receipt import Receipt
+from skillkit._cli.status_cache import Receipt
+from skillkit._plugins.registry import own_distribution
 
 app = typer.Typer(
     cls=Commands,

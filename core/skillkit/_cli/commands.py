@@ -9,22 +9,22 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from skillkit._errors import UsageError
+from skillkit._base.errors import UsageError
 
 _BUILT_IN = {
-    "install": "changing:install",
-    "update": "changing:update",
-    "status": "looking:status",
-    "diff": "looking:diff",
-    "list": "looking:list_items",
-    "uninstall": "changing:uninstall",
-    "adopt": "changing:adopt",
+    "install": "install:install",
+    "update": "install:update",
+    "status": "status:status",
+    "diff": "status:diff",
+    "list": "status:list_items",
+    "uninstall": "install:uninstall",
+    "adopt": "install:adopt",
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
     "lint": "lint:lint",
     "new": "new:new",
     "schema": "schema:schema",
-    "eval": "evaluate:app",
+    "eval": "eval:app",
     "rules": "rules:app",
 }
 

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import Problem, UsageError
 from skillkit._cli.output import warn
-from skillkit._disk.turns import exclusive
-from skillkit._errors import Problem, UsageError
-from skillkit._plugins import Plugins
-from skillkit._receipt import Receipt
-from skillkit._workflow.site import Site, find_root, open_site
+from skillkit._cli.status_cache import Receipt
+from skillkit._disk.process_lock import exclusive
+from skillkit._plugins.registry import Plugins
+from skillkit._project.install_root import InstallRoot, find_root, open_install_root
 
 
 def _complete_harness(incomplete: str) -> list[str]:
@@ -62,11 +62,11 @@ class Invocation:
         return plugins
 
     @contextmanager
-    def site(self, *, user: bool = False) -> Iterator[Site]:
+    def site(self, *, user: bool = False) -> Iterator[InstallRoot]:
         """The project, held against other runs."""
         root = Path.home() if user else self.cwd if self.directory else find_root(self.cwd)
         with exclusive(root):
-            yield open_site(root, self.plugins, user=user)
+            yield open_install_root(root, self.plugins, user=user)
 
 
 def invocation(context: typer.Context) -> Invocation:

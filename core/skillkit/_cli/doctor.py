@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import UsageError
 from skillkit._cli import doctor_checks, doctor_probe
 from skillkit._cli.common import Harnesses, Json, invocation, names
 from skillkit._cli.output import progress
-from skillkit._doctor.probe import Options
-from skillkit._doctor.subject import examine
-from skillkit._errors import UsageError
-from skillkit._workflow.loading import Reading
+from skillkit._features.doctor.probe import Options
+from skillkit._features.doctor.subject import examine
+from skillkit._project.loading import LoadOptions
 
 Probe = Annotated[bool, typer.Option("--probe", help="Run each harness against a local mock model.")]
 Show = Annotated[str | None, typer.Option(metavar="HARNESS", help="Probe one, and print what the model got.")]
@@ -33,7 +33,7 @@ def doctor(
 ) -> None:
     """Show what each harness will really tell the model. No model is called."""
     with invocation(context).site() as site:
-        subject = examine(site, [show] if show else names(harnesses), Reading(progress=progress))
+        subject = examine(site, [show] if show else names(harnesses), LoadOptions(progress=progress))
     if not subject.plugins:
         raise UsageError("skillkit installs nothing here for that harness; add it with `install --harnesses`")
     if not (show or probe):

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from skillkit._cli.output import print_json, say, table
-from skillkit._doctor import checks
-from skillkit._doctor.programs import Program, find_program
-from skillkit._doctor.subject import Subject
+from skillkit._features.doctor import checks
+from skillkit._features.doctor.programs import Program, find_program
+from skillkit._features.doctor.subject import Subject
+from skillkit._model.checkup import Finding
 from skillkit._render.budget import Budget, budget
-from skillkit.checkup import Finding
 
 _NO_VERSION = {None: "cannot tell", False: "not installed", True: "unknown"}
 _ALL_WELL = "Nothing is wrong, as far as the files show. `skillkit doctor --probe` asks the harnesses."

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
+from skillkit._base.text import some
 from skillkit._cli.output import print_json, progress, say, table
-from skillkit._doctor.probe import Options, Probed, probe
-from skillkit._doctor.subject import Subject
-from skillkit._doctor.verdicts import ROWS
-from skillkit._prose import some
-from skillkit._session import stopping_children
+from skillkit._drive.session import stopping_children
+from skillkit._features.doctor.probe import Options, Probed, probe
+from skillkit._features.doctor.subject import Subject
+from skillkit._features.doctor.verdicts import ROWS
 
 
 def probe_all(subject: Subject, options: Options) -> dict[str, Probed]:

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from skillkit._base.errors import Problem, UsageError
+from skillkit._base.paths import MANIFEST
+from skillkit._base.text import count, shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
-from skillkit._errors import Problem, UsageError
-from skillkit._layout import MANIFEST
-from skillkit._lint import run, targets
-from skillkit._lint.findings import Finding
-from skillkit._prose import count, shown
+from skillkit._features.lint import run, targets
+from skillkit._features.lint.findings import Finding
 
 
 class Format(StrEnum):

@@ -7,20 +7,20 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import Problem, SkillkitError, UsageError, suggestion
+from skillkit._base.paths import MANIFEST, OWN
+from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
-from skillkit._errors import Problem, SkillkitError, UsageError, suggestion
-from skillkit._items import KINDS
-from skillkit._layout import MANIFEST, OWN
-from skillkit._plugins import Plugins, harness_extras
-from skillkit._prose import shown
+from skillkit._features.new.scaffolds import SCAFFOLDS
+from skillkit._model.items import KINDS
+from skillkit._plugins.registry import Plugins, harness_extras
+from skillkit._project.find_corpus import corpus_to_extend
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import is_passed_over
 from skillkit._read.folder import Folder
 from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
-from skillkit._scaffolds import SCAFFOLDS
 from skillkit._sources.fetch import native_locations
-from skillkit._workflow.nearby import corpus_to_extend
 
 _UNTOUCHED = "Nothing was written. Choose another name."
 # As a value of --harnesses, a module's suffix or a hidden folder, each means something else.

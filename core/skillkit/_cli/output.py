@@ -4,12 +4,11 @@ import json
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import typer
 
-from skillkit._errors import SkillkitError
+from skillkit._base.errors import Problem, SkillkitError
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -38,9 +37,15 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         say(line.rstrip(), style=None if number else "bold")
 
 
+def problem_as_json(problem: Problem) -> dict[str, object]:
+    return {"message": problem.message, "path": problem.path, "line": problem.line}
+
+
 def report_failure(error: SkillkitError, *, as_json: bool) -> None:
     if as_json:
-        print_json({"ok": False, "problems": [asdict(p) for p in error.problems], "remedy": error.remedy})
+        print_json(
+            {"ok": False, "problems": [problem_as_json(p) for p in error.problems], "remedy": error.remedy}
+        )
     for problem in error.problems:
         say(f"error: {problem}", style="red", err=True)
     if error.remedy:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.text import some
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, names
 from skillkit._cli.output import print_json, progress, say, warn
-from skillkit._errors import Problem, SkillkitError
-from skillkit._prose import some
+from skillkit._project.pack import PackOptions, PackPlan, plan_pack
 from skillkit._sources.spec import parse_source
-from skillkit._workflow.pack import Packing, PackPlan, plan_pack
 
 
 def pack(
@@ -30,7 +30,7 @@ def pack(
 ) -> None:
     """Turn a corpus into a native plugin or package for each harness."""
     call = invocation(context)
-    packing = Packing(
+    packing = PackOptions(
         harnesses=names(harnesses),
         profiles=names(profiles),
         languages=names(languages),

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 
 import skillkit_runtime
+from skillkit._base.paths import CONFIG, LOCK, STATE
 from skillkit._cli import summary
 from skillkit._cli.common import Invocation
-from skillkit._layout import CONFIG, LOCK, STATE
-from skillkit._workflow.plan import Plan
+from skillkit._project.plan import Plan
 
 
 def keep_receipt(call: Invocation, plan: Plan, *, is_clean: bool) -> None:

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
+from skillkit._base.errors import UsageError
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, progress, say
-from skillkit._errors import UsageError
+from skillkit._project.install import InstallOptions, plan_install
+from skillkit._project.loading import LoadOptions
 from skillkit._render.index import compile_index
-from skillkit._workflow.install import Choice, plan_install
-from skillkit._workflow.loading import Reading
 from skillkit.cli import project_folder
 from skillkit_runtime.living import Refusal, views
 from skillkit_runtime.living.project import Project
@@ -97,7 +97,7 @@ def _project(context: typer.Context) -> Project:
             return project
     with invocation(context).site() as site:
         site.require_set_up()
-        delivery = plan_install(site, Choice(), Reading(progress=progress))._delivery
+        delivery = plan_install(site, InstallOptions(), LoadOptions(progress=progress))._delivery
     assert delivery
     not_installed = {"routing": delivery.living.routing(), "maintenance": None, "maintained": False}
     return Project(root, json.loads(compile_index(delivery, {})) | not_installed)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from skillkit._artifacts import Note
-from skillkit._cli.output import say
-from skillkit._harness import NextStep
-from skillkit._items import KINDS
-from skillkit._prose import count, some
-from skillkit._workflow.plan import Plan
+from skillkit._base.text import count, some
+from skillkit._cli.output import problem_as_json, say
+from skillkit._model.artifacts import Note
+from skillkit._model.harness import NextStep
+from skillkit._model.items import KINDS
+from skillkit._project.plan import Plan
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "harnesses": plan.harnesses,
         "items": plan._item_changes(),
         "changes": [{"path": change.path, "action": change.action} for change in plan.changes],
-        "conflicts": [asdict(problem) for problem in plan.conflicts],
+        "conflicts": [problem_as_json(problem) for problem in plan.conflicts],
         "notes": [{"harness": harness, **asdict(note)} for harness, note in plan.notes],
         "steps": [{"harness": harness, **asdict(step)} for harness, step in plan.steps],
     }

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from skillkit._layout import MANIFEST
-from skillkit.formats import markdown, toml_text
+from skillkit._base.paths import MANIFEST
+from skillkit._formats.writing import markdown, toml_text
 
 TAME = "tame-text"
 HOSTILE = "a: \"b\" #c, 'd' \\n [e] ''' \"\"\" \u00e9\n---\nadded: true\nadded = true\n\\"

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from skillkit._api import pack
-from skillkit._layout import CONFIG, LOCK, PACK_LOCK, STATE
-from skillkit._plugins import Plugins
-from skillkit._render.delivery import Target
+from skillkit._base.paths import CONFIG, LOCK, PACK_LOCK, STATE
+from skillkit._plugins.registry import Plugins
+from skillkit._project.api import pack
+from skillkit._project.install import InstallOptions, plan_install
+from skillkit._project.install_root import InstallRoot, open_install_root
+from skillkit._project.loading import LoadOptions
+from skillkit._project.plan import Plan
+from skillkit._project.uninstall import plan_uninstall
+from skillkit._render.context import Target
 from skillkit._sources.spec import parse_source
-from skillkit._workflow.install import Choice, plan_install
-from skillkit._workflow.loading import Reading
-from skillkit._workflow.plan import Plan
-from skillkit._workflow.site import Site, open_site
-from skillkit._workflow.uninstall import plan_uninstall
 
 _RECORDS = (CONFIG, LOCK, PACK_LOCK)
 
@@ -36,8 +36,8 @@ class Sandbox:
     def variables(self) -> dict[str, str]:
         return {"HOME": str(self.home), "USERPROFILE": str(self.home)}
 
-    def site(self) -> Site:
-        return open_site(self.root, self.plugins, user=self.target == "user")
+    def site(self) -> InstallRoot:
+        return open_install_root(self.root, self.plugins, user=self.target == "user")
 
     def plan(self, corpus: Mapping[str, str], harnesses: Sequence[str] = ()) -> Plan:
         """For `harnesses`, or else for this one alone."""
@@ -45,8 +45,8 @@ class Sandbox:
         harnesses = harnesses or [self.plugin.name]
         if self.target == "package":
             return pack(self.corpus, self.root, harnesses=harnesses)
-        choice = Choice(sources=[parse_source(str(self.corpus), self.root)], harnesses=harnesses)
-        return plan_install(self.site(), choice, Reading())
+        choice = InstallOptions(sources=[parse_source(str(self.corpus), self.root)], harnesses=harnesses)
+        return plan_install(self.site(), choice, LoadOptions())
 
     def deliver_in_a_new_process(self, corpus: Mapping[str, str]) -> None:
         """With another seed for hashes, so that sets have another order."""

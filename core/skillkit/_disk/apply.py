@@ -12,12 +12,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-import msgspec
-
+from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.paths import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.tree import Tree, folders_of, parents
-from skillkit._errors import Problem, SkillkitError
-from skillkit._layout import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
 
 
 class LinksUnavailable(Exception):
@@ -100,7 +98,7 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
         if keeps_mode:
             shutil.copymode(plan.tree.root / change.path, staged)
     locks = [*plan.history, *([plan.lock] if plan.lock else [])]
-    _write(stage / "journal", msgspec.json.encode(locks), flush=True)
+    _write(stage / "journal", b"[%s]" % b",".join(lock.encode() for lock in locks), flush=True)
 
 
 def _write(path: Path | str, data: bytes, mode: int = 0o666, *, flush: bool = False) -> None:
@@ -154,7 +152,7 @@ def _new_backup(tree: Tree) -> Path:
 
 
 def _prune(plan: Changes) -> None:
-    folders = folders_of(plan.vacated) - plan.kept_folders
+    folders = folders_of(plan.removed_paths) - plan.kept_folders
     for folder in sorted(folders, key=len, reverse=True):
         path = plan.tree.root / folder
         if path.is_dir() and path.resolve() == Path(os.path.normpath(path)) and not os.listdir(path):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from skillkit._base.errors import Problem
 from skillkit._disk.lock import JOURNAL, Lock
 from skillkit._disk.tree import Content, Tree
-from skillkit._errors import Problem
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Changes:
     lock: Lock | None = None
     changes: list[Change] = field(default_factory=list)
     conflicts: list[Problem] = field(default_factory=list)
-    vacated: set[str] = field(default_factory=set)
+    removed_paths: set[str] = field(default_factory=set)
     """Paths that we no longer use, whose folders may now be empty."""
     kept_folders: set[str] = field(default_factory=set)
     owns_state: bool = True

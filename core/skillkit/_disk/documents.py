@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skillkit._artifacts import Entry
+from skillkit._base.errors import Problem, Unreadable
+from skillkit._base.text import decode
 from skillkit._disk.changes import Change
-from skillkit._disk.editors.base import MISSING, Address, Editor, Key
-from skillkit._disk.editors.blocks import BlockEditor
-from skillkit._disk.editors.jsonc import JsonEditor
-from skillkit._disk.editors.toml import TomlEditor
 from skillkit._disk.lock import Document, Part
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, digest, read
-from skillkit._errors import Problem, Unreadable
-from skillkit._schema import decode
+from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.blocks import BlockEditor
+from skillkit._formats.editors.jsonc import JsonEditor
+from skillkit._formats.editors.toml import TomlEditor
+from skillkit._model.artifacts import Entry
 
 
 @dataclass

@@ -1,26 +1,31 @@
 """skillkit.lock: the commits that we installed from, and a fingerprint of all that we wrote."""
 
+import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
+from skillkit._base.errors import SkillkitError, Unreadable
+from skillkit._base.paths import STATE
+from skillkit._base.text import decode_text
 from skillkit._disk.tree import Tree
-from skillkit._errors import SkillkitError, Unreadable
-from skillkit._layout import STATE
-from skillkit._schema import FORMAT, Table, check_format, convert, decode_text
+from skillkit._formats.parsing import parse_json
+from skillkit._formats.schema import FORMAT, Table, check_format, convert, to_data
 
 JOURNAL = f"{STATE}/journal.json"
+_SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 
 
-class Pin(Table, frozen=True):
+@dataclass(frozen=True)
+class Pin(Table):
     commit: str
     trusted: tuple[str, ...] = ()
     """Fingerprints of what runs by itself and has the user's consent."""
 
 
-class Part(Table, frozen=True):
+@dataclass(frozen=True)
+class Part(Table):
     key: tuple[str, ...]
     digest: str
     member: str | None = None
@@ -28,7 +33,8 @@ class Part(Table, frozen=True):
     """Of an entry that displaces: the user's own value, if there was one."""
 
 
-class Document(Table, frozen=True):
+@dataclass(frozen=True)
+class Document(Table):
     """A file that we share with others."""
 
     parts: tuple[Part, ...]
@@ -37,14 +43,16 @@ class Document(Table, frozen=True):
     """Objects, arrays and tables that we made to hold our parts."""
 
 
-class Packed(Table, frozen=True):
+@dataclass(frozen=True)
+class Packed(Table):
     """The content that a packed tree had when it was first given its version."""
 
     version: str
     digest: str
 
 
-class Lock(Table, frozen=True):
+@dataclass(frozen=True)
+class Lock(Table):
     format: int
     harnesses: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
@@ -52,11 +60,11 @@ class Lock(Table, frozen=True):
     supplies: tuple[str, ...] = ()
     """What this install can deliver. A newer package goes on supplying the rest."""
     packed: Packed | None = None
-    sources: dict[str, Pin] = {}
-    items: dict[str, str] = {}
-    files: dict[str, str] = {}
+    sources: dict[str, Pin] = field(default_factory=dict)
+    items: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
     """A hash, or `-> target` for a link."""
-    documents: dict[str, Document] = {}
+    documents: dict[str, Document] = field(default_factory=dict)
     empty_folders: tuple[str, ...] = ()
     """Folders that the user had, and that were empty when we came."""
     skipped: tuple[str, ...] = ()
@@ -68,7 +76,9 @@ class Lock(Table, frozen=True):
     """Keys that we added to a skillkit.toml that the user wrote."""
 
     def encode(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self, order="deterministic"), indent=1) + b"\n"
+        data = to_data(self, defaults=False)
+        tables = {key: dict(sorted(value.items())) for key, value in data.items() if key in _SORTED_TABLES}
+        return (json.dumps(data | tables, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 EMPTY = Lock(FORMAT)
@@ -84,10 +94,15 @@ def read_history(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> lis
 def _decode(path: Path, name: str, schema: type[T]) -> T:
     remedy = "Restore it from version control. After a merge conflict, take one side and install again."
     try:
-        data = msgspec.json.decode(decode_text(path.read_bytes()))
+        data = _parse(path.read_bytes())
         check_format(data)
         return convert(data, schema)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise SkillkitError(Unreadable(f"cannot be read: {error}").at(name), remedy=remedy) from None
     except Unreadable as error:
         raise SkillkitError(error.at(name), remedy=remedy) from None
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return parse_json(decode_text(data))
+    except Unreadable as error:
+        raise Unreadable(f"cannot be read: it {error}") from None

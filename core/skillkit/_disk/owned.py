@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillkit._disk.editors.base import Address, Key
+from skillkit._base.errors import Problem, SkillkitError
 from skillkit._disk.lock import Lock
 from skillkit._disk.tree import Content, Tree
-from skillkit._errors import Problem, SkillkitError
+from skillkit._formats.editors.base import Address, Key
 
 
 @dataclass

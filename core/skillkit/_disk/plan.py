@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
-from msgspec.structs import replace
-
-from skillkit._artifacts import Artifact
+from skillkit._base.errors import Problem, SkillkitError, Unreadable
+from skillkit._base.paths import OWN
 from skillkit._disk import documents
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.lock import Document, Lock
 from skillkit._disk.owned import Owned, OwnedDocument
 from skillkit._disk.tree import Content, Tree, folders_of
 from skillkit._disk.wanted import Wanted, merge
-from skillkit._errors import Problem, SkillkitError, Unreadable
-from skillkit._layout import OWN
+from skillkit._model.artifacts import Artifact
 
 
 def compare(
@@ -66,7 +65,7 @@ class _Planner:
         self._plan_folders(folders, known)
         if self.problems:
             raise SkillkitError(*self.problems, *result.conflicts, remedy="Nothing was written.")
-        result.vacated = (known | set(self.displaced)) - in_use
+        result.removed_paths = (known | set(self.displaced)) - in_use
         if lock:
             empty = tuple(sorted(result.kept_folders & folders))
             result.lock = replace(lock, files=self.files, documents=self.documents, empty_folders=empty)

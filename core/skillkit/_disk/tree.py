@@ -10,8 +10,8 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
-from skillkit._errors import Problem, SkillkitError
-from skillkit._real_paths import RealPaths
+from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.real_paths import RealPaths
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ def read(path: Path | str) -> Content | None:
 
 
 class Tree:
-    """Follows the user's links, but not those in `own_links`, and never out of `root` and `annexes`."""
+    """Follows the user's links, but not those in `own_links`, and never out of `root` and `extra_roots`."""
 
-    def __init__(self, root: Path, annexes: Sequence[Path] = (), own_links: Collection[str] = ()) -> None:
+    def __init__(self, root: Path, extra_roots: Sequence[Path] = (), own_links: Collection[str] = ()) -> None:
         self.root = root.resolve()
-        self.annexes = tuple(annexes)
-        self._bounds = [os.path.join(folder.resolve(), "") for folder in (root, *annexes)]
+        self.extra_roots = tuple(extra_roots)
+        self._bounds = [os.path.join(folder.resolve(), "") for folder in (root, *extra_roots)]
         self._own_links = own_links
         self._prefix = os.path.join(self.root, "")
         self._real = RealPaths()

@@ -5,11 +5,11 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from skillkit._artifacts import Artifact, Block, Entry, File, Link
-from skillkit._disk.editors.base import Address
-from skillkit._disk.editors.blocks import defuse
+from skillkit._base.errors import Problem, SkillkitError
 from skillkit._disk.tree import Content, Tree, folders_of, parents
-from skillkit._errors import Problem, SkillkitError
+from skillkit._formats.editors.base import Address
+from skillkit._formats.editors.blocks import defuse
+from skillkit._model.artifacts import Artifact, Block, Entry, File, Link
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
 from skillkit._read import limits
 from skillkit._read.hidden import refuse_hidden
 

@@ -1,14 +1,19 @@
 """profile-catalog.json, read as profiles."""
 
-import msgspec
+from dataclasses import dataclass
 
-from skillkit._manifest import Profile
-from skillkit._schema import convert, parse_json
+from pydantic import ConfigDict, with_config
+from pydantic.alias_generators import to_camel
+
+from skillkit._formats.parsing import parse_json
+from skillkit._formats.schema import convert
+from skillkit._model.manifest import Profile
 
 CATALOG = "profile-catalog.json"
 
 
-class _Entry(msgspec.Struct, rename="camel"):
+@dataclass
+class _Entry:
     id: str
     description: str = ""
     composes: tuple[str, ...] = ()
@@ -16,7 +21,9 @@ class _Entry(msgspec.Struct, rename="camel"):
     languages: tuple[str, ...] = ()
 
 
-class _Catalog(msgspec.Struct, rename="camel"):
+@with_config(ConfigDict(alias_generator=to_camel))  # which holds for the entries too
+@dataclass
+class _Catalog:
     public_profiles: tuple[_Entry, ...] = ()
     engineering_profiles: tuple[_Entry, ...] = ()
 

@@ -7,21 +7,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from msgspec import structs
-
-from skillkit._corpus import Corpus
-from skillkit._errors import Unreadable
-from skillkit._items import KINDS, Attachment, Item, Skill
-from skillkit._layout import LOCK, MANIFEST, OWN, PACK_LOCK
-from skillkit._manifest import Manifest, Profile
+from skillkit._base.errors import Unreadable
+from skillkit._base.paths import LOCK, MANIFEST, OWN, PACK_LOCK
+from skillkit._base.text import decode_text
+from skillkit._formats.parsing import parse_json
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import KINDS, Attachment, Item, Skill
+from skillkit._model.manifest import Manifest, Profile
 from skillkit._read import frontmatter, items, limits
 from skillkit._read.catalog import CATALOG, read_catalog
 from skillkit._read.discover import Candidate, Discoverer, discover
+from skillkit._read.duplicates import Resolved, settle
 from skillkit._read.folder import Folder
 from skillkit._read.hidden import refuse_hidden
 from skillkit._read.manifest import read_manifest
-from skillkit._read.namesakes import Settled, settle
-from skillkit._schema import decode_text, parse_json
 
 _NEVER_IMPLICIT = re.compile(rb"^\s*allow_implicit_invocation:\s*false\b", re.MULTILINE)
 
@@ -46,7 +45,7 @@ def read_corpus(folder: Folder, name: str, native: Discoverer) -> Corpus:
         name=items.slug(manifest.name or name) or "corpus",
         source=folder.label,
         root=folder.root,
-        manifest=structs.replace(manifest, profiles=profiles),
+        manifest=replace(manifest, profiles=profiles),
         items=tuple(sorted(settled.items.values(), key=lambda item: item.id)),
         aliases={candidate.path: id for candidate, id in settled.ids.items()},
         scripts=scripts,
@@ -138,14 +137,14 @@ def _catalog(folder: Folder) -> dict[str, Profile]:
     return {}
 
 
-def _plugin_profiles(settled: Settled) -> dict[str, Profile]:
+def _plugin_profiles(settled: Resolved) -> dict[str, Profile]:
     members: dict[str, dict[str, tuple[str, ...]]] = {}
     for candidate, id in settled.ids.items():
         if candidate.plugin:
             names = members.setdefault(candidate.plugin, {})
             field = f"{candidate.kind}s"
             names[field] = (*names.get(field, ()), settled.items[id].name)
-    return {plugin: structs.replace(Profile(), **names) for plugin, names in members.items()}
+    return {plugin: replace(Profile(), **names) for plugin, names in members.items()}
 
 
 def _scripts(folder: Folder, manifest: Manifest) -> dict[str, Attachment]:

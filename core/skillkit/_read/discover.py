@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillkit._harness import Location
-from skillkit._items import Kind
-from skillkit._layout import OWN
+from skillkit._base.paths import OWN
+from skillkit._model.harness import Location
+from skillkit._model.items import Kind
 from skillkit._read.folder import Folder
 
 Discoverer = Callable[[Path], Iterable[Location]]

@@ -8,11 +8,10 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from msgspec import Struct
 
-from skillkit._disk.editors.jsonc_tree import Node, parse
-from skillkit._errors import Problem, Unreadable, suggestion
-from skillkit._items import Skill
-from skillkit._prose import shown
-from skillkit._schema import decode_text
+from skillkit._base.errors import Problem, Unreadable, suggestion
+from skillkit._base.text import decode_text, shown
+from skillkit._formats.editors.jsonc_tree import Node, parse
+from skillkit._model.items import Skill
 
 EVALUATIONS = "evaluations"
 IN_SKILL = "evals"

@@ -5,10 +5,10 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._errors import Problem, SkillkitError, Unreadable
-from skillkit._layout import PACK_LOCK
+from skillkit._base.errors import Problem, SkillkitError, Unreadable
+from skillkit._base.paths import PACK_LOCK
+from skillkit._base.real_paths import RealPaths
 from skillkit._read import limits
-from skillkit._real_paths import RealPaths
 
 _LITTER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
 from skillkit._read import bounded_yaml, limits
 from skillkit._read.repair import repair
 

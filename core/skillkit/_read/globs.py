@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
 from skillkit._read import limits
 
 _MATCH_ALL = {"**", "**/*", "**/**", "**/*.*"}

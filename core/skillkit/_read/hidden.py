@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from skillkit._errors import Unreadable
+from skillkit._base.errors import Unreadable
 
 _DIRECTIONS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _HIDDEN = re.compile(f"[{_DIRECTIONS}\U000e0000-\U000e007f]")

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skillkit import _arguments
-from skillkit._errors import Unreadable
-from skillkit._items import Agent, Command, Item, Kind, Rule, Skill
-from skillkit._models import Model, parse_model
+from skillkit._base.errors import Unreadable
+from skillkit._model import arguments
+from skillkit._model.items import Agent, Command, Item, Kind, Rule, Skill
+from skillkit._model.models import Model, parse_model
+from skillkit._model.tools import Tool, parse_tool, split_tools
 from skillkit._read.frontmatter import Page
 from skillkit._read.globs import matches_everything, parse_globs
-from skillkit._tools import Tool, parse_tool, split_tools
 
 DESCRIPTION_LIMIT = 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -130,7 +130,7 @@ def _agent(page: Page, common: dict[str, Any]) -> Agent:
 
 
 def _command(page: Page, common: dict[str, Any]) -> Command:
-    common["body"] = _arguments.normalise(page.body)
+    common["body"] = arguments.normalise(page.body)
     common["description"] = common["description"] or _first_line(page.body)
     page.take("disable-model-invocation")  # true of every command
     for key in ("agent", "mode"):

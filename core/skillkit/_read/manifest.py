@@ -1,19 +1,18 @@
 """Reading corpus.toml, with the checks that its shape cannot express."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from msgspec import json
-from msgspec.structs import replace
-
-from skillkit._errors import Unreadable
-from skillkit._manifest import Check, Gate, Guard, Hook, Manifest, Pattern
+from skillkit._base.errors import Unreadable
+from skillkit._formats.schema import load_toml, to_data
+from skillkit._model.manifest import Check, Gate, Guard, Hook, Manifest, Pattern
 from skillkit._read import limits
 from skillkit._read.globs import parse_globs
 from skillkit._read.hidden import refuse_hidden
-from skillkit._schema import load_toml
 
 C = TypeVar("C", Guard, Pattern, Gate, Hook)
 
@@ -22,7 +21,7 @@ def read_manifest(text: str) -> tuple[Manifest, list[Unreadable]]:
     """The manifest with its globs normalised, and all that is wrong with it."""
     refuse_hidden(text)
     manifest = load_toml(text, Manifest)
-    refuse_hidden(json.encode(manifest).decode())  # written as escapes
+    refuse_hidden(json.dumps(to_data(manifest), ensure_ascii=False))  # written as escapes
     manifest = replace(
         manifest,
         guards=_with_globs(manifest.guards, "paths"),

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from skillkit._items import Agent, Command, Item, Rule
-from skillkit.formats import markdown
+from skillkit._formats.writing import markdown
+from skillkit._model.items import Agent, Command, Item, Rule
 
 
 def to_markdown(item: Item) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillkit._items import Item, Skill
-from skillkit._prose import count, some
-from skillkit._render.delivery import Delivery
+from skillkit._base.text import count, some
+from skillkit._model.checkup import Finding, Listing
+from skillkit._model.items import Item, Skill
+from skillkit._render.context import RenderContext
 from skillkit._render.request import Request
 from skillkit._select import profiles
-from skillkit.checkup import Finding, Listing
 
 BYTES_PER_TOKEN = 4
 _HEAVY_TOKENS = 10_000
@@ -45,7 +45,7 @@ class Budget:
             )
 
 
-def budget(delivery: Delivery, harness: str, extras: Sequence[Item] = ()) -> Budget:
+def budget(delivery: RenderContext, harness: str, extras: Sequence[Item] = ()) -> Budget:
     """`extras` are items that the harness finds by itself."""
     plugin, request, selection = delivery.plugins[harness], Request(delivery, harness), delivery.selection
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from skillkit._artifacts import Artifact, Note
-from skillkit._harness import NextStep
-from skillkit._render.delivery import Delivery
+from skillkit._model.artifacts import Artifact, Note
+from skillkit._model.harness import NextStep
+from skillkit._render.context import RenderContext
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.request import RENAMED, Request
 
@@ -19,7 +19,7 @@ class Rendered:
     steps: list[tuple[str, NextStep]] = field(default_factory=list)
 
 
-def gather(delivery: Delivery) -> Rendered:
+def gather(delivery: RenderContext) -> Rendered:
     rendered = Rendered(
         artifacts=[("", file) for file in delivery.plain_copies()],
         notes=[("", note) for note in (*delivery.selection.notes, *_layout_notes(delivery))],
@@ -41,13 +41,13 @@ def gather(delivery: Delivery) -> Rendered:
     return rendered
 
 
-def _renames(delivery: Delivery, request: Request) -> Iterator[Note]:
+def _renames(delivery: RenderContext, request: Request) -> Iterator[Note]:
     for original, usable in zip(delivery.selection.commands, request.commands, strict=True):
         if original.name != usable.name:
             yield Note(RENAMED, f"{original.id} as {usable.name}")
 
 
-def _layout_notes(delivery: Delivery) -> Iterator[Note]:
+def _layout_notes(delivery: RenderContext) -> Iterator[Note]:
     has_rules = any(not rule.globs and not rule.is_inventory for rule in delivery.selection.rules)
     if has_rules and delivery.target == "project" and delivery.shared_instructions != STANDARD_FILE:
         place = delivery.shared_instructions or "each harness's own place"

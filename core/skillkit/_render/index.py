@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from skillkit._corpus import Selection
+from skillkit._model.corpus import Selection
 from skillkit._read.globs import to_regex
-from skillkit._render.delivery import Delivery
+from skillkit._render.context import RenderContext
 from skillkit._select.profiles import catalog
 
 _ENGINE_SECONDS = 15
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
 
 
-def events_needed(delivery: Delivery, *, rules: bool = True) -> dict[str, list[str]]:
+def events_needed(delivery: RenderContext, *, rules: bool = True) -> dict[str, list[str]]:
     """The neutral events that each part of the engine must hear of."""
     selection, living = delivery.selection, delivery.living
     needs = {
@@ -43,7 +43,7 @@ def timeout(selection: Selection, event: str) -> int:
     return _ENGINE_SECONDS + sum(gate.timeout for gate in gates) + sum(hook.timeout for hook in hooks)
 
 
-def compile_index(delivery: Delivery, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
+def compile_index(delivery: RenderContext, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = delivery.selection, delivery.living
     rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]

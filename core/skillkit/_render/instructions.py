@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skillkit._harness import Harness
+from skillkit._model.harness import Harness
 from skillkit._render.user_files import UserFiles
 
 STANDARD_FILE = "AGENTS.md"

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from skillkit._corpus import Selection
-from skillkit._items import Item, Skill
-from skillkit._layout import OWN
+from skillkit._base.paths import OWN
+from skillkit._model.corpus import Selection
+from skillkit._model.items import Item, Skill
 
 _LINK = re.compile(
     r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)|\Z)"  # code is left as it is

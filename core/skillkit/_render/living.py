@@ -7,20 +7,20 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skillkit._artifacts import Note
-from skillkit._errors import Problem, UsageError, suggestion
-from skillkit._harness import Maintainer
-from skillkit._items import Rule
-from skillkit._layout import CONFIG, OWN
+from skillkit._base.errors import Problem, UsageError, suggestion
+from skillkit._base.paths import CONFIG, OWN
+from skillkit._model.artifacts import Note
+from skillkit._model.harness import Maintainer
+from skillkit._model.items import Rule
 from skillkit._read.items import place_in_tree
 from skillkit_runtime.living import HOW_TO_GET_SKILLS, MAINTAINER_SKILL
 
 if TYPE_CHECKING:
-    from skillkit._render.delivery import Delivery
+    from skillkit._render.context import RenderContext
 
 
 class LivingRules:
-    def __init__(self, delivery: "Delivery") -> None:
+    def __init__(self, delivery: "RenderContext") -> None:
         self._delivery = delivery
         selection = delivery.selection
         self._skill = next((skill for skill in selection.skills if skill.name == MAINTAINER_SKILL), None)

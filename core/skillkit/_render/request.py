@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from skillkit._artifacts import Artifact, Block, File, Note
-from skillkit._harness import Package
-from skillkit._items import Agent, Command, Item, Rule, Skill
-from skillkit._manifest import McpServer
+from skillkit._formats.writing import markdown
+from skillkit._model.artifacts import Artifact, Block, File, Note
+from skillkit._model.harness import Package
+from skillkit._model.items import Agent, Command, Item, Rule, Skill
+from skillkit._model.manifest import McpServer
 from skillkit._render import instructions
-from skillkit._render.delivery import Delivery, Target
+from skillkit._render.context import RenderContext, Target
 from skillkit._render.runtime import Runtime
 from skillkit._render.user_files import UserFiles
-from skillkit.formats import markdown
 
 RENAMED = "renamed, since a skill or a built-in command has the name"
 
@@ -22,7 +22,7 @@ RENAMED = "renamed, since a skill or a built-in command has the name"
 class Request:
     """One harness's view of a selection. The core makes these."""
 
-    def __init__(self, delivery: Delivery, harness: str) -> None:
+    def __init__(self, delivery: RenderContext, harness: str) -> None:
         self._delivery = delivery
         self._plugin = delivery.plugins[harness]
         self.harness: str = harness

@@ -8,11 +8,11 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from skillkit._artifacts import Entry, File
-from skillkit._layout import MANAGED
-from skillkit._render.delivery import Delivery
+from skillkit._base.paths import MANAGED
+from skillkit._model.artifacts import Entry, File
+from skillkit._render.chunks import pieces
+from skillkit._render.context import RenderContext
 from skillkit._render.index import compile_index, events_needed, timeout
-from skillkit._render.pieces import pieces
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
 
@@ -24,7 +24,7 @@ class Runtime:
     marker = ENTRY
     """Text that every hook command contains, for `Entry.member`."""
 
-    def __init__(self, delivery: Delivery, harness: str, *, rules: bool) -> None:
+    def __init__(self, delivery: RenderContext, harness: str, *, rules: bool) -> None:
         self._delivery = delivery
         self._harness = harness
         self._rules = rules
@@ -142,7 +142,7 @@ def _engine_files(folder: str, package: str, entry: str, left_out: tuple[str, ..
     ]
 
 
-def _corpus_files(delivery: Delivery, with_rules: bool = True) -> list[File]:
+def _corpus_files(delivery: RenderContext, with_rules: bool = True) -> list[File]:
     selection, folder = delivery.selection, delivery.managed
     scripts = {hook.id: selection._scripts[hook.id] for hook in selection.hooks if hook.script}
     paths = {id: f"hooks/{id}/{script.path}" for id, script in scripts.items()}

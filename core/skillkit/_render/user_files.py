@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._disk.documents import open_editor
-from skillkit._disk.editors.base import MISSING, Address, Editor
 from skillkit._disk.owned import Owned, OwnedDocument
 from skillkit._disk.tree import Tree
-from skillkit._errors import SkillkitError, Unreadable
+from skillkit._formats.editors.base import MISSING, Address, Editor
 
 _CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")

@@ -6,15 +6,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from skillkit._artifacts import Note
-from skillkit._config import Config
-from skillkit._corpus import Corpus, Selection
-from skillkit._errors import Problem, SkillkitError, Unreadable, UsageError, suggestion
-from skillkit._items import Attachment, Item
-from skillkit._layout import CONFIG, MANIFEST
+from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError, suggestion
+from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.text import decode_text
+from skillkit._model.artifacts import Note
+from skillkit._model.config import Config
+from skillkit._model.corpus import Corpus, Selection
+from skillkit._model.items import Attachment, Item
 from skillkit._read import frontmatter, limits
 from skillkit._read.items import DESCRIPTION_LIMIT
-from skillkit._schema import decode_text
 from skillkit._select import profiles, selectors, templates
 from skillkit_runtime.profiles import suits
 

@@ -4,11 +4,11 @@ import graphlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from skillkit._corpus import Corpus
-from skillkit._errors import Problem, suggestion
-from skillkit._items import KINDS
-from skillkit._layout import MANIFEST
-from skillkit._manifest import Profile
+from skillkit._base.errors import Problem, suggestion
+from skillkit._base.paths import MANIFEST
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import KINDS
+from skillkit._model.manifest import Profile
 from skillkit._read.items import slug
 from skillkit_runtime import profiles as choosing
 

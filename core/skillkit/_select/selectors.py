@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skillkit._config import Config
-from skillkit._corpus import Corpus
-from skillkit._errors import Problem, suggestion
-from skillkit._items import Item
-from skillkit._layout import CONFIG
+from skillkit._base.errors import Problem, suggestion
+from skillkit._base.paths import CONFIG
+from skillkit._model.config import Config
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import Item
 from skillkit._read.items import NAME
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from skillkit._errors import Problem, SkillkitError, Unreadable
+from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._read.limits import ITEM_BYTES, MB
 
 _NAME = r"[A-Za-z_][\w.-]*"

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from skillkit._errors import Problem, SkillkitError
+from skillkit._base.errors import Problem, SkillkitError
 from skillkit._read import limits
 from skillkit._sources.spec import GitSource
 

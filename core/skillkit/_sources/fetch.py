@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from skillkit._corpus import Corpus
-from skillkit._errors import Problem, UsageError
-from skillkit._harness import Location
-from skillkit._plugins import Plugins
+from skillkit._base.errors import Problem, UsageError
+from skillkit._model.corpus import Corpus
+from skillkit._model.harness import Location
+from skillkit._plugins.registry import Plugins
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import Discoverer
 from skillkit._read.folder import Folder

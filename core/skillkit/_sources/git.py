@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from skillkit._errors import Problem, SkillkitError, UsageError
+from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._sources.export import export
 from skillkit._sources.spec import GitSource
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from skillkit._corpus import Corpus
-from skillkit._items import Rule
-from skillkit._layout import OWN
+from skillkit._base.paths import OWN
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import Rule
 from skillkit._read.corpus import read_corpus
 from skillkit._read.folder import Folder
 from skillkit._read.globs import under

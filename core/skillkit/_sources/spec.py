@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillkit._errors import UsageError
+from skillkit._base.errors import UsageError
 
 STARTER = "starter"
 _URL = re.compile(

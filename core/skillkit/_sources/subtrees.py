@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from skillkit._layout import CONFIG, OWN
+from skillkit._base.paths import CONFIG, OWN
 
 
 def subtrees(root: str | os.PathLike[str]) -> list[str]:

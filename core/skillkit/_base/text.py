@@ -1,0 +1,49 @@
+"""Decoding text, finding lines in it, and wording messages."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from skillkit._base.errors import Unreadable
+
+
+def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable("is not UTF-8 text; save it as UTF-8", line) from None
+    if "\0" in text:
+        raise Unreadable("holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def decode_text(data: bytes) -> str:
+    """Text without a BOM and with plain line feeds."""
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def find_line(text: str, *words: str) -> int:
+    """The line of the last word that is found, or 0. Each is looked for from where the one before it is."""
+    line = offset = 0
+    for word in words:
+        if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(text, offset):
+            offset = found.start()
+            line = text.count("\n", 0, offset) + 1
+    return line
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown(path: Path, base: Path) -> str:
+    """`path` for a message: relative to `base`, if it lies there."""
+    return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    if len(names) <= most + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {len(names) - most} more"

@@ -1,0 +1,100 @@
+"""`install --watch`: installing again whenever a local corpus, or the selection, is edited."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from skillkit._base.errors import SkillkitError, UsageError
+from skillkit._base.paths import MANAGED, OWN, STATE
+from skillkit._base.text import shown
+from skillkit._cli.common import Invocation
+from skillkit._cli.output import progress, report_failure, say
+from skillkit._project.install import InstallOptions, plan_install, saved_sources
+from skillkit._project.install_root import InstallRoot
+from skillkit._project.loading import LoadOptions
+from skillkit._project.plan import Plan
+from skillkit._sources.spec import STARTER, FolderSource
+from skillkit._sources.subtrees import subtrees
+
+_TICK_MILLISECONDS = 300
+
+
+def require(*, dry_run: bool) -> None:
+    if dry_run:
+        raise UsageError("--watch writes, so it does not go with --dry-run")
+    if not find_spec("watchfiles"):
+        raise UsageError(
+            "--watch needs the extra [watch]; repeat the command that installed skillkit with it, "
+            'such as `pip install ".[watch]"` in its clone'
+        )
+
+
+def keep_installed(
+    call: Invocation, site: InstallRoot, deliver: Callable[[Plan], None], *, skip_invalid: bool, as_json: bool
+) -> None:
+    """Runs until it is interrupted. A half-made edit is reported, and the next one may mend it."""
+    reading = LoadOptions(skip_invalid=skip_invalid, progress=progress)
+    folders, has_failed = _folders(site), False
+    with suppress(KeyboardInterrupt):
+        while True:
+            watched = folders
+            for _ in _edits(site, watched):
+                try:
+                    with call.site(user=site.target == "user") as site:
+                        site.require_set_up()
+                        folders = _folders(site)
+                        plan = plan_install(site, InstallOptions(), reading)
+                        if plan.changes or has_failed:
+                            deliver(plan)
+                    has_failed = False
+                except (SkillkitError, OSError) as error:  # an editor may take a file away as we read it
+                    has_failed = True
+                    report_failure(
+                        error if isinstance(error, SkillkitError) else SkillkitError(str(error)),
+                        as_json=as_json,
+                    )
+                sys.stdout.flush()
+                if folders != watched:
+                    break
+
+
+def _folders(site: InstallRoot) -> list[Path]:
+    """The local corpora, whether or not they exist."""
+    folders = [s.path for s in saved_sources(site) if isinstance(s, FolderSource) and s.text != STARTER]
+    folders += [site.root / OWN, *([Path.home() / OWN] if site.config.user_layer else [])]
+    if site.target == "project":
+        folders += (site.root / subtree / OWN for subtree in subtrees(site.root))
+    return list(dict.fromkeys(folder.resolve() for folder in folders))
+
+
+def _edits(site: InstallRoot, folders: list[Path]) -> Iterator[None]:
+    """Yields after each edit, and first as soon as it listens, for what was edited until then.
+
+    It ends when a folder comes or goes, since the watcher would not follow.
+    """
+    import watchfiles
+
+    config = site.root / site.config_path
+    present, saved = [folder for folder in folders if folder.is_dir()], None
+    ours = [site.root / MANAGED, site.root / STATE]
+    watcher = watchfiles.watch(
+        *present,
+        watch_filter=watchfiles.DefaultFilter(ignore_paths=ours),
+        rust_timeout=_TICK_MILLISECONDS,
+        yield_on_timeout=True,
+    )
+    for turn, changes in enumerate(watcher):
+        if not turn:
+            names = ", ".join(shown(path, site.root) for path in (config, *present))
+            say(f"Watching {names}. Ctrl-C stops.", err=True)
+        # Editors save by renaming, which would end a watch on the file itself.
+        before, saved = saved, config.read_bytes() if config.is_file() else b""
+        if changes or saved != before:
+            yield
+        was_replaced = any(
+            how == watchfiles.Change.deleted and Path(path) in present for how, path in changes
+        )
+        if was_replaced or present != [folder for folder in folders if folder.is_dir()]:
+            return

@@ -1,0 +1,1 @@
+"""Running a real harness, and the mock model that it talks to."""

@@ -1,0 +1,1 @@
+"""The features beyond installing. None imports another."""

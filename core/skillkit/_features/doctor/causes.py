@@ -1,0 +1,65 @@
+"""Why an item did not arrive once, as far as the files can tell."""
+
+import codecs
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from skillkit._base.paths import OWN
+from skillkit._base.text import some
+from skillkit._features.doctor.subject import Subject
+from skillkit._features.doctor.traces import plain
+from skillkit._features.doctor.verdicts import Verdict
+from skillkit._plugins.registry import Plugin
+
+_TEXT_FILES = (".md", ".mdc", ".toml")
+
+
+class Causes:
+    def __init__(self, subject: Subject, plugin: Plugin, scratch: Path) -> None:
+        self.subject = subject
+        self.title = plugin.harness.title
+        self.scratch = scratch
+
+    def explain(self, verdict: Verdict) -> Verdict:
+        if verdict.cause or verdict.state in ("once", "hidden"):
+            return verdict
+        return replace(verdict, cause=self._cause(verdict))
+
+    def _cause(self, verdict: Verdict) -> str:
+        holders = [path for path, text in self._texts.items() if verdict.passage and verdict.passage in text]
+        plan, lock = self.subject.plan, self.subject.site.lock
+        if verdict.state == "twice":
+            foreign = [path for path in holders if path not in lock.files and path not in lock.documents]
+            if len(holders) == 1:
+                return f"{holders[0]} is reached in two ways, as by a link or an @import"
+            return (
+                f"{'a second copy lies' if foreign != holders else 'it lies'} in {some(foreign)}"
+                if foreign
+                else ""
+            )
+        for path in holders:
+            if (self.scratch / path).read_bytes().startswith(codecs.BOM_UTF8):
+                return f"{path} starts with a byte order mark"
+        name = verdict.item.rpartition("/")[2]
+        for change in plan.changes if plan else ():
+            if f"/{name}/" in change.path or f"/{name}." in change.path or change.path in holders:
+                return f"{change.path} is {'not what skillkit would write' if change.before else 'missing'}"
+        if verdict.state == "cut":
+            return "over the listing's budget" if verdict.kind == "skills" else f"{self.title} drops the end"
+        if verdict.state == "missing" and holders and not plan:
+            return f"{self.title} does not take it from {some(holders)}"
+        return ""
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts = {}
+        for base, folders, files in os.walk(self.scratch):
+            folders[:] = sorted(set(folders) - {".git", OWN})
+            for path in (Path(base, name) for name in sorted(files) if name.endswith(_TEXT_FILES)):
+                if path.is_file() and not path.is_symlink():
+                    texts[path.relative_to(self.scratch).as_posix()] = plain(
+                        path.read_text("utf-8", "replace")
+                    )
+        return texts

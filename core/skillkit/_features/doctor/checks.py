@@ -1,0 +1,128 @@
+"""The static checks that hold for any harness."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillkit._base.paths import LOCK, MANAGED, OWN
+from skillkit._base.text import count, some
+from skillkit._disk.lock import read_history
+from skillkit._disk.tree import Tree
+from skillkit._features.doctor.programs import Program
+from skillkit._features.doctor.subject import Subject
+from skillkit._model.checkup import Checkup, Finding
+from skillkit._plugins.registry import Plugin, harness_extras
+
+_OLDEST_PYTHON = (3, 9)
+_ITEM_FOLDERS = ("skills", "rules", "commands", "agents", "prompts")
+
+
+def of_project(subject: Subject) -> Iterator[Finding]:
+    yield from _drift(subject)
+    yield from _python(subject)
+    yield from _without_plugin(subject)
+    for problem in subject.unreadable:
+        yield Finding(str(problem), "Mend it: a harness may drop it without a word.")
+
+
+def of_harness(subject: Subject, plugin: Plugin, program: Program) -> Iterator[Finding]:
+    title = plugin.harness.title
+    if program.installed is False:
+        yield Finding(f"{title} is not on the PATH", "Install it, if you use it on this machine.")
+        return
+    if program.installed and program.version != program.tested_version:
+        yield Finding(
+            f"{title} is at {program.version or 'an unknown version'}; {program.tested_version} was tested",
+            "Run `skillkit doctor --probe` to see what this version does.",
+        )
+    home = Path.home()
+    checkup = Checkup(
+        project=subject.site.root,
+        home=home,
+        user_folder=plugin.user_folder() or home,
+        packages=subject.site.lock.packages,
+    )
+    yield from plugin.diagnose(subject.request(plugin), checkup)
+    yield from _user_install(subject, plugin)
+
+
+def _drift(subject: Subject) -> Iterator[Finding]:
+    if not (plan := subject.plan):
+        return
+    flattened = [
+        change.path
+        for change in plan.changes
+        if change.before and change.after and (change.before.kind, change.after.kind) == ("file", "link")
+        if change.before.data == change.after.data
+    ]
+    if flattened:
+        yield Finding(
+            f"{count(len(flattened), 'link')} became text files, as in a Windows checkout: {some(flattened)}",
+            "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
+            "error",
+        )
+    for conflict in plan.conflicts:
+        remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
+        yield Finding(str(conflict), remedy, "error")
+    explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
+    if stale := [change.path for change in plan.changes if change.path not in explained]:
+        yield Finding(f"not up to date: {some(stale)}", "Run `skillkit install`.", "error")
+
+
+def _python(subject: Subject) -> Iterator[Finding]:
+    entry = subject.site.root / MANAGED / "hook.py"
+    if not entry.exists():
+        return
+    name = "python" if os.name == "nt" else "python3"
+    remedy = f"Put Python 3.9 or later on the PATH as `{name}`."
+    check = [name, "-I", "-S", "-c", f"import sys; sys.exit(sys.version_info < {_OLDEST_PYTHON})"]
+    if not shutil.which(name):
+        yield Finding(f"`{name}` is missing, so scoped rules, hints and guards are skipped", remedy, "error")
+    elif subprocess.run(check, capture_output=True, timeout=30).returncode:
+        yield Finding(f"`{name}` is too old or broken, so the runtime cannot start", remedy, "error")
+
+
+def _without_plugin(subject: Subject) -> Iterator[Finding]:
+    site = subject.site
+    plugins, root = site.plugins, site.root
+    absent = [name for name in harness_extras() if name not in plugins.loaded]
+    for name in absent:
+        if any(any(root.glob(sign)) for sign in (f".{name}", f"{name.upper()}.md", f".[!.]*/{name}-*.md")):
+            yield Finding(
+                f"{name} is in use here, but its plugin is not installed", f"Add the extra [{name}]."
+            )
+    known = {
+        OWN,
+        ".ai",
+        ".git",
+        *(f".{name}" for name in absent),
+        *(plugin.harness.folder for plugin in plugins),
+    }
+    for folder in sorted(
+        {path.parent.name for kind in _ITEM_FOLDERS for path in root.glob(f".*/{kind}")} - known
+    ):
+        yield Finding(
+            f"{folder}/ seems to be a harness's, but no plugin serves it", "Install or write its plugin."
+        )
+    for name in plugins.in_use(root) if subject.plan else ():
+        if name not in subject.delivery.plugins:
+            remedy = "Add it to `harnesses` in skillkit.toml, and run `skillkit install`."
+            yield Finding(f"{name} is in use here, but nothing is installed for it", remedy)
+
+
+def _user_install(subject: Subject, plugin: Plugin) -> Iterator[Finding]:
+    home = Path.home().resolve()
+    if home == subject.site.root or not (home / OWN / LOCK).is_file():
+        return
+    lock = read_history(Tree(home), f"{OWN}/{LOCK}")[-1]
+    both = [
+        id for id in lock.items if id in subject.site.lock.items and not id.startswith(("command/", "mcp/"))
+    ]
+    if both and plugin.name in lock.harnesses:
+        yield Finding(
+            f"installed both here and for the user, so doubled or shadowed: {some(both)}",
+            "Keep one: `skillkit uninstall --user SOURCE`.",
+            "error" if any(id.startswith("rule/") for id in both) else "warning",
+        )

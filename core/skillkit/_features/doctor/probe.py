@@ -1,0 +1,181 @@
+"""Running one harness against the recording mock, in a scratch copy, and judging what it sent."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from skillkit._base.errors import SkillkitError
+from skillkit._drive.session import Transcript, record
+from skillkit._features.doctor import samples
+from skillkit._features.doctor.causes import Causes
+from skillkit._features.doctor.scratch import copy_project
+from skillkit._features.doctor.subject import Subject
+from skillkit._features.doctor.traces import Tracer, plain
+from skillkit._features.doctor.verdicts import FAULTS, Judge, Verdict, expected_text, row_of
+from skillkit._model.headless import Headless, Read, Turn, Write
+from skillkit._model.items import Command, Rule
+from skillkit._plugins.registry import Plugin
+from skillkit_runtime.living.watch import SWITCH
+
+_ARGUMENT = "skillkit-probe"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    timeout: float = 120
+    allow_code: bool = False
+    every_command: bool = False
+
+
+@dataclass
+class Probed:
+    """`failed`: it never asked the model, or did not finish. `absent` and `unprobeable`: it was not run."""
+
+    status: Literal["probed", "failed", "absent", "unprobeable"]
+    cause: str = ""
+    verdicts: list[Verdict] = field(default_factory=list)
+    received: str = ""
+
+    @property
+    def has_fault(self) -> bool:
+        return self.status == "failed" or any(verdict.state in FAULTS for verdict in self.verdicts)
+
+
+def probe(subject: Subject, plugin: Plugin, options: Options) -> Probed:
+    if not (headless := plugin.headless()):
+        return Probed("unprobeable", "it cannot be pointed at a mock model")
+    if not shutil.which(headless.executable):
+        return Probed("absent", f"`{headless.executable}` is not on the PATH")
+    # Not under the user's home, since harnesses read instruction files in every folder above a project.
+    with tempfile.TemporaryDirectory(prefix="skillkit-probe-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder).resolve() / "project"
+        try:
+            copy_project(subject, headless, scratch, allow_code=options.allow_code)
+        except SkillkitError as error:
+            return Probed("failed", str(error))
+        return _Probe(subject, plugin, headless, scratch, options).run()
+
+
+class _Probe:
+    def __init__(
+        self, subject: Subject, plugin: Plugin, headless: Headless, scratch: Path, options: Options
+    ) -> None:
+        self.subject = subject
+        self.plugin = plugin
+        self.headless = headless
+        self.scratch = scratch
+        self.options = options
+        self.items = [*subject.selection.items, *subject.extras]
+        files = subject.delivery.files
+        paths = {files.real(path): path for path in plugin.harness.instructions(files) if files.has(path)}
+        self.own_texts = {path: text for path in paths.values() if (text := files.text(path)).strip()}
+        self.tracer = Tracer([*map(expected_text, self.items), *self.own_texts.values()])
+
+    def run(self) -> Probed:
+        scoped = [
+            item for item in self.items if isinstance(item, Rule) and item.globs and not item.is_inventory
+        ]
+        reads = self._inside(samples.sample_paths(scoped, "probe"))
+        transcript = self._record(self._script(reads, self._inside(samples.sample_paths(scoped, "written"))))
+        if failure := self._failure(transcript):
+            lost = [
+                Verdict(row_of(item), item.id, "missing", "the harness failed")
+                for item in self.subject.selection.items
+            ]
+            return Probed("failed", failure, lost, transcript.last if transcript.main else "")
+
+        judge = Judge(self.tracer, self.headless, transcript.first, transcript.last)
+        verdicts = [judge.text("own instructions", path, text) for path, text in self.own_texts.items()]
+        for item in self.items:
+            if item in scoped and item.id not in reads:
+                verdicts.append(Verdict(row_of(item), item.id, "untried", "no file name fits its globs"))
+            elif item.kind != "command":
+                verdict = judge.item(item)
+                if item not in self.subject.extras or verdict.state == "twice":
+                    verdicts.append(verdict)
+        verdicts += self._commands(judge)
+        causes = Causes(self.subject, self.plugin, self.scratch)
+        return Probed("probed", "", list(map(causes.explain, verdicts)), transcript.last)
+
+    def _inside(self, paths: dict[str, str]) -> dict[str, str]:
+        return {
+            id: path
+            for id, path in paths.items()
+            if (self.scratch / path).resolve().is_relative_to(self.scratch)
+        }
+
+    def _script(self, reads: dict[str, str], writes: dict[str, str]) -> list[Turn]:
+        """One file after another, as a harness may attach a rule to each of several parallel calls."""
+        script: list[Turn] = []
+        for name in dict.fromkeys(reads.values()):
+            path = self.scratch / name
+            if not any(parent.is_file() for parent in path.parents) and not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text("probe\n")
+            script.append(Read(name))
+        new = (name for name in writes.values() if not (self.scratch / name).exists())
+        creatable = (
+            name for name in new if not any(parent.is_file() for parent in (self.scratch / name).parents)
+        )
+        return [*script, *[Write(name, "probe\n") for name in creatable][:1]]
+
+    def _commands(self, judge: Judge) -> Iterator[Verdict]:
+        """Each takes a run of its own, so one stands for all: one that has drifted, if there is any."""
+        originals = self.subject.selection.commands
+        usable = self.subject.request(self.plugin).commands if self.subject.plan else originals
+        names = {original.id: command.name for original, command in zip(originals, usable, strict=True)}
+        drifted = " ".join(change.path for change in self.subject.plan.changes) if self.subject.plan else ""
+        safe = [
+            command
+            for command in originals
+            if self.options.allow_code or not self._runs_code(command, names[command.id])
+        ]
+        safe.sort(key=lambda command: f"/{names[command.id]}" not in drifted)
+        tried = safe if self.options.every_command else safe[:1]
+        for command in originals:
+            if command not in tried:
+                cause = "one command stands for all" if command in safe else "it would run a command"
+                yield Verdict("commands", command.id, "untried", cause)
+                continue
+            transcript = self._record([], command=names[command.id])
+            received = plain(transcript.first) if transcript.main else ""
+            verdict = judge.text("commands", command.id, command.body, received)
+            # A harness may list the command too, by a description that defaults to the body's first line.
+            is_listed = verdict.passage in judge.first
+            yield replace(verdict, state="once") if verdict.state == "twice" and is_listed else verdict
+
+    def _runs_code(self, command: Command, name: str) -> bool:
+        installed = (
+            path
+            for pattern in (f".*/*/{name}.md", f".*/*/{name}/SKILL.md")
+            for path in self.scratch.glob(pattern)
+        )
+        texts = [command.body, *(path.read_text("utf-8", "replace") for path in installed)]
+        return (
+            any(re.search(r"!`(?! `)|```!|^hooks:", text, re.MULTILINE) for text in texts)
+            or "hooks" in command.extra
+        )
+
+    def _record(self, script: Sequence[Turn], command: str | None = None) -> Transcript:
+        return record(
+            self.headless,
+            self.scratch,
+            script,
+            prompt=_ARGUMENT,
+            command=command,
+            env={SWITCH: "off"},
+            timeout=self.options.timeout,
+        )
+
+    def _failure(self, transcript: Transcript) -> str:
+        if transcript.timed_out:
+            return f"it did not finish in {self.options.timeout:g} s"
+        if transcript.main:
+            return ""
+        output = re.sub(r"\x1b\[[\d;]*m", "", transcript.stderr.strip() or transcript.stdout)
+        said = " ".join(output.replace(f"{self.scratch}/", "").split())[:400]
+        return f"it exited with {transcript.exit_code} before it asked the model: {said}"

@@ -1,0 +1,141 @@
+"""A copy of a project's harness files, in which a harness can run without touching the project."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from skillkit._base.errors import Problem, SkillkitError, Unreadable
+from skillkit._base.paths import CONFIG, LOCK, MANAGED
+from skillkit._disk.documents import open_editor
+from skillkit._disk.tree import read
+from skillkit._features.doctor.subject import Subject
+from skillkit._formats.editors.base import MISSING, Address
+from skillkit._model.headless import Copy, Headless, Omit
+from skillkit._render.runtime import Runtime
+
+_LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
+
+
+def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code: bool) -> None:
+    into.mkdir()
+    copier = _Copier(subject.site.root, into)
+    for name in _harness_files(subject):
+        copier.copy(name)
+    if shutil.which("git"):  # harnesses take the repository's root for the project's
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        subprocess.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment, check=True)
+    if not allow_code:
+        _drop_commands(into / MANAGED / "index.json")
+    site = subject.site
+    copy = Copy(root=into, original=site.root, managed=frozenset(site.lock.files), allow_code=allow_code)
+    for change in list(headless.disarm(copy)):
+        path = into / change.path
+        if isinstance(change, Omit) and change.key:
+            _omit_key(path, change)
+            continue
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+        if not isinstance(change, Omit):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(change.text, encoding="utf-8")
+
+
+def _harness_files(subject: Subject) -> Iterator[str]:
+    files = subject.delivery.files
+    yield from (MANAGED, CONFIG, LOCK)
+    for plugin in subject.site.plugins:
+        harness = plugin.harness
+        yield from filter(None, (harness.folder, *harness.root_files))
+        for path in harness.instructions(files):
+            yield from (path, *files.imports(path))
+    yield from subject.site.lock.documents
+
+
+class _Copier:
+    """A link within the project stays a link, and brings its target. One that leads out is left behind."""
+
+    def __init__(self, root: Path, into: Path) -> None:
+        self.root = root
+        self.into = into
+        self.seen: set[Path] = set()
+
+    def copy(self, name: str | Path) -> None:
+        source, copy = self.root / name, self.into / name
+        real = Path(os.path.realpath(source))
+        if (
+            source in self.seen
+            or not source.exists()
+            or real == self.root
+            or not real.is_relative_to(self.root)
+        ):
+            return
+        self.seen.add(source)
+        if link := next(
+            (
+                path
+                for path in reversed(source.parents)
+                if path.is_relative_to(self.root) and path.is_symlink()
+            ),
+            None,
+        ):
+            self.copy(link.relative_to(self.root))
+            return
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink():
+            copy.symlink_to(os.path.relpath(real, source.parent), real.is_dir())
+            self.copy(real.relative_to(self.root))
+        elif source.is_dir():
+            copy.mkdir(exist_ok=True)
+            for child in sorted(set(os.listdir(source)) - _LEFT_BEHIND):
+                self.copy(Path(name, child))
+        elif source.is_file():
+            shutil.copy(source, copy)
+            copy.chmod(copy.stat().st_mode | 0o200)
+
+
+def _drop_commands(index: Path) -> None:
+    """Without its gates and hooks, the engine starts no process."""
+    with suppress(FileNotFoundError):
+        lines = index.read_text("utf-8").split("\n")
+        for section in ("gates", "hooks"):
+            label = f'"{section}":'
+            lines = [
+                f"{label}[]{',' * line.rstrip().endswith(',')}" if line.startswith(label) else line
+                for line in lines
+            ]
+        index.write_text("\n".join(lines), "utf-8")
+
+
+def _omit_key(path: Path, omit: Omit) -> None:
+    if not path.is_file():
+        return
+    try:
+        editor, address = open_editor(omit.path, read(path.resolve())), Address(omit.key)
+        value = editor.get(address)
+        if value is not MISSING:
+            editor.remove(address)
+            if ours := _engine_hooks(value):
+                editor.put(address, ours)
+            path.write_bytes((editor.bom + editor.text).encode())
+    except Unreadable as error:
+        cause = f"{error}; so what it would start is unknown"
+        raise SkillkitError(Problem(cause, omit.path, error.line)) from None
+
+
+def _engine_hooks(value: Any) -> dict[str, list[Any]]:
+    """Of a table of hooks by event, the entries that run nothing but the engine."""
+
+    def is_ours(entry: Any) -> bool:
+        handlers: Iterable[Any] = entry.get("hooks", [entry]) if isinstance(entry, dict) else [entry]
+        return all(Runtime.marker in json.dumps(handler, default=str) for handler in handlers)
+
+    events = value.items() if isinstance(value, dict) else ()
+    kept = {event: list(filter(is_ours, entries)) for event, entries in events if isinstance(entries, list)}
+    return {event: entries for event, entries in kept.items() if entries}

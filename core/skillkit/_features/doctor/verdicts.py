@@ -1,0 +1,118 @@
+"""From what the model received to a verdict on each item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from skillkit._features.doctor.traces import Trace, Tracer, occurrences, plain
+from skillkit._model.headless import Headless
+from skillkit._model.items import Agent, Command, Item, Rule, Skill
+
+State = Literal["once", "missing", "twice", "cut", "early", "hidden", "exposed", "untried"]
+FAULTS = ("missing", "twice", "early", "exposed")
+ROWS = (
+    "own instructions",
+    "universal rules",
+    "on-request rules",
+    "scoped rules",
+    "inventories",
+    "skills",
+    "hidden skills",
+    "agents",
+    "commands",
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: str
+    item: str
+    state: State
+    cause: str = ""
+    passage: str = ""
+    """The text that was looked for."""
+
+
+def row_of(item: Item) -> str:
+    if isinstance(item, Rule) and item.is_inventory:
+        return "inventories"
+    if isinstance(item, Rule):
+        return "scoped rules" if item.globs else "on-request rules" if item.on_request else "universal rules"
+    return "hidden skills" if isinstance(item, Skill) and item.hidden else f"{item.kind}s"
+
+
+def expected_text(item: Item) -> str:
+    """What of an item the model should get without asking."""
+    is_inlined = isinstance(item, Command) or (isinstance(item, Rule) and not item.on_request)
+    is_inventory = isinstance(item, Rule) and item.is_inventory
+    return item.body if is_inlined or is_inventory else " ".join(item.description.split()) or item.name
+
+
+class Judge:
+    """`first` is the first request, and `last` the one after every read and write."""
+
+    def __init__(self, tracer: Tracer, headless: Headless, first: str, last: str) -> None:
+        self.tracer = tracer
+        self.first, self.last = plain(first), plain(last)
+        self.listing = headless.listed_skills(first)
+
+    def text(self, kind: str, id: str, text: str, received: str | None = None) -> Verdict:
+        if not (trace := self.tracer.trace(text)):
+            return Verdict(kind, id, "untried", "it has no words to look for")
+        return Verdict(
+            kind, id, _state(trace, self.first if received is None else received), passage=trace.head
+        )
+
+    def item(self, item: Item) -> Verdict:
+        if isinstance(item, Skill):
+            return self._skill(item)
+        if isinstance(item, Rule) and item.is_inventory:
+            return self._inventory(item)
+        if isinstance(item, Rule) and item.globs:
+            return self._scoped_rule(item)
+        verdict = self.text(row_of(item), item.id, expected_text(item))
+        if isinstance(item, Agent) and verdict.state == "missing" and verdict.passage[:60] in self.first:
+            return Verdict(verdict.kind, item.id, "cut", "its description is shortened")
+        return verdict
+
+    def _scoped_rule(self, rule: Rule) -> Verdict:
+        verdict = self.text("scoped rules", rule.id, rule.body, self.last)
+        if verdict.state == "missing" and f"/{rule.name}.md applies to" in self.last:
+            return Verdict(
+                verdict.kind, rule.id, "cut", "too long for a hook, so the model is told to read it"
+            )
+        trace = self.tracer.trace(rule.body)
+        if verdict.state == "once" and trace and trace.head_twins == 1 and trace.count(self.first):
+            return Verdict(
+                verdict.kind, rule.id, "early", "it is sent before any file is touched", trace.head
+            )
+        return verdict
+
+    def _inventory(self, inventory: Rule) -> Verdict:
+        trace = self.tracer.trace(inventory.body)
+        if not trace or trace.head_twins > 1:
+            return Verdict("inventories", inventory.id, "untried", "it has no words of its own to look for")
+        state: State = "exposed" if trace.count(self.last) else "hidden"
+        return Verdict("inventories", inventory.id, state, passage=trace.head)
+
+    def _skill(self, skill: Skill) -> Verdict:
+        description = plain(skill.description)
+        if self.listing is None:
+            entries: Sequence[str] = [description] * occurrences(description, self.first)
+        else:
+            entries = [plain(text) for name, text in self.listing if name.rpartition(":")[2] == skill.name]
+        state: State
+        if skill.hidden:
+            state = "exposed" if entries else "hidden"
+        elif len(entries) != 1:
+            state = "twice" if entries else "missing"
+        else:
+            state = "once" if description in entries[0] else "cut"
+        return Verdict(row_of(skill), skill.id, state, passage=description)
+
+
+def _state(trace: Trace, received: str) -> State:
+    copies = trace.count(received)
+    if copies == 1:
+        return "cut" if trace.is_cut(received) else "once"
+    return "twice" if copies else "missing"

@@ -1,0 +1,102 @@
+"""Before and after, on the cases that two runs share. Cases are matched by their words."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from skillkit._features.eval.metrics import Measure, QueryFigures, TaskFigures, TriggerFigures, of_queries
+from skillkit._features.eval.statistics import Estimate, mean, sign_test
+
+
+class Change(Struct, kw_only=True):
+    """A query's load rate, or an assertion's pass rate with skills."""
+
+    skill: str
+    case: str
+    before: float
+    after: float
+    better: bool
+
+
+class Shift(Struct, kw_only=True):
+    before: float
+    after: float
+    difference: Estimate
+
+
+class TriggerComparison(Struct, kw_only=True):
+    shared: int
+    changes: list[Change]
+    before: TriggerFigures
+    after: TriggerFigures
+    p_value: float
+
+
+class OutputComparison(Struct, kw_only=True):
+    """Of the answers with skills."""
+
+    shared: int
+    changes: list[Change]
+    pass_rate: Shift | None
+    tokens: Shift | None
+    seconds: Shift | None
+
+
+def compare_queries(before: Sequence[QueryFigures], after: Sequence[QueryFigures]) -> TriggerComparison:
+    earlier = {(query.skill, query.query, query.should_trigger): query for query in before}
+    pairs = [(old, new) for new in after if (old := earlier.get((new.skill, new.query, new.should_trigger)))]
+    changes = [
+        Change(skill=new.skill, case=new.query, before=old.rate, after=new.rate, better=new.correct)
+        for old, new in pairs
+        if old.correct != new.correct
+    ]
+    better = sum(change.better for change in changes)
+    return TriggerComparison(
+        shared=len(pairs),
+        changes=changes,
+        before=of_queries([old for old, _ in pairs]),
+        after=of_queries([new for _, new in pairs]),
+        p_value=sign_test(better, len(changes) - better),
+    )
+
+
+def compare_tasks(before: Sequence[TaskFigures], after: Sequence[TaskFigures]) -> OutputComparison:
+    earlier = {(task.skill, task.id, task.prompt): task for task in before}
+    pairs = [(old, new) for new in after if (old := earlier.get((new.skill, new.id, new.prompt)))]
+    changes: list[Change] = []
+    pass_rates = []
+    for old, new in pairs:
+        was = {assertion.text: assertion.with_skills for assertion in old.assertions}
+        if now := {a.text: a.with_skills for a in new.assertions if a.text in was}:
+            pass_rates.append((fmean(was[text] for text in now), fmean(now.values())))
+        changes += (
+            Change(
+                skill=new.skill,
+                case=f"{new.id}: {text}",
+                before=was[text],
+                after=rate,
+                better=rate > was[text],
+            )
+            for text, rate in now.items()
+            if rate != was[text]
+        )
+
+    def shift(measure: Measure) -> Shift | None:
+        known = ((old, new) for old, new in pairs if old.has(measure) and new.has(measure))
+        return _shift([(old.average(measure, "with"), new.average(measure, "with")) for old, new in known])
+
+    return OutputComparison(
+        shared=len(pairs),
+        changes=changes,
+        pass_rate=_shift(pass_rates, bound=1),
+        tokens=shift(lambda answer: answer.tokens),
+        seconds=shift(lambda answer: answer.seconds),
+    )
+
+
+def _shift(pairs: Sequence[tuple[float, float]], bound: float = float("inf")) -> Shift | None:
+    if not (difference := mean([after - before for before, after in pairs], bound)):
+        return None
+    before, after = map(fmean, zip(*pairs, strict=True))
+    return Shift(before=before, after=after, difference=difference)

@@ -1,0 +1,62 @@
+"""The corpus that is measured, and the private copy of its skills."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._base.paths import CONFIG, MANIFEST, SKILLS
+from skillkit._disk.owned import Owned
+from skillkit._disk.tree import Tree
+from skillkit._model.artifacts import File
+from skillkit._model.corpus import Selection
+from skillkit._plugins.registry import Plugin
+from skillkit._project.api import load
+from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
+from skillkit._render.context import RenderContext
+from skillkit._render.user_files import UserFiles
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A corpus, or else a project, whose selection then stands for one."""
+
+    root: Path
+    selection: Selection
+
+    @classmethod
+    def at(cls, root: Path) -> "Measured":
+        if not root.is_dir():
+            raise UsageError(Problem("no such folder", str(root)))
+        try:
+            if (root / CONFIG).exists() and not (root / MANIFEST).exists():
+                return cls(root, load(project=root, user_layer=False))
+            return cls(root, load(root, user_layer=False))
+        except SkillkitError as error:
+            raise type(error)(*error.problems) from None  # Its remedy speaks of `install`.
+
+    def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
+        """The skills as an install writes them, under `folder`, with the items that they link to."""
+        tree = Tree(self.root)
+        delivery = RenderContext(self.selection, [plugin], "project", tree, UserFiles(tree, Owned(tree, [])))
+        skills = self.selection.skills
+        linked = {delivery.home(item) for skill in skills for item in delivery.links.targets(skill)}
+        return [
+            *(file for file in delivery.plain_copies() if file.path in linked),
+            *(
+                replace(file, path=folder + file.path.removeprefix(SKILLS))
+                for file in delivery.skill_files
+                if not _gives_answers_away(file)
+            ),
+        ]
+
+
+def _gives_answers_away(file: File) -> bool:
+    _skill, top, *_ = file.path.removeprefix(f"{SKILLS}/").split("/")
+    return top.lower() in (IN_SKILL, EVALUATIONS)
+
+
+def digest(files: Iterable[File]) -> str:
+    marks = sorted((file.path, hashlib.sha256(file.data).hexdigest()) for file in files)
+    return hashlib.sha256(repr(marks).encode()).hexdigest()[:16]

@@ -1,0 +1,145 @@
+"""A run's folder: its manifest, its lock, and records that survive being killed at any moment."""
+
+import hashlib
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
+from skillkit._base.text import decode_text
+from skillkit._features.eval.records import Failure, Grade, Manifest, Record, Result
+from skillkit._formats.schema import load_json
+
+MANIFEST = "run.json"
+_LOCK = "lock"
+_IGNORE = ".gitignore"
+_UNFINISHED = f"{MANIFEST}.new"
+
+R = TypeVar("R", bound=Record)
+
+
+class Journal(Generic[R]):
+    """A JSON Lines file. A record counts once its line has ended."""
+
+    def __init__(self, path: Path, schema: type[R]) -> None:
+        self.path = path
+        self._schema = schema
+
+    def read(self) -> dict[str, R]:
+        *lines, _torn = self._bytes().split(b"\n")
+        records = (self._decode(line, number) for number, line in enumerate(lines, 1) if line.strip())
+        return {record.key: record for record in records}
+
+    def drop_torn_line(self) -> None:
+        if (data := self._bytes()) and not data.endswith(b"\n"):
+            os.truncate(self.path, data.rfind(b"\n") + 1)
+
+    def add(self, record: R) -> None:
+        with self.path.open("ab") as file:
+            file.write(msgspec.json.encode(record) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _bytes(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
+
+    def _decode(self, line: bytes, number: int) -> R:
+        try:
+            return msgspec.json.decode(line, type=self._schema)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise SkillkitError(
+                Problem(f"is damaged: {error}", str(self.path), number),
+                remedy="Delete that line, and resume the run to redo it.",
+            ) from None
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.results = Journal(self.path / "results.jsonl", Result)
+        self.grades = Journal(self.path / "grades.jsonl", Grade)
+        self.failures = Journal(self.path / "failures.jsonl", Failure)
+
+    @property
+    def tag(self) -> str:
+        """Marks its temporary folders, and tells the model nothing."""
+        return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:10]
+
+    def current_grades(self) -> dict[str, Grade]:
+        """An answer that was redone has lost its grade."""
+        digests = {key: result.answer_digest for key, result in self.results.read().items()}
+        return {
+            key: grade for key, grade in self.grades.read().items() if grade.answer_digest == digests.get(key)
+        }
+
+    def transcript(self, key: str) -> Path:
+        return self.path / "transcripts" / f"{key}.jsonl"
+
+    def manifest(self) -> Manifest:
+        path = self.path / MANIFEST
+        if not path.is_file():
+            raise UsageError(Problem(f"is not an evaluation run: it has no {MANIFEST}", str(self.path)))
+        try:
+            return load_json(decode_text(path.read_bytes()), Manifest)
+        except Unreadable as error:
+            raise SkillkitError(error.at(path)) from None
+
+    def saved(self) -> Manifest | None:
+        """The run to resume, or None for a folder in which one can begin."""
+        is_unused = not self.path.exists() or (
+            self.path.is_dir() and set(os.listdir(self.path)) <= {_LOCK, _IGNORE, _UNFINISHED}
+        )
+        return None if is_unused else self.manifest()
+
+    def begin(self, manifest: Manifest) -> None:
+        if not (self.path / _IGNORE).exists():
+            (self.path / _IGNORE).write_bytes(b"*\n")
+        (self.path / _UNFINISHED).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        (self.path / _UNFINISHED).replace(self.path / MANIFEST)
+
+    def require_free(self) -> None:
+        if (self.path / _LOCK).exists():
+            raise _held(self.path / _LOCK)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A file and not the system's lock, so that it also holds on a shared drive."""
+        lock = self.path / _LOCK
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            file = lock.open("x", encoding="utf-8")
+        except FileExistsError:
+            raise _held(lock) from None
+        try:
+            with file:
+                file.write(f"{os.getpid()} {socket.gethostname()}\n")
+            for journal in (self.results, self.grades, self.failures):
+                journal.drop_torn_line()
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
+
+
+def _held(lock: Path) -> SkillkitError:
+    process, _, host = lock.read_text("utf-8", "replace").strip().partition(" ")
+    if host == socket.gethostname() and process.isdecimal() and _has_ended(int(process)):
+        cause = f"is stale: process {process} held this run, and has ended"
+        return SkillkitError(Problem(cause, str(lock)), remedy="Delete that file, and repeat the command.")
+    cause = f"process {process or '?'} on {host or '?'} holds this run"
+    remedy = "Wait for it. If it is no longer running, delete that file and repeat the command."
+    return SkillkitError(Problem(cause, str(lock)), remedy=remedy)
+
+
+def _has_ended(process: int) -> bool:
+    if sys.platform != "win32":  # There, signal 0 is Ctrl-C.
+        try:
+            os.kill(process, 0)
+        except (OSError, OverflowError) as error:
+            return not isinstance(error, PermissionError)
+    return False

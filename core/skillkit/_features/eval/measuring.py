@@ -1,0 +1,195 @@
+"""A trigger or outputs run: from the options to its manifest and its calls."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import structs
+
+from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._base.paths import SKILLS
+from skillkit._base.text import some
+from skillkit._features.doctor.programs import find_program
+from skillkit._features.eval import isolation, preflight
+from skillkit._features.eval.choose import choose
+from skillkit._features.eval.corpus import Measured, digest
+from skillkit._features.eval.folder import RunFolder
+from skillkit._features.eval.pool import Batch
+from skillkit._features.eval.records import Call, Kind, Manifest, Result, Scope, Target
+from skillkit._features.eval.runner import Ask, Bench, Driver, only_harness
+from skillkit._formats.schema import FORMAT
+from skillkit._model.artifacts import File
+from skillkit._model.items import Skill
+from skillkit._plugins.registry import Plugins
+from skillkit._read.evaluations import (
+    EVALUATIONS,
+    TASKS_FILE,
+    TRIGGER_FILE,
+    Case,
+    Query,
+    Task,
+    read_evaluations,
+)
+
+_DEFAULT_RUNS = {"trigger": 3, "outputs": 1}
+_READ_ONLY = "You cannot change files here, so put your whole result in your final message."
+
+Options = TypeVar("Options", Target, Scope)
+
+
+def with_options(saved: Options, given: Mapping[str, Any]) -> Options:
+    """An option that is left out keeps its saved value."""
+    return structs.replace(
+        saved, **{n: given[n] for n in saved.__struct_fields__ if given.get(n) is not None}
+    )
+
+
+def changed_options(before: Options, after: Options) -> Iterator[str]:
+    def show(value: object) -> str:
+        return (",".join(value) if isinstance(value, tuple) else str(value or "")) or "not set"
+
+    for name in before.__struct_fields__:
+        if (old := getattr(before, name)) != (new := getattr(after, name)):
+            yield f"--{name.replace('_', '-')} was {show(old)} and is {show(new)}"
+
+
+def differences(before: Manifest, after: Manifest) -> list[str]:
+    """Why the results of the two cannot be mixed."""
+    if before.kind != after.kind:
+        return [f"it was `eval {before.kind}` and is `eval {after.kind}`"]
+    found = [*changed_options(before.target, after.target), *changed_options(before.scope, after.scope)]
+    if not found and (before.cases, before.inputs_digest) != (after.cases, after.inputs_digest):
+        found.append("the evaluations have changed")
+    if before.target.harness == after.target.harness and before.corpus_digest != after.corpus_digest:
+        found.append("the corpus's skills have changed")
+    return found
+
+
+@dataclass(frozen=True)
+class Measurement:
+    folder: RunFolder
+    manifest: Manifest
+    bench: Bench
+    skills: Sequence[Skill]
+    skill_files: Sequence[File]
+    inputs: Mapping[Task, Sequence[File]]
+
+    @classmethod
+    def plan(
+        cls,
+        kind: Kind,
+        root: Path,
+        folder: RunFolder,
+        given: Mapping[str, Any],
+        plugins: Plugins,
+        timeout: float,
+    ) -> "Measurement":
+        saved = folder.saved()
+        if saved and saved.kind != kind:
+            raise SkillkitError(Problem(f"is a run of `eval {saved.kind}`", str(folder.path)))
+        corpus = Measured.at(root)
+        scope = with_options(saved.scope if saved else Scope(runs=_DEFAULT_RUNS[kind]), given)
+        cases, inputs = _cases(kind, corpus, scope)
+        target = saved.target if saved else Target(harness=given.get("harness") or only_harness(plugins))
+        target = with_options(target, given)
+        driver = Driver.named(plugins, target.harness)
+        if not (saved or target.model or target.base_url):
+            target = structs.replace(target, model=driver.login().model)
+        _require_possible(driver, target, inputs)
+        isolation.require_neutral_ground(root)
+
+        skills = corpus.selection.skills
+        skill_files = corpus.private_copy(driver.plugin, driver.evaluator.skills_folder)
+        manifest = Manifest(
+            format=FORMAT,
+            kind=kind,
+            target=target,
+            scope=scope,
+            harness_version=find_program(driver.plugin).version,
+            corpus=str(root),
+            corpus_digest=digest(skill_files),
+            inputs_digest=digest(file for files in inputs.values() for file in files),
+            descriptions={s.name: s.description for s in skills if any(c.skill == s.name for c in cases)},
+            cases=cases,
+        )
+        bench = Bench.of(driver, target, timeout, folder.tag, [s.name for s in skills if s.hidden])
+        measurement = cls(folder, manifest, bench, skills, skill_files, inputs)
+        measurement.require_unchanged()
+        return measurement
+
+    def require_unchanged(self) -> None:
+        if (saved := self.folder.saved()) and (found := differences(saved, self.manifest)):
+            raise SkillkitError(
+                *(Problem(f"cannot be resumed: {cause}", str(self.folder.path)) for cause in found),
+                remedy="Undo that, or start a new run in another folder.",
+            )
+
+    def rehearse(self, warn: Callable[[str], None]) -> None:
+        measured = [skill for skill in self.skills if skill.name in self.manifest.descriptions]
+        if cut := preflight.check_listing(self.bench, self.skill_files, measured):
+            way_out = "; see --listing-budget" if self.bench.driver.evaluator.has_listing_budget else ""
+            warn(f"the model does not get the whole description of {some(cut)}{way_out}")
+        if self.manifest.kind == "outputs":
+            preflight.check_baseline(self.bench, self.skills)
+
+    def batch(self) -> Batch[Result]:
+        done = self.folder.results.read()
+        calls = {
+            call.key: partial(self.bench.put, call.key, self._ask(call), self.folder.transcript(call.key))
+            for call in self.manifest.calls
+            if call.key not in done
+        }
+        return Batch(self.bench, calls, self.folder.results, self.folder.failures)
+
+    def _ask(self, call: Call) -> Ask:
+        names = {skill.name for skill in self.skills}
+        if isinstance(case := call.case, Query):
+            return Ask(prompt=case.prompt, files=self.skill_files, skills=names, stop_early=True)
+        attached = [f"Input files: {', '.join(case.files)}"] if case.files else []
+        prompt = "\n\n".join([case.prompt, *attached, _READ_ONLY])
+        if call.condition == "without":
+            return Ask(prompt=prompt, files=self.inputs[case])
+        return Ask(prompt=prompt, files=[*self.skill_files, *self.inputs[case]], skills=names)
+
+
+def _cases(kind: Kind, corpus: Measured, scope: Scope) -> tuple[tuple[Case, ...], dict[Task, list[File]]]:
+    named = {corpus.selection.get("skill", name).name for name in scope.skill}
+    if hidden := [skill.name for skill in corpus.selection.skills if skill.hidden and skill.name in named]:
+        raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
+    skills = [s for s in corpus.selection.skills if not s.hidden and (s.name in named or not named)]
+    file = TRIGGER_FILE if kind == "trigger" else TASKS_FILE
+    found = read_evaluations(corpus.root, skills, [file])
+    if found.problems:
+        raise SkillkitError(*found.problems)
+    written: list[Case] = [*found.queries, *found.tasks]
+    if (lacking := sorted(named - {case.skill for case in written})) or not written:
+        raise UsageError(
+            f"there is no {file} for {some(lacking) or f'any listed skill in {corpus.root}'}",
+            remedy=f"Write {EVALUATIONS}/skills/{lacking[0] if lacking else 'NAME'}/{file}.",
+        )
+    if not (cases := tuple(choose(written, scope))):
+        raise UsageError(f"the {scope.split} split is empty; it needs more queries")
+    return cases, {
+        task: [File(name, path.read_bytes()) for name, path in found.inputs[task].items()]
+        for task in cases
+        if isinstance(task, Task)
+    }
+
+
+def _require_possible(driver: Driver, target: Target, inputs: Mapping[Task, Sequence[File]]) -> None:
+    if target.base_url and not target.model:
+        raise UsageError("--base-url needs --model, the name under which that server knows its model")
+    if target.listing_budget and not driver.evaluator.has_listing_budget:
+        raise UsageError(
+            f"{target.harness} lists every skill in full, so --listing-budget would change nothing"
+        )
+    reserved = (f"{driver.plugin.harness.folder}/", f"{SKILLS}/", ".git/")
+    for task in inputs:
+        if settings := [name for name in task.files if name.lower().startswith(reserved)]:
+            raise UsageError(
+                f"task {task.id} of {task.skill} has the file {settings[0]}, "
+                f"which could configure {target.harness}",
+                remedy="Move it to another folder.",
+            )

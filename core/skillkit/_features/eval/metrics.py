@@ -1,0 +1,183 @@
+"""What a run shows. These structures are the JSON report."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from skillkit._features.eval.records import CONDITIONS, Condition, Verdict
+from skillkit._features.eval.shards import Gathered
+from skillkit._features.eval.statistics import Estimate, mean, proportion
+from skillkit._read.evaluations import Query, Task
+
+THRESHOLD = 0.5
+
+
+class QueryFigures(Struct, kw_only=True):
+    skill: str
+    query: str
+    note: str
+    should_trigger: bool
+    runs: int
+    loads: int
+    rate: float
+    triggered: bool
+    correct: bool
+    taken_by: dict[str, int]
+    """The other skills that were loaded first, and how often."""
+
+
+class TriggerFigures(Struct, kw_only=True):
+    queries: int
+    correct: int
+    precision: Estimate | None
+    recall: Estimate | None
+
+
+class Answer(Struct, kw_only=True):
+    condition: Condition
+    repeat: int
+    text: str
+    loaded: tuple[str, ...]
+    tokens: int | None
+    seconds: float
+    verdicts: tuple[Verdict, ...] | None
+
+
+Measure = Callable[[Answer], float | None]
+
+
+class AssertionFigures(Struct, kw_only=True):
+    text: str
+    with_skills: float
+    """The share of the answers that passed."""
+    without_skills: float
+    tells_apart: bool
+
+
+class TaskFigures(Struct, kw_only=True):
+    skill: str
+    id: str
+    name: str
+    prompt: str
+    expected_output: str
+    assertions: list[AssertionFigures]
+    """Empty until all its answers are graded."""
+    answers: list[Answer]
+
+    def under(self, condition: Condition) -> list[Answer]:
+        return [answer for answer in self.answers if answer.condition == condition]
+
+    def has(self, measure: Measure) -> bool:
+        return all(measure(answer) is not None for answer in self.answers)
+
+    def average(self, measure: Measure, condition: Condition) -> float:
+        return fmean(measure(answer) or 0 for answer in self.under(condition))
+
+
+class Paired(Struct, kw_only=True):
+    """Means over tasks. Each task is one pair, however often it ran."""
+
+    with_skills: float
+    without_skills: float
+    difference: Estimate
+
+
+class OutputFigures(Struct, kw_only=True):
+    tasks: int
+    loaded: Estimate | None
+    """The share of the answers with skills for which the task's own skill was loaded."""
+    pass_rate: Paired | None
+    tokens: Paired | None
+    seconds: Paired | None
+
+
+def of_query(run: Gathered, query: Query) -> QueryFigures:
+    results = [run.results[call.key] for call in run.manifest.calls_of(query)]
+    first_loads = Counter(result.loaded[0] for result in results if result.loaded)
+    loads = first_loads.pop(query.skill, 0)
+    triggered = loads / len(results) >= THRESHOLD
+    return QueryFigures(
+        skill=query.skill,
+        query=query.prompt,
+        note=query.note,
+        should_trigger=query.should_trigger,
+        runs=len(results),
+        loads=loads,
+        rate=loads / len(results),
+        triggered=triggered,
+        correct=triggered == query.should_trigger,
+        taken_by=dict(first_loads.most_common()),
+    )
+
+
+def of_queries(queries: Sequence[QueryFigures]) -> TriggerFigures:
+    """The unit is the query: repeats of one are no independent evidence."""
+    hits = sum(query.triggered and query.should_trigger for query in queries)
+    return TriggerFigures(
+        queries=len(queries),
+        correct=sum(query.correct for query in queries),
+        precision=proportion(hits, sum(query.triggered for query in queries)),
+        recall=proportion(hits, sum(query.should_trigger for query in queries)),
+    )
+
+
+def of_task(run: Gathered, task: Task) -> TaskFigures:
+    answers = [
+        Answer(
+            condition=call.condition,
+            repeat=call.repeat,
+            text=result.answer,
+            loaded=result.loaded,
+            tokens=result.tokens,
+            seconds=result.seconds,
+            verdicts=run.grades[call.key].verdicts if call.key in run.grades else None,
+        )
+        for call in run.manifest.calls_of(task)
+        for result in [run.results[call.key]]
+    ]
+
+    def assertion(index: int, text: str) -> AssertionFigures:
+        with_skills, without = (
+            fmean(a.verdicts[index].passed for a in answers if a.condition == condition and a.verdicts)
+            for condition in CONDITIONS
+        )
+        return AssertionFigures(
+            text=text, with_skills=with_skills, without_skills=without, tells_apart=with_skills != without
+        )
+
+    is_graded = all(answer.verdicts for answer in answers)
+    return TaskFigures(
+        skill=task.skill,
+        id=task.id,
+        name=task.name,
+        prompt=task.prompt,
+        expected_output=task.expected_output,
+        assertions=[assertion(index, text) for index, text in enumerate(task.assertions) if is_graded],
+        answers=answers,
+    )
+
+
+def of_tasks(tasks: Sequence[TaskFigures]) -> OutputFigures:
+    loads = [task.skill in answer.loaded for task in tasks for answer in task.under("with")]
+    return OutputFigures(
+        tasks=len(tasks),
+        loaded=Estimate(fmean(loads), None, None, len(loads)) if loads else None,
+        pass_rate=_paired(tasks, _pass_rate, bound=1),
+        tokens=_paired(tasks, lambda answer: answer.tokens),
+        seconds=_paired(tasks, lambda answer: answer.seconds),
+    )
+
+
+def _pass_rate(answer: Answer) -> float | None:
+    return fmean(verdict.passed for verdict in answer.verdicts) if answer.verdicts else None
+
+
+def _paired(tasks: Sequence[TaskFigures], measure: Measure, bound: float = float("inf")) -> Paired | None:
+    known = (task for task in tasks if task.has(measure))
+    pairs = [[task.average(measure, condition) for condition in CONDITIONS] for task in known]
+    if not (difference := mean([with_skills - without for with_skills, without in pairs], bound)):
+        return None
+    with_skills, without = map(fmean, zip(*pairs, strict=True))
+    return Paired(with_skills=with_skills, without_skills=without, difference=difference)

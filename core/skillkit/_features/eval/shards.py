@@ -1,0 +1,86 @@
+"""One run's results, gathered from the folders of its shards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.text import count
+from skillkit._features.eval.folder import MANIFEST, RunFolder
+from skillkit._features.eval.measuring import differences
+from skillkit._features.eval.records import Grade, Manifest, Result
+from skillkit._read.evaluations import Case
+
+
+@dataclass(frozen=True)
+class Gathered:
+    manifest: Manifest
+    folders: Sequence[Path]
+    results: dict[str, Result]
+    grades: dict[str, Grade]
+    gaps: list[str]
+    """What the run lacks."""
+
+    @property
+    def finished(self) -> list[Case]:
+        """A case that lacks a call is left out whole, since the calls that fail are no fair sample."""
+        manifest = self.manifest
+        return [
+            case for case in manifest.cases if all(c.key in self.results for c in manifest.calls_of(case))
+        ]
+
+
+def gather(paths: Sequence[Path], *, every_shard: bool = True) -> Gathered:
+    """Each path is a run's folder, or a folder of them."""
+    folders = [RunFolder(path) for path in dict.fromkeys(run for path in paths for run in _runs_in(path))]
+    first = folders[0].manifest()
+    shards: dict[int, RunFolder] = {}
+    results: dict[str, Result] = {}
+    grades: dict[str, Grade] = {}
+    gaps = []
+    for folder in folders:
+        manifest = folder.manifest()
+        index, _ = manifest.scope.shard_numbers
+        causes = differences(first, _like(first, manifest))
+        if causes or index in shards:
+            cause = "; ".join(causes) or f"both are shard {manifest.scope.shard}"
+            raise SkillkitError(
+                Problem(
+                    f"is not another shard of {shards.get(index, folders[0]).path}: {cause}", str(folder.path)
+                ),
+                remedy="Name the folders of one run. To compare two runs, use --against.",
+            )
+        shards[index] = folder
+        results |= folder.results.read()
+        grades |= folder.current_grades()
+        if lacking := sum(call.key not in results for call in manifest.calls):
+            gaps.append(f"{folder.path} lacks {lacking:,} of {count(len(manifest.calls), 'call')}")
+    _, total = first.scope.shard_numbers
+    gaps += [f"shard {n}/{total} is missing" for n in range(1, total + 1) if every_shard and n not in shards]
+    if grades and (ungraded := len(results.keys() - grades.keys())):
+        gaps.append(f"{ungraded:,} of {count(len(results), 'answer')} are not graded")
+    if (
+        len({(grade.grader.harness, grade.grader.model, grade.grader.thinking) for grade in grades.values()})
+        > 1
+    ):
+        raise SkillkitError(
+            "the shards had different graders", remedy="Grade them all with the same options."
+        )
+    return Gathered(first, [folder.path for folder in folders], results, grades, gaps)
+
+
+def _runs_in(path: Path) -> list[Path]:
+    inner = [] if (path / MANIFEST).exists() else sorted(file.parent for file in path.glob(f"*/{MANIFEST}"))
+    return [run.resolve() for run in inner or [path]]
+
+
+def _like(first: Manifest, other: Manifest) -> Manifest:
+    """Shards may differ in their number, and in the address at which each job found the model."""
+    is_same_cut = other.scope.shard_numbers[1] == first.scope.shard_numbers[1]
+    return structs.replace(
+        other,
+        scope=structs.replace(other.scope, shard=first.scope.shard) if is_same_cut else other.scope,
+        target=structs.replace(other.target, base_url=first.target.base_url),
+    )

@@ -1,0 +1,124 @@
+"""The files of a corpus as they are written, beside what the reader made of them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from skillkit._base.errors import Unreadable
+from skillkit._base.text import decode_text
+from skillkit._features.lint.findings import Edit, Finding
+from skillkit._features.lint.outline import Outline
+from skillkit._model.items import Item, Kind, Skill
+from skillkit._read import frontmatter
+
+VERIFICATION = "verification.json"
+_FOR_TOOLS = re.compile(
+    rf"evals/.*|{re.escape(VERIFICATION)}|agents/[^/]+\.yaml|(?:.*/)?\.[^/].*"
+    r"|(?i:licen[cs]e|notice|copying)(?:\.[a-z]+)?"
+)
+_OF_THE_REPOSITORY = re.compile(r"(?i:readme|changelog|contributing)(?:\.[a-z.-]+)?")
+_OUTPUT_FOLDERS = ("assets/", "templates/")
+
+
+@dataclass
+class Document:
+    """A Markdown file."""
+
+    path: Path
+    data: bytes
+
+    @cached_property
+    def text(self) -> str:
+        return decode_text(self.data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+    @cached_property
+    def body_line(self) -> int:
+        """The first line after the frontmatter."""
+        with suppress(Unreadable):
+            return self.text.count("\n", 0, frontmatter.split(self.text)[2]) + 1
+        return 1
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline("\n".join(self.lines[self.body_line - 1 :]), self.body_line)
+
+    def finding(self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None) -> Finding:
+        return Finding(code, self.path, line, message, remedy, edit)
+
+
+@dataclass
+class ItemDocument(Document):
+    kind: Kind
+    name: str
+    page: frontmatter.Page
+    item: Item | None
+    """None if the reader refused it."""
+    is_root: bool = False
+    """A skill that is the whole corpus."""
+
+    @property
+    def id(self) -> str:
+        return self.item.id if self.item else f"{self.kind}/{self.name}"
+
+    def value(self, key: str) -> Any:
+        return self.page.fields.get(self._spelling(key))
+
+    def line_of(self, key: str, holding: str = "") -> int:
+        """The line of a key, or the line of its value that is `holding` some text."""
+        start = self.page.lines.get(self._spelling(key), 1)
+        end = min((line for line in self.page.lines.values() if line > start), default=self.body_line)
+        value = enumerate(self.lines[start - 1 : end - 1], start)
+        return next((line for line, text in value if holding in text), start)
+
+    @cached_property
+    def description(self) -> str:
+        with suppress(Unreadable):
+            return replace(self.page, fields=dict(self.page.fields)).text("description")
+        return ""
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """Those of a skill's other files that are meant for the model."""
+        files = self.item.files if isinstance(self.item, Skill) else ()
+        return {
+            file.path: file.data
+            for file in files
+            if not (
+                _FOR_TOOLS.fullmatch(file.path) or (self.is_root and _OF_THE_REPOSITORY.fullmatch(file.path))
+            )
+        }
+
+    @cached_property
+    def references(self) -> list[Document]:
+        """The Markdown files that are there to be read, and not to be copied into some output."""
+        return [
+            Document(self.path.parent / name, data)
+            for name, data in self.files.items()
+            if name.lower().endswith(".md") and not name.startswith(_OUTPUT_FOLDERS)
+        ]
+
+    def texts(self) -> Iterator[Document]:
+        """This file, and the references that can be read."""
+        yield self
+        for reference in self.references:
+            if not is_unreadable(reference):
+                yield reference
+
+    def _spelling(self, key: str) -> str:
+        return next((k for k in self.page.fields if frontmatter.fold(k) == frontmatter.fold(key)), key)
+
+
+def is_unreadable(document: Document) -> Unreadable | None:
+    try:
+        decode_text(document.data)
+    except Unreadable as error:
+        return error
+    return None

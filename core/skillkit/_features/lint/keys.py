@@ -1,0 +1,74 @@
+"""The frontmatter keys that mean something, in the spelling that harnesses expect."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from skillkit._base.errors import suggestion
+from skillkit._features.lint.documents import ItemDocument
+from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.subject import Subject
+from skillkit._model.items import Kind
+from skillkit._plugins.registry import harness_extras
+from skillkit._read.frontmatter import fold
+
+PORTABLE = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+GLOB_KEYS = ("paths", "applyTo", "globs")
+FLAG_KEYS = ("template", "disable-model-invocation", "alwaysApply", "readonly")
+_COMMON = ("name", "description", "languages", "template", "harnesses")
+_KEYS: dict[Kind, tuple[str, ...]] = {
+    "skill": (*PORTABLE, *_COMMON, "disable-model-invocation"),
+    "rule": (*_COMMON, *GLOB_KEYS, "alwaysApply", "kind", "summary", "triggers"),
+    "agent": (*_COMMON, "tools", "disallowedTools", "readonly", "permission", "model", "skills", "mode"),
+    "command": (*_COMMON, "argument-hint", "model", "allowed-tools", "agent", "mode"),
+}
+
+
+def proper_spelling(kind: Kind, key: str) -> str | None:
+    return next((known for known in _KEYS[kind] if fold(known) == fold(key)), None)
+
+
+def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+    keys = _skill_keys if document.kind == "skill" else _other_keys
+    yield from keys(document)
+    overrides = document.item.overrides if document.item else {}
+    known = {*subject.plugins.loaded, *harness_extras()} if overrides else set()
+    for name in overrides.keys() - known:
+        message = f"'{name}' under `harnesses` is no harness{suggestion(name, known)}"
+        line = document.line_of("harnesses", name)
+        yield document.finding("unknown-key", line, message, "Correct the name, or install its plugin.")
+
+
+def _skill_keys(document: ItemDocument) -> Iterator[Finding]:
+    for key, line in document.page.lines.items():
+        known = proper_spelling("skill", key)
+        if fold(key) in ("paths", "globs"):
+            effect = "hides the skill from Claude until a matching file is touched"
+            message = f"`{key}` {effect if fold(key) == 'paths' else 'has no effect in a skill'}"
+            remedy = "Put the globs in `metadata`, as `hint-paths`."
+            yield document.finding("skill-paths", line, message, remedy)
+        elif not known:
+            remedy = (
+                _did_you_mean("skill", key)
+                or "Move it under `metadata`, or under its harness in `harnesses`."
+            )
+            yield document.finding("skill-key", line, f"`{key}` is not a portable key", remedy)
+        elif known not in PORTABLE:
+            message = f"skillkit translates `{known}`, but the Agent Skills validator rejects it"
+            remedy = "If the skill is only ever installed by skillkit, ignore this code in corpus.toml."
+            yield document.finding("skill-extension", line, message, remedy)
+
+
+def _other_keys(document: ItemDocument) -> Iterator[Finding]:
+    """An agent or a command may have any harness's own keys, so there only a near miss is reported."""
+    for key, line in document.page.lines.items():
+        if not proper_spelling(document.kind, key):
+            guess = _did_you_mean(document.kind, key)
+            if guess or document.kind == "rule":
+                message = f"`{key}` means nothing to skillkit in this {document.kind}"
+                remedy = guess or "Remove it, or move it under its harness in `harnesses`."
+                yield document.finding("unknown-key", line, message, remedy)
+
+
+def _did_you_mean(kind: Kind, key: str) -> str:
+    close = get_close_matches(key, _KEYS[kind], n=1, cutoff=0.8)
+    return f"Did you mean `{close[0]}`?" if close else ""

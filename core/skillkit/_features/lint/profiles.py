@@ -1,0 +1,56 @@
+"""Profiles that name what is not there, or that hold more skills than a harness can list."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillkit._disk.owned import Owned
+from skillkit._disk.tree import Tree
+from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.subject import Subject
+from skillkit._model.corpus import Selection
+from skillkit._render.budget import budget
+from skillkit._render.context import RenderContext
+from skillkit._render.user_files import UserFiles
+from skillkit._select import profiles
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    mistakes = list(profiles.mistakes(subject.corpus))
+    for mistake in mistakes:
+        message, cycle, remedy = mistake.message.partition("; remove")
+        names = re.findall(r"'([^']+)'", message.partition("; ")[0]) or message.split()[-1:]
+        needles = [f"profiles.{names[0]}", *(f'"{name}"' for name in names[1:])]
+        if message.startswith("default_profiles"):
+            needles = ["default_profiles", names[0]]
+        remedy = f"Remove{remedy}." if cycle else "Correct the name, or remove it."
+        yield subject.in_manifest("profile", needles, message, remedy)
+    if not mistakes and subject.has_settings:
+        with tempfile.TemporaryDirectory() as empty:  # a project with every harness's default settings
+            yield from _budgets(subject, Tree(Path(empty)))
+
+
+def _budgets(subject: Subject, tree: Tree) -> Iterator[Finding]:
+    corpus, plugins = subject.corpus, list(subject.plugins)
+    seen = set()
+    for name in (*corpus.manifest.profiles, ""):
+        chosen = profiles.choose(corpus, [name] if name else [], ())
+        if (ids := frozenset(chosen)) in seen:
+            continue
+        seen.add(ids)
+        selection = Selection(items=tuple(item for item in corpus.items if item.id in ids))
+        delivery = RenderContext(selection, plugins, "project", tree, UserFiles(tree, Owned(tree, []), ()))
+        listings = {plugin.harness.title: budget(delivery, plugin.name).listing for plugin in plugins}
+        over = [
+            f"{title} ({listing.size:,} characters, room for {listing.budget:,})"
+            for title, listing in listings.items()
+            if listing.budget and listing.size > listing.budget
+        ]
+        if over:
+            what = f"the profile '{name}'" if name else "the default selection"
+            message = f"{what} is over the skill listing budget of {' and '.join(over)}"
+            remedy = "Shorten the descriptions, or divide the skills among profiles."
+            yield subject.in_manifest(
+                "listing-budget", [f"profiles.{name}" if name else "default_profiles"], message, remedy
+            )

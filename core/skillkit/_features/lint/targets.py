@@ -1,0 +1,40 @@
+"""Which corpora a run of lint is about."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillkit._base.errors import Problem, UsageError
+from skillkit._plugins.registry import Plugins
+from skillkit._project.find_corpus import corpora_at_hand, enclosing_corpus
+from skillkit._sources.spec import STARTER, FolderSource, parse_source
+
+
+@dataclass(frozen=True)
+class Target:
+    root: Path
+    part: Path
+    """The root, or the folder or file in it that was asked for."""
+
+    def covers(self, path: Path) -> bool:
+        return path.is_relative_to(self.part)
+
+
+def named(text: str, cwd: Path) -> Target:
+    """A part of a corpus is read with the whole, whose variables and switches apply to it."""
+    path = cwd / Path(text).expanduser()
+    if text == STARTER and not path.exists() and isinstance(starter := parse_source(text, cwd), FolderSource):
+        path = starter.path
+    if not path.exists():
+        raise UsageError(Problem("no such folder", text))
+    path = path.resolve()
+    if root := enclosing_corpus(path):
+        return Target(root, path)
+    if path.name.lower() == "skill.md":
+        path = path.parent
+    if not path.is_dir():
+        raise UsageError(Problem("is a file; name the folder of its corpus", text))
+    return Target(path, path)
+
+
+def nearby(cwd: Path, plugins: Plugins) -> list[Target]:
+    return [Target(root, root) for root in corpora_at_hand(cwd, plugins)]

@@ -1,0 +1,67 @@
+"""verification.json: an example input, and the text that a skill must hold in order to deal with it."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from skillkit._base.errors import Unreadable, suggestion
+from skillkit._base.text import decode_text
+from skillkit._features.lint.documents import VERIFICATION, ItemDocument
+from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.subject import Subject
+from skillkit._formats.schema import FORMAT, Table, load_json
+from skillkit._model.items import Skill
+
+Text = Annotated[str, Field(pattern=r"\S")]
+_SHAPE = 'Write {"input": "...", "assertions": [{"value": "...", "file": "references/x.md"}]}.'
+
+
+@dataclass(frozen=True)
+class Assertion(Table):
+    value: Text
+    file: str = "SKILL.md"
+    kind: Literal["skill-contains"] = "skill-contains"
+
+
+@dataclass(frozen=True)
+class Verification(Table):
+    input: Text
+    assertions: Annotated[tuple[Assertion, ...], Field(min_length=1)]
+    format: int = FORMAT
+    # Published corpora have these, and no assertion depends on them.
+    skill: str = ""
+    fixtures: tuple[Any, ...] = ()
+
+
+def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+    files = {file.path: file.data for file in document.item.files} if isinstance(document.item, Skill) else {}
+    if not (name := next((name for name in files if name.lower() == VERIFICATION), None)):
+        return
+    path = document.path.parent / name
+    try:
+        text = decode_text(files.pop(name))
+        verification = load_json(text, Verification)
+    except Unreadable as error:
+        yield Finding("verification", path, error.line or 1, str(error), _SHAPE)
+        return
+    files["SKILL.md"] = document.data
+    at = 0
+    for assertion in verification.assertions:
+        at = text.find('"value"', at + 1)
+        if failure := _failure(assertion, files):
+            remedy = "Restore the text, or correct the assertion."
+            yield Finding("verification", path, text.count("\n", 0, max(at, 0)) + 1, failure, remedy)
+
+
+def _failure(assertion: Assertion, files: dict[str, bytes]) -> str:
+    name = posixpath.normpath(assertion.file.strip().replace("\\", "/"))
+    if name not in files:
+        return f"the skill has no file '{assertion.file}'{suggestion(name, files)}"
+    # Wrapping a paragraph anew takes nothing away.
+    wanted, held = (
+        " ".join(text.split()) for text in (assertion.value, files[name].decode(errors="replace"))
+    )
+    return "" if wanted in held else f"{name} does not contain {wanted!r}"

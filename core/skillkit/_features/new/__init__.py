@@ -1,0 +1,1 @@
+"""What `skillkit new` writes."""

@@ -1,0 +1,1 @@
+"""Parsing and writing JSON, TOML and YAML, and editing files in place."""

@@ -1,0 +1,56 @@
+"""What the three editors have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+MISSING: Any = object()
+Key = tuple[str, ...]
+
+
+class Address(NamedTuple):
+    """A block's name or an entry's key; `member` picks the array element that is, or holds, that text."""
+
+    key: Key
+    member: str | None = None
+
+    def __str__(self) -> str:
+        return ".".join(self.key)
+
+
+class Editor(ABC):
+    """Changes `text` in place. Raises `Unreadable` for text that it cannot edit safely."""
+
+    seed = ""
+    """The text of a new file."""
+
+    def __init__(self, text: str) -> None:
+        self.bom = "\ufeff" if text.startswith("\ufeff") else ""
+        self.text = text.removeprefix(self.bom)
+        self.newline = "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+
+    @abstractmethod
+    def get(self, address: Address) -> Any:
+        """The value at `address`, or `MISSING`."""
+
+    @abstractmethod
+    def put(self, address: Address, value: Any) -> list[Key]:
+        """Set a value, and return the containers that had to be made for it."""
+
+    @abstractmethod
+    def remove(self, address: Address) -> None: ...
+
+    def prune(self, container: Key) -> bool:
+        """Remove a container that `put` made, if nothing is left in it. True when it is gone."""
+        return True
+
+    def is_blank(self) -> bool:
+        return "".join(self.text.split()) in ("", self.seed.strip())
+
+    def encode(self) -> bytes:
+        return (self.bom + self.text).encode()
+
+    def _splice(self, start: int, end: int, text: str = "") -> None:
+        self.text = self.text[:start] + text.replace("\n", self.newline) + self.text[end:]
+
+    def _line(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1

@@ -1,0 +1,53 @@
+"""The shape of skillkit.toml."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from skillkit._formats.schema import FORMAT, Table
+from skillkit._model.manifest import Variables
+
+
+@dataclass(frozen=True)
+class Maintenance(Table):
+    """Keeping living rules current in the background."""
+
+    enabled: bool = False
+    """Starts a maintainer after each turn that changed files. It spends model calls."""
+    parallel: Annotated[int, Field(ge=1, le=16)] = 2
+    """The most runs at one time."""
+    timeout: Annotated[int, Field(ge=1, le=86400)] = 600
+    """Seconds that one run may take."""
+    harness: str = ""
+    """The harness that does the runs. Without this key, the one in which the files were changed."""
+    models: dict[str, str] = field(default_factory=dict)
+    """By harness: the model for the runs."""
+
+
+@dataclass(frozen=True)
+class Config(Table):
+    """skillkit.toml"""
+
+    format: int = FORMAT
+    sources: tuple[str, ...] | None = None
+    """`starter`, a folder, `owner/repo[/subfolder][@ref]` or a git URL."""
+    harnesses: tuple[str, ...] | None = None
+    """The harnesses to deliver to, or `all`."""
+    profiles: tuple[str, ...] = ()
+    """Without any, each source gives its default profiles."""
+    languages: tuple[str, ...] = ()
+    """Drops what is meant only for other languages."""
+    exclude: tuple[str, ...] = ()
+    """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    rename: dict[str, str] = field(default_factory=dict)
+    """New names, by `[SOURCE:][KIND/]NAME`."""
+    variables: Variables = field(default_factory=dict)
+    """Values for templates, over those of the sources."""
+    links: bool | None = None
+    """`false` makes copies where there would be links."""
+    user_layer: bool = False
+    """Lays `~/.skillkit` over the sources."""
+    fit_budget: bool = False
+    """Writes the harness settings that make room for every skill's description."""
+    maintenance: Maintenance = field(default_factory=Maintenance)

@@ -1,0 +1,130 @@
+"""What a plugin says about its harness."""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillkit._model.items import Kind
+
+if TYPE_CHECKING:
+    from skillkit._render.user_files import UserFiles
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The facts that the core needs in order to fit a harness in among the others."""
+
+    title: str
+    _: KW_ONLY
+    folder: str = ""
+    """Its folder in a project."""
+    user_folders: Sequence[str] = ()
+    """Its folder for a user: the first of these whose `$VARIABLE` is set, or that starts with `~`."""
+    instructions: Callable[["UserFiles"], Sequence[str]] = lambda files: ["AGENTS.md"]
+    """The always-on files that it would read in a project; twice, for a file that it would send twice."""
+    root_files: Sequence[str] = ()
+    """The other files that it reads in a project's root, such as its settings."""
+    builtin_commands: Sequence[str] = ()
+    packs: bool = False
+    """Whether it has a native package format, and so renders the target `package`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Package:
+    """A corpus as a native package."""
+
+    name: str
+    version: str
+    description: str
+    author: str
+    npm_scope: str = ""
+    root: Path
+    """The packed tree, which is also the marketplace."""
+
+    @property
+    def manifest(self) -> dict[str, object]:
+        """The fields that plugin manifests and package.json have in common."""
+        about = {"name": self.name, "version": self.version, "description": self.description}
+        return {**about, "author": {"name": self.author}}
+
+    def marketplace(self, folder: str) -> dict[str, object]:
+        """A marketplace of the package's own name, with the one plugin in `folder`."""
+        plugin = {"name": self.name, "source": f"./{folder}", "description": self.description}
+        return {"name": self.name, "owner": {"name": self.author}, "plugins": [plugin]}
+
+    def npm_name(self, harness: str) -> str:
+        return f"{f'@{self.npm_scope}/' if self.npm_scope else ''}{self.name}-{harness}"
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file that holds one item, or a folder that holds items of one kind."""
+
+    kind: Kind
+    path: Path
+    _: KW_ONLY
+    suffixes: tuple[str, ...] = (".md", ".mdc")
+    name: str = ""
+    """For a single file whose own name would be a poor one."""
+    translate: Callable[[str], str] | None = None
+    """Turns a file's text into a corpus's Markdown. May raise `ValueError`."""
+    instructions: bool = False
+    """It speaks of the repository that it lies in: adopted there, but never installed elsewhere."""
+
+
+@dataclass(frozen=True)
+class Discovery:
+    in_use: bool = False
+    locations: Sequence[Location] = ()
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """Something that the user must do before an install takes effect."""
+
+    text: str
+    command: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Maintainer:
+    """How a harness runs without a UI, on the user's own login, to bring rules up to date.
+
+    It starts in the project's root, reads its task from standard input, and exits with 0 if all went well.
+    Either it has no shell and asks the runtime before each write, or it is sandboxed.
+    """
+
+    command: Sequence[str]
+    _: KW_ONLY
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Laid over the user's environment. An empty value unsets the variable."""
+    model_option: str = "--model"
+    is_sandboxed: bool = False
+    """Its shell can write only in the rules' folders, so the runtime lets it have one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release:
+    """A release, as the release-notes hook sees it."""
+
+    version: str
+    changes: Sequence[str] = ()
+    """The titles, as Markdown, of the changes that carry this harness's name as a label."""
+    steps: Sequence[NextStep] = ()
+    """How this harness installs the released corpus, when the release holds one."""
+    package: str = ""
+    """This harness's npm package as `name@version`, when the release publishes one."""
+
+    def markdown(self, *, from_registry: Sequence[str] = ()) -> str:
+        """The usual section: the changes, then the steps.
+
+        `from_registry` is the command that installs `package`. Where there is one, it replaces the steps.
+        """
+        steps = [NextStep("install it", from_registry)] if self.package and from_registry else self.steps
+        blocks = ["\n".join(f"- {title}" for title in self.changes)]
+        for step in steps:
+            ending = f":\n\n```sh\n{shlex.join(step.command)}\n```" if step.command else "."
+            blocks.append(step.text[:1].upper() + step.text[1:] + ending)
+        return "\n\n".join(filter(None, blocks))

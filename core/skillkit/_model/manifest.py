@@ -1,0 +1,201 @@
+"""The shape of corpus.toml."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from skillkit._formats.schema import FORMAT, Table
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+Globs = str | tuple[str, ...]
+Variables = dict[str, str | int | float | bool]
+Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
+
+
+class Settings(Table):
+    """The base of the tables that each define one item."""
+
+    enabled: bool
+
+    def mistakes(self) -> Iterator[str]:
+        """What is wrong with it that its types cannot express."""
+        yield from ()
+
+    def command_line(self) -> str:
+        """What it runs by itself, as the user is shown it before they consent. Empty if it runs nothing."""
+        return ""
+
+
+@dataclass(frozen=True)
+class McpServer(Settings):
+    """A stdio server (`command`) or an HTTP one (`url`). `${NAME}` refers to the environment."""
+
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    url: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    enabled: bool = True
+
+    def mistakes(self) -> Iterator[str]:
+        if bool(self.command) == bool(self.url):
+            yield "needs either `command` or `url`"
+        elif (self.url and (self.args or self.env)) or (self.command and self.headers):
+            yield "mixes `command`, `args`, `env` with `url`, `headers`"
+
+    def command_line(self) -> str:
+        variables = [f"{key}={value}" for key, value in (self.env | self.headers).items()]
+        return shlex.join([*variables, self.command or self.url, *self.args])
+
+
+@dataclass(frozen=True)
+class Check(Settings):
+    """The base of the items that the runtime carries out. `id` is the item's name."""
+
+    id: Id
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Guard(Check):
+    """Denies a write to `paths`, a write to a file with `header`, or a shell `command`."""
+
+    paths: Globs = ()
+    header: str = ""
+    """A regular expression."""
+    command: str = ""
+    """A regular expression."""
+    message: str = ""
+
+    def mistakes(self) -> Iterator[str]:
+        if not (self.paths or self.header or self.command):
+            yield "needs `paths`, `header` or `command`"
+        if not self.message:
+            yield "needs a `message`"
+        yield from _invalid_regexes(self.header, self.command)
+
+
+@dataclass(frozen=True)
+class Pattern(Check):
+    """Adds a reminder after a write that leaves `pattern` in a file."""
+
+    paths: Globs = ()
+    pattern: str = ""
+    """A regular expression."""
+    message: str = ""
+
+    def mistakes(self) -> Iterator[str]:
+        if not self.pattern:
+            yield "needs a `pattern`"
+        if not self.message:
+            yield "needs a `message`"
+        yield from _invalid_regexes(self.pattern)
+
+
+@dataclass(frozen=True)
+class Gate(Check):
+    """Runs `command` when the agent is about to stop and a file that matches `changed` has changed."""
+
+    changed: Globs = ()
+    command: tuple[str, ...] = ()
+    timeout: Annotated[int, Field(ge=1, le=540)] = 120
+    """In seconds."""
+
+    def mistakes(self) -> Iterator[str]:
+        if not self.command:
+            yield "needs a `command`"
+
+    def command_line(self) -> str:
+        return shlex.join(self.command)
+
+
+@dataclass(frozen=True)
+class Hook(Check):
+    """Runs a `script` of the corpus, or a `command` of the project, on a neutral event."""
+
+    event: Event | None = None
+    script: str = ""
+    command: tuple[str, ...] = ()
+    paths: Globs = ()
+    timeout: Annotated[int, Field(ge=1, le=50)] = 20
+    """In seconds."""
+
+    def mistakes(self) -> Iterator[str]:
+        if not self.event:
+            yield "needs an `event`"
+        if not (self.script or self.command):
+            yield "needs `script` or `command`"
+
+    def command_line(self) -> str:
+        return shlex.join(filter(None, (self.script, *self.command)))
+
+
+@dataclass(frozen=True)
+class Profile(Table):
+    """A named part of a corpus. A server or a check that no profile names comes with every profile."""
+
+    description: str = ""
+    includes: tuple[str, ...] = ()
+    """Other profiles that come with this one."""
+    languages: tuple[str, ...] = ()
+    """As an include, it is dropped when the project names only other languages."""
+    skills: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    mcp: tuple[str, ...] = ()
+    guards: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    gates: tuple[str, ...] = ()
+    hooks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lint(Table):
+    """Settings for `skillkit lint`."""
+
+    ignore: tuple[str, ...] = ()
+    """Codes that are switched off in the whole corpus."""
+    ignore_in: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By `[KIND/]NAME`: codes that are switched off in that item."""
+    tools: tuple[str, ...] | None = None
+    """The tool vocabulary. With one, any other tool-shaped name in a code span is an error."""
+    not_tools: tuple[str, ...] = ()
+    """Names that only look like tools."""
+
+
+@dataclass(frozen=True)
+class Manifest(Table):
+    """corpus.toml"""
+
+    format: int = FORMAT
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    author: str = ""
+    npm_scope: str = ""
+    """The scope of the npm packages that `skillkit pack` makes."""
+    default_profiles: tuple[str, ...] | None = None
+    """What a project gets when it names no profile. Without this key, it gets everything."""
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    variables: Variables = field(default_factory=dict)
+    """Default values for the items that have `template: true`."""
+    mcp: dict[Id, McpServer] = field(default_factory=dict)
+    """MCP servers by name."""
+    guards: tuple[Guard, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    hooks: tuple[Hook, ...] = ()
+    lint: Lint = field(default_factory=Lint)
+
+
+def _invalid_regexes(*regexes: str) -> Iterator[str]:
+    for regex in regexes:
+        try:
+            re.compile(regex)
+        except (re.error, RecursionError, OverflowError) as error:
+            yield f"has an invalid regular expression: {error}"

@@ -1,0 +1,140 @@
+"""Planning a packed tree: a corpus as each harness's native package."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._base.paths import MANIFEST, PACK_LOCK
+from skillkit._disk.lock import Lock, Packed
+from skillkit._disk.owned import Owned
+from skillkit._disk.tree import digest
+from skillkit._formats.schema import FORMAT
+from skillkit._model.artifacts import Artifact, File, Note
+from skillkit._model.config import Config
+from skillkit._model.corpus import Corpus, Selection
+from skillkit._model.harness import Package
+from skillkit._plugins.registry import Plugins
+from skillkit._project.files import Destination
+from skillkit._project.install import fingerprints
+from skillkit._project.plan import Plan
+from skillkit._read.items import NAME
+from skillkit._render.context import RenderContext
+from skillkit._render.gather import Rendered, gather
+from skillkit._render.user_files import UserFiles
+from skillkit._select.layers import select
+from skillkit._sources.fetch import fetch
+from skillkit._sources.spec import Source
+
+_FIRST_VERSION = "0.1.0"
+_NUMBER = r"(?:0|[1-9]\d*)"
+_SEMVER = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackOptions:
+    harnesses: Sequence[str] | None = None
+    profiles: Sequence[str] | None = None
+    languages: Sequence[str] | None = None
+    version: str | None = None
+    amend: bool = False
+    """The version was never published, so it may stand for the new content."""
+    progress: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class PackPlan:
+    plan: Plan
+    package: Package
+    needs_new_version: bool
+    """The content is not what it was when it got this version, and plugin caches are keyed on that."""
+
+
+def plan_pack(source: Source, out: Path, plugins: Plugins, packing: PackOptions) -> PackPlan:
+    corpus, _ = fetch(source, plugins, None, packing.progress)
+    selection = _selection(corpus, packing)
+    destination = Destination(out, PACK_LOCK)
+    package = _package(corpus, packing.version, destination.tree.root)
+    rendered = _render(selection, package, destination, plugins, packing.harnesses)
+
+    packed = Packed(package.version, _digest([artifact for _, artifact in rendered.artifacts]))
+    earlier = destination.history[-1].packed if destination.history else None
+    kept = earlier if earlier and earlier.version == package.version and not packing.amend else packed
+    harnesses = tuple(dict.fromkeys(harness for harness, _ in rendered.artifacts if harness))
+    lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=fingerprints(selection))
+    plan = destination.plan(rendered.artifacts, lock, links=False)
+    plan = replace(
+        plan,
+        selection=selection,
+        harnesses=harnesses,
+        notes=rendered.notes,
+        steps=rendered.steps,
+        _artifacts=rendered.artifacts,
+    )
+    return PackPlan(plan, package, kept != packed)
+
+
+def _selection(corpus: Corpus, packing: PackOptions) -> Selection:
+    if corpus.problems:
+        raise SkillkitError(*corpus.problems, remedy="Nothing was written.")
+    if not (
+        corpus.items or corpus.manifest.mcp or corpus.manifest.guards or (corpus.root / MANIFEST).exists()
+    ):
+        raise UsageError(Problem("holds no skills, rules, agents or commands", corpus.source))
+    # A package holds every profile: the defaults are for the project that chooses none.
+    whole = replace(corpus, manifest=replace(corpus.manifest, default_profiles=None))
+    config = Config(profiles=tuple(packing.profiles or ()), languages=tuple(packing.languages or ()))
+    return replace(select([[whole]], [], config), _corpora=(whole if packing.profiles else corpus,))
+
+
+def _package(corpus: Corpus, version: str | None, root: Path) -> Package:
+    manifest, place = corpus.manifest, f"{corpus.source}/{MANIFEST}"
+    package = Package(
+        name=corpus.name,
+        version=(version or manifest.version.strip() or _FIRST_VERSION).removeprefix("v"),
+        description=" ".join(manifest.description.split()) or f"The {corpus.name} corpus for coding agents.",
+        author=manifest.author.strip() or corpus.name,
+        npm_scope=manifest.npm_scope.strip().removeprefix("@").lower(),
+        root=root,
+    )
+    problems = []
+    if not NAME.fullmatch(package.name):
+        problems.append(Problem(f"'{package.name}' cannot name a package; set `name` in ASCII", place))
+    if not _SEMVER.fullmatch(package.version):
+        problems.append(
+            Problem(f"the version '{package.version}' is not like 1.2.3", "" if version else place)
+        )
+    if not re.fullmatch(r"(?:[a-z0-9][a-z0-9._-]*)?", package.npm_scope):
+        problems.append(Problem(f"'{package.npm_scope}' is not an npm scope", place))
+    if problems:
+        raise SkillkitError(*problems, remedy="Nothing was written.")
+    return package
+
+
+def _render(
+    selection: Selection,
+    package: Package,
+    destination: Destination,
+    plugins: Plugins,
+    named: Sequence[str] | None,
+) -> Rendered:
+    files = UserFiles(destination.tree, Owned(destination.tree, destination.history))
+    chosen = plugins.require(plugins.expand(named or ["all"]))
+    if not any(plugin.harness.packs for plugin in chosen):
+        raise UsageError("none of these harnesses has a package format; add the plugin of one that does")
+    rendered = Rendered()
+    for plugin in chosen:
+        if not plugin.harness.packs:
+            rendered.notes.append((plugin.name, Note("has no package format")))
+            continue
+        own = gather(RenderContext(selection, [plugin], "package", destination.tree, files, package=package))
+        rendered.artifacts += own.artifacts
+        rendered.notes += own.notes
+        rendered.steps += own.steps
+    return rendered
+
+
+def _digest(artifacts: Sequence[Artifact]) -> str:
+    marks = (f"{a.path} {digest(a.data)}" if isinstance(a, File) else repr(a) for a in artifacts)
+    return digest("\n".join(sorted(set(marks))).encode())

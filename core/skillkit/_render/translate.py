@@ -1,0 +1,128 @@
+"""Translations that several harnesses need, each with its own table or spelling."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from skillkit._model.artifacts import File, Note
+from skillkit._model.items import Agent, Command, Rule
+from skillkit._model.manifest import McpServer
+from skillkit._model.models import Model
+from skillkit._model.tools import Tool
+from skillkit._render.request import RENAMED, Request
+
+_REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()  # noqa: SIM905
+
+
+def tool_names(
+    agent: Agent, tools: Iterable[Tool], table: Mapping[str, Sequence[str]], mcp: str = ""
+) -> tuple[list[str], list[Note]]:
+    """Native names for `tools`. What has none is dropped, which can only narrow the agent.
+
+    `mcp` spells an MCP tool from `{server}` and `{tool}`. A tool that is limited by a pattern is dropped too.
+    """
+    names: list[str] = []
+    notes = []
+    for tool in tools:
+        if tool.name == "mcp" and mcp:
+            server, _, name = tool.detail.partition("/")
+            names.append(mcp.format(server=server, tool=name))
+        elif tool.name in table and not tool.detail:
+            names += table[tool.name]
+        else:
+            notes.append(Note(f"the tool `{tool}` has no equivalent and is not granted", agent.id))
+    return list(dict.fromkeys(names)), notes
+
+
+def model_name(item: Agent | Command, spell: Callable[[Model], str | None]) -> tuple[str | None, list[Note]]:
+    """The first of the item's models that `spell` has a name for."""
+    name = next(filter(None, map(spell, item.models)), None)
+    return name, [] if name else without_model(item)
+
+
+def without_model(item: Agent | Command) -> list[Note]:
+    """What to say of an item that is delivered without the model that it asks for."""
+    return [Note("the model has no sure equivalent, so the session's is used", item.id)] * bool(item.models)
+
+
+def in_words(command: Command) -> str:
+    """A command's body for a harness that fills no placeholders."""
+    return command.spell(
+        everything="<the arguments in the user's message>",
+        position=lambda n: f"<the {_ORDINALS[n - 1]} argument in the user's message>",
+    )
+
+
+def command_as_skill(
+    request: Request, command: Command, folder: str, body: str, fields: Mapping[str, Any] | None = None
+) -> Iterator[File | Note]:
+    """For a harness without commands: a skill in `folder` that only the user can call."""
+    about = {"name": command.name, "description": command.description, **(fields or {})}
+    path = f"{folder}/{command.name}/SKILL.md"
+    yield from request.page(command, path, about | {"disable-model-invocation": True}, body)
+    yield from without_model(command)
+
+
+def plain_globs(rule: Rule) -> tuple[list[str], list[Note]]:
+    """A rule's globs for a harness that knows no exclusions and no leading slash."""
+    globs = [glob.lstrip("/") for glob in rule.globs if not glob.startswith("!")]
+    return globs, [Note("an excluding glob is ignored", rule.id)] * (len(globs) < len(rule.globs))
+
+
+def references(text: str) -> Iterator[tuple[str, str | None]]:
+    """Each `${NAME}` or `${NAME:-default}` in `text`, as its name and default."""
+    return ((match["name"], match["default"]) for match in _REFERENCE.finditer(text))
+
+
+def mcp_fields(
+    name: str, server: McpServer, spelling: str | None = None, *, literal: Callable[[str], str] = str
+) -> tuple[dict[str, Any], list[Note]]:
+    """A server's non-empty fields, with references spelt like `{env:NAME}`; `None` keeps shell syntax.
+
+    `literal` escapes the text between references. A reference is never resolved.
+    """
+    lost: list[str] = []
+
+    def text(value: str) -> str:
+        pieces, at = [], 0
+        for match in _REFERENCE.finditer(value):
+            lost.extend([match["name"]] * bool(spelling and match["default"]))
+            spelt = spelling.replace("NAME", match["name"]) if spelling else match[0].replace("${env:", "${")
+            pieces += [literal(value[at : match.start()]), spelt]
+            at = match.end()
+        return "".join(pieces) + literal(value[at:])
+
+    fields = {
+        "command": text(server.command),
+        "args": [text(argument) for argument in server.args],
+        "env": {key: text(value) for key, value in server.env.items()},
+        "url": text(server.url),
+        "headers": {key: text(value) for key, value in server.headers.items()},
+    }
+    notes = [Note(f"${variable} cannot have a default", f"mcp/{name}") for variable in lost]
+    return {key: value for key, value in fields.items() if value}, notes
+
+
+def typed_mcp_servers(request: Request) -> dict[str, dict[str, Any]]:
+    """The `mcpServers` table of a `.mcp.json`, in which references keep the shell's spelling."""
+    return {
+        name: {"type": "http" if server.url else "stdio", **mcp_fields(name, server)[0]}
+        for name, server in request.mcp.items()
+    }
+
+
+def commands_beside(request: Request, other: str | None) -> tuple[list[Command], list[Note]]:
+    """For a harness that also reads the commands of `other`: those that it still needs its own copy of."""
+    peer = request.peer(other) if other else None
+    if peer is None:
+        return list(request.commands), []
+    needed, notes = [], []
+    for original, mine, theirs in zip(
+        request._delivery.selection.commands, request.commands, peer.commands, strict=True
+    ):
+        if mine.name == original.name != theirs.name:
+            notes.append(Note(RENAMED, f"{original.id} as {theirs.name}"))
+        elif mine.name != theirs.name or request.harness in mine.overrides:
+            needed.append(mine)
+    return needed, notes
