@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 import skillkit
 from skillkit._features.eval import grading, statistics
 from skillkit._features.eval.choose import choose
+from skillkit._features.eval.folder import RunFolder
 from skillkit._features.eval.records import Scope
 from skillkit._read.evaluations import Query, check_evaluations, read_evaluations
-from support import cli, real_corpus, write
+from support import cli, real_corpus, released, snapshot, write
 from support.evaluating import HOSTILE, SKILLS, queries, tasks
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -262,6 +263,40 @@ def test_a_damaged_or_newer_run_is_refused(tmp_path):
     assert "upgrade skillkit" in report(trigger_run(tmp_path / "a", {}, format=2), code=1).err
     run = write(trigger_run(tmp_path / "b", {}), {"results.jsonl": "\r\n{oops\r\n"})
     assert "results.jsonl:2: is damaged" in report(run, code=1).err
+
+
+@pytest.mark.parametrize("kind", ["trigger", "outputs"])
+def test_a_run_of_the_released_version_gives_the_same_report(tmp_path, kind):
+    runs = released("runs", tmp_path)
+    expected = json.loads((runs / f"{kind}.json").read_text("utf-8"))
+    assert report(runs / kind, "--json").json == expected | {"folders": [str((runs / kind).resolve())]}
+
+
+@pytest.mark.parametrize("kind", ["trigger", "outputs"])
+def test_a_run_is_stored_as_the_released_version_stored_it(tmp_path, kind):
+    old, new = RunFolder(released("runs", tmp_path) / kind), RunFolder(tmp_path / "copy")
+    with new.locked():
+        new.begin(old.manifest())
+        for result in old.results.read().values():
+            new.results.add(result)
+        for grade in old.grades.read().values():
+            new.grades.add(grade)
+    assert snapshot(new.path) == snapshot(old.path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"scope": {"runs": 0}}, "run.json: scope.runs: input should be greater than or equal to 1"),
+        ({"scope": {"runs": 1, "shard": "0/1"}}, "run.json: scope.shard: "),
+        ({"target": {}}, "run.json: target: needs `harness`"),
+        ({"cases": [{"type": "task", "skill": "csv"}]}, "run.json: cases[0]: needs `position`"),
+    ],
+)
+def test_a_damaged_manifest_names_the_field(tmp_path, changes, cause):
+    path = trigger_run(tmp_path / "a", {}) / "run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    assert cause in report(path.parent, code=1).err
 
 
 class Page(HTMLParser):

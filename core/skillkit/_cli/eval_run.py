@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import typer
 
 from skillkit._base.errors import Problem, UsageError
@@ -28,6 +27,7 @@ from skillkit._features.eval.report import Report, build
 from skillkit._features.eval.runner import KEY_VARIABLE, Bench, Driver
 from skillkit._features.eval.shards import gather
 from skillkit._features.eval.tables import heading, tables
+from skillkit._formats.schema import to_data
 from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
 
@@ -178,7 +178,7 @@ def _command(name: str, folder: Path | str) -> str:
 
 def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
     if as_json:
-        print_json({"ok": not (found.gaps or has_failed), **msgspec.to_builtins(found)})
+        print_json({"ok": not (found.gaps or has_failed), **to_data(found)})
         return
     width = max(_LEAST_CELL_WIDTH, shutil.get_terminal_size().columns - _LEAST_CELL_WIDTH)
     say(heading(found))

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
-
-from msgspec import Struct
+from typing import Literal
 
 from skillkit._base.errors import Problem, Unreadable, suggestion
 from skillkit._base.text import decode_text, shown
@@ -21,7 +20,11 @@ TASKS_FILE = "evals.json"
 _OTHER_SPELLINGS = {"should_trigger": "shouldTrigger", "expectations": "assertions"}
 
 
-class Query(Struct, frozen=True, kw_only=True, tag="query"):
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """A prompt of trigger.json, which should or should not make the model load the skill."""
+
+    type: Literal["query"] = "query"
     skill: str
     position: int
     """In its file, from 1."""
@@ -30,7 +33,11 @@ class Query(Struct, frozen=True, kw_only=True, tag="query"):
     note: str = ""
 
 
-class Task(Struct, frozen=True, kw_only=True, tag="task"):
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A prompt of evals.json, with the assertions that its answer is graded by."""
+
+    type: Literal["task"] = "task"
     skill: str
     position: int
     id: str

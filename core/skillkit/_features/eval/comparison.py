@@ -1,15 +1,15 @@
 """Before and after, on the cases that two runs share. Cases are matched by their words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
-
-from msgspec import Struct
 
 from skillkit._features.eval.metrics import Measure, QueryFigures, TaskFigures, TriggerFigures, of_queries
 from skillkit._features.eval.statistics import Estimate, mean, sign_test
 
 
-class Change(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Change:
     """A query's load rate, or an assertion's pass rate with skills."""
 
     skill: str
@@ -19,13 +19,15 @@ class Change(Struct, kw_only=True):
     better: bool
 
 
-class Shift(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Shift:
     before: float
     after: float
     difference: Estimate
 
 
-class TriggerComparison(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class TriggerComparison:
     shared: int
     changes: list[Change]
     before: TriggerFigures
@@ -33,7 +35,8 @@ class TriggerComparison(Struct, kw_only=True):
     p_value: float
 
 
-class OutputComparison(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class OutputComparison:
     """Of the answers with skills."""
 
     shared: int

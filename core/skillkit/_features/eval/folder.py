@@ -9,12 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import msgspec
-
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.text import decode_text
 from skillkit._features.eval.records import Failure, Grade, Manifest, Record, Result
-from skillkit._formats.schema import load_json
+from skillkit._formats.schema import adapter, load_json
 
 MANIFEST = "run.json"
 _LOCK = "lock"
@@ -42,7 +40,7 @@ class Journal(Generic[R]):
 
     def add(self, record: R) -> None:
         with self.path.open("ab") as file:
-            file.write(msgspec.json.encode(record) + b"\n")
+            file.write(_json(record))
             file.flush()
             os.fsync(file.fileno())
 
@@ -51,8 +49,8 @@ class Journal(Generic[R]):
 
     def _decode(self, line: bytes, number: int) -> R:
         try:
-            return msgspec.json.decode(line, type=self._schema)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            return load_json(decode_text(line), self._schema)
+        except Unreadable as error:
             raise SkillkitError(
                 Problem(f"is damaged: {error}", str(self.path), number),
                 remedy="Delete that line, and resume the run to redo it.",
@@ -100,7 +98,7 @@ class RunFolder:
     def begin(self, manifest: Manifest) -> None:
         if not (self.path / _IGNORE).exists():
             (self.path / _IGNORE).write_bytes(b"*\n")
-        (self.path / _UNFINISHED).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        (self.path / _UNFINISHED).write_bytes(_json(manifest, indent=2))
         (self.path / _UNFINISHED).replace(self.path / MANIFEST)
 
     def require_free(self) -> None:
@@ -124,6 +122,10 @@ class RunFolder:
             yield
         finally:
             lock.unlink(missing_ok=True)
+
+
+def _json(value: Record | Manifest, indent: int | None = None) -> bytes:
+    return adapter(type(value)).dump_json(value, indent=indent) + b"\n"
 
 
 def _held(lock: Path) -> SkillkitError:

@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
-
-import msgspec
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._features.eval.folder import RunFolder
@@ -15,6 +14,7 @@ from skillkit._features.eval.measuring import changed_options, with_options
 from skillkit._features.eval.pool import Batch
 from skillkit._features.eval.records import Grade, Manifest, Result, Target, Verdict
 from skillkit._features.eval.runner import Ask, Bench, NoResult
+from skillkit._formats.schema import adapter
 from skillkit._read.evaluations import Task
 
 _INSTRUCTIONS = """\
@@ -32,14 +32,16 @@ Reply with JSON alone, with one entry for each assertion:
 """
 
 
-class _Opinion(msgspec.Struct):
+@dataclass(frozen=True)
+class _Opinion:
     assertion: int
     passed: bool
     quote: str | None = None
     reason: str | None = None
 
 
-class _Reply(msgspec.Struct):
+@dataclass(frozen=True)
+class _Reply:
     grades: list[_Opinion]
 
 
@@ -98,9 +100,9 @@ def _opinions(reply: str) -> list[_Opinion]:
     found, end = None, 0
     for start in re.finditer(r'\{\s*"', reply):
         if start.start() >= end:
-            with suppress(ValueError, msgspec.MsgspecError):
+            with suppress(ValueError):  # Not strict: a model may write "1" for 1.
                 _, stop = json.JSONDecoder().raw_decode(reply, start.start())
-                found, end = msgspec.json.decode(reply[start.start() : stop], type=_Reply, strict=False), stop
+                found, end = adapter(_Reply).validate_json(reply[start.start() : stop]), stop
     if found is None:
         raise NoResult("the grader did not reply with the JSON that it was asked for")
     return found.grades

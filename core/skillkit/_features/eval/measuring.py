@@ -1,12 +1,10 @@
 """A trigger or outputs run: from the options to its manifest and its calls."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
-
-from msgspec import structs
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import SKILLS
@@ -41,17 +39,15 @@ Options = TypeVar("Options", Target, Scope)
 
 def with_options(saved: Options, given: Mapping[str, Any]) -> Options:
     """An option that is left out keeps its saved value."""
-    return structs.replace(
-        saved, **{n: given[n] for n in saved.__struct_fields__ if given.get(n) is not None}
-    )
+    return replace(saved, **{name: given[name] for name in vars(saved) if given.get(name) is not None})
 
 
 def changed_options(before: Options, after: Options) -> Iterator[str]:
     def show(value: object) -> str:
         return (",".join(value) if isinstance(value, tuple) else str(value or "")) or "not set"
 
-    for name in before.__struct_fields__:
-        if (old := getattr(before, name)) != (new := getattr(after, name)):
+    for name, old in vars(before).items():
+        if old != (new := getattr(after, name)):
             yield f"--{name.replace('_', '-')} was {show(old)} and is {show(new)}"
 
 
@@ -96,7 +92,7 @@ class Measurement:
         target = with_options(target, given)
         driver = Driver.named(plugins, target.harness)
         if not (saved or target.model or target.base_url):
-            target = structs.replace(target, model=driver.login().model)
+            target = replace(target, model=driver.login().model)
         _require_possible(driver, target, inputs)
         isolation.require_neutral_ground(root)
 

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from statistics import fmean
-
-from msgspec import Struct
 
 from skillkit._features.eval.records import CONDITIONS, Condition, Verdict
 from skillkit._features.eval.shards import Gathered
@@ -14,7 +13,8 @@ from skillkit._read.evaluations import Query, Task
 THRESHOLD = 0.5
 
 
-class QueryFigures(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class QueryFigures:
     skill: str
     query: str
     note: str
@@ -28,14 +28,16 @@ class QueryFigures(Struct, kw_only=True):
     """The other skills that were loaded first, and how often."""
 
 
-class TriggerFigures(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class TriggerFigures:
     queries: int
     correct: int
     precision: Estimate | None
     recall: Estimate | None
 
 
-class Answer(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Answer:
     condition: Condition
     repeat: int
     text: str
@@ -48,7 +50,8 @@ class Answer(Struct, kw_only=True):
 Measure = Callable[[Answer], float | None]
 
 
-class AssertionFigures(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class AssertionFigures:
     text: str
     with_skills: float
     """The share of the answers that passed."""
@@ -56,7 +59,8 @@ class AssertionFigures(Struct, kw_only=True):
     tells_apart: bool
 
 
-class TaskFigures(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class TaskFigures:
     skill: str
     id: str
     name: str
@@ -76,7 +80,8 @@ class TaskFigures(Struct, kw_only=True):
         return fmean(measure(answer) or 0 for answer in self.under(condition))
 
 
-class Paired(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Paired:
     """Means over tasks. Each task is one pair, however often it ran."""
 
     with_skills: float
@@ -84,7 +89,8 @@ class Paired(Struct, kw_only=True):
     difference: Estimate
 
 
-class OutputFigures(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class OutputFigures:
     tasks: int
     loaded: Estimate | None
     """The share of the answers with skills for which the task's own skill was loaded."""

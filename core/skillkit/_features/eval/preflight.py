@@ -3,8 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from msgspec import structs
-
 from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._drive.mock import MockServer, Request
@@ -61,7 +59,7 @@ def _listing(bench: Bench, files: Sequence[File], skills: Collection[Skill]) -> 
 
 def _first_request(bench: Bench, ask: Ask) -> Request:
     with MockServer() as server, server.serving(lambda request: Reply("It is over.")):
-        target = structs.replace(bench.target, base_url=server.url)
+        target = replace(bench.target, base_url=server.url)
         timeout = max(bench.timeout, _LEAST_SECONDS)
         try:
             replace(bench, target=target, login=Login(), api_key="dummy", timeout=timeout).put("", ask)

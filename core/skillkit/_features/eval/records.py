@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from pydantic import Field
 
 from skillkit._read.evaluations import Case, Task
 
@@ -13,7 +14,8 @@ Condition = Literal["with", "without"]
 CONDITIONS: tuple[Condition, ...] = ("with", "without")
 
 
-class Target(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Target:
     """Who answers. Here and in `Scope`, each field is named after its option."""
 
     harness: str
@@ -27,14 +29,15 @@ class Target(Struct, frozen=True, kw_only=True):
         return f"{self.harness} with {model}" + (f" at {self.base_url}" if self.base_url else "")
 
 
-class Scope(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Scope:
     """What is asked, and how often."""
 
-    runs: Annotated[int, Meta(ge=1)]
+    runs: Annotated[int, Field(ge=1)]
     skill: tuple[str, ...] = ()
     split: str | None = None
     limit: int | None = None
-    shard: Annotated[str, Meta(pattern=r"^[1-9]\d*/[1-9]\d*$")] = "1/1"
+    shard: Annotated[str, Field(pattern=r"^[1-9]\d*/[1-9]\d*$")] = "1/1"
 
     @property
     def shard_numbers(self) -> tuple[int, int]:
@@ -54,7 +57,8 @@ class Call(NamedTuple):
         return f"{self.case.skill}.{self.case.position}.{self.condition}.{self.repeat}"
 
 
-class Manifest(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
     format: int
     kind: Kind
     target: Target
@@ -65,7 +69,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     inputs_digest: str
     descriptions: dict[str, str]
     """Of the skills that are measured."""
-    cases: tuple[Case, ...]
+    cases: tuple[Annotated[Case, Field(discriminator="type")], ...]
     """Of every shard."""
 
     @property
@@ -84,11 +88,13 @@ class Manifest(Struct, frozen=True, kw_only=True):
         return [call for case in self.own_cases for call in self.calls_of(case)]
 
 
-class Record(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Record:
     key: str
 
 
-class Result(Record, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Result(Record):
     loaded: tuple[str, ...]
     """The corpus's skills, in the order of their loading."""
     tool_calls: int
@@ -106,7 +112,8 @@ class Result(Record, frozen=True, kw_only=True):
         return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
 
 
-class Verdict(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
     passed: bool
     quote: str
     reason: str
@@ -114,12 +121,14 @@ class Verdict(Struct, frozen=True, kw_only=True):
     """The grader passed it, but without a quote that occurs in the answer."""
 
 
-class Grade(Record, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Grade(Record):
     answer_digest: str
     grader: Target
     verdicts: tuple[Verdict, ...]
     """One for each assertion, in order."""
 
 
-class Failure(Record, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Failure(Record):
     cause: str

@@ -1,6 +1,6 @@
 """A run's whole report."""
 
-from msgspec import Struct
+from dataclasses import dataclass
 
 from skillkit._base.errors import UsageError
 from skillkit._features.eval import metrics
@@ -17,14 +17,16 @@ from skillkit._features.eval.shards import Gathered
 from skillkit._read.evaluations import Query, Task
 
 
-class Against(Struct, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Against:
     folders: list[str]
     differences: list[str]
     """Other than the cases: what was changed between the two runs."""
     figures: TriggerComparison | OutputComparison
 
 
-class Report(Struct, kw_only=True):
+@dataclass(kw_only=True)
+class Report:
     kind: Kind
     folders: list[str]
     target: Target

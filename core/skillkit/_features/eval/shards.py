@@ -1,10 +1,8 @@
 """One run's results, gathered from the folders of its shards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from msgspec import structs
 
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._base.text import count
@@ -79,8 +77,8 @@ def _runs_in(path: Path) -> list[Path]:
 def _like(first: Manifest, other: Manifest) -> Manifest:
     """Shards may differ in their number, and in the address at which each job found the model."""
     is_same_cut = other.scope.shard_numbers[1] == first.scope.shard_numbers[1]
-    return structs.replace(
+    return replace(
         other,
-        scope=structs.replace(other.scope, shard=first.scope.shard) if is_same_cut else other.scope,
-        target=structs.replace(other.target, base_url=first.target.base_url),
+        scope=replace(other.scope, shard=first.scope.shard) if is_same_cut else other.scope,
+        target=replace(other.target, base_url=first.target.base_url),
     )

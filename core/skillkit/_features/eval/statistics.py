@@ -3,14 +3,14 @@
 import math
 import statistics
 from collections.abc import Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 _T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
 
 
-class Estimate(Struct, frozen=True):
+@dataclass(frozen=True)
+class Estimate:
     value: float
     low: float | None
     high: float | None
