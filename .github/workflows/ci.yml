@@ -9,6 +9,11 @@ permissions:
 
 jobs:
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [quick, packaging, claude, codex, copilot, opencode, pi, gemini, mixed]
+    name: ${{ matrix.part }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -21,7 +26,9 @@ jobs:
       - uses: astral-sh/setup-uv@v7
       - uses: mamba-org/setup-micromamba@v2
       # The real harnesses run in a network namespace, which takes root.
-      - run: sudo env "PATH=$PATH" .ci/run
+      - run: sudo env "PATH=$PATH" .ci/run "$PART"
+        env:
+          PART: ${{ matrix.part }}
 
   other:
     strategy:

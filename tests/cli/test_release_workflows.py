@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from support import ROOT
+from support.parts import EVERY_TEST, PARTS, part_of
 
 WORKFLOWS = {path.name: yaml.safe_load(path.read_bytes()) for path in ROOT.glob(".github/workflows/*.yml")}
 
@@ -22,3 +23,19 @@ def test_publishing_waits_for_the_tests():
     jobs = WORKFLOWS["publish.yml"]["jobs"]
     assert (jobs["publish"]["needs"], jobs["build"]["needs"]) == ("build", "verify")
     assert jobs["verify"]["uses"].endswith("/ci.yml")
+
+
+def test_the_jobs_run_each_test_once(pytestconfig):
+    job = WORKFLOWS["ci.yml"]["jobs"]["linux"]
+    step = job["steps"][-1]
+    assert step["run"].endswith('.ci/run "$PART"')
+    assert step["env"] == {"PART": "${{ matrix.part }}"}
+
+    parts = job["strategy"]["matrix"]["part"]
+    assert parts == list(PARTS)
+    assert [test.nodeid for test in pytestconfig.stash[EVERY_TEST] if parts.count(part_of(test)) != 1] == []
+
+
+def test_no_quick_test_needs_a_real_harness(pytestconfig):
+    quick = [test for test in pytestconfig.stash[EVERY_TEST] if part_of(test) == "quick"]
+    assert [test.nodeid for test in quick if "harness_bin" in test.fixturenames] == []
