@@ -4,13 +4,19 @@ import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from benchmark import corpora, runtime, tools
-from benchmark.timing import Timing, interleaved
+from benchmark.timing import Job, Timing, interleaved
 
-_CHECKS = {"`status --check`": ["--check"], "`status --check`, without a receipt": ["--check", "--json"]}
+_TOOLS = ("skillkit", "rulesync", "ruler")
+_LARGEST_SIZE_FOR_RIVALS = 10
+_ROUNDS_AT_LARGE_SIZES = 3
+_STATUS_FLAGS = {
+    "`status --check`": ["--check"],
+    "`status --check`, without the status cache": ["--check", "--json"],  # --json never uses the cache
+}
 
 
 def main() -> None:
@@ -28,39 +34,54 @@ def main() -> None:
         corpus = options.corpus or corpora.generate(scratch / "generated")
         rows = []
         for size in (1, *options.sizes):
-            rows += _installs(corpus, size, scratch / str(size), options.rounds, options.alone)
-        _table(("Work", "skillkit", "rulesync", "ruler"), rows)
-        _table(("One runtime call", "Time", "Ratio"), _calls(scratch / "runtime", options.rounds * 30))
+            rows += _install_rows(corpus, size, scratch / str(size), options.rounds, options.alone)
+        _table(("Work", *_TOOLS), rows)
+        _table(("One runtime call", "Time", "Ratio"), _runtime_rows(scratch / "runtime", options.rounds * 30))
 
 
-def _installs(corpus: Path, size: int, folder: Path, rounds: int, alone: bool) -> list[list[str]]:
+def _install_rows(corpus: Path, size: int, folder: Path, rounds: int, alone: bool) -> list[list[str]]:
+    """The rows of the first table for `size` times the corpus."""
     print(f"Timing {size} times the corpus ...", file=sys.stderr)
     corpus = corpora.multiply(corpus, size, folder / "corpus")
-    rivals = {} if alone or size > 10 else {"rulesync": tools.rulesync, "ruler": tools.ruler}
-    timed = {name: make(corpus, folder / name) for name, make in {"skillkit": tools.ours, **rivals}.items()}
-    works = {"first install": {name: tool.first() for name, tool in timed.items()}}
-    if size == 1:
-        again = works["install, nothing changed"] = {name: tool.repeated() for name, tool in timed.items()}
-        for work, flags in _CHECKS.items():
-            works[work] = again | {"skillkit": timed["skillkit"].repeated([tools.SKILLKIT, "status", *flags])}
-    rows = []
-    for work, jobs in works.items():
-        timings = interleaved(jobs, rounds if size == 1 else min(rounds, 3))
-        cells = [_cell(timing, timings["skillkit"]) for timing in timings.values()]
-        rows.append([work if size == 1 else f"{work}, {size} times the size", *cells, "", ""][:4])
-    return rows
+    timed = {"skillkit": tools.ours(corpus, folder / "skillkit")}
+    if not alone and size <= _LARGEST_SIZE_FOR_RIVALS:
+        timed["rulesync"] = tools.rulesync(corpus, folder / "rulesync")
+        timed["ruler"] = tools.ruler(corpus, folder / "ruler")
+
+    first = {name: tool.first() for name, tool in timed.items()}
+    if size != 1:
+        return [_row(f"first install, {size} times the size", first, min(rounds, _ROUNDS_AT_LARGE_SIZES))]
+
+    again = {name: tool.repeated() for name, tool in timed.items()}
+    works = {"first install": first, "install, nothing changed": again}
+    for work, flags in _STATUS_FLAGS.items():
+        # For the other tools, this is a repeated install again.
+        works[work] = again | {"skillkit": timed["skillkit"].repeated([tools.SKILLKIT, "status", *flags])}
+    return [_row(work, jobs, rounds) for work, jobs in works.items()]
 
 
-def _cell(timing: Timing, ours: Timing) -> str:
-    ratio = "" if timing is ours else f" ({timing.seconds / ours.seconds:.1f}x)"
-    return f"{timing.seconds:.2f} s{ratio}, {timing.peak_bytes / 1e6:.0f} MB"
+def _row(work: str, jobs: Mapping[str, Job], rounds: int) -> list[str]:
+    timings = interleaved(jobs, rounds)
+    return [work, *(_cell(name, timings) for name in _TOOLS)]
 
 
-def _calls(folder: Path, rounds: int) -> list[list[str]]:
+def _cell(name: str, timings: Mapping[str, Timing]) -> str:
+    """A tool's time and memory, or nothing if it was not timed."""
+    if name not in timings:
+        return ""
+    timing = timings[name]
+    time = f"{timing.seconds:.2f} s"
+    if name != "skillkit":
+        time += f" ({timing.seconds / timings['skillkit'].seconds:.1f}x)"
+    return f"{time}, {timing.peak_bytes / 1e6:.0f} MB"
+
+
+def _runtime_rows(folder: Path, rounds: int) -> list[list[str]]:
     timings = interleaved(runtime.jobs(folder), rounds)
     baseline = timings[runtime.BASELINE].seconds
     return [
-        [name, f"{t.seconds * 1000:.1f} ms", f"{t.seconds / baseline:.2f}"] for name, t in timings.items()
+        [name, f"{timing.seconds * 1000:.1f} ms", f"{timing.seconds / baseline:.2f}"]
+        for name, timing in timings.items()
     ]
 
 

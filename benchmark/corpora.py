@@ -20,7 +20,7 @@ def write(root: Path, files: Mapping[str, str]) -> Path:
 
 
 def generate(root: Path) -> Path:
-    """A team's corpus of 107 items and about a megabyte, the same every time."""
+    """Writes a corpus of 107 items and about a megabyte, the same every time."""
     chance = random.Random(0)
 
     def prose(lines: int) -> str:
@@ -49,7 +49,7 @@ def generate(root: Path) -> Path:
 
 
 def multiply(corpus: Path, times: int, root: Path) -> Path:
-    """Each item gets copies under new names beside it, so that their links still lead somewhere."""
+    """Copies a corpus at `times` its size. An item's copies lie beside it, so their links still work."""
     shutil.copytree(corpus, root, ignore=shutil.ignore_patterns(".git"))
     for item in skillkit.load(root).items:
         for n in range(1, times):

@@ -1,4 +1,4 @@
-"""Calls of the engine in a project with 500 rules and 500 skills, as Codex makes them."""
+"""The hook calls that are timed, as Codex makes them in a project with 500 rules and 500 skills."""
 
 import json
 import sys
@@ -19,6 +19,7 @@ patterns = [{ id = "print", paths = ["**/*.py"], pattern = 'print\\(', message =
 
 
 def jobs(folder: Path) -> dict[str, Job]:
+    """Installs the project in `folder`, and returns each call by its name in the table."""
     files = {"src/area-7/app.py": "x = 1\n", "README.md": "Text.\n", ".skillkit/corpus.toml": _CHECKS}
     for n in range(500):
         scope = f"src/area-{n}/**/*"
@@ -52,5 +53,5 @@ def jobs(folder: Path) -> dict[str, Job]:
         "after an edit, delivering a rule and a hint": call("PostToolUse", "apply_patch", patch, is_new=True),
     }
     for job in found.values():
-        run(job)  # the first call compiles the engine
+        run(job)  # the first call compiles the runtime
     return found

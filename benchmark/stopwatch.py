@@ -12,4 +12,5 @@ start = time.perf_counter()
 child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
 _, status, usage = os.wait4(child, 0)
 seconds = time.perf_counter() - start
-print(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), os.waitstatus_to_exitcode(status))
+bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+print(seconds, usage.ru_maxrss * bytes_per_unit, os.waitstatus_to_exitcode(status))

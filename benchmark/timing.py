@@ -1,4 +1,4 @@
-"""Timing whole processes, in turns, so that a slow spell of the machine hits all alike."""
+"""Measures the time and peak memory of commands."""
 
 import statistics
 import subprocess
@@ -12,20 +12,25 @@ _STOPWATCH = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stopwatc
 
 @dataclass(frozen=True)
 class Job:
+    """A command to time."""
+
     argv: Sequence[str]
     prepare: Callable[[], Path]
     """Makes the folder to run in. It is not timed."""
-    stdin: Callable[[], str] = str
+    stdin: Callable[[], str] = lambda: ""
+    """Makes the standard input of one run."""
 
 
 @dataclass(frozen=True)
 class Timing:
+    """The cost of one run, or the median time and highest memory of several."""
+
     seconds: float
-    """The median."""
     peak_bytes: int
 
 
 def run(job: Job) -> Timing:
+    """Times one run. Ends the benchmark if the command fails."""
     command = [*_STOPWATCH, *job.argv]
     result = subprocess.run(command, cwd=job.prepare(), input=job.stdin(), capture_output=True, text=True)
     if result.returncode or result.stdout.split()[2] != "0":
@@ -35,6 +40,7 @@ def run(job: Job) -> Timing:
 
 
 def interleaved(jobs: Mapping[str, Job], rounds: int) -> dict[str, Timing]:
+    """Times the jobs in turns, so that a change in the machine's load affects them all alike."""
     results = [{name: run(job) for name, job in jobs.items()} for _ in range(rounds)]
     return {
         name: Timing(

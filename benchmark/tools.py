@@ -22,15 +22,18 @@ _RULESYNC_FEATURES = ["--features", "rules,skills,subagents,commands"]
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool's install command, and a project that is set up for it."""
+
     argv: Sequence[str]
     project: Path
-    """As it is before the first run."""
+    """The project before any install. Each job runs in a copy."""
 
     def first(self) -> Job:
+        """An install into a fresh copy of the project."""
         return Job(self.argv, self._fresh_copy)
 
     def repeated(self, argv: Sequence[str] = ()) -> Job:
-        """A run that finds nothing changed."""
+        """A run of `argv`, by default the install command, in a project that is already installed."""
         folder = self._fresh_copy()
         run(Job(self.argv, lambda: folder))
         return Job(argv or self.argv, lambda: folder)
@@ -42,7 +45,7 @@ class Tool:
 
 
 def install_rivals() -> None:
-    """Puts them, and the Node that they need, first on PATH."""
+    """Installs rulesync, ruler and the Node that they need, and puts them first on PATH."""
     folder = platformdirs.user_cache_path("skillkit-benchmark", ensure_exists=True)
     shutil.copy(Path(__file__).with_name("package.json"), folder)
     subprocess.run(["npm", "install", "--silent", "--no-audit", "--no-fund"], cwd=folder, check=True)
@@ -54,6 +57,7 @@ def ours(corpus: Path, project: Path) -> Tool:
 
 
 def rulesync(corpus: Path, project: Path) -> Tool:
+    """rulesync, with the corpus imported from Claude Code's layout."""
     claude = _repository(project) / ".claude"
     _write_items(corpus, lambda item: claude / f"{item.kind}s")
     command = ["rulesync", "import", "--silent", "--targets", "claudecode", *_RULESYNC_FEATURES]
@@ -64,7 +68,7 @@ def rulesync(corpus: Path, project: Path) -> Tool:
 
 
 def ruler(corpus: Path, project: Path) -> Tool:
-    """By default it takes only rules and skills."""
+    """ruler, with the corpus's rules and skills. By default it takes no other kind."""
     home = write(_repository(project) / ".ruler", {"ruler.toml": ""})
     _write_items(corpus, lambda item: {"rule": home, "skill": home / "skills"}.get(item.kind))
     return Tool(["ruler", "apply", "--agents", "claude,codex,copilot,cursor,opencode,pi"], project)
@@ -76,6 +80,7 @@ def _repository(folder: Path) -> Path:
 
 
 def _write_items(corpus: Path, folder_of: Callable[[skillkit.Item], Path | None]) -> None:
+    """Writes each item into the folder that `folder_of` gives, and skips those that get none."""
     for item in skillkit.load(corpus).items:
         if not (folder := folder_of(item)):
             continue
@@ -84,5 +89,7 @@ def _write_items(corpus: Path, folder_of: Callable[[skillkit.Item], Path | None]
             fields = {"paths": item.globs or None}
         if item.kind == "skill":
             shutil.copytree(item.path.parent, folder / item.name)
-        name = f"{item.name}/SKILL.md" if item.kind == "skill" else f"{item.name}.md"
+            name = f"{item.name}/SKILL.md"
+        else:
+            name = f"{item.name}.md"
         write(folder, {name: markdown(fields, item.body)})
