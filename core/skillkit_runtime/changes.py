@@ -32,17 +32,12 @@ def reset(call: Call, watcher: str) -> None:
 
 def _dirty(root: str) -> dict[str, str]:
     """A stamp for each file that differs from HEAD, so that one which changes again shows too."""
-    import subprocess
+    from skillkit_runtime.processes import git_output
 
-    def git(*arguments: str) -> str:
-        command = ["git", "--no-optional-locks", *arguments]
-        return os.fsdecode(subprocess.check_output(command, cwd=root, stderr=subprocess.DEVNULL, timeout=10))
-
-    try:
-        prefix = git("rev-parse", "--show-prefix").rstrip("\n")
-        status = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ".")
-    except (OSError, subprocess.SubprocessError):
+    if not (answer := git_output(root, "rev-parse", "--show-prefix")):  # not in a repository
         return {}
+    prefix = answer.rstrip("\n")
+    status = git_output(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ".")
     paths = (record[3 + len(prefix) :] for record in status.split("\0") if record)
     return {path: _stamp(root, path) for path in paths}
 

@@ -90,34 +90,15 @@ def _within_patience(call: Call, denials: list[str]) -> list[str]:
 
 
 def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> tuple[int, str, str]:
-    import shutil
-    import subprocess
-    import tempfile
+    """The exit code, the output and the error output."""
+    from skillkit_runtime import processes
 
-    if os.name == "nt":
-        command = [shutil.which(command[0]) or command[0], *command[1:]]  # finds npm.cmd for npm
-    # Files and not pipes, which a grandchild that lives on would hold open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        try:
-            process = subprocess.Popen(
-                command, cwd=cwd, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
-            )
-        except OSError as error:
-            return 127, "", f"{command[0]}: {error.strerror}"
-        try:
-            process.communicate(stdin.encode(), timeout)
-            ending = ""
-        except subprocess.TimeoutExpired:
-            process.kill() if sys.platform == "win32" else os.killpg(process.pid, 9)
-            process.wait()
-            ending = f"\nIt timed out after {timeout} s."
-        output.seek(0)
-        errors.seek(0)
-        return (
-            process.returncode,
-            output.read().decode(errors="replace"),
-            errors.read().decode(errors="replace") + ending,
-        )
+    try:
+        done = processes.run(command, cwd=cwd, stdin=stdin.encode(), timeout=timeout)
+    except OSError as error:
+        return 127, "", f"{command[0]}: {error.strerror}"
+    ending = f"\nIt timed out after {timeout} s." if done.timed_out else ""
+    return done.exit_code, done.stdout, done.stderr + ending
 
 
 def _tail(text: str) -> str:

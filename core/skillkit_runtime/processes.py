@@ -1,16 +1,14 @@
 """Starting programs, and killing them together with all that they started.
 
-The runtime imports this late, since `subprocess` is slow to import.
+The runtime imports this late, since `subprocess` is slow to import. So are `shutil` and `tempfile`.
 """
 
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack, suppress
 
 TYPE_CHECKING = False
@@ -45,9 +43,11 @@ def start(
     `stdin` is its whole input, or `subprocess.PIPE`. Without `own_group`, it keeps the caller's terminal
     and gets its Ctrl-C. On POSIX, it also holds the lock whose descriptor is `shared_lock`.
     """
-    program, *arguments = map(os.fspath, command)
+    program, *arguments = (os.fspath(word) for word in command)
     options: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
     if sys.platform == "win32":
+        import shutil
+
         # Windows itself would ignore the PATH of `env`, and not find npm.cmd for npm.
         program = shutil.which(program, path=(env or os.environ).get("PATH")) or program
         if own_group:
@@ -58,6 +58,8 @@ def start(
             options["pass_fds"] = [shared_lock]
     with ExitStack() as stack:
         if isinstance(stdin, bytes):  # Writing to a pipe would block if the program did not read.
+            import tempfile
+
             file = options["stdin"] = stack.enter_context(tempfile.TemporaryFile())
             file.write(stdin)
             file.seek(0)
@@ -74,6 +76,8 @@ def run(
     own_group: bool = True,
 ) -> Finished:
     """Start a program and wait for it. A timeout or Ctrl-C kills its tree; a normal exit kills nothing."""
+    import tempfile
+
     # Output goes to files, since a pipe stays open for as long as any grandchild lives.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = start(
@@ -87,6 +91,19 @@ def run(
             if is_running:
                 kill_tree(process)
         return Finished(process.returncode, is_running, read_output(stdout), read_output(stderr))
+
+
+def git_output(folder: str, *arguments: str, stdin: str = "") -> str:
+    """What git prints, decoded as file names are. Empty if git is missing or takes too long."""
+    command, pipe = ["git", "--no-optional-locks", *arguments], subprocess.PIPE
+    try:  # Hooks wait for this. A pipe shows the exit at once, whereas `run` polls for it.
+        with start(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, own_group=False) as git:
+            try:
+                return os.fsdecode(git.communicate(os.fsencode(stdin), timeout=10)[0])
+            finally:
+                git.kill()
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
 
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:

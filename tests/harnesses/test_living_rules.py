@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 
 from skillkit._drive.mock import MockServer, Player
-from skillkit._drive.session import _tool_calls, cache_folder, execute
+from skillkit._drive.session import cache_folder, execute, tool_calls
 from skillkit.headless import Edit, Read, Run, Shell, Write
 from support import commit, mcp_server, write
 from support.real import drop_abandoned_locks
@@ -67,7 +67,7 @@ def maintained(harness, living, harness_home, offline):
             if by_hand:
                 script = [sys.executable, ".skillkit/managed/rules.py"]
                 launch = replace(launch, argv=[*script, "maintain", "--harness", harness.name, *by_hand])
-            translate = partial(_tool_calls, harness.headless, run)
+            translate = partial(tool_calls, harness.headless, run)
             user, maintainer = Player(turn or (), translate), Player(maintainer_script, translate)
             with server.serving(
                 lambda request: (maintainer if SKILL_TEXT in request.text else user)(request)

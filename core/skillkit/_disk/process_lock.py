@@ -1,32 +1,18 @@
-"""Concurrent runs take turns. The lock dies with its process, and leaves nothing in the project."""
+"""The lock that lets one skillkit at a time change a project. It leaves no file in the project."""
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-if sys.platform == "win32":
+from skillkit_runtime import locks
 
-    @contextmanager
-    def exclusive(folder: Path) -> Iterator[None]:
+
+def exclusive(folder: Path) -> AbstractContextManager[None]:
+    if sys.platform == "win32":  # It cannot lock a folder.
         import hashlib
         import tempfile
 
-        from filelock import FileLock
-
         name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:32]
-        with FileLock(Path(tempfile.gettempdir(), f"skillkit-{name}.lock")):
-            yield
-
-else:
-    import fcntl
-
-    @contextmanager
-    def exclusive(folder: Path) -> Iterator[None]:
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+        return locks.holding(Path(tempfile.gettempdir(), f"skillkit-{name}.lock"))
+    return locks.holding(folder, os.O_RDONLY)

@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,20 +17,11 @@ import platformdirs
 
 from skillkit._drive.mock import MockServer, Player, Request, Script
 from skillkit._model.headless import Action, Dialogue, Headless, Launch, Run, ToolCall, Write
+from skillkit_runtime import processes
 
 # What programs need to start at all; none of it can hold a credential.
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
 _STOPPING = Event()
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a harness's process ended."""
-
-    exit_code: int
-    timed_out: bool
-    stdout: str
-    stderr: str
 
 
 class NoRequestError(LookupError):
@@ -40,9 +29,13 @@ class NoRequestError(LookupError):
 
 
 @dataclass(frozen=True)
-class Transcript(Outcome):
-    """What a harness printed, and what it sent to the model."""
+class Transcript:
+    """How a harness ended, what it printed, and what it sent to the model."""
 
+    exit_code: int
+    timed_out: bool
+    stdout: str
+    stderr: str
     requests: Sequence[Request] = field(repr=False)
     """Everything, including side requests such as titles and token counts."""
     main: Sequence[Request] = field(repr=False)
@@ -98,7 +91,7 @@ def record(
             trusted=trusted,
             env=env or {},
         )
-        player = Player(script, partial(_tool_calls, headless, run))
+        player = Player(script, partial(tool_calls, headless, run))
         with server.serving(player):
             outcome = execute(headless.launch(run), run, env or {}, timeout)
     children: dict[str, list[Request]] = {}
@@ -134,24 +127,18 @@ def scratch_home(prefix: str = "home-") -> Iterator[Path]:
         yield Path(home)
 
 
-def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) -> Outcome:
-    """Carry out `launch`, and leave none of its process group running."""
-    for name, text in launch.files.items():
-        path = run.home / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    env = {**bare_environment(run.home, run.cwd), **launch.env, **env}
-    program, *arguments = launch.argv
+def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) -> processes.Finished:
+    """Run `launch` to its end or the timeout, and then kill all that it started."""
+    write_texts(run.home, launch.files)
     # Output goes to files, as a pipe would stay open for as long as any detached grandchild lives.
     with TemporaryFile() as stdout, TemporaryFile() as stderr:
-        process = subprocess.Popen(
-            [shutil.which(program, path=env.get("PATH")) or program, *arguments],
+        process = processes.start(
+            launch.argv,
             cwd=run.cwd,
-            env=env,
+            env={**bare_environment(run.home, run.cwd), **launch.env, **env},
             stdin=subprocess.PIPE if launch.dialogue else subprocess.DEVNULL,
             stdout=subprocess.PIPE if launch.dialogue else stdout,
             stderr=stderr,
-            start_new_session=True,
         )
         talk = Thread(target=_converse, args=(process, launch.dialogue, stdout), daemon=True)
         try:
@@ -160,10 +147,17 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
             _wait(process, timeout)
             timed_out = process.returncode is None
         finally:
-            kill_group(process)
+            processes.kill_tree(process)
         if launch.dialogue:
             talk.join(timeout=5)
-        return Outcome(process.returncode, timed_out, _text(stdout), _text(stderr))
+        printed, errors = processes.read_output(stdout), processes.read_output(stderr)
+        return processes.Finished(process.returncode, timed_out, printed, errors)
+
+
+def write_texts(folder: Path, texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float) -> None:
@@ -173,7 +167,7 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> None:
             raise InterruptedError
 
 
-def _tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCall]:
+def tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCall]:
     if isinstance(action, Write):
         (run.project / action.path).parent.mkdir(parents=True, exist_ok=True)
     return headless.tool_calls(action, run)
@@ -209,17 +203,3 @@ def _converse(process: subprocess.Popen[bytes], dialogue: Dialogue, log: IO[byte
                 process.stdin.write(f"{line}\n".encode())
                 process.stdin.flush()
         shutil.copyfileobj(process.stdout, log)
-
-
-def kill_group(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):  # macOS refuses when only zombies are left.
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-
-
-def _text(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read().decode(errors="replace")

@@ -52,19 +52,13 @@ class Project:
         return sorted(found)
 
     def ignored(self, paths: list[str]) -> set[str]:
-        return self._git("check-ignore", "-z", "--stdin", given="\0".join(paths))
+        return self._git("check-ignore", "-z", "--stdin", stdin="\0".join(paths))
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 
-    def _git(self, *arguments: str, given: str = "") -> set[str]:
+    def _git(self, *arguments: str, stdin: str = "") -> set[str]:
         """The paths that it prints; none without git or a repository."""
-        import subprocess
+        from skillkit_runtime.processes import git_output
 
-        try:
-            result = subprocess.run(
-                ["git", *arguments], cwd=self.root, input=os.fsencode(given), capture_output=True, timeout=10
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return set()
-        return set(os.fsdecode(result.stdout).split("\0")) - {""}
+        return set(git_output(self.root, *arguments, stdin=stdin).split("\0")) - {""}

@@ -12,7 +12,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from skillkit_runtime.living import Refusal, system, tree
+from skillkit_runtime import locks
+from skillkit_runtime.living import Refusal, tree
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.store import Store
 
@@ -55,7 +56,7 @@ class Queue:
             if not (batch := self._next(state)):
                 return None
             run = f"{batch['id']}-{os.urandom(6).hex()}"
-            lock = system.hold(self.store.lock_of(run))
+            lock = locks.acquire(self.store.lock_of(run))
             batch.update(state="active", run=run, worker=os.getpid(), started=int(time.time()))
             self.store.log(f"batch {batch['id']} started")
             return run, lock
@@ -129,7 +130,7 @@ class Queue:
         """The state, once each run that has lost its lock is back in the queue."""
         with self.store.opened() as state:
             for batch in list(state["batches"]):
-                if batch["run"] and not system.is_held(self.store.lock_of(batch["run"])):
+                if batch["run"] and not locks.is_held(self.store.lock_of(batch["run"])):
                     self._close(state, batch, "interruptions", "its process is gone", "")
             yield state
 

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from skillkit_runtime.living import Refusal, system
+from skillkit_runtime import locks
+from skillkit_runtime.living import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,15 +38,12 @@ class Store:
         if not os.path.isdir(self.folder):  # never used, or uninstalled
             yield empty
             return
-        turn = system.hold(os.path.join(self.folder, "queue.lock"))
-        try:
+        with locks.holding(os.path.join(self.folder, "queue.lock")):
             state = self._load() or empty
             before = json.dumps(state)
             yield state
             if (after := json.dumps(state)) != before:
                 _replace(self._queue, after.encode())
-        finally:
-            os.close(turn)
 
     def lock_of(self, run: str) -> str:
         return os.path.join(self.folder, f"run-{run}.lock")

@@ -15,18 +15,15 @@ import tempfile
 import threading
 import time
 
-from skillkit_runtime.living import system, task
+from skillkit_runtime import processes
+from skillkit_runtime.living import task
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import Queue
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import IO
 
 GRACE_SECONDS = 5
 _POLL_SECONDS = 0.25
 _REFRESH_SECONDS = 300
-_TAIL_BYTES = 2000
+_TAIL_CHARACTERS = 2000
 _SIGNALLED = 128
 
 
@@ -54,10 +51,8 @@ def keep(project: Project, run: str, lock: int) -> None:
     """Run the harness for as long as the worker, which holds the other end of standard input, is alive."""
     batch = Queue(project).batch_of(run)
     command, env = task.launch(project, batch)
-    with tempfile.TemporaryFile() as prompt:
-        prompt.write(task.prompt(project, batch).encode(errors="backslashreplace"))
-        prompt.seek(0)
-        harness = subprocess.Popen(command, env=env, stdin=prompt, **system.sharing(lock))
+    prompt = task.prompt(project, batch).encode(errors="backslashreplace")
+    harness = processes.start(command, env=env, stdin=prompt, own_group=False, shared_lock=lock)
 
     def pass_on_status() -> None:
         status = harness.wait()
@@ -66,7 +61,7 @@ def keep(project: Project, run: str, lock: int) -> None:
     threading.Thread(target=pass_on_status).start()
     sys.stdin.buffer.read()
     _start_worker(project, run)
-    system.end_group(harness.pid if sys.platform == "win32" else os.getpid())
+    processes.kill_group(harness.pid if sys.platform == "win32" else os.getpid())
 
 
 def wait_for_end(queue: Queue, run: str) -> bool:
@@ -82,16 +77,15 @@ def wait_for_end(queue: Queue, run: str) -> bool:
 def _attend(project: Project, run: str, lock: int) -> tuple[str, str, str]:
     """The kind of setback if there was one, its cause, and the end of what the harness printed."""
     command = _own_command(project, "keep", run, str(lock))
-    options = {**system.APART, **system.sharing(lock)}
     with tempfile.TemporaryFile() as output:
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=output, **options
+        with processes.start(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=output, shared_lock=lock
         ) as keeper:
             try:
                 setback, cause = _outcome(project, run, keeper)
             finally:
-                system.end_group(keeper.pid)
-        return setback, cause, _tail(output)
+                processes.kill_group(keeper.pid)
+        return setback, cause, _tail(processes.read_output(output))
 
 
 def _outcome(project: Project, run: str, keeper: subprocess.Popen[bytes]) -> tuple[str, str]:
@@ -114,35 +108,35 @@ def _refresh(project: Project) -> None:
     """Deliver what the run has changed. An install neither forces nor trusts anything by itself."""
     if not project.exists("skillkit.lock"):  # uninstalled meanwhile
         return
-    trouble = "skillkit is not on the PATH"
-    if program := shutil.which("skillkit"):
-        with tempfile.TemporaryFile() as errors:
-            try:
-                command = [program, "-C", project.root, "install"]
-                status = subprocess.call(command, stderr=errors, timeout=_REFRESH_SECONDS)
-                trouble = (_tail(errors) or f"skillkit exited with {status}") if status else ""
-            except (OSError, subprocess.TimeoutExpired) as error:
-                trouble = str(error)
-    Queue(project).record_refresh(trouble)
+    Queue(project).record_refresh(_install(project))
+
+
+def _install(project: Project) -> str:
+    """Run `skillkit install`. Returns what went wrong, or an empty string."""
+    if not (program := shutil.which("skillkit")):
+        return "skillkit is not on the PATH"
+    try:
+        done = processes.run(
+            [program, "-C", project.root, "install"], timeout=_REFRESH_SECONDS, own_group=False
+        )
+    except OSError as error:
+        return str(error)
+    if done.timed_out:
+        return f"skillkit timed out after {_REFRESH_SECONDS} s"
+    if done.exit_code:
+        return _tail(done.stderr) or f"skillkit exited with {done.exit_code}"
+    return ""
 
 
 def _start_worker(project: Project, after: str = "") -> None:
-    nowhere = subprocess.DEVNULL  # a harness waits for whatever holds its hook's output open
-    subprocess.Popen(
-        _own_command(project, "work", after),
-        cwd=project.root,
-        env={**os.environ, "PATH": project.search_path},
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        **system.APART,
-    )
+    command, env = _own_command(project, "work", after), {**os.environ, "PATH": project.search_path}
+    # A harness waits for whatever holds its hook's output open.
+    processes.start(command, cwd=project.root, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def _own_command(project: Project, *arguments: str) -> list[str]:
     return [sys.executable, "-I", "-S", os.path.join(project.managed, "rules.py"), *arguments]
 
 
-def _tail(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-    return file.read().decode(errors="replace").strip()
+def _tail(text: str) -> str:
+    return text[-_TAIL_CHARACTERS:].strip()

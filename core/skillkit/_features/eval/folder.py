@@ -3,9 +3,8 @@
 import hashlib
 import os
 import socket
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -13,6 +12,7 @@ from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.text import decode_text
 from skillkit._features.eval.records import Failure, Grade, Manifest, Record, Result
 from skillkit._formats.schema import adapter, load_json
+from skillkit_runtime import locks
 
 MANIFEST = "run.json"
 _LOCK = "lock"
@@ -40,7 +40,7 @@ class Journal(Generic[R]):
 
     def add(self, record: R) -> None:
         with self.path.open("ab") as file:
-            file.write(_json(record))
+            file.write(adapter(self._schema).dump_json(record) + b"\n")
             file.flush()
             os.fsync(file.fileno())
 
@@ -98,7 +98,7 @@ class RunFolder:
     def begin(self, manifest: Manifest) -> None:
         if not (self.path / _IGNORE).exists():
             (self.path / _IGNORE).write_bytes(b"*\n")
-        (self.path / _UNFINISHED).write_bytes(_json(manifest, indent=2))
+        (self.path / _UNFINISHED).write_bytes(adapter(Manifest).dump_json(manifest, indent=2) + b"\n")
         (self.path / _UNFINISHED).replace(self.path / MANIFEST)
 
     def require_free(self) -> None:
@@ -107,41 +107,31 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """A file and not the system's lock, so that it also holds on a shared drive."""
+        """The file keeps others out, also on a shared drive. The kernel's lock on it shows that we live."""
         lock = self.path / _LOCK
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            file = lock.open("x", encoding="utf-8")
+            lock.touch(exist_ok=False)
         except FileExistsError:
             raise _held(lock) from None
-        try:
-            with file:
+        with ExitStack() as stack:
+            stack.callback(lock.unlink, missing_ok=True)
+            with suppress(OSError):  # Some shared drives have no kernel locks.
+                stack.enter_context(locks.holding(lock))
+            with lock.open("a", encoding="utf-8") as file:
                 file.write(f"{os.getpid()} {socket.gethostname()}\n")
             for journal in (self.results, self.grades, self.failures):
                 journal.drop_torn_line()
             yield
-        finally:
-            lock.unlink(missing_ok=True)
-
-
-def _json(value: Record | Manifest, indent: int | None = None) -> bytes:
-    return adapter(type(value)).dump_json(value, indent=indent) + b"\n"
 
 
 def _held(lock: Path) -> SkillkitError:
     process, _, host = lock.read_text("utf-8", "replace").strip().partition(" ")
-    if host == socket.gethostname() and process.isdecimal() and _has_ended(int(process)):
-        cause = f"is stale: process {process} held this run, and has ended"
-        return SkillkitError(Problem(cause, str(lock)), remedy="Delete that file, and repeat the command.")
+    with suppress(OSError):
+        if host == socket.gethostname() and not locks.is_held(lock):
+            cause = f"is stale: process {process} held this run, and has ended"
+            remedy = "Delete that file, and repeat the command."
+            return SkillkitError(Problem(cause, str(lock)), remedy=remedy)
     cause = f"process {process or '?'} on {host or '?'} holds this run"
     remedy = "Wait for it. If it is no longer running, delete that file and repeat the command."
     return SkillkitError(Problem(cause, str(lock)), remedy=remedy)
-
-
-def _has_ended(process: int) -> bool:
-    if sys.platform != "win32":  # There, signal 0 is Ctrl-C.
-        try:
-            os.kill(process, 0)
-        except (OSError, OverflowError) as error:
-            return not isinstance(error, PermissionError)
-    return False

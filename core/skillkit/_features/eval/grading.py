@@ -97,7 +97,8 @@ def _grade(folder: RunFolder, bench: Bench, task: Task, result: Result) -> Grade
 
 def _opinions(reply: str) -> list[_Opinion]:
     """Models wrap JSON in fences and words, and may correct themselves: the last object stands."""
-    found, end = None, 0
+    found: _Reply | None = None
+    end = 0
     for start in re.finditer(r'\{\s*"', reply):
         if start.start() >= end:
             with suppress(ValueError):  # Not strict: a model may write "1" for 1.

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -11,9 +10,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skillkit._base.errors import UsageError
-from skillkit._drive.session import bare_environment, cache_folder, scratch_home
+from skillkit._drive.session import bare_environment, cache_folder, scratch_home, write_texts
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Login
+from skillkit_runtime import processes
 
 NETWORK_VARIABLES = ("*_PROXY", "*_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "USER")
 
@@ -33,9 +33,15 @@ def workspace(tag: str, files: Iterable[File]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=_prefix(tag), ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         if git := shutil.which("git"):  # Harnesses look for skills as far up as the repository's root.
-            command = [git, "init", "--quiet", "--template="]
-            subprocess.run(command, cwd=folder, env=bare_environment(folder, folder), capture_output=True)
-        write(folder, files)
+            processes.run(
+                [git, "init", "--quiet", "--template="], cwd=folder, env=bare_environment(folder, folder)
+            )
+        for file in files:
+            path = folder / file.path
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(file.data)
+            if file.executable:
+                path.chmod(0o755)
         yield folder
 
 
@@ -43,7 +49,7 @@ def workspace(tag: str, files: Iterable[File]) -> Iterator[Path]:
 def home(tag: str, login: Login) -> Iterator[Path]:
     with scratch_home(_prefix(tag)) as scratch:
         folder = scratch.resolve()
-        write(folder, (File(path, text) for path, text in login.files.items()))
+        write_texts(folder, login.files)
         for path, original in login.links.items():
             if original.exists():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -62,15 +68,6 @@ def environment(home: Path, workspace: Path, login: Login) -> dict[str, str]:
     (temporary := home / "tmp").mkdir()
     litter = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
     return {**passed, **login.env, **bare_environment(home, workspace), **litter}
-
-
-def write(folder: Path, files: Iterable[File]) -> None:
-    for file in files:
-        path = folder / file.path
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(file.data)
-        if file.executable:
-            path.chmod(0o755)
 
 
 def sweep(tag: str) -> None:

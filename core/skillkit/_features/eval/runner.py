@@ -4,21 +4,24 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import threading
 import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from skillkit._base.errors import UsageError
-from skillkit._drive.session import cache_folder
+from skillkit._drive.session import cache_folder, write_texts
 from skillkit._features.eval import isolation
-from skillkit._features.eval.process import Process
+from skillkit._features.eval.process import output_lines
 from skillkit._features.eval.records import Result, Target
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Answered, Called, Evaluator, Event, Failed, Login, Spent, Trial
 from skillkit._model.headless import Headless
 from skillkit._plugins.registry import Plugin, Plugins
+from skillkit_runtime import processes
 
 KEY_VARIABLE = "SKILLKIT_EVAL_API_KEY"
 MOST_TOOL_CALLS = 6
@@ -107,19 +110,28 @@ class Bench:
         with (
             isolation.workspace(self.tag, ask.files) as workspace,
             isolation.home(self.tag, self.login) as home,
+            TemporaryFile() as stderr,
         ):
             launch = self.driver.evaluator.launch(self._trial(workspace, home, ask))
-            isolation.write(home, (File(path, text) for path, text in launch.files.items()))
+            write_texts(home, launch.files)
             env = {**isolation.environment(home, workspace, self.login), **launch.env}
             session = _Session(self.driver.evaluator, ask)
+            process = processes.start(
+                launch.argv,
+                cwd=workspace,
+                env=env,
+                stdin=ask.prompt.encode(),
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+            )
             try:
-                with Process(launch.argv, env, workspace, ask.prompt) as process:
-                    if not session.follow(process.lines(self.timeout, self.stopping)):
-                        session.require_answer(process)
-                    return session.result(key)
+                if not session.follow(output_lines(process, self.timeout, self.stopping)):
+                    session.require_answer(process.returncode, processes.read_output(stderr))
+                return session.result(key)
             except TimeoutError:
                 raise NoResult(f"timed out after {self.timeout:g} s") from None
             finally:
+                processes.kill_tree(process)
                 if transcript:
                     transcript.parent.mkdir(exist_ok=True)
                     transcript.write_bytes(b"".join(session.lines))
@@ -159,14 +171,12 @@ class _Session:
                     return True
         return False
 
-    def require_answer(self, process: Process) -> None:
+    def require_answer(self, exit_code: int, stderr: str) -> None:
         if isinstance(self.ending, Failed):
             raise NoResult(_one_line(self.ending.cause))
-        if process.exit_code or not self.ending:
-            said = _one_line(process.stderr)
-            raise NoResult(
-                f"it exited with {process.exit_code} and no answer" + (f": {said}" if said else "")
-            )
+        if exit_code or not self.ending:
+            said = _one_line(stderr)
+            raise NoResult(f"it exited with {exit_code} and no answer" + (f": {said}" if said else ""))
 
     def result(self, key: str) -> Result:
         answer = self.ending.text if isinstance(self.ending, Answered) else ""
