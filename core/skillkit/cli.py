@@ -1,5 +1,7 @@
-"""For a distribution that adds a command: an entry point in the group `skillkit.commands` gives its
-name, and points at a function or a `typer.Typer`. A `SkillkitError` from it is reported like any other.
+"""Helpers for a distribution that adds a command to skillkit.
+
+An entry point in the group `skillkit.commands` gives the command's name, and points at a function or a
+`typer.Typer`. A `SkillkitError` that it raises is reported like any other.
 """
 
 from pathlib import Path
@@ -7,10 +9,21 @@ from pathlib import Path
 import typer
 
 from skillkit._cli.common import Json, invocation
+from skillkit._cli.common import names as split_names
 from skillkit._cli.output import print_json, progress, say, table, warn
 from skillkit._project.install_root import find_root
 
-__all__ = ["Json", "print_json", "progress", "project_folder", "say", "table", "warn", "working_folder"]
+__all__ = [
+    "Json",
+    "print_json",
+    "progress",
+    "project_folder",
+    "say",
+    "split_names",
+    "table",
+    "warn",
+    "working_folder",
+]
 
 
 def working_folder(context: typer.Context) -> Path:

@@ -1,32 +1,29 @@
-"""What a GitHub Actions job hands in and takes back: its event, its outputs and its summary."""
+"""The files of a GitHub Actions job: its event, its outputs and its summary."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-from skillkit import Problem, UsageError
 from skillkit_release.programs import variable
 from skillkit_release.pulls import PullRequest
+from skillkit_release.reading import read_json
 
 
-class _Event(msgspec.Struct):
+@dataclass
+class _Event:
     pull_request: PullRequest | None = None
 
 
 def event_pull_request() -> PullRequest | None:
-    if not (path := variable("GITHUB_EVENT_PATH")):
-        return None
-    try:
-        return msgspec.json.decode(Path(path).read_bytes(), type=_Event).pull_request
-    except msgspec.DecodeError as error:
-        raise UsageError(Problem(f"is not a GitHub event: {error}", path)) from None
+    path = variable("GITHUB_EVENT_PATH")
+    return read_json(Path(path), _Event).pull_request if path else None
 
 
 def set_outputs(values: Mapping[str, str | bool | None]) -> None:
-    """No value may hold a line break, so none may come from a pull request."""
-    texts = {name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()}
-    _append("GITHUB_OUTPUT", "".join(f"{name}={text or ''}\n" for name, text in texts.items()))
+    """Set the step's outputs. No value may hold a line break, so none may come from a pull request."""
+    for name, value in values.items():
+        text = str(value).lower() if isinstance(value, bool) else value
+        _append("GITHUB_OUTPUT", f"{name}={text or ''}\n")
 
 
 def add_summary(markdown: str) -> None:

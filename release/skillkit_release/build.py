@@ -14,7 +14,9 @@ from skillkit_release.description import read_templates
 from skillkit_release.repository import Repository
 
 
-class Workshop:
+class ReleaseBuilder:
+    """Builds one release in a scratch folder."""
+
     def __init__(self, repository: Repository, decision: Decision, scratch: Path) -> None:
         assert decision.tag
         self._repository = repository
@@ -46,13 +48,13 @@ class Workshop:
         out.mkdir()
         python, packages, assets = {}, {}, []
         if self._settings.python:
-            from skillkit_release import distributions, stamping  # slow, and `skillkit --help` loads us
+            from skillkit_release import distributions, stamping  # slow, and `--help` loads this file
 
             projects = stamping.stamp(self._copy, self._settings.python, version.python)
             python = distributions.build_all(projects, version.python, out, timestamp)
         if packed := self._packed:
             assets.append(packed.archive(out, timestamp))
-            folders = [package.folder for package in packed.packages.values()]
+            folders = [packed.folder / harness for harness in packed.npm_names]
             github = self._repository.github
             packages = npm.tarballs(folders, out, github.page if github else "")
         return Bundle(version, self._tag.commit, text, python, packages, assets)
@@ -71,7 +73,7 @@ class Workshop:
 
 
 @contextmanager
-def workshop(repository: Repository, decision: Decision) -> Iterator[Workshop]:
-    """What it builds lasts until the block ends."""
+def open_builder(repository: Repository, decision: Decision) -> Iterator[ReleaseBuilder]:
+    """Yield a builder whose files are deleted when the block ends."""
     with TemporaryDirectory(prefix="skillkit-release-") as scratch:
-        yield Workshop(repository, decision, Path(scratch).resolve())
+        yield ReleaseBuilder(repository, decision, Path(scratch).resolve())

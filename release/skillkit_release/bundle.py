@@ -2,25 +2,28 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
+from pydantic import Field
 
 from skillkit import File, Problem, SkillkitError, UsageError, plan_files
-from skillkit_release.settings import read_text
+from skillkit.formats import json_text
+from skillkit_release.reading import read_json, read_text
 from skillkit_release.versions import Version
 
 _MANIFEST, _NOTES, _LOCK = "release.json", "notes.md", "skillkit-release.lock"
 
 
-class _File(msgspec.Struct):
-    name: Annotated[str, msgspec.Meta(pattern=r"^\w[^/\\:]*\Z")]
+@dataclass
+class _File:
+    name: Annotated[str, Field(pattern=r"^\w[^/\\:]*$")]
     sha256: str
 
 
-class _Manifest(msgspec.Struct):
+@dataclass
+class _Manifest:
     format: Literal[1]
     version: str
     commit: str
@@ -38,26 +41,26 @@ class Bundle:
     """The files of each distribution, by its name. The core is last."""
     npm: Mapping[str, Path]
     assets: Sequence[Path]
-    """For the GitHub release."""
+    """The files to attach to the GitHub release."""
 
     @property
     def files(self) -> list[Path]:
         return [*(path for paths in self.python.values() for path in paths), *self.npm.values(), *self.assets]
 
     def save(self, folder: Path) -> None:
-        """An earlier build there is replaced. Other files stay."""
+        """Write the release into `folder`. It replaces an earlier build there, and leaves other files."""
         manifest = _Manifest(
-            1,
-            str(self.version),
-            self.commit,
-            {name: list(map(_describe, paths)) for name, paths in self.python.items()},
-            {name: _describe(path) for name, path in self.npm.items()},
-            list(map(_describe, self.assets)),
+            format=1,
+            version=str(self.version),
+            commit=self.commit,
+            python={name: list(map(_describe, paths)) for name, paths in self.python.items()},
+            npm={name: _describe(path) for name, path in self.npm.items()},
+            assets=list(map(_describe, self.assets)),
         )
         files = [
             *(File(path.name, path.read_bytes()) for path in self.files),
             File(_NOTES, self.notes),
-            File(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"),
+            File(_MANIFEST, json_text(asdict(manifest))),
         ]
         plan = plan_files(folder, files, lock=_LOCK)
         if plan.conflicts:
@@ -68,13 +71,13 @@ class Bundle:
 
     @classmethod
     def load(cls, folder: Path) -> "Bundle":
-        """The notes may have been edited since the build; no other file may."""
+        """Read a saved release, and verify the hash of each file but the notes, which may be edited."""
         if not (folder / _MANIFEST).is_file():
             raise UsageError(Problem(f"has no {_MANIFEST}; `skillkit release build` makes one", str(folder)))
+        manifest = read_json(folder / _MANIFEST, _Manifest)
         try:
-            manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
             version = Version.parse(manifest.version)
-        except (msgspec.DecodeError, ValueError) as error:
+        except ValueError as error:
             raise UsageError(Problem(f"cannot be read: {error}", str(folder / _MANIFEST))) from None
         return cls(
             version,

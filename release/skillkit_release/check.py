@@ -1,4 +1,4 @@
-"""Whether a pull request is ready to be merged and released."""
+"""Checking a pull request's release label and description."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,13 +7,13 @@ from skillkit_release.pulls import PullRequest
 from skillkit_release.settings import Labels
 
 
-def objections(pull: PullRequest, labels: Labels, templates: Sequence[str]) -> Iterator[str]:
+def find_problems(pull: PullRequest, labels: Labels, templates: Sequence[str]) -> Iterator[str]:
     if pull.is_dependabots:
         return
     intents = labels.intents(pull.label_names)
     if not intents:
         yield f"there is no release label; add one of {labels}"
-    elif intents[1:]:
+    elif len(intents) > 1:
         given = ", ".join(name for name in pull.label_names if labels.intents([name]))
         yield f"the labels {given} ask for different releases; keep one"
     if set(intents) <= {"none"}:

@@ -7,18 +7,18 @@ from typing import Annotated
 import typer
 
 from skillkit import Problem, SkillkitError, UsageError
-from skillkit.cli import Json, print_json, say, warn, working_folder
+from skillkit.cli import Json, print_json, say, split_names, warn, working_folder
 from skillkit_release import actions, options, reports
-from skillkit_release.build import workshop
+from skillkit_release.build import open_builder
 from skillkit_release.bundle import Bundle
-from skillkit_release.check import objections
-from skillkit_release.decision import Wish, decide
+from skillkit_release.check import find_problems
+from skillkit_release.decision import VersionRequest, decide
 from skillkit_release.description import read_templates
-from skillkit_release.options import Exactly, Forge, Labels, Pre
 from skillkit_release.publishing import Publisher, perform
 from skillkit_release.pulls import Label, PullRequest
+from skillkit_release.reading import read_text
 from skillkit_release.repository import Repository
-from skillkit_release.settings import mistake, read_text
+from skillkit_release.settings import settings_error
 
 app = typer.Typer(help="Release from labelled pull requests.", no_args_is_help=True)
 
@@ -26,15 +26,15 @@ app = typer.Typer(help="Release from labelled pull requests.", no_args_is_help=T
 @app.command()
 def plan(
     context: typer.Context,
-    labels: Labels = None,
-    version: Exactly = None,
-    pre: Pre = None,
-    forge: Forge = None,
+    labels: options.Labels = None,
+    version: options.ExactVersion = None,
+    pre: options.Pre = None,
+    github_name: options.GitHubName = None,
     as_json: Json = False,
 ) -> None:
     """Give the next version and the reason, and change nothing."""
-    repository = Repository(working_folder(context), forge)
-    decision = decide(repository, options.wish(labels, version, pre))
+    repository = Repository(working_folder(context), github_name)
+    decision = decide(repository, options.version_request(labels, version, pre))
     reports.plan(decision, repository.settings.labels, as_json=as_json)
 
 
@@ -44,73 +44,73 @@ def check(
     number: Annotated[
         int | None, typer.Option("--pull", metavar="N", help="Ask GitHub for this one.")
     ] = None,
-    labels: Labels = None,
+    labels: options.Labels = None,
     description: Annotated[Path | None, typer.Option(metavar="FILE", help="The text for --labels.")] = None,
-    forge: Forge = None,
+    github_name: options.GitHubName = None,
     as_json: Json = False,
 ) -> None:
     """Check a pull request's release label, and its description as release notes."""
     folder = working_folder(context)
-    repository = Repository(folder, forge)
+    repository = Repository(folder, github_name)
     if labels is None and description is None:
         pull = _pull_request(repository, number)
     elif number is None:
         body = read_text(folder / description) if description else ""
-        pull = PullRequest(0, "", tuple(map(Label, options.names(labels or []))), body)
+        pull = PullRequest(0, "", tuple(map(Label, split_names(labels) or [])), body)
     else:
         raise UsageError("--pull goes with neither --labels nor --description")
     known = repository.settings.labels
-    if causes := list(objections(pull, known, read_templates(repository.git.root))):
+    if causes := list(find_problems(pull, known, read_templates(repository.git.root))):
         raise SkillkitError(*(Problem(cause, f"#{pull.number}" if pull.number else "") for cause in causes))
     intent = pull.intent(known) or "none"
     if as_json:
         print_json({"ok": True, "intent": intent})
     else:
-        say(
-            f"Ready to merge; it asks for {'no' if intent == 'none' else f'a {intent}'} release.",
-            style="green",
-        )
+        release = "no release" if intent == "none" else f"a {intent} release"
+        say(f"Ready to merge; it asks for {release}.", style="green")
 
 
 @app.command()
 def notes(
     context: typer.Context,
-    labels: Labels = None,
-    version: Exactly = None,
-    pre: Pre = None,
-    forge: Forge = None,
+    labels: options.Labels = None,
+    version: options.ExactVersion = None,
+    pre: options.Pre = None,
+    github_name: options.GitHubName = None,
     as_json: Json = False,
 ) -> None:
     """Print the release notes, as Markdown."""
-    repository = Repository(working_folder(context), forge)
-    decision = decide(repository, options.wish(labels, version, pre), again=True)
+    repository = Repository(working_folder(context), github_name)
+    decision = decide(repository, options.version_request(labels, version, pre), again=True)
     if not decision.tag:
         return reports.nothing(decision, as_json=as_json)
-    with workshop(repository, decision) as shop:
-        text = shop.notes()
-    return reports.result(decision, notes=text) if as_json else say(text.rstrip())
+    with open_builder(repository, decision) as builder:
+        text = builder.notes()
+    if as_json:
+        return reports.result(decision, notes=text)
+    return say(text.rstrip())
 
 
 @app.command()
 def build(
     context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")] = Path("dist"),
-    labels: Labels = None,
-    version: Exactly = None,
-    pre: Pre = None,
-    forge: Forge = None,
+    labels: options.Labels = None,
+    version: options.ExactVersion = None,
+    pre: options.Pre = None,
+    github_name: options.GitHubName = None,
     as_json: Json = False,
 ) -> None:
     """Build and check every package at the next version, from a copy of this commit."""
     folder = working_folder(context)
-    repository = Repository(folder, forge)
+    repository = Repository(folder, github_name)
     if not (repository.settings.python or repository.settings.corpus):
-        raise mistake("needs a [python] or a [corpus] table, or there is nothing to build")
-    decision = decide(repository, options.wish(labels, version, pre), again=True)
+        raise settings_error("needs a [python] or a [corpus] table, or there is nothing to build")
+    decision = decide(repository, options.version_request(labels, version, pre), again=True)
     if not decision.tag:
         return reports.nothing(decision, as_json=as_json)
-    with workshop(repository, decision) as shop:
-        bundle = shop.build()
+    with open_builder(repository, decision) as builder:
+        bundle = builder.build()
         bundle.save(folder / out)
     if as_json:
         return reports.result(decision, files=[path.name for path in bundle.files])
@@ -121,10 +121,10 @@ def build(
 def publish(
     context: typer.Context,
     built: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="Publish this build.")] = None,
-    labels: Labels = None,
-    version: Exactly = None,
-    pre: Pre = None,
-    forge: Forge = None,
+    labels: options.Labels = None,
+    version: options.ExactVersion = None,
+    pre: options.Pre = None,
+    github_name: options.GitHubName = None,
     index: options.Index = "",
     upload_url: options.UploadUrl = "",
     registry: options.Registry = "",
@@ -133,18 +133,20 @@ def publish(
 ) -> None:
     """Build, tag, upload and create the GitHub release. After a failure, run it again."""
     folder = working_folder(context)
-    repository = Repository(folder, forge)
+    repository = Repository(folder, github_name)
     publisher = Publisher(repository, index, upload_url, registry)
-    wish = options.wish(labels, version, pre)
-    if bundle := _earlier_build(folder / built, repository, wish) if built else None:
-        wish = Wish(version=bundle.version)
-    # Without a forge no release marks the end, so only the index can tell whether a tag is finished.
-    decision = decide(repository, wish, again=bool(wish.version) or not repository.github)
+    request = options.version_request(labels, version, pre)
+    bundle = None
+    if built:
+        bundle = _earlier_build(folder / built, repository, request)
+        request = VersionRequest(version=bundle.version)
+    # Without GitHub there is no release to show that a tag is finished, so the index must be asked.
+    decision = decide(repository, request, again=bool(request.version) or not repository.github)
     if not decision.tag:
         return reports.nothing(decision, as_json=as_json)
     with ExitStack() as stack:
-        bundle = bundle or stack.enter_context(workshop(repository, decision)).build()
-        steps = publisher.survey(bundle)
+        bundle = bundle or stack.enter_context(open_builder(repository, decision)).build()
+        steps = publisher.plan(bundle)
         if not dry_run:
             perform(steps)
     if not repository.github:
@@ -162,9 +164,9 @@ def _pull_request(repository: Repository, number: int | None) -> PullRequest:
     raise UsageError("outside a pull request's workflow, give --pull N, or --labels and --description FILE")
 
 
-def _earlier_build(folder: Path, repository: Repository, wish: Wish) -> Bundle:
+def _earlier_build(folder: Path, repository: Repository, request: VersionRequest) -> Bundle:
     bundle = Bundle.load(folder)
-    if wish not in (Wish(), Wish(version=bundle.version)):
+    if request not in (VersionRequest(), VersionRequest(version=bundle.version)):
         raise UsageError(
             f"--from gives the version, {bundle.version}; leave out --labels, --version and --pre"
         )

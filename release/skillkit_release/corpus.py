@@ -1,7 +1,6 @@
 """The corpus in a release: its packed form, and how its items have changed."""
 
 import gzip
-import json
 import re
 import tarfile
 from dataclasses import dataclass, replace
@@ -11,7 +10,8 @@ from typing import Any
 import skillkit
 from skillkit import NextStep, Plan, Selection, SkillkitError, UsageError
 from skillkit.cli import warn
-from skillkit_release.settings import Corpus, mistake
+from skillkit_release.reading import parse_json
+from skillkit_release.settings import Corpus, settings_error
 from skillkit_release.versions import ZERO, Version
 
 UNPACKED = "/path/to"  # not `.`: a harness can take `./name` for a repository on GitHub
@@ -19,30 +19,31 @@ _PACK_LOCK = "skillkit-pack.lock"
 
 
 @dataclass(frozen=True)
-class Package:
+class _NpmManifest:
     name: str
-    folder: Path
 
 
 @dataclass(frozen=True)
 class Packed:
+    """A corpus that has been packed into `folder`."""
+
     folder: Path
     selection: Selection
     steps: list[tuple[str, NextStep]]
-    """For someone who has unpacked the archive."""
-    packages: dict[str, Package]
-    """The npm packages that are to be published, by harness."""
+    """Each harness's install steps, for someone who has unpacked the archive."""
+    npm_names: dict[str, str]
+    """The names of the npm packages that are to be published, by harness."""
     archive_name: str
 
     def archive(self, out: Path, timestamp: int) -> Path:
-        def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+        def normalize(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
             member.mode = 0o755 if member.mode & 0o100 else 0o644
             member.mtime, member.uid, member.gid, member.uname, member.gname = timestamp, 0, 0, "", ""
             return None if member.name == f"{self.folder.name}/{_PACK_LOCK}" else member
 
         path = out / self.archive_name
         with gzip.GzipFile(path, "wb", mtime=timestamp) as file, tarfile.open(fileobj=file, mode="w") as tar:
-            tar.add(self.folder, self.folder.name, filter=anonymous)
+            tar.add(self.folder, self.folder.name, filter=normalize)
         return path
 
 
@@ -53,11 +54,12 @@ def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed
     plan = _plan(copy, settings, version, folder)
     plan.apply()
     steps = [(harness, _relocated(step, folder)) for harness, step in plan.steps]
-    manifests = sorted(folder.glob("*/package.json")) if settings.npm else []
-    packages = {
-        path.parent.name: Package(json.loads(path.read_bytes())["name"], path.parent) for path in manifests
-    }
-    return Packed(folder, plan.selection, steps, packages, f"{name}-{version}.tar.gz")
+    npm_names = {}
+    if settings.npm:
+        for path in sorted(folder.glob("*/package.json")):
+            manifest = parse_json(path.read_bytes(), _NpmManifest, path.relative_to(parent).as_posix())
+            npm_names[path.parent.name] = manifest.name
+    return Packed(folder, plan.selection, steps, npm_names, f"{name}-{version}.tar.gz")
 
 
 def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[str, list[str]]:
@@ -72,7 +74,7 @@ def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[
         return {}
     return {
         "added": sorted(new.keys() - old.keys()),
-        "changed": sorted(id for id in new if old.get(id, new[id]) != new[id]),
+        "changed": sorted(id for id in new if id in old and old[id] != new[id]),
         "removed": sorted(old.keys() - new.keys()),
     }
 
@@ -80,7 +82,7 @@ def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[
 def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
     source = (copy / settings.path).resolve()
     if not (source.is_dir() and source.is_relative_to(copy.resolve())):
-        raise mistake(f"'{settings.path}' in `corpus.path` names no committed folder")
+        raise settings_error(f"'{settings.path}' in `corpus.path` names no committed folder")
     try:
         return skillkit.pack(
             source,

@@ -1,4 +1,4 @@
-"""Whether this commit is released, and as which version."""
+"""Deciding whether to release this commit, and as which version."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from skillkit_release.versions import ZERO, Stage, Version
 
 
 @dataclass(frozen=True)
-class Wish:
-    """What the command line asks for, in place of the pull requests' labels."""
+class VersionRequest:
+    """The options --labels, --version and --pre."""
 
     labels: list[str] | None = None
     version: Version | None = None
@@ -25,18 +25,20 @@ class Wish:
 
 @dataclass(frozen=True)
 class Decision:
+    """The version to release, if any, and why."""
+
     reason: str
     explanation: str
     previous: Tag | None
     tag: Tag | None = None
-    """What is to be released. It need not exist yet."""
+    """The tag to release, which need not exist yet. `None` if there is nothing to release."""
     pulls: Sequence[PullRequest] = ()
 
 
-def decide(repository: Repository, wish: Wish, *, again: bool = False) -> Decision:
-    """With `again`, a release that was made from this very commit is chosen once more."""
+def decide(repository: Repository, request: VersionRequest, *, again: bool = False) -> Decision:
+    """Choose the version. With `again`, a commit that is already released gets that version again."""
     last = repository.last_release()
-    if own := _own_tag(repository, wish):
+    if own := _tag_on_head(repository, request):
         github = repository.github
         if github and not github.has_release(own.name):
             return _release(repository, own, "unfinished", f"{own.name} has no GitHub release yet")
@@ -46,21 +48,22 @@ def decide(repository: Repository, wish: Wish, *, again: bool = False) -> Decisi
         return Decision("already-released", explanation, last)
     if later := _later_release(repository):
         return Decision("already-released", f"this commit is part of {later.name}", last)
-    if not (wish.is_prerelease or _is_merged(repository)):
+    if not (request.is_prerelease or _is_merged(repository)):
         return Decision("not-merged", f"this commit is not merged into {repository.branch}", last)
-    if wish.version:
-        if wish.version <= (floor := last.version if last else ZERO):
-            raise UsageError(f"--version {wish.version} must be higher than {floor}")
-        return _release(repository, _new_tag(repository, wish.version), "version", "the version was given")
-    return _by_labels(repository, wish, last)
+    if request.version:
+        floor = last.version if last else ZERO
+        if request.version <= floor:
+            raise UsageError(f"--version {request.version} must be higher than {floor}")
+        return _release(repository, _new_tag(repository, request.version), "version", "the version was given")
+    return _by_labels(repository, request, last)
 
 
-def _own_tag(repository: Repository, wish: Wish) -> Tag | None:
-    """The tag on this commit that the wish has already led to."""
+def _tag_on_head(repository: Repository, request: VersionRequest) -> Tag | None:
+    """The tag on this commit that matches the request, if an earlier run made one."""
     own = [tag for tag in repository.tags if tag.commit == repository.git.head]
-    if wish.version:
-        return next((tag for tag in own if tag.version == wish.version), None)
-    return max((tag for tag in own if tag.version.stage in (None, wish.stage)), default=None)
+    if request.version:
+        return next((tag for tag in own if tag.version == request.version), None)
+    return max((tag for tag in own if tag.version.stage in (None, request.stage)), default=None)
 
 
 def _later_release(repository: Repository) -> Tag | None:
@@ -73,42 +76,44 @@ def _is_merged(repository: Repository) -> bool:
     return not repository.github or repository.github.is_on_branch(repository.git.head, repository.branch)
 
 
-def _by_labels(repository: Repository, wish: Wish, last: Tag | None) -> Decision:
-    if wish.labels is None and not repository.github:
+def _by_labels(repository: Repository, request: VersionRequest, last: Tag | None) -> Decision:
+    if request.labels is None and not repository.github:
         raise UsageError(
             "there is no forge to ask for pull requests",
             remedy="Give --repository OWNER/NAME or set GITHUB_REPOSITORY; or give --labels or --version.",
         )
     settings = repository.settings
-    pulls = repository.pulls_since(last, open_too=wish.is_prerelease)
-    asked = _asked(settings.labels, wish, pulls)
+    pulls = repository.pulls_since(last, open_too=request.is_prerelease)
+    asked = _intents(settings.labels, request, pulls)
     bump = next((intent for intent in INTENTS[1:] if intent in asked), None)
     if not bump:
-        return Decision(*_why_not(settings.labels, wish, pulls), last, pulls=pulls)
+        return Decision(*_why_no_release(settings.labels, request, pulls), last, pulls=pulls)
     if last or not settings.first_version:
         version = (last.version if last else ZERO).bump(bump)
     else:
         version = Version.parse(settings.first_version)
-    if wish.stage:
-        version = version.prerelease(wish.stage, (tag.version for tag in repository.tags))
+    if request.stage:
+        version = version.prerelease(request.stage, (tag.version for tag in repository.tags))
     explanation = f"{asked[bump]} asks for a {bump} release"
     return Decision(bump, explanation, last, _new_tag(repository, version), pulls)
 
 
-def _asked(labels: Labels, wish: Wish, pulls: Sequence[PullRequest]) -> dict[Intent | None, str]:
-    """Each intent, and who has it."""
-    if wish.labels is not None:
-        return dict.fromkeys(labels.intents(wish.labels)[:1], "--labels")
+def _intents(
+    labels: Labels, request: VersionRequest, pulls: Sequence[PullRequest]
+) -> dict[Intent | None, str]:
+    """Each intent that is asked for, with who asks: a pull request's number, or `--labels`."""
+    if request.labels is not None:
+        return dict.fromkeys(labels.intents(request.labels)[:1], "--labels")
     return {pull.intent(labels): f"#{pull.number}" for pull in pulls}
 
 
-def _why_not(labels: Labels, wish: Wish, pulls: Sequence[PullRequest]) -> tuple[str, str]:
-    """The newest pull request gives the reason."""
-    if wish.labels is None and not pulls:
+def _why_no_release(labels: Labels, request: VersionRequest, pulls: Sequence[PullRequest]) -> tuple[str, str]:
+    """The reason and the explanation for no release, taken from the newest pull request."""
+    if request.labels is None and not pulls:
         return "no-pull-request", "no pull request was merged since the last release"
-    if wish.labels is None and pulls[-1].is_dependabots:
+    if request.labels is None and pulls[-1].is_dependabots:
         return "dependabot", f"#{pulls[-1].number} is Dependabot's"
-    newest = _asked(labels, wish, pulls[-1:])
+    newest = _intents(labels, request, pulls[-1:])
     if "none" in newest:
         return "no-release", f"{newest['none']} asks for no release"
     return "no-label", f"{newest.get(None, '--labels')} has none of the labels {labels}"

@@ -35,22 +35,24 @@ class _Block:
     """A heading, a paragraph, a list item or the like."""
 
     source: str
-    """With the blank lines that follow it."""
+    """Its Markdown, with the blank lines that follow it."""
     text: str
-    """What it says, without markers and code blocks."""
+    """Its text, without markers and code blocks."""
     depth: int = 0
-    """A heading's level."""
+    """A heading's level, and 0 for any other block."""
     has_code: bool = False
 
 
 class Description:
+    """A pull request's description, compared with the repository's templates."""
+
     def __init__(self, body: str | None, templates: Sequence[str] = ()) -> None:
         self._blocks = list(_blocks(body or ""))
-        self._template = {_wording(block) for template in templates for block in _blocks(template)}
+        self._template = {_normalized(block) for template in templates for block in _blocks(template)}
 
     @property
     def is_only_template(self) -> bool:
-        return not self._kept and any(_wording(block) in self._template for block in self._blocks)
+        return not self._kept and any(_normalized(block) in self._template for block in self._blocks)
 
     @property
     def placeholders(self) -> list[str]:
@@ -64,7 +66,7 @@ class Description:
 
     @cached_property
     def _kept(self) -> list[_Block]:
-        """Without what the template said, and without headings that have nothing under them."""
+        """The blocks to publish: no text of the template, and no heading with nothing under it."""
         blocks = self._blocks
         for at, block in enumerate(self._blocks):
             if block.depth and _NOTES_HEADING.fullmatch(block.text):
@@ -79,7 +81,7 @@ class Description:
 
     def _says_something(self, block: _Block) -> bool:
         is_blank = _NOTHING.fullmatch(block.text) and not block.has_code
-        return not is_blank and _wording(block) not in self._template
+        return not is_blank and _normalized(block) not in self._template
 
 
 def read_templates(root: Path) -> list[str]:
@@ -95,11 +97,11 @@ def _blocks(markdown: str) -> Iterator[_Block]:
     markdown = _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", markdown)
     lines = markdown.rstrip().split("\n")
     tokens = _PARSER.parse(markdown)
-    starts = [
-        (at, token.map[0])
-        for at, token in enumerate(tokens)
-        if token.map and token.level == (token.type == "list_item_open") and "list_open" not in token.type
-    ]
+    starts = []
+    for at, token in enumerate(tokens):
+        outermost_level = 1 if token.type == "list_item_open" else 0  # each item of a list is a block
+        if token.map and token.level == outermost_level and "list_open" not in token.type:
+            starts.append((at, token.map[0]))
     ends = [*starts[1:], (len(tokens), len(lines))]
     for (first, top), (last, bottom) in zip(starts, ends, strict=False):
         own = tokens[first:last]
@@ -110,10 +112,10 @@ def _blocks(markdown: str) -> Iterator[_Block]:
 
 
 def _section(blocks: Sequence[_Block], at: int) -> list[_Block]:
-    """What stands under the heading at `at`."""
+    """The blocks under the heading at index `at`, with its subsections."""
     return list(takewhile(lambda block: not 0 < block.depth <= blocks[at].depth, blocks[at + 1 :]))
 
 
-def _wording(block: _Block) -> str:
-    """Ticking a box or wrapping a line does not make the template one's own."""
+def _normalized(block: _Block) -> str:
+    """A block's text for comparing with a template. Case, white space and ticked boxes are ignored."""
     return " ".join(re.sub(r"\[x\]", "[ ]", block.source.casefold()).split())

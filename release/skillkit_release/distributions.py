@@ -1,13 +1,13 @@
 """Building Python distributions, and checking them before anything is published."""
 
 import shutil
-import subprocess
 import tarfile
 import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from email import message_from_bytes
 from pathlib import Path
+from subprocess import CalledProcessError
 from tempfile import TemporaryDirectory
 from typing import Literal
 
@@ -27,14 +27,15 @@ def build_all(projects: Sequence[Project], version: str, out: Path, timestamp: i
     with _Builder(out, timestamp) as builder:
         built = {project.name: builder.wheel_and_sdist(project) for project in projects}
     files = [path for paths in built.values() for path in paths]
-    if problems := [Problem(cause, path.name) for path in files for cause in _faults(path, built, version)]:
+    problems = [Problem(cause, path.name) for path in files for cause in _mistakes(path, built, version)]
+    if problems:
         raise SkillkitError(*problems)
     twine("check", "--strict", *files)
     return built
 
 
 class _Builder(ExitStack):
-    """Projects that need the same to be built share one isolated environment."""
+    """Builds projects. Those with the same build requirements share one isolated environment."""
 
     def __init__(self, out: Path, timestamp: int) -> None:
         super().__init__()
@@ -43,9 +44,9 @@ class _Builder(ExitStack):
         self._environments: dict[frozenset[str], DefaultIsolatedEnv] = {}
 
     def wheel_and_sdist(self, project: Project) -> list[Path]:
-        """The wheel is built from the sdist, which proves the sdist complete."""
+        """Build the sdist, and the wheel from it, which proves the sdist complete."""
         progress(f"building {project.name}")
-        with _explaining(project.name), TemporaryDirectory() as scratch:
+        with _reporting_build_errors(project.name), TemporaryDirectory() as scratch:
             sdist = self._build(project.folder, "sdist")
             with tarfile.open(sdist) as archive:
                 archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in 3.11.4
@@ -73,25 +74,20 @@ class _Builder(ExitStack):
 
 
 @contextmanager
-def _explaining(name: str) -> Iterator[None]:
+def _reporting_build_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (
-        BuildException,
-        BuildBackendException,
-        FailedProcessError,
-        subprocess.CalledProcessError,
-    ) as error:
+    except (BuildException, BuildBackendException, FailedProcessError, CalledProcessError) as error:
         inner = getattr(error, "exception", error)
-        if isinstance(inner, subprocess.CalledProcessError):
+        if isinstance(inner, CalledProcessError):
             cause = f"what builds it cannot be installed:\n{(inner.stderr or b'').decode(errors='replace')}"
         else:
             cause = str(inner if isinstance(inner, SkillkitError) else error)
         raise SkillkitError(redact(f"cannot build {name}: {cause}".strip())) from None
 
 
-def _faults(path: Path, siblings: Collection[str], version: str) -> Iterator[str]:
-    """What `twine check` lets through. A build backend can add requirements, so this reads what was built."""
+def _mistakes(path: Path, siblings: Collection[str], version: str) -> Iterator[str]:
+    """Find mistakes that `twine check` misses. Reads the built file, as a backend can add requirements."""
     metadata = message_from_bytes(_metadata(path))
     if metadata["Version"] != version:
         yield f"has the version {metadata['Version']}, and not {version}"

@@ -1,4 +1,4 @@
-"""The local clone."""
+"""Git commands on the local clone."""
 
 from functools import cached_property
 from pathlib import Path
@@ -35,12 +35,12 @@ class Git:
         return {name: objects[-1] for name, *objects in lines}
 
     def tags_containing_head(self) -> list[str]:
-        return self._git(
-            "for-each-ref", "--format=%(refname:strip=2)", "--contains=HEAD", "refs/tags"
-        ).split()
+        fields = "--format=%(refname:strip=2)"
+        return self._git("for-each-ref", fields, "--contains=HEAD", "refs/tags").split()
 
     def commits_since(self, commit: str | None) -> set[str]:
-        return set(self._git("rev-list", self.head, *([f"^{commit}"] if commit else []), "--").split())
+        revisions = f"{commit}..{self.head}" if commit else self.head
+        return set(self._git("rev-list", revisions, "--").split())
 
     def has_uncommitted_changes(self) -> bool:
         return bool(self._git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
@@ -49,7 +49,7 @@ class Git:
         return int(self._git("log", "-1", "--no-show-signature", "--format=%ct", self.head, "--"))
 
     def export(self, commit: str, parent: Path) -> Path:
-        """Write a commit's files into `parent`, under the clone's name, which a corpus may go by."""
+        """Write a commit's files to `parent`/NAME. NAME is the clone's, as a corpus may be named after it."""
         copy = parent / self.root.name
         copy.mkdir(parents=True)
         with TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""GitHub's REST API. No failure is ever taken for an empty answer."""
+"""GitHub's REST API. A failed request always raises, and never counts as an empty answer."""
 
 from __future__ import annotations
 
@@ -6,17 +6,19 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from urllib.parse import quote
 
-import msgspec
+from pydantic import AliasPath, Field
 
 from skillkit import SkillkitError, UsageError
 from skillkit.cli import progress
 from skillkit_release import web
 from skillkit_release.programs import redact, variable
 from skillkit_release.pulls import PullRequest
+from skillkit_release.reading import parse_json
 
 if TYPE_CHECKING:
     import requests
@@ -28,29 +30,30 @@ _LONGEST_WAIT = 600
 _LONGEST_NOTES = 125_000
 
 
-class _Commit(msgspec.Struct):
-    sha: str
-
-
-class _Tag(msgspec.Struct):
+@dataclass
+class _Tag:
     name: str
-    commit: _Commit
+    sha: Annotated[str, Field(validation_alias=AliasPath("commit", "sha"))]
 
 
-class _Repository(msgspec.Struct):
+@dataclass
+class _Repository:
     default_branch: str
 
 
-class _Comparison(msgspec.Struct):
+@dataclass
+class _Comparison:
     status: str
 
 
-class _Asset(msgspec.Struct):
+@dataclass
+class _Asset:
     name: str
     url: str
 
 
-class _Release(msgspec.Struct):
+@dataclass
+class _Release:
     tag_name: str
     draft: bool
     url: str
@@ -78,7 +81,7 @@ class GitHub:
         return comparison.status in ("identical", "behind")
 
     def tags(self) -> dict[str, str]:
-        return {tag.name: tag.commit.sha for tag in self._pages("/tags", list[_Tag])}
+        return {tag.name: tag.sha for tag in self._pages("/tags", list[_Tag])}
 
     def pull(self, number: int) -> PullRequest:
         return self._get(f"/pulls/{number}", PullRequest)
@@ -87,7 +90,7 @@ class GitHub:
         return list(self._pages(f"/commits/{commit}/pulls", list[PullRequest]))
 
     def has_release(self, tag: str) -> bool:
-        """A draft does not count."""
+        """Whether the tag has a published release. A draft does not count."""
         return self._send("GET", f"{self._base}/releases/tags/{quote(tag)}", may_be_missing=True).ok
 
     def create_tag(self, tag: str, commit: str) -> None:
@@ -96,7 +99,7 @@ class GitHub:
     def create_release(
         self, tag: str, notes: str, assets: Sequence[Path], *, is_prerelease: bool, is_latest: bool
     ) -> None:
-        """It is a draft until it has its files. A draft that is already there is finished."""
+        """Create a draft, or take the tag's existing one, upload the assets, and then publish it."""
         drafts = (each for each in self._pages("/releases", list[_Release]) if each.draft)
         draft = next((each for each in drafts if each.tag_name == tag), None) or self._draft(tag, notes)
         for stale in draft.assets:
@@ -128,12 +131,14 @@ class GitHub:
     def _send(
         self, method: str, url: str, *, may_be_missing: bool = False, media_type: str = "", **content: Any
     ) -> requests.Response:
-        headers = _HEADERS | ({"Content-Type": media_type} if media_type else {})
+        headers = dict(_HEADERS)
+        if media_type:
+            headers["Content-Type"] = media_type
         for attempt in range(1, _ATTEMPTS + 1):
             response = web.send(method, url, headers=headers, auth=self._authorize, **content)
             if response.ok or (may_be_missing and response.status_code == 404):
                 return response
-            wait = _wait(response, attempt)
+            wait = _retry_delay(response, attempt)
             if wait is None or wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
                 break
             progress(f"GitHub answered {response.status_code}; trying again in {wait} s")
@@ -146,17 +151,17 @@ class GitHub:
             )
         else:
             remedy = "GITHUB_TOKEN is not set."
-        cause = f"GitHub answered {method} {url} with {response.status_code}: {_complaint(response)}"
+        cause = f"GitHub answered {method} {url} with {response.status_code}: {_error_message(response)}"
         raise SkillkitError(redact(cause), remedy=remedy)
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """As a plain header, the token would lose to an entry in ~/.netrc."""
+        """Add the token. If it were passed as a plain header, an entry in ~/.netrc would replace it."""
         if self._token:
             request.headers["Authorization"] = f"Bearer {self._token}"
         return request
 
 
-def _wait(response: requests.Response, attempt: int) -> int | None:
+def _retry_delay(response: requests.Response, attempt: int) -> int | None:
     """The seconds to wait before another try, as GitHub's documentation asks, or `None` if none can help."""
     headers = response.headers
     is_refusal = response.status_code in (403, 429)
@@ -167,13 +172,15 @@ def _wait(response: requests.Response, attempt: int) -> int | None:
     if headers.get("retry-after", "").isdecimal():
         return int(headers["retry-after"])
     if is_outage:
-        return 1 << attempt
+        return int(2**attempt)
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
         return max(int(headers["x-ratelimit-reset"]) - int(time.time()), 0) + 1
-    return 30 << attempt if response.status_code == 429 or "rate limit" in response.text else None
+    if response.status_code == 429 or "rate limit" in response.text:
+        return int(30 * 2**attempt)
+    return None
 
 
-def _complaint(response: requests.Response) -> str:
+def _error_message(response: requests.Response) -> str:
     with suppress(ValueError, KeyError, TypeError):
         answer = response.json()
         return f"{answer['message']} {answer.get('errors', '')}".strip()
@@ -181,7 +188,4 @@ def _complaint(response: requests.Response) -> str:
 
 
 def _decode(response: requests.Response, shape: type[T]) -> T:
-    try:
-        return msgspec.json.decode(response.content, type=shape)
-    except msgspec.DecodeError as error:
-        raise SkillkitError(f"the answer from {response.url} is not GitHub's: {error}") from None
+    return parse_json(response.content, shape, f"the answer from {response.url} is not GitHub's")

@@ -29,12 +29,12 @@ class Index:
                 remedy=f"Set `index` under [python] in {FILE}, or give --index or SKILLKIT_INDEX.",
             )
         self.url = web.address(url, "index")
-        beside = re.sub(r"/\+?simple/$", "/", self.url)
-        if not upload_url.strip() and beside == self.url:
+        default_upload_url = re.sub(r"/\+?simple/$", "/", self.url)
+        if not upload_url.strip() and default_upload_url == self.url:
             raise UsageError(
                 "`index` is the URL that pip reads; unless it ends in /simple/, set `upload_url`"
             )
-        self._upload_url = web.address(upload_url.strip() or beside, "upload_url")
+        self._upload_url = web.address(upload_url.strip() or default_upload_url, "upload_url")
         self._user = variable("TWINE_USERNAME") or "__token__"
 
     def compare(self, project: str, files: Sequence[Path]) -> list[tuple[Path, bool]]:
@@ -43,7 +43,7 @@ class Index:
         return [(path, self._is_same(path, links[path.name])) for path in files if path.name in links]
 
     def upload(self, files: Sequence[Path]) -> None:
-        """Without a password, twine tries trusted publishing."""
+        """Upload with twine. Without a password, twine tries trusted publishing."""
         env = {"TWINE_USERNAME": self._user, **secrets("TWINE_PASSWORD", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")}
         options = ("--non-interactive", "--disable-progress-bar", "--repository-url", self._upload_url)
         twine("upload", *options, *files, env=env)
@@ -56,8 +56,8 @@ class Index:
             if not response.is_redirect:
                 break
             url = urljoin(url, response.headers["location"])
-            # An index sends pip to the public one for a project that it lacks. What is there is not ours.
-            if not self._is_own(url):
+            # An index sends pip to the public one for a project that it lacks. Ignore those files.
+            if not self._is_same_host(url):
                 return {}
         if response.status_code == 404:
             return {}
@@ -75,10 +75,10 @@ class Index:
     def _get(self, url: str, *, allow_redirects: bool) -> requests.Response:
         headers = {"Accept": "text/html, */*;q=0.1", "Cache-Control": "max-age=0"}
         password = variable("TWINE_PASSWORD")
-        auth = (self._user.encode(), password.encode()) if password and self._is_own(url) else None
+        auth = (self._user.encode(), password.encode()) if password and self._is_same_host(url) else None
         return web.send("GET", url, headers=headers, auth=auth, allow_redirects=allow_redirects)
 
-    def _is_own(self, url: str) -> bool:
+    def _is_same_host(self, url: str) -> bool:
         return urlsplit(url).hostname == urlsplit(self.url).hostname
 
 

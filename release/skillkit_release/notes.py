@@ -8,7 +8,7 @@ from skillkit import Release, release_notes
 from skillkit_release.corpus import UNPACKED, Packed
 from skillkit_release.description import Description
 from skillkit_release.pulls import PullRequest
-from skillkit_release.settings import Labels, fold
+from skillkit_release.settings import Labels, label_key
 from skillkit_release.versions import Version
 
 _GROUPS = ("major", "minor", "patch", "dependency", "other")
@@ -28,7 +28,8 @@ def items(changed: Mapping[str, list[str]]) -> Iterator[str]:
         if ids
     ]
     if lines:
-        yield from ("## Corpus", "\n".join(lines))
+        yield "## Corpus"
+        yield "\n".join(lines)
 
 
 def harnesses(
@@ -37,12 +38,14 @@ def harnesses(
     noted = [pull for pull in pulls if _group(pull, labels)]
 
     def release_for(harness: str) -> Release:
-        package = packed.packages.get(harness) if packed else None
+        npm_name = packed.npm_names.get(harness) if packed else None
         return Release(
             version=str(version),
-            changes=[_title(pull) for pull in noted if fold(harness) in map(fold, pull.label_names)],
+            changes=[
+                _title(pull) for pull in noted if label_key(harness) in map(label_key, pull.label_names)
+            ],
             steps=[step for name, step in packed.steps if name == harness] if packed else [],
-            package=f"{package.name}@{version}" if package else "",
+            package=f"{npm_name}@{version}" if npm_name else "",
         )
 
     if sections := release_notes(release_for):
@@ -50,7 +53,7 @@ def harnesses(
         if packed:
             yield f"`{UNPACKED}` stands for the absolute path where you unpack `{packed.archive_name}`."
         for title, text in sections.items():
-            yield from (f"### {title}", text.strip())
+            yield f"### {title}\n\n{text.strip()}"
 
 
 def _group(pull: PullRequest, labels: Labels) -> str | None:
@@ -60,13 +63,13 @@ def _group(pull: PullRequest, labels: Labels) -> str | None:
 
 
 def _entry(pull: PullRequest, templates: Sequence[str]) -> str:
-    """As part of a list item, a description with an unclosed code block cannot swallow the next one."""
+    """A pull request as a list item. Indented there, an unclosed code block cannot swallow the next."""
     notes = "" if pull.is_dependabots else Description(pull.body, templates).notes()
     return f"- **{_title(pull)}**\n\n{indent(notes.expandtabs(4), '  ')}" if notes else f"- {_title(pull)}"
 
 
 def _title(pull: PullRequest) -> str:
-    """A title is plain text, but for its code spans."""
+    """The title and number, with all Markdown escaped except code spans."""
     pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(pull.title.split()))
     pieces[::2] = (re.sub(r"[\\`*_\[\]<>&~$#]|^[-+]", r"\\\g<0>", text) for text in pieces[::2])
     title = re.sub(r"^(\d+)([.)] )", r"\1\\\2", "".join(pieces))

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from skillkit import UsageError
 from skillkit_release import web
 from skillkit_release.programs import ProgramError, run, secrets, variable
+from skillkit_release.reading import parse_json
 from skillkit_release.settings import FILE
 
 _OPTIONS = ("--json", "--ignore-scripts", "--no-update-notifier")
@@ -18,13 +20,16 @@ _OPTIONS = ("--json", "--ignore-scripts", "--no-update-notifier")
 
 def tarballs(folders: Sequence[Path], out: Path, source: str = "") -> dict[str, Path]:
     """Each package's tarball, by its name. npm accepts provenance only if a package names its `source`."""
-    for manifest in (folder / "package.json" for folder in folders if source):
-        fields = json.loads(manifest.read_bytes())
-        fields.setdefault("repository", {"type": "git", "url": f"git+{source}.git"})
-        manifest.write_bytes(f"{json.dumps(fields, indent=2)}\n".encode())
     if not folders:
         return {}
-    report = json.loads(run(["npm", "pack", *_OPTIONS, *folders], doing="npm pack", cwd=out))
+    if source:
+        for folder in folders:
+            manifest = folder / "package.json"
+            fields = parse_json(manifest.read_bytes(), dict[str, Any], f"{folder.name}/package.json")
+            fields.setdefault("repository", {"type": "git", "url": f"git+{source}.git"})
+            manifest.write_bytes(f"{json.dumps(fields, indent=2)}\n".encode())
+    output = run(["npm", "pack", *_OPTIONS, *folders], doing="npm pack", cwd=out)
+    report = parse_json(output, list[dict[str, Any]], "the output of npm pack")
     return {package["name"]: out / package["filename"] for package in report}
 
 
@@ -50,13 +55,14 @@ class Registry:
             raise
         if not report.strip():
             return None
-        published, data = json.loads(report), tarball.read_bytes()
+        published = parse_json(report, dict[str, Any], "the output of npm view")
+        data = tarball.read_bytes()
         if "sha512-" in published.get("integrity", ""):
             return f"sha512-{b64encode(hashlib.sha512(data).digest()).decode()}" in published["integrity"]
         return bool(published.get("shasum") == hashlib.sha1(data).hexdigest())
 
     def publish(self, name: str, tarball: Path, dist_tag: str) -> None:
-        """Without a token, npm tries trusted publishing, and then the user's own login."""
+        """Publish a tarball. Without a token, npm tries trusted publishing, and then the user's own login."""
         access = [f"--access={self._access}"] if self._access else []
         self._npm(name, "publish", str(tarball), f"--tag={dist_tag}", *access)
 
@@ -69,8 +75,7 @@ class Registry:
             if token := variable("NPM_TOKEN", "NODE_AUTH_TOKEN"):
                 # The file names the variable, so the token is neither on disk nor in a command line.
                 env["NPM_TOKEN"] = token
-                Path(project, ".npmrc").write_text(
-                    f"{self.url.partition(':')[2]}:_authToken=${{NPM_TOKEN}}\n"
-                )
+                address = self.url.partition(":")[2]
+                Path(project, ".npmrc").write_text(f"{address}:_authToken=${{NPM_TOKEN}}\n")
             command_line = ["npm", command, *arguments, *options, f"--prefix={project}"]
             return run(command_line, doing=f"npm {command} of {name}", cwd=project, env=env)

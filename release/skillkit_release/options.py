@@ -5,15 +5,16 @@ from typing import Annotated
 import typer
 
 from skillkit import UsageError
-from skillkit_release.decision import Wish
+from skillkit.cli import split_names
+from skillkit_release.decision import VersionRequest
 from skillkit_release.versions import Stage, Version
 
 Labels = Annotated[
     list[str] | None, typer.Option("--labels", metavar="A,B", help="Go by these, and not by pull requests.")
 ]
-Exactly = Annotated[str | None, typer.Option("--version", metavar="X.Y.Z", help="Release this version.")]
+ExactVersion = Annotated[str | None, typer.Option("--version", metavar="X.Y.Z", help="Release this version.")]
 Pre = Annotated[Stage | None, typer.Option("--pre", help="Make a prerelease of the next version.")]
-Forge = Annotated[
+GitHubName = Annotated[
     str | None,
     typer.Option(
         "--repository", metavar="OWNER/NAME", envvar="GITHUB_REPOSITORY", help="Its name on GitHub."
@@ -31,18 +32,13 @@ Registry = Annotated[
 ]
 
 
-def names(values: list[str]) -> list[str]:
-    """A repeatable option's comma lists, as one list."""
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
-
-
-def wish(labels: list[str] | None, version: str | None, stage: Stage | None) -> Wish:
-    """An empty --version is none, so that a workflow can pass on an input that was left blank."""
+def version_request(labels: list[str] | None, version: str | None, stage: Stage | None) -> VersionRequest:
+    """Check the options. An empty --version is ignored, so that a workflow can pass on a blank input."""
     if not (version and version.strip()):
-        return Wish(labels and names(labels), stage=stage)
+        return VersionRequest(split_names(labels), stage=stage)
     if labels or stage:
         raise UsageError("--version goes with neither --labels nor --pre")
     try:
-        return Wish(version=Version.parse(version))
+        return VersionRequest(version=Version.parse(version))
     except ValueError as error:
         raise UsageError(f"--version: {error}") from None

@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skillkit import SkillkitError, UsageError
+from skillkit_runtime import processes
 
 _SECRETS = (
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
@@ -21,10 +21,10 @@ _SECRETS = (
 
 
 class ProgramError(SkillkitError):
-    """A program ended with an error, and the message holds what it said."""
+    """A program failed. The message holds its output, without tokens."""
 
-    def __init__(self, doing: str, result: subprocess.CompletedProcess[str]) -> None:
-        output = re.sub(r"\x1b\[[\d;]*m| +$", "", result.stdout + result.stderr, flags=re.MULTILINE)
+    def __init__(self, doing: str, result: processes.Finished) -> None:
+        output = re.sub(r"\x1b\[[\d;]*m|[ \r]+$", "", result.stdout + result.stderr, flags=re.MULTILINE)
         super().__init__(f"{doing} failed:\n{redact(output).strip()}")
         self.stdout = result.stdout
 
@@ -35,7 +35,7 @@ def variable(*names: str) -> str:
 
 
 def secrets(*names: str) -> dict[str, str]:
-    """These variables, for a program that needs them."""
+    """Those of these environment variables that are set, to pass to a program."""
     return {name: variable(name) for name in names if variable(name)}
 
 
@@ -52,21 +52,14 @@ def run(
     cwd: str | Path | None = None,
     env: Mapping[str, str] | None = None,
 ) -> str:
-    """Return what the program printed. It sees no token but those in `env`."""
+    """Run a program and return its standard output. It sees no token but those in `env`."""
     program = shutil.which(command[0])
     if not program:
         raise UsageError(f"{doing} needs `{command[0]}`, which is not on PATH")
     inherited = {name: value for name, value in os.environ.items() if name not in _SECRETS}
-    result = subprocess.run(
-        [program, *command[1:]],
-        cwd=cwd,
-        env={**inherited, **(env or {})},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if result.returncode:
+    environment = {**inherited, **(env or {})}
+    result = processes.run([program, *command[1:]], cwd=cwd, env=environment, own_group=False)
+    if result.exit_code:
         raise ProgramError(doing, result)
     return result.stdout
 

@@ -11,12 +11,14 @@ from skillkit_release.bundle import Bundle
 from skillkit_release.index import Index
 from skillkit_release.npm import Registry
 from skillkit_release.repository import Repository
-from skillkit_release.settings import mistake
+from skillkit_release.settings import settings_error
 from skillkit_release.versions import Version
 
 
 @dataclass(frozen=True)
 class Step:
+    """One act of publishing, such as tagging or uploading."""
+
     action: str
     place: str
     found: Mapping[str, bool | None]
@@ -29,27 +31,23 @@ class Step:
 
 
 class Publisher:
-    """Made before the build, so that a missing setting is reported at once."""
+    """Plans the steps. Create it before the build, so that a missing setting is reported at once."""
 
     def __init__(self, repository: Repository, index: str, upload_url: str, registry: str) -> None:
         python, corpus = repository.settings.python, repository.settings.corpus
         self._repository = repository
-        # An index that is given anew does not go with the settings' upload URL.
-        self._index = python and Index(
-            index or python.index, upload_url or ("" if index else python.upload_url)
-        )
-        self._registry = (
-            Registry(registry or corpus.registry, corpus.access) if corpus and corpus.npm else None
-        )
+        self._index = None
+        if python:
+            if not index:  # the upload URL in the settings belongs to the index in the settings
+                index, upload_url = python.index, upload_url or python.upload_url
+            self._index = Index(index, upload_url)
+        self._registry = None
+        if corpus and corpus.npm:
+            self._registry = Registry(registry or corpus.registry, corpus.access)
 
-    def survey(self, bundle: Bundle) -> list[Step]:
+    def plan(self, bundle: Bundle) -> list[Step]:
         """Every step, in order. It changes nothing, and refuses if a name is taken by other bytes."""
-        steps = [
-            self._tagging(bundle),
-            *self._uploads(bundle),
-            *self._packages(bundle),
-            *self._release(bundle),
-        ]
+        steps = [self._tagging(bundle), *self._uploads(bundle), *self._npm(bundle), *self._release(bundle)]
         taken = [
             Problem(f"is already at {step.place} with another hash", name)
             for step in steps
@@ -73,25 +71,25 @@ class Publisher:
         return Step("tag", "this clone", found, partial(repository.git.tag, name))
 
     def _uploads(self, bundle: Bundle) -> Iterator[Step]:
-        """The core goes last and alone: once it is there, its extras must find what they pin."""
+        """Upload the core last, in a step of its own, so that what its extras pin is already there."""
         names = list(bundle.python)
         for group in filter(None, (names[:-1], names[-1:])):
-            index = self._index or _unexpected("python")
+            index = self._index or _raise_missing_table("python")
             there = {path: same for name in group for path, same in index.compare(name, bundle.python[name])}
             files = [path for name in group for path in bundle.python[name]]
             upload = partial(index.upload, [path for path in files if path not in there])
             yield Step("upload", index.url, {path.name: there.get(path) for path in files}, upload)
 
-    def _packages(self, bundle: Bundle) -> Iterator[Step]:
+    def _npm(self, bundle: Bundle) -> Iterator[Step]:
         version = bundle.version
         for name, tarball in bundle.npm.items():
-            registry = self._registry or _unexpected("corpus")
+            registry = self._registry or _raise_missing_table("corpus")
             found = {f"{name}@{version}": registry.compare(name, str(version), tarball)}
             publish = partial(registry.publish, name, tarball, self._dist_tag(version))
             yield Step("npm publish", registry.url, found, publish)
 
     def _dist_tag(self, version: Version) -> str:
-        """`latest` never moves to a prerelease, and never backwards."""
+        """The npm tag for a version. `latest` never moves to a prerelease or to a lower version."""
         if self._repository.is_latest(version):
             return "latest"
         return version.stage or f"release-{version.base.major}.{version.base.minor}"
@@ -121,5 +119,5 @@ def perform(steps: Sequence[Step]) -> None:
                 raise SkillkitError(*error.problems, remedy=remedy.strip()) from None
 
 
-def _unexpected(table: str) -> NoReturn:
-    raise mistake(f"has changed since the build, whose files need the [{table}] that it had")
+def _raise_missing_table(table: str) -> NoReturn:
+    raise settings_error(f"has changed since the build, whose files need the [{table}] that it had")

@@ -1,32 +1,29 @@
-"""A pull request: the part of GitHub's JSON that a release goes by."""
+"""A pull request: the fields of GitHub's JSON that a release uses."""
 
-from msgspec import Struct
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AliasPath, Field
 
 from skillkit_release.settings import Intent, Labels
 
 
-class Label(Struct, frozen=True):
+@dataclass(frozen=True)
+class Label:
     name: str
 
 
-class _User(Struct, frozen=True):
-    login: str
-
-
-class _Branch(Struct, frozen=True):
-    ref: str
-
-
-class PullRequest(Struct, frozen=True):
+@dataclass(frozen=True)
+class PullRequest:
     number: int
     title: str
     labels: tuple[Label, ...]
     body: str | None = None
-    user: _User | None = None
-    base: _Branch | None = None
+    author: Annotated[str, Field(validation_alias=AliasPath("user", "login"))] = ""
+    base_branch: Annotated[str, Field(validation_alias=AliasPath("base", "ref"))] = ""
     state: str = "open"
     merged_at: str | None = None
-    """The only sign of a merge: an abandoned pull request is closed too."""
+    """Set if it was merged. `state` cannot tell, as an abandoned pull request is closed too."""
 
     @property
     def label_names(self) -> list[str]:
@@ -34,11 +31,9 @@ class PullRequest(Struct, frozen=True):
 
     @property
     def is_dependabots(self) -> bool:
-        return self.user is not None and self.user.login == "dependabot[bot]"
-
-    def is_for(self, branch: str) -> bool:
-        return self.base is not None and self.base.ref == branch
+        return self.author == "dependabot[bot]"
 
     def intent(self, labels: Labels) -> Intent | None:
-        """Dependabot's labels tell how far the dependency moved, and so ask for nothing."""
-        return None if self.is_dependabots else next(iter(labels.intents(self.label_names)), None)
+        """The release that its labels ask for. Dependabot's describe the dependency, so they do not count."""
+        intents = labels.intents(self.label_names)
+        return intents[0] if intents and not self.is_dependabots else None

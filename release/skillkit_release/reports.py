@@ -11,17 +11,14 @@ from skillkit_release.settings import Labels
 
 
 def plan(decision: Decision, labels: Labels, *, as_json: bool) -> None:
-    """Also to the job, when this runs in GitHub Actions."""
-    rows = [
-        (
-            f"#{pull.number}",
-            "dependabot" if pull.is_dependabots else pull.intent(labels) or "no label",
-            pull.title,
-        )
-        for pull in decision.pulls
-    ]
-    actions.set_outputs(_facts(decision))
-    actions.add_summary("\n".join([_sentence(decision), "", *(f"- {row[0]}: {row[1]}" for row in rows)]))
+    """Print the decision. In GitHub Actions, also set the step's outputs and the job's summary."""
+    rows = []
+    for pull in decision.pulls:
+        intent = "dependabot" if pull.is_dependabots else pull.intent(labels)
+        rows.append((f"#{pull.number}", intent or "no label", pull.title))
+    actions.set_outputs(_outputs(decision))
+    summary = [f"- {number}: {intent}" for number, intent, _ in rows]
+    actions.add_summary("\n".join([_sentence(decision), "", *summary]))
     if as_json:
         pulls = [{"number": p.number, "title": p.title, "intent": p.intent(labels)} for p in decision.pulls]
         result(decision, pull_requests=pulls)
@@ -32,7 +29,7 @@ def plan(decision: Decision, labels: Labels, *, as_json: bool) -> None:
 
 
 def result(decision: Decision, **more: Any) -> None:
-    print_json({"ok": True, **_facts(decision), "explanation": decision.explanation, **more})
+    print_json({"ok": True, **_outputs(decision), "explanation": decision.explanation, **more})
 
 
 def nothing(decision: Decision, *, as_json: bool) -> None:
@@ -65,7 +62,7 @@ def publication(
         say(f"{decision.tag.version} is published.", style="green")
 
 
-def _facts(decision: Decision) -> dict[str, str | bool | None]:
+def _outputs(decision: Decision) -> dict[str, str | bool | None]:
     tag, previous = decision.tag, decision.previous
     return {
         "version": str(tag.version) if tag else None,

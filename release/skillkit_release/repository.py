@@ -1,4 +1,4 @@
-"""The repository that is released: its clone, its settings, its tags and, if it has one, its forge."""
+"""The repository that is released: its clone, its settings, its tags and its GitHub API, if any."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,12 +31,12 @@ class Repository:
 
     @cached_property
     def published_tags(self) -> dict[str, str]:
-        """The commit of each tag on the forge, or else in the clone."""
+        """The commit of each tag on GitHub, or else in the clone."""
         return (self.github or self.git).tags()
 
     @cached_property
     def tags(self) -> list[Tag]:
-        """The version tags, lowest first. The forge's count too, since a clone can be out of date."""
+        """The version tags, lowest first. GitHub's count too, since a clone can be out of date."""
         prefix = self.settings.tag_prefix
         found = []
         for name, commit in (self.git.tags() | self.published_tags).items():
@@ -73,10 +73,10 @@ class Repository:
             pulls = [
                 pull
                 for pull in self.github.pulls_of(commit)
-                if pull.is_for(self.branch) and (pull.merged_at or (open_too and pull.state == "open"))
+                if pull.base_branch == self.branch and (pull.merged_at or (open_too and pull.state == "open"))
             ]
             found |= {pull.number: pull for pull in pulls}
             # A pull request's merge brings only its own commits. Any other merge may bring pull requests.
-            is_accounted_for = any(pull.merged_at for pull in pulls)
-            waiting += self.git.history[commit][: 1 if is_accounted_for else None]
+            parents = self.git.history[commit]
+            waiting += parents[:1] if any(pull.merged_at for pull in pulls) else parents
         return sorted(found.values(), key=lambda pull: (not pull.merged_at, pull.merged_at, pull.number))

@@ -1,61 +1,63 @@
 """The shape of skillkit-release.toml, and reading it."""
 
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
+from pydantic import ConfigDict, Field
 
 from skillkit import Problem, SkillkitError, UsageError
-from skillkit.formats import read_toml
+from skillkit.formats import read_toml, validate
+from skillkit_release.reading import read_text
 from skillkit_release.versions import Version
 
 FILE = "skillkit-release.toml"
 Intent = Literal["none", "major", "minor", "patch"]
 INTENTS: tuple[Intent, ...] = ("none", "major", "minor", "patch")
-Names = str | Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+Names = str | tuple[str, ...]
 
 
-class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A table in which a misspelt key is an error."""
+class _Table:
+    """The base of a dataclass in which an unknown key is an error."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")
 
 
-def fold(label: str) -> str:
-    """GitHub takes labels that differ in case for the same."""
+def label_key(label: str) -> str:
+    """A label in the form for comparing. GitHub ignores letter case."""
     return label.strip().casefold()
 
 
-class Labels(_Table, frozen=True):
+@dataclass(frozen=True)
+class Labels(_Table):
     major: Names = "major"
     minor: Names = "minor"
     patch: Names = "patch"
     none: Names = "no-release"
-
-    def __post_init__(self) -> None:
-        every = [fold(name) for intent in INTENTS for name in self.names(intent)]
-        if repeated := [name for name in every if every.count(name) > 1]:
-            raise ValueError(f"the label '{repeated[0]}' is given twice")
 
     def names(self, intent: Intent) -> tuple[str, ...]:
         names: Names = getattr(self, intent)
         return (names,) if isinstance(names, str) else names
 
     def intents(self, labels: list[str]) -> list[Intent]:
-        """What these labels ask for, with the one that prevails first."""
-        given = set(map(fold, labels))
-        return [intent for intent in INTENTS if not given.isdisjoint(map(fold, self.names(intent)))]
+        """The intents that these labels ask for. The first one wins."""
+        given = set(map(label_key, labels))
+        return [intent for intent in INTENTS if not given.isdisjoint(map(label_key, self.names(intent)))]
 
     def __str__(self) -> str:
         return ", ".join(name for intent in (*INTENTS[1:], "none") for name in self.names(intent))
 
 
-class Python(_Table, frozen=True):
+@dataclass(frozen=True)
+class Python(_Table):
     projects: tuple[str, ...] = (".",)
-    name: Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z0-9]+([._-][A-Za-z0-9]+)*)?\Z")] = ""
+    name: Annotated[str, Field(pattern=r"^([A-Za-z0-9]+([._-][A-Za-z0-9]+)*)?$")] = ""
     index: str = ""
     upload_url: str = ""
 
 
-class Corpus(_Table, frozen=True):
+@dataclass(frozen=True)
+class Corpus(_Table):
     path: str = "."
     harnesses: tuple[str, ...] | None = None
     profiles: tuple[str, ...] | None = None
@@ -65,43 +67,45 @@ class Corpus(_Table, frozen=True):
     access: Literal["public", "restricted"] | None = None
 
 
-class Settings(_Table, frozen=True):
+@dataclass(frozen=True)
+class Settings(_Table):
     format: Literal[1] = 1
     branch: str = ""
-    tag_prefix: Annotated[str, msgspec.Meta(pattern=r"^(\w[\w./@-]*)?\Z")] = "v"
+    tag_prefix: Annotated[str, Field(pattern=r"^(\w[\w./@-]*)?$")] = "v"
     first_version: str = ""
-    labels: Labels = Labels()
+    labels: Labels = field(default_factory=Labels)
     python: Python | None = None
     corpus: Corpus | None = None
 
-    def __post_init__(self) -> None:
-        if self.first_version and Version.parse(self.first_version).stage:
-            raise ValueError("`first_version` cannot be a prerelease")
-
 
 def read_settings(root: Path) -> Settings:
-    """A repository with a corpus.toml in its root releases that corpus, and needs no settings."""
+    """Read the settings. With neither [python] nor [corpus], a corpus.toml in the root is released."""
     text = read_text(root / FILE) if (root / FILE).exists() else ""
     try:
-        settings = msgspec.convert(read_toml(text, FILE), Settings)
+        settings = validate(read_toml(text, FILE), Settings, FILE, text)
     except SkillkitError as error:
         raise UsageError(*error.problems) from None
-    except msgspec.ValidationError as error:
-        cause = str(error).replace("Object contains unknown field", "unknown key")
-        raise mistake(cause.replace(" - at `$.", " at `")) from None
+    _check_labels(settings.labels)
+    try:
+        if settings.first_version and Version.parse(settings.first_version).stage:
+            raise settings_error("first_version: cannot be a prerelease")
+    except ValueError as error:
+        raise settings_error(f"first_version: {error}") from None
     if not (settings.python or settings.corpus) and (root / "corpus.toml").exists():
-        return msgspec.structs.replace(settings, corpus=Corpus())
+        return replace(settings, corpus=Corpus())
     return settings
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except FileNotFoundError:
-        raise UsageError(Problem("no such file", str(path))) from None
-    except UnicodeDecodeError:
-        raise UsageError(Problem("is not UTF-8 text; save it as UTF-8", str(path))) from None
+def _check_labels(labels: Labels) -> None:
+    seen = set()
+    for intent in INTENTS:
+        if not labels.names(intent):
+            raise settings_error(f"labels.{intent}: needs at least one label")
+        for name in map(label_key, labels.names(intent)):
+            if name in seen:
+                raise settings_error(f"labels: the label '{name}' is given twice")
+            seen.add(name)
 
 
-def mistake(cause: str) -> UsageError:
+def settings_error(cause: str) -> UsageError:
     return UsageError(Problem(cause, FILE))

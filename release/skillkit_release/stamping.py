@@ -12,22 +12,22 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from skillkit import Problem, SkillkitError
-from skillkit_release.settings import Python, mistake
+from skillkit_release.settings import Python, settings_error
 
 
 @dataclass(frozen=True)
 class Project:
     folder: Path
     name: str
-    """As it is published."""
+    """The name under which it is published."""
 
 
 def stamp(root: Path, settings: Python, version: str) -> list[Project]:
-    """Returns the projects in the order of upload, which has the core last."""
+    """Rewrite each pyproject.toml. Returns the projects in the order of upload, with the core last."""
     documents = {folder: _read(root, folder) for folder in _folders(root, settings)}
     own = [canonicalize_name(document["project"]["name"]) for document in documents.values()]
     if repeated := [name for name in own if own.count(name) > 1]:
-        raise mistake(f"two of `python.projects` are named {repeated[0]}")
+        raise settings_error(f"two of `python.projects` are named {repeated[0]}")
     names = {name: _renamed(name, own[-1], canonicalize_name(settings.name)) for name in own}
     for (folder, document), name in zip(documents.items(), own, strict=True):
         project = document["project"]
@@ -36,15 +36,13 @@ def stamp(root: Path, settings: Python, version: str) -> list[Project]:
             project["name"] = names[name]
         if "version" in project.get("dynamic", ()):
             project["dynamic"].remove("version")
+        extras = project.get("optional-dependencies", {})
         try:
-            for texts in (
-                project.get("dependencies", []),
-                *project.get("optional-dependencies", {}).values(),
-            ):
+            for texts in (project.get("dependencies", []), *extras.values()):
                 for at, text in enumerate(texts):
                     texts[at] = _pinned(text, names, version)
         except InvalidRequirement as error:
-            raise _unusable(root, folder, f"has an invalid requirement: {error}") from None
+            raise _pyproject_error(root, folder, f"has an invalid requirement: {error}") from None
         (folder / "pyproject.toml").write_bytes(tomlkit.dumps(document).encode())
     return [Project(folder, name) for folder, name in zip(documents, names.values(), strict=True)]
 
@@ -53,12 +51,14 @@ def _folders(root: Path, settings: Python) -> list[Path]:
     root = root.resolve()
     folders = []
     if not settings.projects:
-        raise mistake("`python.projects` is empty")
+        raise settings_error("`python.projects` is empty")
     for pattern in settings.projects:
         matches = glob(f"{pattern.strip()}/pyproject.toml", root_dir=root)
         found = sorted((root / match).parent.resolve() for match in matches)
         if not found or not all(folder.is_relative_to(root) for folder in found):
-            raise mistake(f"'{pattern}' in `python.projects` names no committed folder with a pyproject.toml")
+            raise settings_error(
+                f"'{pattern}' in `python.projects` names no committed folder with a pyproject.toml"
+            )
         folders += found
     return sorted(dict.fromkeys(folders), key=lambda folder: folder == root)
 
@@ -67,14 +67,14 @@ def _read(root: Path, folder: Path) -> Any:
     try:
         document = tomlkit.parse((folder / "pyproject.toml").read_text("utf-8-sig"))
     except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
-        raise _unusable(root, folder, f"is not valid TOML: {error}") from None
+        raise _pyproject_error(root, folder, f"is not valid TOML: {error}") from None
     if not isinstance(document.get("project", {}).get("name"), str):
-        raise _unusable(root, folder, "has no `name` in a [project] table")
+        raise _pyproject_error(root, folder, "has no `name` in a [project] table")
     return document
 
 
 def _renamed(name: str, core: str, new: str) -> str:
-    """The core's name is replaced, also where it starts a sibling's."""
+    """`name` with the core's name replaced by `new`, also as a prefix: core-pi becomes new-pi."""
     return new + name.removeprefix(core) if new and f"{name}-".startswith(f"{core}-") else name
 
 
@@ -87,5 +87,5 @@ def _pinned(text: str, names: Mapping[Any, str], version: str) -> str:
     return str(requirement)
 
 
-def _unusable(root: Path, folder: Path, cause: str) -> SkillkitError:
+def _pyproject_error(root: Path, folder: Path, cause: str) -> SkillkitError:
     return SkillkitError(Problem(cause, (folder / "pyproject.toml").relative_to(root.resolve()).as_posix()))

@@ -32,17 +32,17 @@ class Version:
     @classmethod
     def parse(cls, text: str) -> "Version":
         """Read either spelling, or raise `ValueError`."""
-        mistake = ValueError(f"'{text}' is not a version such as 1.2.3, 1.2.3-rc.1 or 1.2.3.dev4")
+        invalid = ValueError(f"'{text}' is not a version such as 1.2.3, 1.2.3-rc.1 or 1.2.3.dev4")
         try:
             parsed = pep440.Version(text)
         except pep440.InvalidVersion:
-            raise mistake from None
+            raise invalid from None
         # npm has no spelling for these. To PEP 440, npm's prerelease `1.2.3-1` is a post-release.
-        is_foreign = (
+        is_python_only = (
             parsed.epoch or parsed.local or parsed.is_postrelease or (parsed.pre and parsed.is_devrelease)
         )
-        if is_foreign or len(parsed.release) != 3:
-            raise mistake
+        if is_python_only or len(parsed.release) != 3:
+            raise invalid
         base = semver.Version(parsed.major, parsed.minor, parsed.micro)
         if parsed.pre:
             return cls(base, _STAGES[parsed.pre[0]], parsed.pre[1])
@@ -50,7 +50,7 @@ class Version:
 
     def __str__(self) -> str:
         """As npm and the tags spell it."""
-        return str(self.base.replace(prerelease=self.stage and f"{self.stage}.{self.number}"))
+        return f"{self.base}-{self.stage}.{self.number}" if self.stage else str(self.base)
 
     def __lt__(self, other: "Version") -> bool:
         return pep440.Version(str(self)) < pep440.Version(str(other))

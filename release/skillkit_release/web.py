@@ -1,4 +1,4 @@
-"""HTTP, with failures that can be shown."""
+"""HTTP requests and URLs, with error messages that hold no tokens."""
 
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ _TIMEOUT = 60
 
 
 def send(method: str, url: str, **options: Any) -> "requests.Response":
-    import requests  # slow, and `skillkit --help` loads us
+    import requests  # slow, and `--help` loads this file
 
     try:
         return requests.request(method, url, timeout=_TIMEOUT, **options)
@@ -22,7 +22,7 @@ def send(method: str, url: str, **options: Any) -> "requests.Response":
 
 
 def address(url: str, setting: str) -> str:
-    """A server's URL, with one slash at its end. A wrong one is not repeated, as it may hold a token."""
+    """Check a server's URL and end it with one slash. An error omits the URL, as it may hold a token."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:

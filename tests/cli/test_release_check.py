@@ -72,6 +72,14 @@ def test_a_description_that_does(check, body):
     assert "Ready to merge" in check("patch", body=body)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"), [("{", "is not valid JSON"), ('{"pull_request": {}}', "pull_request: needs `number`")]
+)
+def test_an_event_that_cannot_be_read(project, check, tmp_path, text, cause):
+    (tmp_path / "event.json").write_text(text)
+    assert f"event.json: {cause}" in project.refuses("release", "check", code=2)
+
+
 def test_by_number_and_by_hand(project, forge):
     forge.open("major")
     assert project.run("release", "check", "--pull", "1", "--json").json == {"ok": True, "intent": "major"}

@@ -1,7 +1,10 @@
 """`release notes`: by label, by item and by harness."""
 
+import tempfile
+
 from markdown_it import MarkdownIt
 
+from skillkit import Plan
 from support import page, skill
 
 CORPUS = {
@@ -75,6 +78,20 @@ def test_a_corpus_lists_its_items_and_each_harness_says_how_to_install(project, 
 
     forge.merge("patch", files={"skillkit-release.toml": "[corpus]\nnpm = false\nharnesses = ['pi']"})
     assert "/path/to/my-project-plugins/pi" in notes(project)
+
+
+def test_a_packed_manifest_that_cannot_be_read_is_named(project, forge, monkeypatch, tmp_path):
+    forge.merge("minor", files=CORPUS)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    apply = Plan.apply
+
+    def apply_and_damage(plan):
+        apply(plan)
+        (manifest,) = tmp_path.glob("skillkit-release-*/*/pi/package.json")
+        manifest.write_text("{")
+
+    monkeypatch.setattr(Plan, "apply", apply_and_damage)
+    assert "my-project-plugins/pi/package.json: is not valid JSON" in project.refuses("release", "notes")
 
 
 def test_a_broken_corpus_stops_this_release_but_not_the_next(project, forge):

@@ -1,5 +1,6 @@
 """`release plan`: which version, and why."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -7,8 +8,11 @@ import semver
 from hypothesis import given
 from hypothesis import strategies as st
 
+import support
 from packaging import version as pep440
 from skillkit_release import github
+from skillkit_release.bundle import Bundle
+from skillkit_release.settings import Python, Settings, read_settings
 from skillkit_release.versions import Stage, Version
 from support import Project, commit, git
 from support.release_forge import TOKEN
@@ -121,9 +125,15 @@ def test_settings(project, forge):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[labels]\nminro = 'x'", "unknown key `minro` at `labels`"),
+        ("[labels]\nminro = 'x'", ":2: labels: unknown key 'minro'; did you mean 'minor'?"),
         ("[labels]\nminor = 'Patch'", "'patch' is given twice"),
+        ("[labels]\nminor = []", "labels.minor: needs at least one label"),
+        ("[python]\nindx = 'x'", "python: unknown key 'indx'"),
+        ("[python]\nname = 'a b'", "python.name"),
+        ("[corpus]\nnpm = 'no'", "corpus.npm: must be true or false"),
         ("first_version = '1.0'", "not a version"),
+        ("first_version = '1.0.0-rc.1'", "cannot be a prerelease"),
+        ('tag_prefix = "v\\n"', "tag_prefix"),
         ("tag_prefix = 'a b'", "tag_prefix"),
         ("format = 2", "format"),
         ("branch = main", "line 1"),
@@ -137,6 +147,33 @@ def test_bad_settings(project, forge, text, cause):
     message = project.refuses("release", "plan", code=2)
     assert SETTINGS in message
     assert cause in message
+
+
+def test_settings_and_a_build_that_the_first_release_made(tmp_path):
+    old = support.released("release", tmp_path)
+    assert read_settings(old) == Settings(python=Python(projects=(".", "plugins/*")))
+    bundle = Bundle.load(old / "dist")
+    assert (str(bundle.version), list(bundle.python), len(bundle.files)) == ("1.2.0", ["toy-x", "toy"], 4)
+    bundle.save(tmp_path / "again")
+    for name in ("release.json", "notes.md", *(path.name for path in bundle.files)):
+        assert (tmp_path / "again" / name).read_bytes() == (old / "dist" / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (None, "is not valid JSON"),
+        ({"format": 2}, "format: input should be 1"),
+        ({"version": "new"}, "cannot be read: 'new' is not a version"),
+        ({"assets": [{"name": "../up", "sha256": ""}]}, "assets[0].name"),
+    ],
+)
+def test_a_damaged_build_is_named(project, tmp_path, change, cause):
+    commit(project.root)
+    manifest = support.released("release", tmp_path) / "dist/release.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change) if change else "{")
+    message = project.refuses("release", "publish", "--from", manifest.parent, code=2)
+    assert f"release.json: {cause}" in message
 
 
 def test_without_a_forge(project):
