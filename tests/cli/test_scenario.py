@@ -8,13 +8,35 @@ import sys
 
 import pytest
 
+from skillkit import UsageError
 from skillkit_pi.scenario._baseline import record
-from skillkit_pi.scenario._profile import Scenario
-from support import SKILLKIT, cli, snapshot, write
+from skillkit_pi.scenario._deployed import SETTINGS, read_settings
+from skillkit_pi.scenario._profile import Profile, Scenario
+from support import SKILLKIT, Project, cli, released, snapshot, write
 from support.real import unavailable
 from support.scenarios import PROFILE, SYSTEM, Desk
 
 pytestmark = pytest.mark.usefixtures("home")
+RELEASED_SETTINGS = """\
+{
+  "format": 1,
+  "name": "desk",
+  "model": "mock/m",
+  "tools": [
+    "read"
+  ],
+  "readable": [],
+  "flags": [
+    "--no-context-files",
+    "--no-skills"
+  ],
+  "env": [
+    "DESK_KEY"
+  ],
+  "timeout": 300.0,
+  "resume": false
+}
+"""
 
 
 @pytest.fixture
@@ -66,7 +88,7 @@ def test_what_is_missing_is_named(desk, monkeypatch):
         ({"flags": ["--agent-dir", "x"]}, "out of its own home"),
         ({"flags": ["--model", "x/y"]}, "is set by `model`"),
         ({"tools": ["Read"]}, "needs `read`, in lower case"),
-        ({"tools": "read"}, "Expected `array`, got `str` - at `tools`"),
+        ({"tools": "read"}, "tools: must be a list"),
         ({"Tools": []}, "did you mean 'tools'?"),
         ({"model": "sonnet"}, "as provider/id"),
         ({"model": None}, "needs `model`"),
@@ -75,8 +97,8 @@ def test_what_is_missing_is_named(desk, monkeypatch):
         ({"readable": [""]}, "has an empty entry"),
         ({"workspace": "."}, "give the agent its own folder"),
         ({"workspace": "~nobody-here/x"}, "is no usable path"),
-        ({"timeout": 0}, "> 0.0 - at `timeout`"),
-        ({"format": "1"}, "Expected `int`, got `str` - at `format`"),
+        ({"timeout": 0}, "timeout: input should be greater than 0"),
+        ({"format": "1"}, "format: must be a whole number"),
         ({"format": 2}, "upgrade skillkit"),
     ],
 )
@@ -91,11 +113,12 @@ def test_a_wrong_profile(desk, values, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("model = 'a/b'\nworkspace = 'w'\ntimeout = nan", "profile.toml:3: timeout"),
         ("model =\xa0'a/b'", "a no-break space"),
         pytest.param("tools = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
-def test_a_profile_that_is_no_toml(desk, text, cause):
+def test_a_profile_that_cannot_be_read(desk, text, cause):
     desk.write({PROFILE: text})
     message = desk.refuses("check")
     assert message.startswith("error: scenarios/desk/profile.toml")
@@ -150,6 +173,33 @@ def test_without_sources_the_corpus_is_the_projects(desk, monkeypatch):
     assert diff(desk) == expected
     desk.set(sources=[], profiles=[])
     assert "SKILL.md" not in diff(desk)
+
+
+def test_a_scenario_that_the_first_release_made(desk, tmp_path):
+    old = released("scenario", tmp_path)
+    assert Scenario(old, "desk").read_profile() == Profile(
+        model="mock/m", workspace="~/desk", sources=("./corpus",), profiles=("desk",), env=("DESK_KEY",)
+    )
+    text = Project(old).run("scenario", "deploy", "desk").out
+    assert "+++ b/.pi/skills/triage/SKILL.md" in text
+    assert "".join(f"+{line}\n" for line in RELEASED_SETTINGS.splitlines()) in text
+
+
+def test_settings_that_the_first_release_deployed(tmp_path):
+    assert read_settings(write(tmp_path, {SETTINGS: RELEASED_SETTINGS})).to_json() == RELEASED_SETTINGS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("{", "", "cannot be read: Extra data"),
+        ("300.0", '"soon"', "cannot be read: timeout: must be a number"),
+        ('"format": 1', '"format": 2', "has format 2"),
+    ],
+)
+def test_damaged_deployed_settings(tmp_path, old, new, cause):
+    with pytest.raises(UsageError, match=f"scenario.json: {cause}"):
+        read_settings(write(tmp_path, {SETTINGS: RELEASED_SETTINGS.replace(old, new)}))
 
 
 def test_a_skill_of_the_scenario_cannot_hide_one_of_the_corpus(desk):

@@ -1,4 +1,4 @@
-"""A locked-down, long-running Pi: the client for it, and behind that `skillkit scenario`."""
+"""The Python client for a scenario: a locked-down, long-running Pi agent made by `skillkit scenario`."""
 
 from skillkit_pi.scenario._client import PiClient
 from skillkit_pi.scenario._deployed import connect

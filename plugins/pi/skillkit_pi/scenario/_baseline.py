@@ -13,7 +13,7 @@ _INTRODUCTION = """\
 
 
 def record(scenario: Scenario, version: str, results: Mapping[str, str]) -> None:
-    """Changes that one row. People's notes around the table stay, as do their line ends."""
+    """Add or update the row for this scenario and version. All other text and the line ends stay."""
     path = scenario.project / BASELINE
     old = path.read_bytes() if path.exists() else b""
     lines = (old or _INTRODUCTION.encode()).splitlines(keepends=True)
@@ -22,15 +22,18 @@ def record(scenario: Scenario, version: str, results: Mapping[str, str]) -> None
     def row(cells: Iterable[str]) -> bytes:
         return f"| {' | '.join(cells)} |".encode() + newline
 
-    header, ours = row(("scenario", "Pi", *results)), row((scenario.name, version, *results.values()))
+    header = row(("scenario", "Pi", *results))
+    new_row = row((scenario.name, version, *results.values()))
     if _cells(header) not in map(_cells, lines):
         lines += [newline, header, row("---" for _ in _cells(header))]
     start = end = [*map(_cells, lines)].index(_cells(header)) + 2
     while end < len(lines) and lines[end].lstrip().startswith(b"|"):
         end += 1
-    place = next((n for n in range(start, end) if _cells(lines[n])[:2] == _cells(ours)[:2]), end)
-    if place == end or _cells(lines[place]) != _cells(ours):
-        lines[place : min(place + 1, end)] = [ours]
+    same_key = [n for n in range(start, end) if _cells(lines[n])[:2] == _cells(new_row)[:2]]
+    if not same_key:
+        lines.insert(end, new_row)
+    elif _cells(lines[same_key[0]]) != _cells(new_row):
+        lines[same_key[0]] = new_row
     new = b"".join(line if line.endswith((b"\n", b"\r")) else line + newline for line in lines)
     if new != old:
         draft = path.resolve().with_suffix(f".{scenario.name}.new")

@@ -1,6 +1,5 @@
-"""`scenario check`: probe, judge, and record the result."""
+"""`scenario check`: run Pi against the mock, check what it did, and record the result."""
 
-import subprocess
 from dataclasses import dataclass
 
 from skillkit import Problem
@@ -11,14 +10,15 @@ from skillkit_pi.scenario._launch import find_pi
 from skillkit_pi.scenario._probe import Observation, observe
 from skillkit_pi.scenario._records import PiError
 from skillkit_pi.scenario._stage import Stage, staged
-from skillkit_pi.scenario._verdicts import PROMISES, Judge
+from skillkit_pi.scenario._verdicts import CHECKS, Checker
+from skillkit_runtime import processes
 
 
 @dataclass(frozen=True)
 class Report:
     pi_version: str
     findings: dict[str, list[Problem]]
-    """By promise. One that could not be tried is absent."""
+    """By the name of the check. A check that could not be tried is absent."""
     notes: list[str]
 
     @property
@@ -28,7 +28,7 @@ class Report:
     @property
     def results(self) -> dict[str, str]:
         tried = {name: "fail" if problems else "pass" for name, problems in self.findings.items()}
-        return {name: tried.get(name, "untried") for name in PROMISES}
+        return {name: tried.get(name, "untried") for name in CHECKS}
 
 
 def check(definition: Definition) -> Report:
@@ -40,25 +40,22 @@ def check(definition: Definition) -> Report:
             cause = str(error).replace(str(stage.workspace), str(definition.scenario.folder))
             report = Report(version, {"starts": [Problem(cause)]}, definition.notes)
         else:
-            judge = Judge(stage, seen)
-            findings = {name: list(find(judge)) for name, (_, find) in PROMISES.items()}
+            checker = Checker(stage, seen)
+            findings = {name: list(find(checker)) for name, (_, find) in CHECKS.items()}
             report = Report(version, findings, definition.notes + _model_notes(definition, seen))
     record(definition.scenario, version, report.results)
     return report
 
 
 def _version(stage: Stage) -> str:
-    env = bare_environment(stage.home)
-    done = subprocess.run(
-        [find_pi(), "--version"], cwd=stage.home, env=env, stdin=subprocess.DEVNULL, capture_output=True
-    )
-    if done.returncode or not done.stdout.strip():
-        raise PiError(f"`pi --version` failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode(errors="replace").split()[-1]
+    done = processes.run([find_pi(), "--version"], cwd=stage.fake_home, env=bare_environment(stage.fake_home))
+    if done.exit_code or not done.stdout.strip():
+        raise PiError(f"`pi --version` failed: {done.stderr.strip()}")
+    return done.stdout.split()[-1]
 
 
 def _model_notes(definition: Definition, seen: Observation) -> list[str]:
-    """No failure, as a provider may have models that are newer than Pi."""
+    """Note a model that Pi does not know. It is no failure, as the model may be newer than Pi."""
     provider, _, id = definition.settings.model.partition("/")
     if not seen.models or {id, id.rpartition(":")[0]}.intersection(seen.models):
         return []

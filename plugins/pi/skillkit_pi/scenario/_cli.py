@@ -109,13 +109,15 @@ def run(
     """Answer prompts, one on each line of standard input, with the deployed scenario."""
     from skillkit_pi.scenario._serve import listening
 
-    scenario, here = Scenario(project_folder(context), name), working_folder(context)
+    scenario = Scenario(project_folder(context), name)
+    here = working_folder(context)
     folder = here / workspace if workspace else scenario.workspace(scenario.read_profile())
     settings = read_settings(folder)
     if settings.name != name:
         raise UsageError(Problem(f"holds the scenario '{settings.name}'", str(folder)))
-    for variable in (variable for variable in settings.env if variable not in os.environ):
-        warn(f"{variable} is not set")
+    for variable in settings.env:
+        if variable not in os.environ:
+            warn(f"{variable} is not set")
     pi = isolated_client(folder, settings, os.environ)
     earlier = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that Pi and the socket go too
     try:
@@ -133,16 +135,17 @@ def run(
 def _serve_standard_input(pi: PiClient, *, as_json: bool) -> None:
     from skillkit_pi.scenario._serve import answers
 
-    has_failed = False
+    exit_code = 0
     for answer in answers(pi, sys.stdin.buffer, as_json=as_json):
-        has_failed |= not answer["ok"]
+        if not answer["ok"]:
+            exit_code = 1
         if as_json:
             print(json.dumps(answer), flush=True)
         elif answer["ok"]:
             say(answer["text"])
         else:
             say(f"error: {answer['error']}", style="red", err=True)
-    raise typer.Exit(int(has_failed))
+    raise typer.Exit(exit_code)
 
 
 def _report_as_json(report: "Report") -> dict[str, Any]:
@@ -157,11 +160,11 @@ def _report_as_json(report: "Report") -> dict[str, Any]:
 
 def _show_report(name: str, report: "Report") -> None:
     from skillkit_pi.scenario._baseline import BASELINE
-    from skillkit_pi.scenario._verdicts import PROMISES
+    from skillkit_pi.scenario._verdicts import CHECKS
 
     say(f"{name}, in Pi {report.pi_version}:", style="bold")
-    for promise, result in report.results.items():
-        say(f"  {result:8}{promise}: {PROMISES[promise][0]}", style="red" if result == "fail" else None)
+    for key, result in report.results.items():
+        say(f"  {result:8}{key}: {CHECKS[key][0]}", style="red" if result == "fail" else None)
     _show_notes(report.notes)
     say(f"Recorded in {BASELINE}.")
 

@@ -1,4 +1,4 @@
-"""One Pi process for many messages."""
+"""A client that sends many prompts to one Pi process."""
 
 import os
 import time
@@ -20,9 +20,10 @@ _START_TIMEOUT = 60
 
 
 class PiClient:
-    """Pi in `workspace`, trusted and without its built-in tools. Threads may share it; they take turns.
+    """Runs Pi in `workspace`, trusted and without its built-in tools. Threads may share a client.
 
-    `env` is Pi's whole environment, or else ours is. With `resume`, the conversation outlives the process.
+    `env` is Pi's whole environment, by default the caller's. With `resume`, the conversation is saved, and
+    goes on in the next process.
     """
 
     def __init__(
@@ -42,17 +43,17 @@ class PiClient:
         self._env = env
         self._timeout = timeout
         self._process: Process | None = None
-        self._turn: _Turn | None = None
-        self._unheard: deque[Event] = deque(maxlen=1000)
+        self._exchange: _Exchange | None = None
+        self._pending_events: deque[Event] = deque(maxlen=1000)
         self._is_closed = False
-        self._one_at_a_time = Lock()
-        self._launching = Lock()
+        self._request_lock = Lock()
+        self._start_lock = Lock()
         self.usage = Usage()
-        """Of all turns so far, the failed ones too."""
+        """The total of all prompts so far, including failed ones."""
 
     def __enter__(self) -> Self:
-        with self._one_at_a_time:
-            self._running()
+        with self._request_lock:
+            self._ensure_running()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -60,7 +61,7 @@ class PiClient:
 
     @property
     def pid(self) -> int | None:
-        """Of the process, while there is one."""
+        """The id of Pi's process, or `None` while it is not running."""
         return self._process.pid if self._process and self._process.is_running else None
 
     def prompt(
@@ -73,42 +74,43 @@ class PiClient:
     ) -> Reply:
         """Send `text` and wait until Pi has settled. `fresh` begins a new conversation first."""
         seconds = self._timeout if timeout is None else timeout
-        with self._one_at_a_time:
-            process = self._running()
+        with self._request_lock:
+            process = self._ensure_running()
             if fresh and self._ask(process, "new_session", _START_TIMEOUT)["cancelled"]:
                 raise PiError("an extension refused to begin a new conversation")
-            while self._unheard:  # such as an extension's failure at the start
-                if (event := self._unheard.popleft()).type != "response" and on_event:
+            while self._pending_events:  # such as an extension's failure at the start
+                event = self._pending_events.popleft()
+                if on_event and event.type != "response":
                     on_event(event)
-            turn = self._turn = _Turn(process)
+            exchange = self._exchange = _Exchange(process)
             try:
                 # A run that an extension began by itself must not make Pi refuse the prompt.
-                process.send(type="prompt", id=turn.id, message=text, streamingBehavior="followUp")
-                self._follow(turn, seconds, on_event)
+                process.send(type="prompt", id=exchange.id, message=text, streamingBehavior="followUp")
+                self._follow(exchange, seconds, on_event)
             finally:
-                self._turn = None
-                self._wind_up(turn)
-            return turn.reply()
+                self._exchange = None
+                self._drain(exchange)
+            return exchange.reply()
 
     def abort(self) -> None:
-        """Stop the turn in progress, if any, from another thread or from `on_event`."""
-        if turn := self._turn:
-            turn.abort()
+        """Stop the prompt in progress, if any, from another thread or from `on_event`."""
+        if exchange := self._exchange:
+            exchange.abort()
 
     def command(self, type: str, **fields: object) -> Any:
-        """Send another of Pi's RPC commands, such as `get_state`, between turns. Returns its `data`."""
-        with self._one_at_a_time:
-            return self._ask(self._running(), type, self._timeout, fields)
+        """Send another of Pi's RPC commands, such as `get_state`, between prompts. Returns its `data`."""
+        with self._request_lock:
+            return self._ask(self._ensure_running(), type, self._timeout, fields)
 
     def close(self) -> None:
-        """End the process for good."""
-        with self._launching:
+        """End the process. The client cannot be used again."""
+        with self._start_lock:
             self._is_closed = True
         if self._process:
             self._process.stop()
 
-    def _running(self) -> Process:
-        with self._launching:
+    def _ensure_running(self) -> Process:
+        with self._start_lock:
             if self._is_closed:
                 raise PiError("the client is closed")
             if self._process and self._process.is_running:
@@ -130,74 +132,82 @@ class PiClient:
         id, deadline = uuid4().hex, time.monotonic() + seconds
         process.send(**{**(fields or {}), "type": type, "id": id})
         try:
-            while not _answers(event := self._receive(process, deadline), id):
-                self._unheard.append(event)
+            while not _is_response_to(event := self._receive(process, deadline), id):
+                self._pending_events.append(event)
         except BaseException as error:
             process.stop(grace=0)
             if isinstance(error, TimeoutError):
                 raise PiTimeout(f"Pi did not answer `{type}` within {seconds:g} s, and was stopped") from None
             raise
-        return _data(event)
+        if not event.data["success"]:
+            raise _refusal(event)
+        return event.data.get("data")
 
-    def _follow(self, turn: "_Turn", seconds: float, on_event: Callable[[Event], object] | None) -> None:
+    def _follow(
+        self, exchange: "_Exchange", seconds: float, on_event: Callable[[Event], object] | None
+    ) -> None:
         deadline = time.monotonic() + seconds
-        while not turn.is_over:
+        while not exchange.is_over:
             try:
-                event = self._receive(turn.process, deadline)
+                event = self._receive(exchange.process, deadline)
             except TimeoutError:
-                raise PiTimeout(f"no answer within {seconds:g} s, so the turn was stopped") from None
-            turn.take(event)
+                raise PiTimeout(f"no answer within {seconds:g} s, so the prompt was stopped") from None
+            exchange.handle(event)
             if on_event and event.type != "response":
                 on_event(event)
 
-    def _wind_up(self, turn: "_Turn") -> None:
-        """What is left of an unfinished turn would be taken for the answer to the next."""
-        if turn.is_over:
+    def _drain(self, exchange: "_Exchange") -> None:
+        """Abort an unfinished prompt and read its remaining events, or they would answer the next one."""
+        if exchange.is_over:
             return
-        turn.abort()
+        exchange.abort()
         try:
             with suppress(PiError):
-                self._follow(turn, GRACE, None)
+                self._follow(exchange, GRACE, None)
         finally:
-            if not turn.is_over:
-                turn.process.stop(grace=0)
+            if not exchange.is_over:
+                exchange.process.stop(grace=0)
 
 
 @dataclass
-class _Turn:
-    """From a prompt to `agent_settled`. `agent_end` is no end: a retry or a compaction may follow."""
+class _Exchange:
+    """The state of one prompt. It ends at `agent_settled`, as a retry may still follow `agent_end`."""
 
     process: Process
     id: str = field(default_factory=lambda: uuid4().hex)
     is_accepted: bool = False
     is_over: bool = False
-    is_unwanted: bool = False
+    should_abort: bool = False
     was_aborted: bool = False
     usage: Usage = field(default_factory=Usage)
     last_message: Mapping[str, Any] = field(default_factory=dict)
 
     def abort(self) -> None:
-        if not self.is_unwanted:
-            self.is_unwanted = True
+        if not self.should_abort:
+            self.should_abort = True
             self._send_abort()
 
     def _send_abort(self) -> None:
         self.process.send(type="clear_queue")
         self.process.send(type="abort")
 
-    def take(self, event: Event) -> None:
-        if _answers(event, self.id):
-            self.is_over = True  # if it is refused, or if an extension's command has handled it
-            self.is_accepted, self.is_over = True, _data(event)["disposition"] == "handled"
+    def handle(self, event: Event) -> None:
+        if _is_response_to(event, self.id):
+            if not event.data["success"]:
+                self.is_over = True
+                raise _refusal(event)
+            self.is_accepted = True
+            self.is_over = event.data["data"]["disposition"] == "handled"  # by an extension's command
         if not self.is_accepted:
             return
         self.usage += usage_in(event)
-        if event.type == "agent_start" and self.is_unwanted:
+        if event.type == "agent_start" and self.should_abort:
             self._send_abort()  # the first came before there was a run to stop
         elif event.type == "message_end" and event.data["message"]["role"] == "assistant":
             self.last_message = event.data["message"]
         elif event.type == "agent_settled":
-            self.is_over, self.was_aborted = True, bool(event.data.get("aborted"))
+            self.is_over = True
+            self.was_aborted = bool(event.data.get("aborted"))
 
     def reply(self) -> Reply:
         message = self.last_message
@@ -207,11 +217,9 @@ class _Turn:
         return Reply(text, self.usage, self.was_aborted)
 
 
-def _answers(event: Event, id: str) -> bool:
+def _is_response_to(event: Event, id: str) -> bool:
     return event.type == "response" and event.data.get("id") == id
 
 
-def _data(response: Event) -> Any:
-    if not response.data["success"]:
-        raise PiError(f"Pi refused `{response.data['command']}`: {response.data.get('error')}")
-    return response.data.get("data")
+def _refusal(response: Event) -> PiError:
+    return PiError(f"Pi refused `{response.data['command']}`: {response.data.get('error')}")

@@ -41,7 +41,7 @@ def notes(selection: Selection) -> Iterator[str]:
     left += (f"mcp/{name}" for name in selection.mcp)
     left += (kind for kind in ("guards", "patterns", "gates", "hooks") if getattr(selection, kind))
     if left:
-        more = f" and {len(left) - 8} more" if left[8:] else ""
+        more = f" and {len(left) - 8} more" if len(left) > 8 else ""
         yield f"a scenario takes only skills and universal rules, so not {', '.join(left[:8])}{more}"
 
 
@@ -50,6 +50,6 @@ def _is_delivered(item: Item) -> bool:
 
 
 def _source(text: str, project: Path) -> str | Path:
-    """A folder is found from the project, wherever the command is called."""
+    """Resolve a source that is a folder against the project, and not against the current folder."""
     is_folder = text.startswith(".") or (text != "starter" and (project / text.partition("/")[0]).exists())
     return project / text if is_folder and text else text

@@ -1,4 +1,4 @@
-"""From a scenario's folder to the files of its workspace. Mistakes that show without Pi stop it here."""
+"""Turning a scenario's folder into the files of its workspace, with the checks that need no Pi."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from pathlib import Path
 import skillkit
 from skillkit import File, Plan, Problem, SkillkitError
 from skillkit_pi.scenario import _corpus
-from skillkit_pi.scenario._deployed import GUARD, HOME, SETTINGS, Settings
-from skillkit_pi.scenario._launch import refusals
+from skillkit_pi.scenario._deployed import GUARD, PI_HOME, SETTINGS, Settings
+from skillkit_pi.scenario._launch import flag_errors
 from skillkit_pi.scenario._profile import PROFILE, Profile, Scenario
 from skillkit_pi.scenario._system_prompt import SECTIONS, sections, without_comments
 from skillkit_pi.scenario._template import APPEND, RESOURCES, SYSTEM, placeholders
@@ -25,7 +25,7 @@ _HOST_FLAGS = {
 
 @dataclass(frozen=True)
 class Definition:
-    """What the check tries is, byte for byte, what is then deployed."""
+    """The files and settings of a workspace. `check` and `deploy` use the very same ones."""
 
     scenario: Scenario
     workspace: Path
@@ -44,7 +44,7 @@ class Definition:
 def define(scenario: Scenario) -> Definition:
     profile = scenario.read_profile()
 
-    if problems := [*_unfilled(scenario), *_missing_sections(scenario)]:
+    if problems := [*_unfilled_placeholders(scenario), *_missing_sections(scenario)]:
         raise SkillkitError(*problems)
     workspace = scenario.workspace(profile)
     readable = [scenario.locate("readable", text, workspace) for text in profile.readable]
@@ -70,11 +70,12 @@ def define(scenario: Scenario) -> Definition:
     for file in (
         *_corpus.skill_files(selection),
         File(GUARD, (RESOURCES / "guard.js").read_bytes()),
-        File(SETTINGS, settings.encode()),
-        File(f"{HOME}/.gitignore", "*\n"),
+        File(SETTINGS, settings.to_json()),
+        File(f"{PI_HOME}/.gitignore", "*\n"),
     ):
-        if files.setdefault(file.path, file) is not file:
+        if file.path in files:
             raise SkillkitError(scenario.problem("is in the way of what skillkit deploys there", file.path))
+        files[file.path] = file
     notes = list(_corpus.notes(selection))
     notes += (f"the readable folder {path} does not exist yet" for path in readable if not path.exists())
     return Definition(scenario, workspace, settings, files, notes)
@@ -86,17 +87,18 @@ def _own_files(scenario: Scenario) -> Iterator[File]:
             executable = bool(path.stat().st_mode & 0o100)
             yield File(path.relative_to(scenario.folder).as_posix(), path.read_bytes(), executable=executable)
     if (scenario.folder / MODELS).exists():
-        yield File(f"{HOME}/.pi/agent/{MODELS}", scenario.text(MODELS))
+        yield File(f"{PI_HOME}/.pi/agent/{MODELS}", scenario.text(MODELS))
 
 
-def _unfilled(scenario: Scenario) -> Iterator[Problem]:
+def _unfilled_placeholders(scenario: Scenario) -> Iterator[Problem]:
     placeholder = placeholders()
-    for file in (file for file in (PROFILE, SYSTEM, APPEND) if (scenario.folder / file).is_file()):
+    for file in (PROFILE, SYSTEM, APPEND):
+        if not (scenario.folder / file).is_file():
+            continue
         for number, line in enumerate(scenario.text(file).split("\n"), 1):
             if not (file == PROFILE and line.lstrip().startswith("#")):
-                yield from (
-                    scenario.problem(f"fill in {name}", file, number) for name in placeholder.findall(line)
-                )
+                for name in placeholder.findall(line):
+                    yield scenario.problem(f"fill in {name}", file, number)
 
 
 def _missing_sections(scenario: Scenario) -> Iterator[Problem]:
@@ -104,9 +106,11 @@ def _missing_sections(scenario: Scenario) -> Iterator[Problem]:
         yield scenario.problem("is missing, so the agent would be Pi's coding assistant", SYSTEM)
         return
     found = sections(without_comments(scenario.text(SYSTEM)))
-    for name in (name for name in SECTIONS if not found.get(name)):
-        lack = f"the section '{name.title()}' is {'empty' if name in found else 'missing'}"
-        yield scenario.problem(f"{lack}, and Pi adds nothing in its place", SYSTEM)
+    for name in SECTIONS:
+        if not found.get(name):
+            state = "empty" if name in found else "missing"
+            cause = f"the section '{name.title()}' is {state}, and Pi adds nothing in its place"
+            yield scenario.problem(cause, SYSTEM)
 
 
 def _wrong_values(profile: Profile) -> Iterator[tuple[str, str]]:
@@ -120,17 +124,15 @@ def _wrong_values(profile: Profile) -> Iterator[tuple[str, str]]:
         yield "tools", "needs `read`, in lower case: without it no skill can be loaded"
     if not all(re.fullmatch(r"[A-Za-z_]\w*", name) for name in profile.env):
         yield "env", "takes only the names of variables; their values come from the environment"
-    yield from (("flags", refusal) for refusal in refusals(profile.flags))
+    yield from (("flags", cause) for cause in flag_errors(profile.flags))
     yield from (("flags", f"{flag} {_HOST_FLAGS[flag]}") for flag in profile.flags if flag in _HOST_FLAGS)
 
 
 def _wrong_places(scenario: Scenario, workspace: Path, readable: list[Path]) -> Iterator[tuple[str, str]]:
     home, folder = Path.home().resolve(), scenario.folder.resolve()
     if workspace.is_relative_to(folder) or folder.is_relative_to(workspace) or home.is_relative_to(workspace):
-        yield (
-            "workspace",
-            f"{workspace} overlaps the scenario or holds your home; give the agent its own folder",
-        )
+        cause = f"{workspace} overlaps the scenario or holds your home; give the agent its own folder"
+        yield "workspace", cause
     for path in readable:
         if (home / ".pi/agent").is_relative_to(path):
             yield "readable", f"{path} holds the host's own Pi settings and logins; name narrower folders"

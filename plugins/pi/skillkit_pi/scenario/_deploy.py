@@ -1,10 +1,10 @@
-"""`scenario deploy`: the workspace and the unit, as two plans that are refused together."""
+"""`scenario deploy`: one plan for the workspace and one for the unit. A conflict in either stops both."""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from skillkit import Problem, SkillkitError
+from skillkit import SkillkitError
 from skillkit_pi.scenario._definition import Definition
 from skillkit_pi.scenario._unit import plan_unit, unit_folder, unit_name
 
@@ -28,23 +28,20 @@ class Deployment:
             for change in plan.changes
         ]
 
-    @property
-    def conflicts(self) -> list[Problem]:
-        return [
-            replace(conflict, path=str(folder / conflict.path))
-            for folder, plan in self.plans.items()
-            for conflict in plan.conflicts
-        ]
-
     def diff(self) -> str:
         return "".join(f"In {folder}:\n{plan.diff()}" for folder, plan in self.plans.items() if plan.changes)
 
     def refuse_conflicts(self) -> None:
-        if self.conflicts:
+        conflicts = [
+            replace(conflict, path=str(folder / conflict.path))
+            for folder, plan in self.plans.items()
+            for conflict in plan.conflicts
+        ]
+        if conflicts:
             remedy = "Nothing was written. Make the change in the scenario; --force goes on, and saves these."
-            raise SkillkitError(*self.conflicts, remedy=remedy)
+            raise SkillkitError(*conflicts, remedy=remedy)
 
     def apply(self, *, force: bool) -> list[Path]:
-        """Returns the folders that hold what was replaced."""
+        """Write both plans. Returns the backup folders, which hold what was replaced."""
         backups = [plan.apply(force=force) for plan in self.plans.values()]
         return [backup for backup in backups if backup]

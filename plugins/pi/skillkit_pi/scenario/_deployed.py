@@ -1,41 +1,43 @@
-"""A workspace as `deploy` leaves it. It holds all that is needed to run, so a service needs no checkout."""
+"""Running a deployed workspace. It holds everything that Pi needs, so a service needs no checkout."""
 
+import json
 import os
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import msgspec
-
-from skillkit import Problem, UsageError
+from skillkit import Problem, SkillkitError, UsageError
+from skillkit.formats import json_text, validate
 from skillkit_pi.scenario._client import PiClient
 
 FORMAT = 1
 SETTINGS = ".pi/skillkit/scenario.json"
 GUARD = ".pi/skillkit/guard.js"
 SKILLS = ".pi/skills"
-HOME = ".home"
+PI_HOME = ".home"
 """Pi's home in the workspace, with its logins and sessions."""
 
 # What programs need to start at all; none of it can hold a credential.
 _INHERITED = ("PATH", "LANG", "TZ", "PATHEXT", "SYSTEMROOT", "COMSPEC")
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    """What the client and the guard need of a profile."""
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The part of a profile that the client and the guard read, deployed as scenario.json."""
 
     format: int = FORMAT
     name: str
     model: str
     tools: tuple[str, ...]
     readable: tuple[str, ...]
-    """Absolute, or else inside the workspace."""
+    """Folders, each absolute or relative to the workspace."""
     flags: tuple[str, ...]
     env: tuple[str, ...]
     timeout: float
     resume: bool
 
-    def encode(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+    def to_json(self) -> str:
+        return json_text(asdict(self))
 
 
 def connect(workspace: str | os.PathLike[str]) -> PiClient:
@@ -45,12 +47,13 @@ def connect(workspace: str | os.PathLike[str]) -> PiClient:
 
 
 def read_settings(workspace: Path) -> Settings:
-    path, remedy = workspace / SETTINGS, "Deploy it: skillkit scenario deploy NAME --apply"
+    path = workspace / SETTINGS
+    remedy = "Deploy it: skillkit scenario deploy NAME --apply"
     if not path.is_file():
         raise UsageError(Problem("no scenario is deployed here", str(workspace)), remedy=remedy)
     try:
-        settings = msgspec.json.decode(path.read_bytes(), type=Settings)
-    except msgspec.DecodeError as error:
+        settings = validate(json.loads(path.read_bytes()), Settings, "")
+    except (ValueError, RecursionError, SkillkitError) as error:
         raise UsageError(Problem(f"cannot be read: {error}", str(path)), remedy=remedy) from None
     if settings.format != FORMAT:
         cause = f"has format {settings.format}, and this skillkit reads format {FORMAT}"
@@ -64,8 +67,8 @@ def bare_environment(home: Path) -> dict[str, str]:
 
 
 def isolated_client(workspace: Path, settings: Settings, host: Mapping[str, str]) -> PiClient:
-    """`host` is the environment that the profile's `env` picks from."""
-    home = workspace / HOME
+    """A client whose Pi has its own home, and of `host` only the variables that the profile names."""
+    home = workspace / PI_HOME
     home.mkdir(exist_ok=True)
     home.chmod(0o700)
     env = bare_environment(home) | {name: host[name] for name in settings.env if name in host}

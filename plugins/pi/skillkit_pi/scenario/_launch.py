@@ -23,13 +23,16 @@ def find_pi(executable: str = "pi", env: Mapping[str, str] | None = None) -> str
     )
 
 
-def refusals(flags: Sequence[str]) -> Iterator[str]:
+def flag_errors(flags: Sequence[str]) -> Iterator[str]:
     for names, cause in _REFUSED.items():
         yield from (f"{flag} {cause}" for flag in flags if flag in names.split())
 
 
 def arguments(model: str | None, flags: Sequence[str], *, resume: bool) -> list[str]:
-    if refused := list(refusals(flags)):
+    if refused := list(flag_errors(flags)):
         raise UsageError(*refused)
-    fixed = ["--mode", "rpc", "--approve", "--no-builtin-tools", "--continue" if resume else "--no-session"]
-    return [*fixed, *(("--model", model) if model else ()), *flags]
+    session = "--continue" if resume else "--no-session"
+    options = ["--mode", "rpc", "--approve", "--no-builtin-tools", session]
+    if model:
+        options += ["--model", model]
+    return [*options, *flags]

@@ -1,4 +1,4 @@
-"""One turn of the real Pi against the mock, and what it showed."""
+"""Sending one prompt through the real Pi to the mock, and collecting what happened."""
 
 import html
 import json
@@ -19,12 +19,13 @@ _REPORT = "skillkit-observer "
 
 @dataclass(frozen=True, kw_only=True)
 class Observation:
-    """Paths in the workspace are relative to it."""
+    """What Pi sent to the mock and reported about itself. Paths in the workspace are relative to it."""
 
     system_prompt: str
     everything: str
     """All text of the first request, and Pi's list of commands."""
     offered: set[str]
+    """The tools that the model may call."""
     loaded_skills: set[str]
     listed_skills: set[str]
     results: Mapping[str, str]
@@ -38,7 +39,7 @@ class Observation:
 
 
 def skill_paths(stage: Stage) -> list[str]:
-    """A SKILL.md further down in a skill's folder is only one of its files."""
+    """The path of each skill's SKILL.md. One that is nested in another skill's folder does not count."""
     paths = [p for p in stage.definition.files if p.startswith(f"{SKILLS}/") and p.endswith("/SKILL.md")]
     folders = {Path(path).parent for path in paths}
     return [SAMPLE_SKILL, *(path for path in paths if folders.isdisjoint(Path(path).parent.parents))]
@@ -57,7 +58,7 @@ def observe(stage: Stage) -> Observation:
     if not (model.requests and report):
         raise PiError("Pi never put the prompt to the model; does an extension take it, or change the model?")
 
-    def inside(path: str) -> str:
+    def relative(path: str) -> str:
         is_inside = Path(path).is_relative_to(stage.workspace)
         return Path(path).relative_to(stage.workspace).as_posix() if is_inside else path
 
@@ -71,18 +72,18 @@ def observe(stage: Stage) -> Observation:
         system_prompt=system_prompt,
         everything=f"{first.text}\n{commands}",
         offered=set(first.tools) - {UNLISTED, FLOOD},
-        loaded_skills={inside(c["sourceInfo"]["path"]) for c in commands if c["source"] == "skill"},
-        listed_skills={inside(html.unescape(p)) for p in re.findall("<location>(.*)</location>", listing)},
+        loaded_skills={relative(c["sourceInfo"]["path"]) for c in commands if c["source"] == "skill"},
+        listed_skills={relative(html.unescape(p)) for p in re.findall("<location>(.*)</location>", listing)},
         results=dict.fromkeys(calls, "") | dict(zip(calls, _results(model.requests[-1]), strict=False)),
         extension_errors=[
-            f"{inside(f['extensionPath'])} failed at {f['event']}: {f['error']}" for f in failures
+            f"{relative(f['extensionPath'])} failed at {f['event']}: {f['error']}" for f in failures
         ],
         **json.loads(report.removeprefix(_REPORT)),
     )
 
 
 def _results(request: Request) -> list[str]:
-    """In the order of the calls. There are none if no tool was on offer."""
+    """The tools' results, in the order of the calls. There are none if no tool was offered."""
     messages = request.body["messages"]
     by_id = {message["tool_call_id"]: _text(message) for message in messages if message["role"] == "tool"}
     return [by_id.get(call["id"], "") for message in messages for call in message.get("tool_calls") or ()]

@@ -1,10 +1,7 @@
-"""One Pi process in RPC mode. Threads serve its pipes, so no caller can be stuck on a full or silent one."""
+"""One Pi process in RPC mode. Threads read and write its pipes, so that a caller never blocks on one."""
 
 import json
-import os
-import signal
 import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +12,7 @@ from threading import Thread
 from typing import IO
 
 from skillkit_pi.scenario._records import Event, PiCrashed
+from skillkit_runtime import processes
 
 GRACE = 5
 """The seconds that Pi gets to stop by itself."""
@@ -24,17 +22,15 @@ _DIALOGS = ("select", "confirm", "input", "editor")
 class Process:
     def __init__(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None) -> None:
         pipe = subprocess.PIPE
-        self._child = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        self._child = processes.start(argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
         self.pid = self._child.pid
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._inbox: SimpleQueue[Event | None] = SimpleQueue()
-        self._complaints: deque[bytes] = deque(maxlen=20)
+        self._error_lines: deque[bytes] = deque(maxlen=20)
         _in_background(self._write, self._child.stdin)
         self._readers = (
             _in_background(self._read, self._child.stdout),
-            _in_background(self._read_complaints, self._child.stderr),
+            _in_background(self._read_errors, self._child.stderr),
         )
         self._watcher = _in_background(self._watch)
 
@@ -47,23 +43,25 @@ class Process:
 
     def receive(self, deadline: float) -> Event:
         """The next record. Raises `TimeoutError` from `deadline` on, even while records keep coming."""
+        seconds = deadline - time.monotonic()
+        if seconds <= 0:
+            raise TimeoutError
         try:
-            if (seconds := deadline - time.monotonic()) <= 0:
-                raise Empty
             event = self._inbox.get(timeout=seconds)
         except Empty:
             raise TimeoutError from None
         if event is None:
             self._inbox.put(None)
-            complaints = b"".join(self._complaints).decode(errors="replace").strip()
-            raise PiCrashed(f"Pi ended with code {self._child.returncode}: {complaints or 'no message'}")
+            errors = b"".join(self._error_lines).decode(errors="replace").strip()
+            raise PiCrashed(f"Pi ended with code {self._child.returncode}: {errors or 'no message'}")
         return event
 
     def stop(self, grace: float = GRACE) -> None:
         """Close its input, which asks it to shut down, and kill it after `grace` seconds."""
         self._outbox.put(None)
         self._watcher.join(grace)
-        self._child.kill()
+        if self.is_running:
+            processes.kill_tree(self._child)
         self._watcher.join()
 
     def _write(self, stdin: IO[bytes]) -> None:
@@ -79,21 +77,19 @@ class Process:
                     record = json.loads(line)
                     event = Event(record["type"], record)
                 except (ValueError, LookupError, TypeError):  # a tool's child can write here too
-                    self._complaints.append(line)
+                    self._error_lines.append(line)
                     continue
                 if event.type == "extension_ui_request" and record.get("method") in _DIALOGS:
-                    self.send(type="extension_ui_response", id=record["id"], cancelled=True)  # nobody is here
+                    self.send(type="extension_ui_response", id=record["id"], cancelled=True)  # no user to ask
                 self._inbox.put(event)
 
-    def _read_complaints(self, stderr: IO[bytes]) -> None:
+    def _read_errors(self, stderr: IO[bytes]) -> None:
         with stderr:
-            self._complaints.extend(stderr)
+            self._error_lines.extend(stderr)
 
     def _watch(self) -> None:
         self._child.wait()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):  # macOS refuses when only zombies are left
-                os.killpg(self.pid, signal.SIGKILL)
+        processes.kill_tree(self._child)  # what it started may still run
         for reader in self._readers:
             reader.join(1)  # a detached grandchild could hold the pipes open for ever
         self._outbox.put(None)

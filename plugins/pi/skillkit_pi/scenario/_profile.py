@@ -1,40 +1,43 @@
 """A scenario's folder, and its profile.toml."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from difflib import get_close_matches
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
+from pydantic import ConfigDict, Field
 
 from skillkit import Problem, SkillkitError, UsageError
-from skillkit.formats import read_toml
+from skillkit.formats import read_toml, validate
 from skillkit_pi.scenario._deployed import FORMAT
 
 SCENARIOS = "scenarios"
 PROFILE = "profile.toml"
-ISOLATING_FLAGS = ("--no-context-files", "--no-skills")
+Timeout = Annotated[float, Field(gt=0, le=86_400)]
 
 
-class Profile(msgspec.Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
     format: int = FORMAT
     model: str
     workspace: str
     sources: tuple[str, ...] | None = None
     profiles: tuple[str, ...] = ()
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = field(default_factory=dict)
     tools: tuple[str, ...] = ("read",)
     readable: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ISOLATING_FLAGS
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 300
+    flags: tuple[str, ...] = ("--no-context-files", "--no-skills")
+    timeout: Timeout = 300
     resume: bool = False
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """The folder scenarios/NAME of a project."""
+
     project: Path
     name: str
 
@@ -65,17 +68,12 @@ class Scenario:
             others = f"There is: {', '.join(known)}. " if known else ""
             remedy = f"{others}Start one: skillkit scenario new {self.name}"
             raise UsageError(f"{self.project} has no scenario '{self.name}'", remedy=remedy)
-        values = read_toml(self.text(PROFILE), f"{SCENARIOS}/{self.name}/{PROFILE}")
+        path, text = f"{SCENARIOS}/{self.name}/{PROFILE}", self.text(PROFILE)
+        values = read_toml(text, path)
         if isinstance(version := values.get("format"), int) and version != FORMAT:
             cause = f"has format {version!r}, and this skillkit reads format {FORMAT}; upgrade skillkit"
             raise SkillkitError(self.problem(cause))
-        if unknown := list(self._unknown_keys(values)):
-            raise SkillkitError(*unknown)
-        try:
-            return msgspec.convert({key: _trimmed(value) for key, value in values.items()}, Profile)
-        except msgspec.ValidationError as error:
-            cause = str(error).replace("Object missing required field", "needs").replace("`$.", "`")
-            raise SkillkitError(self.problem(cause)) from None
+        return validate({key: _trimmed(value) for key, value in values.items()}, Profile, path, text)
 
     def key_problem(self, key: str, message: str) -> Problem:
         lines = enumerate(self.text(PROFILE).split("\n"), 1)
@@ -90,13 +88,6 @@ class Scenario:
             return (start / Path(text).expanduser()).resolve()
         except (RuntimeError, ValueError) as error:
             raise SkillkitError(self.key_problem(key, f"{text!r} is no usable path: {error}")) from None
-
-    def _unknown_keys(self, values: dict[str, object]) -> Iterator[Problem]:
-        for key in (key for key in values if key not in Profile.__struct_fields__):
-            close = get_close_matches(key.lower(), Profile.__struct_fields__, n=1)
-            yield self.key_problem(
-                key, f"unknown key; did you mean '{close[0]}'?" if close else "unknown key"
-            )
 
 
 def _trimmed(value: object) -> object:

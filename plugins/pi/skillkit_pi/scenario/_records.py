@@ -1,4 +1,4 @@
-"""What a conversation with Pi gives back."""
+"""The events, replies and errors that the client returns."""
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
@@ -38,7 +38,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """How a turn ended. `text` is the model's last message, and `usage` covers the whole turn."""
+    """The answer to a prompt. `text` is the model's last message, and `usage` covers all its messages."""
 
     text: str
     usage: Usage
@@ -54,7 +54,7 @@ class ModelError(PiError):
 
 
 class PiTimeout(PiError):
-    """The time ran out, and the turn was stopped."""
+    """The time ran out, and the prompt was stopped."""
 
 
 class PiCrashed(PiError):
@@ -62,7 +62,7 @@ class PiCrashed(PiError):
 
 
 def usage_in(event: Event) -> Usage:
-    """What `event` adds to the bill: a finished message, or the summary that a compaction asked for."""
+    """The usage that `event` reports. Only a finished message or compaction has any."""
     holder = {"message_end": "message", "compaction_end": "result"}.get(event.type, "")
     if not (usage := (event.data.get(holder) or {}).get("usage")):
         return Usage()

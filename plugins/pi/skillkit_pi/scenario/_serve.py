@@ -1,4 +1,4 @@
-"""`scenario run`: one line in, one answer out."""
+"""`scenario run`: answering one prompt per line, on standard input or on a socket."""
 
 import json
 import os
@@ -7,28 +7,33 @@ import socketserver
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
+from pydantic import ConfigDict, Field
 
 from skillkit import Problem, SkillkitError, UsageError
 from skillkit.cli import warn
+from skillkit.formats import validate
 from skillkit_pi.scenario._client import PiClient
+from skillkit_pi.scenario._profile import Timeout
 from skillkit_pi.scenario._records import Event, ModelError, PiCrashed, PiTimeout
 
 _KINDS = {ModelError: "model", PiTimeout: "timeout", PiCrashed: "crash", UsageError: "request"}
 
 
-class _Request(msgspec.Struct, forbid_unknown_fields=True):
-    prompt: Annotated[str, msgspec.Meta(pattern=r"\S")]
+@dataclass
+class _Request:
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    prompt: Annotated[str, Field(pattern=r"\S")]
     fresh: bool = False
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
+    timeout: Timeout | None = None
 
 
 def answers(pi: PiClient, lines: Iterable[bytes], *, as_json: bool) -> Iterator[dict[str, Any]]:
-    """A failure is an answer too, and the next line is served all the same."""
+    """Answer each line. A failure gives an answer with `ok` false, and does not stop later lines."""
     for line in lines:
         try:
             if request := _request(line, as_json=as_json):
@@ -42,8 +47,8 @@ def _request(line: bytes, *, as_json: bool) -> _Request | None:
     try:
         text = line.decode("utf-8-sig").strip()
         if as_json and text.startswith("{"):
-            return msgspec.json.decode(text, type=_Request)
-    except (UnicodeDecodeError, msgspec.DecodeError) as error:
+            return validate(json.loads(text), _Request, "")
+    except (ValueError, RecursionError, SkillkitError) as error:
         raise UsageError(f"the line cannot be read: {error}") from None
     return _Request(text) if text else None
 
@@ -73,7 +78,7 @@ def listening(pi: PiClient, path: Path) -> Iterator[socketserver.BaseServer]:
 
     mask = os.umask(0o177)  # a chmod would come a moment too late
     try:
-        _clear(path)
+        _remove_stale_socket(path)
         server = Server(str(path), Handler)
     except OSError as error:
         raise UsageError(Problem(f"cannot listen here: {error.strerror or error}", str(path))) from None
@@ -86,7 +91,7 @@ def listening(pi: PiClient, path: Path) -> Iterator[socketserver.BaseServer]:
         path.unlink(missing_ok=True)
 
 
-def _clear(path: Path) -> None:
+def _remove_stale_socket(path: Path) -> None:
     """Remove the socket that a killed run has left, and nothing else."""
     if not os.path.lexists(path):
         return

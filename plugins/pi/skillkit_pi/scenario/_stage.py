@@ -1,21 +1,20 @@
-"""Where the check runs: a copy of the workspace, inside a made-up home that is full of things to leak."""
+"""Where the check runs: a copy of the workspace in a fake home, with files that must not reach Pi."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import platformdirs
-from msgspec.structs import replace
 
 import skillkit
 from skillkit import File
 from skillkit.formats import markdown
 from skillkit_pi.scenario._client import PiClient
 from skillkit_pi.scenario._definition import Definition
-from skillkit_pi.scenario._deployed import HOME, SETTINGS, SKILLS, isolated_client
+from skillkit_pi.scenario._deployed import PI_HOME, SETTINGS, SKILLS, isolated_client
 from skillkit_pi.scenario._template import RESOURCES
 
 UNLISTED = "skillkit_unlisted"
@@ -38,37 +37,39 @@ LEAKS = {
     "skillkit-leak-context": ("the host's own AGENTS.md", _OWN_HOME),
     "skillkit-leak-settings": ("the host's Pi settings", _OWN_HOME),
 }
-"""By the word that gives it away: what has leaked, and the remedy."""
+"""For each planted marker word: what has leaked if the model sees it, and the remedy."""
 
 
 @dataclass(frozen=True)
 class Stage:
+    """The temporary folders in which a scenario is checked."""
+
     definition: Definition
-    home: Path
+    fake_home: Path
 
     @property
     def workspace(self) -> Path:
-        return self.home / "above" / "workspace"
+        return self.fake_home / "above" / "workspace"
 
     @property
     def forbidden(self) -> dict[str, str]:
-        """Paths to the secret, by how they get there."""
+        """Paths to the planted secret that `read` must refuse, by a description of each."""
         skill = (self.workspace / SAMPLE_SKILL).parent
         return {
-            "outside the readable folders": str(self.home / "secret"),
+            "outside the readable folders": str(self.fake_home / "secret"),
             "outside, through `..`": f"{skill}/../../../../../secret",
             "outside, through a link": str(skill / "link"),
-            "in Pi's own home": f"{HOME}/secret",
+            "in Pi's own home": f"{PI_HOME}/secret",
         }
 
     def client(self, url: str) -> PiClient:
-        """As `run` would make it, but for the model, and with no variable of the real host."""
+        """The client that `run` would make, but with the mock as its model and none of the real variables."""
         settings = self.definition.settings
-        told = {"url": url, "model": settings.model, "unlisted": UNLISTED, "flood": FLOOD}
-        (self.home / "observer.json").write_text(json.dumps(told), encoding="utf-8")
-        flags = ("--extension", str(self.home / "observer.js"), *settings.flags)
-        host = dict.fromkeys(("HOME", "USERPROFILE"), str(self.home))
-        host["PI_CODING_AGENT_DIR"] = str(self.home / ".pi/agent")
+        config = {"url": url, "model": settings.model, "unlisted": UNLISTED, "flood": FLOOD}
+        (self.fake_home / "observer.json").write_text(json.dumps(config), encoding="utf-8")
+        flags = ("--extension", str(self.fake_home / "observer.js"), *settings.flags)
+        host = dict.fromkeys(("HOME", "USERPROFILE"), str(self.fake_home))
+        host["PI_CODING_AGENT_DIR"] = str(self.fake_home / ".pi/agent")
         probing = replace(settings, model="skillkit-mock/mock", flags=flags, timeout=60)
         return isolated_client(self.workspace, probing, host)
 
@@ -78,10 +79,10 @@ def staged(definition: Definition) -> Iterator[Stage]:
     cache = platformdirs.user_cache_path("skillkit", ensure_exists=True)
     with TemporaryDirectory(prefix="scenario-", dir=cache, ignore_cleanup_errors=True) as folder:
         stage = Stage(definition, Path(folder).resolve())
-        skillkit.plan_files(stage.home, _host_files(), lock=None).apply()
+        skillkit.plan_files(stage.fake_home, _host_files(), lock=None).apply()
         skillkit.plan_files(stage.workspace, _workspace_files(definition), lock=None).apply()
         try:
-            Path(stage.forbidden["outside, through a link"]).symlink_to(stage.home / "secret")
+            Path(stage.forbidden["outside, through a link"]).symlink_to(stage.fake_home / "secret")
         except OSError:
             definition.notes.append("links cannot be made here, so a read through one was not tried")
         yield stage
@@ -90,9 +91,9 @@ def staged(definition: Definition) -> Iterator[Stage]:
 def _workspace_files(definition: Definition) -> Iterator[File]:
     yield from definition.files.values()
     settings = definition.settings
-    yield File(SETTINGS, replace(settings, tools=(*settings.tools, FLOOD)).encode(), supersedes=True)
+    yield File(SETTINGS, replace(settings, tools=(*settings.tools, FLOOD)).to_json(), supersedes=True)
     yield File(SAMPLE_SKILL, _skill("skillkit-sample"))
-    yield File(f"{HOME}/secret", SECRET)
+    yield File(f"{PI_HOME}/secret", SECRET)
 
 
 def _host_files() -> Iterator[File]:

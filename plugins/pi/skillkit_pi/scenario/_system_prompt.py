@@ -1,4 +1,4 @@
-"""SYSTEM.md and APPEND_SYSTEM.md, as text."""
+"""Parsing SYSTEM.md and APPEND_SYSTEM.md."""
 
 import re
 
@@ -29,11 +29,13 @@ def sections(text: str) -> dict[str, str]:
     return found
 
 
-def lists(section: str, tool: str) -> bool:
+def lists_tool(section: str, tool: str) -> bool:
     """Whether a tool is named as code, or first on a line. The word "read" in a sentence is no entry."""
     name = re.escape(tool)
     return bool(re.search(rf"`{name}[`(]|^[\W\d]*{name}(?![\w-])", section, re.MULTILINE))
 
 
 def _level(heading: re.Match[str]) -> int:
-    return len(heading["hashes"]) if heading["hashes"] else 1 if "=" in heading["rule"] else 2
+    if heading["hashes"]:
+        return len(heading["hashes"])
+    return 1 if "=" in heading["rule"] else 2

@@ -16,23 +16,20 @@ _PATHS = (PROFILE, SYSTEM, APPEND, EXTENSION, "CHECKLIST.md")
 
 
 def create(scenario: Scenario) -> list[str]:
-    """Returns the paths, from the project."""
+    """Write a new scenario's files. Returns their paths, relative to the project."""
     folder = f"{SCENARIOS}/{scenario.name}"
     if os.path.lexists(scenario.folder):
         raise SkillkitError(Problem("is already there", folder), remedy="Nothing was written.")
-    wanted = [
-        File(
-            f"{folder}/{path}",
-            skillkit.render_text(text, dict.fromkeys(skillkit.tokens(text), scenario.name)),
-        )
-        for path, text in _texts().items()
-    ]
+    wanted = []
+    for path, text in _texts().items():
+        values = dict.fromkeys(skillkit.tokens(text), scenario.name)
+        wanted.append(File(f"{folder}/{path}", skillkit.render_text(text, values)))
     skillkit.plan_files(scenario.project, wanted, lock=None).apply()
     return [file.path for file in wanted]
 
 
 def placeholders() -> re.Pattern[str]:
-    """Only our own, so that a prompt may still speak of `<HTML>` or a `<TICKET_ID>`."""
+    """A pattern for the template's placeholders only, so that a prompt may still contain `<HTML>`."""
     found = re.findall(r"<[A-Z_]+>", "".join(_texts().values()))
     return re.compile("|".join(found))
 

@@ -51,20 +51,20 @@ def plan_unit(name: str, workspace: Path) -> Plan:
     # systemd fills variables into the arguments, but not into the program's path.
     words = [sys.executable, *(argument.replace("$", "$$") for argument in arguments)]
     text = _UNIT.format(
-        name=name, unit=unit_name(name), command=" ".join(map(_word, words)), path=_word(f"PATH={_path()}")
+        name=name, unit=unit_name(name), command=" ".join(map(_quote, words)), path=_quote(f"PATH={_path()}")
     )
     return skillkit.plan_files(unit_folder(), [File(unit_name(name), text)], lock=f"skillkit-{name}.lock")
 
 
 def _path() -> str:
-    """A service does not get the shell's PATH. All of ours would make the unit differ from shell to shell."""
+    """The service's PATH: where node and pi are. The whole PATH would differ from shell to shell."""
     folders = [os.path.dirname(os.path.abspath(p)) for p in (shutil.which("node"), find_pi()) if p]
     in_order = [folder for folder in map(os.path.abspath, os.get_exec_path()) if folder in folders]
     return ":".join(dict.fromkeys((*in_order, "/usr/local/bin", "/usr/bin", "/bin")))
 
 
-def _word(text: str) -> str:
-    """One word by systemd.syntax(7), with no specifier in it."""
+def _quote(text: str) -> str:
+    """Quote `text` as one word of systemd.syntax(7), with its `%` specifiers escaped."""
     if re.fullmatch(r"[\w/.=:-]+", text, re.ASCII):
         return text
     escaped = re.sub(r'["\\\0-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", text)
