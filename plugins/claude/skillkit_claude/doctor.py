@@ -1,4 +1,4 @@
-"""What on this machine keeps items from reaching Claude Code once."""
+"""`skillkit doctor` for Claude Code: finds local settings that hide an item or deliver it twice."""
 
 from collections.abc import Iterator
 
@@ -15,9 +15,11 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     ]
 
     def setting(*key: str) -> tuple[object, object]:
-        """Its value, and the file that decides it."""
-        values = ((checkup.value(path, *key), path) for path in settings)
-        return next(((value, path) for value, path in values if value is not None), (None, None))
+        """A setting's value, and the first file that has it."""
+        for path in settings:
+            if (value := checkup.value(path, *key)) is not None:
+                return value, path
+        return None, None
 
     if request.runtime(rules=False).events:
         state = (checkup.home if user == checkup.home / ".claude" else user) / ".claude.json"
@@ -33,9 +35,6 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
         if is_on:
             remedy = f"Remove it from enabledPlugins in {path}, or run `skillkit install`."
             yield Finding(f"the plugin {package} is on, so its items come twice", remedy, "error")
-    yield from checkup.namesakes(
-        request.skills, "your own skill hides the project's", user / "skills/{}/SKILL.md"
-    )
-    yield from checkup.namesakes(
-        request.rules, "your own rule comes beside the project's", user / "rules/{}.md"
-    )
+    skills, rules = user / "skills/{}/SKILL.md", user / "rules/{}.md"
+    yield from checkup.namesakes(request.skills, "your own skill hides the project's", skills)
+    yield from checkup.namesakes(request.rules, "your own rule comes beside the project's", rules)

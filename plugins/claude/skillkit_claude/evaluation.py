@@ -1,4 +1,4 @@
-"""Claude Code under `skillkit eval`."""
+"""Running Claude Code for `skillkit eval`."""
 
 import json
 import os
@@ -8,18 +8,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skillkit.evaluation import (
-    Answered,
-    Called,
-    Evaluator,
-    Event,
-    Failed,
-    Login,
-    Spent,
-    Trial,
-    pick,
-    skill_at,
-)
+from skillkit import evaluation
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.headless import Launch
 
 _VARIABLES = (
@@ -45,7 +35,7 @@ class ClaudeEvaluator(Evaluator):
     thinking_levels = ("low", "medium", "high", "xhigh", "max")
 
     def login(self, folder: Path) -> Login:
-        """It can use the credentials where they lie, so it renews them under its own lock."""
+        """Point it at the user's credentials. They are not copied, so it renews them under its own lock."""
         settings = pick(folder / "settings.json", "apiKeyHelper", "env", "model")
         model = settings.pop("model", None)
         settings["env"] = {
@@ -53,10 +43,12 @@ class ClaudeEvaluator(Evaluator):
             for name, value in settings.get("env", {}).items()
             if any(fnmatchcase(name, pattern) for pattern in _VARIABLES)
         }
-        moved = os.environ.get("CLAUDE_CONFIG_DIR", "")
-        account = pick((folder if moved else Path.home()) / ".claude.json", "oauthAccount", "primaryApiKey")
+        config_dir = os.environ.get("CLAUDE_CONFIG_DIR", "")
+        account = pick(
+            (folder if config_dir else Path.home()) / ".claude.json", "oauthAccount", "primaryApiKey"
+        )
         # On macOS this text names the keychain's entry, and the default entry has none.
-        store = moved if sys.platform == "darwin" else str(folder)
+        store = config_dir if sys.platform == "darwin" else str(folder)
         return Login(
             links={"Library/Keychains": Path.home() / "Library/Keychains"},
             files={".claude/settings.json": json.dumps(settings), ".claude.json": json.dumps(account)},
@@ -75,10 +67,12 @@ class ClaudeEvaluator(Evaluator):
             "--strict-mcp-config",
             "--permission-mode=dontAsk",
             f"--settings={json.dumps(_SETTINGS)}",
-            *(["--tools=Skill,Read,Grep,Glob", "--allowedTools=Skill"] if trial.tools else ["--tools="]),
-            *([f"--model={trial.model}"] if trial.model else []),
-            *([f"--effort={trial.thinking}"] if trial.thinking else []),
         ]
+        argv += ["--tools=Skill,Read,Grep,Glob", "--allowedTools=Skill"] if trial.tools else ["--tools="]
+        if trial.model:
+            argv.append(f"--model={trial.model}")
+        if trial.thinking:
+            argv.append(f"--effort={trial.thinking}")
         env = {
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",  # It would read those of the folders above.
@@ -96,16 +90,17 @@ class ClaudeEvaluator(Evaluator):
                 yield from (_call(block) for block in blocks if block["type"] == "tool_use")
             case {"type": "result", "is_error": False, "result": str(text), "modelUsage": dict(models)}:
                 for usage in models.values():
-                    yield Spent(sum(usage.get(key, 0) for key in _INPUTS), usage["outputTokens"])
-                yield Answered(text)
+                    yield evaluation.Spent(sum(usage.get(key, 0) for key in _INPUTS), usage["outputTokens"])
+                yield evaluation.Answered(text)
             case {"type": "result"}:
-                yield Failed(line.get("result") or "; ".join(line.get("errors", ())) or line["subtype"])
+                errors = "; ".join(line.get("errors", ()))
+                yield evaluation.Failed(line.get("result") or errors or line["subtype"])
 
 
-def _call(block: Mapping[str, Any]) -> Called:
+def _call(block: Mapping[str, Any]) -> evaluation.Called:
     match block:
         case {"name": "Skill", "input": {"skill": str(name)}}:
-            return Called("Skill", name.removeprefix("/"))
+            return evaluation.Called("Skill", name.removeprefix("/"))
         case {"name": "Read", "input": {"file_path": path}}:
-            return Called("Read", skill_at(path))
-    return Called(block["name"])
+            return evaluation.Called("Read", skill_at(path))
+    return evaluation.Called(block["name"])

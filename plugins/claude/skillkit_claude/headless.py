@@ -1,24 +1,10 @@
-"""Claude Code without a UI."""
+"""Running Claude Code without a UI."""
 
 import json
 from collections.abc import Iterator
 
-from skillkit.headless import (
-    Action,
-    CallMcp,
-    Copy,
-    Delegate,
-    Edit,
-    Headless,
-    Launch,
-    LoadSkill,
-    Omit,
-    Read,
-    Run,
-    Shell,
-    ToolCall,
-    Write,
-)
+from skillkit import headless
+from skillkit.headless import Action, Copy, Headless, Launch, Omit, Run, ToolCall
 from skillkit_claude import listing
 from skillkit_claude.evaluation import ClaudeEvaluator
 
@@ -43,11 +29,7 @@ class ClaudeHeadless(Headless):
     def launch(self, run: Run) -> Launch:
         """Print mode has no trust step, so `run.trusted` changes nothing."""
         prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
-        options = [
-            "--output-format=stream-json",
-            "--verbose",
-            f"--settings={json.dumps(_SETTINGS)}",
-        ]
+        options = ["--output-format=stream-json", "--verbose", f"--settings={json.dumps(_SETTINGS)}"]
         return Launch(
             [self.executable, "--print", *options, "--", prompt],
             env={
@@ -62,31 +44,31 @@ class ClaudeHeadless(Headless):
         return listing.parse(request)
 
     def disarm(self, copy: Copy) -> Iterator[Omit]:
-        for path in (".claude/settings.json", ".claude/settings.local.json"):
-            yield from (
-                Omit(path, (key,)) for key in _CREDENTIAL_KEYS + _RUNNING_KEYS * (not copy.allow_code)
-            )
+        keys = list(_CREDENTIAL_KEYS)
         if not copy.allow_code:
+            keys += _RUNNING_KEYS
             yield Omit(".mcp.json")
+        for path in (".claude/settings.json", ".claude/settings.local.json"):
+            yield from (Omit(path, (key,)) for key in keys)
 
     def evaluator(self) -> ClaudeEvaluator:
         return ClaudeEvaluator()
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
-            case Read(path):
+            case headless.Read(path):
                 return [ToolCall("Read", {"file_path": str(run.project / path)})]
-            case Write(path, text):
+            case headless.Write(path, text):
                 return [ToolCall("Write", {"file_path": str(run.project / path), "content": text})]
-            case Edit(path, old, new):
+            case headless.Edit(path, old, new):
                 change = {"old_string": old, "new_string": new}
                 return [ToolCall("Edit", {"file_path": str(run.project / path), **change})]
-            case Shell(command):
+            case headless.Shell(command):
                 return [ToolCall("Bash", {"command": command})]
-            case LoadSkill(name):
+            case headless.LoadSkill(name):
                 return [ToolCall("Skill", {"skill": name})]
-            case Delegate(agent, prompt):
+            case headless.Delegate(agent, prompt):
                 task = {"subagent_type": agent, "prompt": prompt, "description": "Delegate"}
                 return [ToolCall("Agent", {**task, "run_in_background": False})]
-            case CallMcp(server, tool, arguments):
+            case headless.CallMcp(server, tool, arguments):
                 return [ToolCall(f"mcp__{server}__{tool}", arguments)]

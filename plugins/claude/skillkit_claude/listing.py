@@ -28,9 +28,12 @@ def predict(request: Request, skills: Sequence[Skill]) -> Listing:
     fraction = _setting(request, _FRACTION)
     if not isinstance(fraction, int | float):
         fraction = _fitting_fraction(skills) if request.fit_budget else 0.01
-    budget = int(window * fraction) - (0 if _setting(request, "disableBundledSkills") else _BUNDLED)
+    budget = int(window * fraction)
+    if not _setting(request, "disableBundledSkills"):
+        budget -= _BUNDLED
 
-    room, dropped = budget - sum(map(_name_size, skills)), 0
+    room = budget - sum(map(_name_size, skills))
+    dropped = 0
     for size in map(_description_size, skills):
         if size <= room:
             room -= size
@@ -48,12 +51,11 @@ def make_room(request: Request) -> Iterator[Entry]:
 
 
 def parse(request: str) -> list[tuple[str, str]]:
-    listing = request.partition(_HEADING)[2]
-    return _ENTRY.findall(listing)
+    return _ENTRY.findall(request.partition(_HEADING)[2])
 
 
 def _fitting_fraction(skills: Sequence[Skill]) -> float:
-    """Enough for the small window too, as a teammate may choose any model."""
+    """The budget fraction that fits all skills even in the small window, as a teammate may use that."""
     return min(1, math.ceil(100 * (_size(skills) + _BUNDLED) / _SMALL_WINDOW) / 100)
 
 

@@ -1,4 +1,4 @@
-"""Claude Code as a maintainer of rules."""
+"""The command that runs Claude Code to maintain living rules."""
 
 import json
 

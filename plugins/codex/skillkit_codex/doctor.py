@@ -1,4 +1,4 @@
-"""What on this machine keeps items from reaching Codex once."""
+"""`skillkit doctor` for Codex: finds local settings that hide an item or deliver it twice."""
 
 from collections.abc import Iterator
 
@@ -35,12 +35,10 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
 
 
 def _unapproved_hooks(checkup: Checkup) -> Iterator[Finding]:
-    """Approval is stored by `<file>:<event>:<group>:<index>`. Only Codex can tell that one is out of date."""
+    """Codex stores approvals by `<file>:<event>:<group>:<index>`. An outdated one is not detected here."""
     path = checkup.project / ".codex/hooks.json"
-    events, state = (
-        checkup.value(path, "hooks"),
-        checkup.value(checkup.user_folder / "config.toml", "hooks", "state"),
-    )
+    events = checkup.value(path, "hooks")
+    state = checkup.value(checkup.user_folder / "config.toml", "hooks", "state")
     if isinstance(events, dict):
         approved = {key.replace("_", "").lower().rsplit(":", 2)[0] for key in state or ()}
         waiting = [event for event in events if f"{path}:{event}".replace("_", "").lower() not in approved]

@@ -1,21 +1,11 @@
-"""Codex under `skillkit eval`. It reads files through its shell, so its sandbox keeps it from writing."""
+"""Running Codex for `skillkit eval`. It needs its shell to read files, so its sandbox forbids writing."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from skillkit.evaluation import (
-    Answered,
-    Called,
-    Evaluator,
-    Event,
-    Failed,
-    Login,
-    Spent,
-    Trial,
-    pick,
-    skill_at,
-)
+from skillkit import evaluation
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.formats import toml_text, toml_value
 from skillkit.headless import Launch
 
@@ -30,14 +20,12 @@ class CodexEvaluator(Evaluator):
     has_listing_budget = True
 
     def login(self, folder: Path) -> Login:
-        settings = pick(
-            folder / "config.toml", "model", "model_provider", "model_providers", "openai_base_url"
-        )
+        keys = ("model", "model_provider", "model_providers", "openai_base_url")
+        settings = pick(folder / "config.toml", *keys)
         variables = ["CODEX_API_KEY", "OPENAI_*"]
         for provider in settings.get("model_providers", {}).values():
-            variables += filter(
-                None, (provider.get("env_key"), *provider.get("env_http_headers", {}).values())
-            )
+            names = (provider.get("env_key"), *provider.get("env_http_headers", {}).values())
+            variables += [name for name in names if name]
         return Login(
             links={".codex/auth.json": folder / "auth.json"},
             files={".codex/config.toml": toml_text(settings)},
@@ -46,7 +34,9 @@ class CodexEvaluator(Evaluator):
         )
 
     def launch(self, trial: Trial) -> Launch:
-        features_off = _FEATURES_OFF.split() + ([] if trial.tools else ["shell_tool", "view_image"])
+        features_off = _FEATURES_OFF.split()
+        if not trial.tools:
+            features_off += ["shell_tool", "view_image"]
         settings: dict[str, object] = {
             "approval_policy": "never",
             "web_search": "disabled",
@@ -69,30 +59,19 @@ class CodexEvaluator(Evaluator):
                 "model_providers.endpoint.env_key": "ENDPOINT_KEY",
                 "model_providers.endpoint.stream_max_retries": 2,
             }
-        options = [
-            f"--config={key}={toml_value(value)}" for key, value in settings.items() if value is not None
-        ]
-        return Launch(
-            [
-                "codex",
-                "exec",
-                "--json",
-                "--ephemeral",
-                "--skip-git-repo-check",
-                "--sandbox=read-only",
-                *options,
-                "-",
-            ],
-            {"ENDPOINT_KEY": trial.api_key},
-        )
+        argv = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]
+        for key, value in settings.items():
+            if value is not None:
+                argv.append(f"--config={key}={toml_value(value)}")
+        return Launch([*argv, "-"], {"ENDPOINT_KEY": trial.api_key})
 
     def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
         match line:
             case {"type": "item.started", "item": {"type": "command_execution", "command": command}}:
-                yield Called("shell", skill_at(command))
+                yield evaluation.Called("shell", skill_at(command))
             case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
-                yield Answered(text)
+                yield evaluation.Answered(text)
             case {"type": "turn.completed", "usage": usage}:
-                yield Spent(usage["input_tokens"], usage["output_tokens"])
+                yield evaluation.Spent(usage["input_tokens"], usage["output_tokens"])
             case {"type": "turn.failed", "error": {"message": message}}:
-                yield Failed(message)
+                yield evaluation.Failed(message)

@@ -16,7 +16,8 @@ _BUNDLED_LINES, _BUNDLED_DESCRIPTIONS = 400, (570, 620, 100, 220)
 def predict(request: Request, skills: Sequence[Skill]) -> Listing:
     config = f"{request.folder}/config.toml"
     own = request.files.value(config, *_SETTING)
-    tokens = own if isinstance(own, int) else _MOST_TOKENS if request.fit_budget else _DEFAULT_TOKENS
+    default = _MOST_TOKENS if request.fit_budget else _DEFAULT_TOKENS
+    tokens = own if isinstance(own, int) else default
     budget = min(tokens, _MOST_TOKENS) * _CHARACTERS_PER_TOKEN - _BUNDLED_LINES
 
     lines = [len(f"- {skill.name}: (file: r1/{skill.name}/SKILL.md)\n") + 1 for skill in skills]
@@ -24,12 +25,13 @@ def predict(request: Request, skills: Sequence[Skill]) -> Listing:
     share = _even_share([*sizes, *_BUNDLED_DESCRIPTIONS], budget - sum(lines))
     lost = sum(end > budget for end in accumulate(lines))
     can_grow = tokens < _MOST_TOKENS
+    setting = f"max_context_tokens = {_MOST_TOKENS}, the most, under [skills] in {config}"
     return Listing(
         sum(lines) + sum(sizes),
         budget - sum(_BUNDLED_DESCRIPTIONS),
         dropped=len(skills) if lost or not share else 0,
         cut=sum(size > share for size in sizes) if share else 0,
-        setting=f"max_context_tokens = {_MOST_TOKENS}, the most, under [skills] in {config}" * can_grow,
+        setting=setting if can_grow else "",
         is_writable=can_grow and own is None,
     )
 

@@ -1,4 +1,4 @@
-"""Codex as a maintainer of rules. It reads only through its shell, so its own sandbox is the guard."""
+"""The command that runs Codex to maintain living rules. It needs its shell, so its sandbox limits writes."""
 
 from collections.abc import Sequence
 

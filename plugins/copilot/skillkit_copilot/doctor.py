@@ -1,4 +1,4 @@
-"""What on this machine keeps items from reaching Copilot once."""
+"""`skillkit doctor` for Copilot: finds local settings that hide an item or deliver it twice."""
 
 import json
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
         remedy = "Start `copilot` in the project's root, and trust it for future sessions."
         yield Finding("the folder is not trusted, so its hooks and MCP servers are skipped", remedy)
 
-    claude_settings = project / ".claude/settings.json"
-    if '"matcher": ""' in json.dumps(checkup.value(claude_settings, "hooks")):
+    # Copilot itself also runs the hooks in this file.
+    if '"matcher": ""' in json.dumps(checkup.value(project / ".claude/settings.json", "hooks")):
         yield Finding("an empty matcher makes it discard .claude/settings.json", 'Write "*" there.')
     for package in checkup.packages:
         key = ("enabledPlugins", plugin_id(package))

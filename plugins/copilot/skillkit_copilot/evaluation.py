@@ -1,4 +1,4 @@
-"""The Copilot CLI under `skillkit eval`. Its events hold no token counts."""
+"""Running the Copilot CLI for `skillkit eval`. Its events hold no token counts."""
 
 import json
 import os
@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from skillkit.evaluation import Answered, Called, Evaluator, Event, Failed, Login, Trial, pick, skill_at
+from skillkit import evaluation
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.headless import Launch
 
 _VARIABLES = (
@@ -44,8 +45,9 @@ class CopilotEvaluator(Evaluator):
             "--disable-builtin-mcps",
             # It has no option for no tools, but a list that names none of them has that effect.
             f"--available-tools={'view,grep,rg,glob,skill' if trial.tools else 'none'}",
-            *([f"--reasoning-effort={trial.thinking}"] if trial.thinking else []),
         ]
+        if trial.thinking:
+            argv.append(f"--reasoning-effort={trial.thinking}")
         env = {"COPILOT_PKG_CACHE_HOME": str(trial.cache / "copilot")}
         if trial.model or trial.endpoint:
             env["COPILOT_MODEL"] = trial.model or "default"
@@ -64,15 +66,15 @@ class CopilotEvaluator(Evaluator):
             case {"type": "assistant.message", "data": {"toolRequests": [_, *_] as calls}}:
                 yield from map(_call, calls)
             case {"type": "assistant.message", "data": {"content": text}}:
-                yield Answered(text)
+                yield evaluation.Answered(text)
             case {"type": "session.error", "data": {"message": message}}:
-                yield Failed(message)
+                yield evaluation.Failed(message)
 
 
-def _call(request: Mapping[str, Any]) -> Called:
+def _call(request: Mapping[str, Any]) -> evaluation.Called:
     match request:
         case {"name": "skill", "arguments": {"skill": str(name)}}:
-            return Called("skill", name)
+            return evaluation.Called("skill", name)
         case {"name": "view", "arguments": {"path": path}}:
-            return Called("view", skill_at(path))
-    return Called(request["name"])
+            return evaluation.Called("view", skill_at(path))
+    return evaluation.Called(request["name"])

@@ -1,4 +1,4 @@
-"""The Copilot CLI without a UI."""
+"""Running the Copilot CLI without a UI."""
 
 import json
 import re
@@ -6,27 +6,13 @@ from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
-from skillkit.headless import (
-    Action,
-    CallMcp,
-    Copy,
-    Delegate,
-    Edit,
-    Headless,
-    Launch,
-    LoadSkill,
-    Omit,
-    Read,
-    Run,
-    Shell,
-    ToolCall,
-    Write,
-    tagged_skills,
-)
+from skillkit import headless
+from skillkit.headless import Action, Copy, Headless, Launch, Omit, Run, ToolCall, tagged_skills
 from skillkit_copilot.evaluation import CopilotEvaluator
 
-_SETTINGS = (".claude/settings{}.json", ".github/copilot/settings{}.json")
-_RUNNING = (".mcp.json", ".github/mcp.json", ".github/lsp.json", ".github/hooks/*", ".github/extensions")
+_SETTINGS_FOLDERS = (".claude", ".github/copilot")  # Copilot itself reads both.
+_RUNNING_KEYS = ("hooks", "enabledPlugins", "extraKnownMarketplaces")
+_CODE_FILES = (".mcp.json", ".github/mcp.json", ".github/lsp.json", ".github/hooks/*", ".github/extensions")
 
 
 class CopilotHeadless(Headless):
@@ -52,40 +38,43 @@ class CopilotHeadless(Headless):
         return Launch([*argv, "--output-format=json", f"--prompt={run.prompt}"], env, files)
 
     def listed_skills(self, request: str) -> list[tuple[str, str]]:
-        bare = re.search(r"Additional skills available \(invoke by name\): (.*)", request)
-        return [*tagged_skills(request), *((name, "") for name in (bare[1].split(", ") if bare else ()))]
+        skills = tagged_skills(request)
+        if names_only := re.search(r"Additional skills available \(invoke by name\): (.*)", request):
+            skills += [(name, "") for name in names_only[1].split(", ")]
+        return skills
 
     def disarm(self, copy: Copy) -> Iterator[Omit]:
         if copy.allow_code:
             return
-        yield from map(Omit, copy.foreign(*_RUNNING))
-        for path in (name.format(layer) for name in _SETTINGS for layer in ("", ".local")):
-            yield from (Omit(path, (key,)) for key in ("hooks", "enabledPlugins", "extraKnownMarketplaces"))
+        yield from map(Omit, copy.foreign(*_CODE_FILES))
+        for folder in _SETTINGS_FOLDERS:
+            for name in ("settings.json", "settings.local.json"):
+                yield from (Omit(f"{folder}/{name}", (key,)) for key in _RUNNING_KEYS)
 
     def evaluator(self) -> CopilotEvaluator:
         return CopilotEvaluator()
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
-            case Read(path):
+            case headless.Read(path):
                 return [ToolCall("view", {"path": str(run.project / path)})]
-            case Write(path, text):
+            case headless.Write(path, text):
                 return [ToolCall("create", {"path": str(run.project / path), "file_text": text})]
-            case Edit(path, old, new):
+            case headless.Edit(path, old, new):
                 return [ToolCall("edit", {"path": str(run.project / path), "old_str": old, "new_str": new})]
-            case Shell(command):
+            case headless.Shell(command):
                 return [ToolCall("bash", {"command": command, "description": "Run a command"})]
-            case LoadSkill(name):
+            case headless.LoadSkill(name):
                 return [ToolCall("skill", {"skill": name})]
-            case Delegate(agent, prompt):
+            case headless.Delegate(agent, prompt):
                 task = {"agent_type": agent, "prompt": prompt, "name": "task", "description": "Delegate"}
                 return [ToolCall("task", {**task, "mode": "sync"})]
-            case CallMcp(server, tool, arguments):
+            case headless.CallMcp(server, tool, arguments):
                 return [ToolCall(f"{server}-{tool}", arguments)]
 
 
 def _invoke(run: Run, output: Iterator[str]) -> Iterator[str]:
-    """Type the command as an editor would, over the Agent Client Protocol."""
+    """Send a slash command as an editor would, over the Agent Client Protocol."""
     yield from _call(output, "initialize", protocolVersion=1, clientCapabilities={})
     session = yield from _call(output, "session/new", cwd=str(run.cwd), mcpServers=[])
     if session:

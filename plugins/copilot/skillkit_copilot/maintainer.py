@@ -1,4 +1,4 @@
-"""Copilot as a maintainer of rules."""
+"""The command that runs Copilot to maintain living rules."""
 
 from collections.abc import Iterator
 
@@ -6,19 +6,13 @@ from skillkit import File, Maintainer, Runtime
 from skillkit.formats import json_text
 
 _PLUGIN = ".skillkit/managed/copilot"
-
-MAINTAINER = Maintainer(
-    [
-        *("copilot", "--silent", "--no-auto-update", "--no-ask-user", "--disable-builtin-mcps"),
-        "--available-tools=view,grep,rg,glob,create,edit,apply_patch",
-        "--allow-tool=write",
-        f"--plugin-dir={_PLUGIN}",
-    ]
-)
+_OPTIONS = ["--silent", "--no-auto-update", "--no-ask-user", "--disable-builtin-mcps"]
+_TOOLS = ["--available-tools=view,grep,rg,glob,create,edit,apply_patch", "--allow-tool=write"]
+MAINTAINER = Maintainer(["copilot", *_OPTIONS, *_TOOLS, f"--plugin-dir={_PLUGIN}"])
 
 
 def guard_plugin() -> Iterator[File]:
-    """Unlike a project's hooks, those of a plugin on the command line need no trust. A failure denies."""
+    """A plugin with the guard's hook, which then needs no trust. If the hook fails, the call is denied."""
     entry = f"/../../../{Runtime.marker}"
     guard = {
         "type": "command",

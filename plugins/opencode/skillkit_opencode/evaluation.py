@@ -1,4 +1,4 @@
-"""OpenCode under `skillkit eval`."""
+"""Running OpenCode for `skillkit eval`."""
 
 import json
 import os
@@ -7,21 +7,20 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from skillkit.evaluation import (
-    Answered,
-    Called,
-    Evaluator,
-    Event,
-    Failed,
-    Login,
-    Spent,
-    Trial,
-    pick,
-    skill_at,
-)
+from skillkit import evaluation
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.headless import Launch
 
 _VARIABLES = ("*_API_KEY", "AWS_*", "AZURE_RESOURCE_NAME", "GOOGLE_*")
+# Without npm_config_offline, start-up waits a minute for a package that plugins may use.
+OFFLINE = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+
+
+def provider_config(name: str, endpoint: str, api_key: str, models: Mapping[str, object]) -> dict[str, Any]:
+    """The settings that make an OpenAI-compatible endpoint the only provider."""
+    options = {"baseURL": f"{endpoint}/v1", "apiKey": api_key}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}
+    return {"enabled_providers": [name], "provider": {name: provider}}
 
 
 class OpenCodeEvaluator(Evaluator):
@@ -39,15 +38,14 @@ class OpenCodeEvaluator(Evaluator):
         )
 
     def launch(self, trial: Trial) -> Launch:
-        skills = {"*": "allow", **dict.fromkeys(trial.hidden, "deny")}
-        reading = {"read": "allow", "grep": "allow", "glob": "allow", "skill": skills}
-        config: dict[str, object] = {
-            "snapshot": False,
-            "share": "disabled",
-            "permission": {"*": "deny", **(reading if trial.tools else {})},
-        }
+        permission: dict[str, object] = {"*": "deny"}
+        if trial.tools:
+            skills = {"*": "allow", **dict.fromkeys(trial.hidden, "deny")}
+            permission |= {"read": "allow", "grep": "allow", "glob": "allow", "skill": skills}
+        config = {"snapshot": False, "share": "disabled", "permission": permission}
         argv = ["opencode", "run", "--pure", "--format=json", "--title=skillkit"]  # A title saves a request.
-        argv += [f"--variant={trial.thinking}"] if trial.thinking else []
+        if trial.thinking:
+            argv.append(f"--variant={trial.thinking}")
         env = {
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
@@ -55,14 +53,10 @@ class OpenCodeEvaluator(Evaluator):
         }
         if trial.endpoint:
             model = trial.model or "default"
-            provider = {
-                "npm": "@ai-sdk/openai-compatible",
-                "options": {"baseURL": f"{trial.endpoint}/v1", "apiKey": trial.api_key},
-                "models": {model: {"reasoning": bool(trial.thinking)}},
-            }
-            config |= {"enabled_providers": ["endpoint"], "provider": {"endpoint": provider}}
+            models = {model: {"reasoning": bool(trial.thinking)}}
+            config |= provider_config("endpoint", trial.endpoint, trial.api_key, models)
             argv.append(f"--model=endpoint/{model}")
-            env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+            env |= OFFLINE
         elif trial.model:
             argv.append(f"--model={trial.model}")
         return Launch(argv, env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
@@ -70,13 +64,14 @@ class OpenCodeEvaluator(Evaluator):
     def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
         match line:
             case {"type": "tool_use", "part": {"tool": "skill", "state": {"input": {"name": str(name)}}}}:
-                yield Called("skill", name)
+                yield evaluation.Called("skill", name)
             case {"type": "tool_use", "part": {"tool": tool, "state": state}}:
-                yield Called(tool, skill_at(state.get("input")) if tool == "read" else None)
+                yield evaluation.Called(tool, skill_at(state.get("input")) if tool == "read" else None)
             case {"type": "text", "part": {"text": text}}:
-                yield Answered(text)
+                yield evaluation.Answered(text)
             case {"type": "step_finish", "part": {"tokens": used}}:
-                yield Spent(used["input"] + sum(used["cache"].values()), used["output"] + used["reasoning"])
+                input_tokens = used["input"] + sum(used["cache"].values())
+                yield evaluation.Spent(input_tokens, used["output"] + used["reasoning"])
             case {"type": "error", "error": error}:
                 data = error.get("data", {})
-                yield Failed(f"{data.get('statusCode', error['name'])}: {data.get('message', '')}")
+                yield evaluation.Failed(f"{data.get('statusCode', error['name'])}: {data.get('message', '')}")

@@ -1,4 +1,4 @@
-"""OpenCode as a maintainer of rules. It loads skillkit's plugin, and so the guard, without a trust step."""
+"""The command that runs OpenCode to maintain living rules. It loads the guard with no trust step."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Pi under `skillkit eval`."""
+"""Running Pi for `skillkit eval`."""
 
 import json
 import re
@@ -6,18 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from skillkit.evaluation import (
-    Answered,
-    Called,
-    Evaluator,
-    Event,
-    Failed,
-    Login,
-    Spent,
-    Trial,
-    pick,
-    skill_at,
-)
+from skillkit import evaluation
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.headless import Launch
 
 _FOLDER = ".pi/agent"
@@ -34,18 +24,25 @@ _VARIABLES = (
 )
 
 
+def models_json(name: str, endpoint: str, api_key: str, model: Mapping[str, object]) -> str:
+    """The text of a models.json with one provider, an OpenAI-compatible endpoint."""
+    url = f"{endpoint}/v1"
+    provider = {"baseUrl": url, "api": "openai-completions", "apiKey": api_key, "models": [model]}
+    return json.dumps({"providers": {name: provider}})
+
+
 class PiEvaluator(Evaluator):
     thinking_levels = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 
     def login(self, folder: Path) -> Login:
         settings = pick(folder / "settings.json", "defaultProvider", "defaultModel", "httpProxy")
         models = json.dumps(pick(folder / "models.json", "providers") or {"providers": {}})
-        default = (settings.get("defaultProvider"), settings.get("defaultModel"))
+        provider, model = settings.get("defaultProvider"), settings.get("defaultModel")
         return Login(
             links={f"{_FOLDER}/auth.json": folder / "auth.json"},
             files={f"{_FOLDER}/settings.json": json.dumps(settings), f"{_FOLDER}/models.json": models},
             variables=(*_VARIABLES, *re.findall(r"\$\{?(\w+)", models)),
-            model="/".join(filter(None, default)) if default[1] else None,
+            model=f"{provider}/{model}" if provider and model else model or None,
         )
 
     def launch(self, trial: Trial) -> Launch:
@@ -55,17 +52,14 @@ class PiEvaluator(Evaluator):
         if (trial.workspace / self.skills_folder).is_dir():
             argv += ["--skill", self.skills_folder]
         argv += ["--tools", "read,grep,find,ls"] if trial.tools else ["--no-tools"]
-        argv += ["--thinking", trial.thinking] if trial.thinking else []
+        if trial.thinking:
+            argv += ["--thinking", trial.thinking]
         files = {}
         if trial.endpoint:
             model = trial.model or "default"
-            provider = {
-                "baseUrl": f"{trial.endpoint}/v1",
-                "api": "openai-completions",
-                "apiKey": "$ENDPOINT_KEY",  # As a literal, a key that starts with `!` would be run.
-                "models": [{"id": model, "reasoning": bool(trial.thinking)}],
-            }
-            files[f"{_FOLDER}/models.json"] = json.dumps({"providers": {"endpoint": provider}})
+            entry = {"id": model, "reasoning": bool(trial.thinking)}
+            # The key goes by a variable, since Pi would run a literal one that starts with `!`.
+            files[f"{_FOLDER}/models.json"] = models_json("endpoint", trial.endpoint, "$ENDPOINT_KEY", entry)
             argv += ["--provider", "endpoint", "--model", model]
         elif trial.model:
             argv += ["--model", trial.model]
@@ -82,11 +76,12 @@ class PiEvaluator(Evaluator):
         if line.get("type") != "message_end" or message.get("role") != "assistant":
             return
         usage, blocks = message["usage"], message["content"]
-        yield Spent(usage["input"] + usage["cacheRead"] + usage["cacheWrite"], usage["output"])
+        yield evaluation.Spent(usage["input"] + usage["cacheRead"] + usage["cacheWrite"], usage["output"])
         if message["stopReason"] in ("error", "aborted"):
-            yield Failed(message.get("errorMessage") or message["stopReason"])
+            yield evaluation.Failed(message.get("errorMessage") or message["stopReason"])
         elif calls := [block for block in blocks if block["type"] == "toolCall"]:
             for call in calls:
-                yield Called(call["name"], skill_at(call["arguments"]) if call["name"] == "read" else None)
+                skill = skill_at(call["arguments"]) if call["name"] == "read" else None
+                yield evaluation.Called(call["name"], skill)
         else:
-            yield Answered("\n".join(block["text"] for block in blocks if block["type"] == "text"))
+            yield evaluation.Answered("\n".join(block["text"] for block in blocks if block["type"] == "text"))

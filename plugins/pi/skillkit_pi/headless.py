@@ -1,27 +1,11 @@
-"""Pi without a UI."""
+"""Running Pi without a UI."""
 
 import json
 from collections.abc import Iterator
 
-from skillkit.headless import (
-    Action,
-    CallMcp,
-    Copy,
-    Delegate,
-    Edit,
-    Headless,
-    Launch,
-    LoadSkill,
-    Omit,
-    Read,
-    Replace,
-    Run,
-    Shell,
-    ToolCall,
-    Write,
-    tagged_skills,
-)
-from skillkit_pi.evaluation import PiEvaluator
+from skillkit import headless
+from skillkit.headless import Action, Copy, Headless, Launch, Omit, Replace, Run, ToolCall, tagged_skills
+from skillkit_pi.evaluation import PiEvaluator, models_json
 from skillkit_pi.render import EXTENSIONS
 
 _RUNNING_KEYS = ("packages", "extensions", "shellPath", "shellCommandPrefix", "npmCommand")
@@ -32,12 +16,6 @@ class PiHeadless(Headless):
     tested_version = "1.10.0"
 
     def launch(self, run: Run) -> Launch:
-        provider = {
-            "baseUrl": f"{run.endpoint}/v1",
-            "api": "openai-completions",
-            "apiKey": run.api_key,
-            "models": [{"id": "mock"}],
-        }
         options = ["--model", "mock/mock", "--mode", "json", "--no-session"]
         if run.trusted:
             options.append("--approve")
@@ -46,7 +24,7 @@ class PiHeadless(Headless):
         return Launch(
             [self.executable, *options, "--", prompt],
             env={"PI_OFFLINE": "1"},
-            files={f"{folder}/models.json": json.dumps({"providers": {"mock": provider}})},
+            files={f"{folder}/models.json": models_json("mock", run.endpoint, run.api_key, {"id": "mock"})},
         )
 
     def listed_skills(self, request: str) -> list[tuple[str, str]]:
@@ -55,29 +33,29 @@ class PiHeadless(Headless):
     def disarm(self, copy: Copy) -> Iterator[Omit | Replace]:
         if copy.allow_code:
             return
-        yield from (Omit(".pi/mcp.json"), *(Omit(".pi/settings.json", (key,)) for key in _RUNNING_KEYS))
+        yield Omit(".pi/mcp.json")
+        yield from (Omit(".pi/settings.json", (key,)) for key in _RUNNING_KEYS)
         if foreign := copy.foreign(".pi/extensions/*"):
             yield from map(Omit, foreign)
             check = (EXTENSIONS / "load-check.js").read_text("utf-8")
-            yield Replace(
-                ".pi/extensions/load-check.js", check.replace('"PROJECT"', json.dumps(str(copy.original)))
-            )
+            check = check.replace('"PROJECT"', json.dumps(str(copy.original)))
+            yield Replace(".pi/extensions/load-check.js", check)
 
     def evaluator(self) -> PiEvaluator:
         return PiEvaluator()
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
         match action:
-            case Read(path) | LoadSkill(_, path):
+            case headless.Read(path) | headless.LoadSkill(_, path):
                 return [ToolCall("read", {"path": str(run.project / path)})]
-            case Write(path, text):
+            case headless.Write(path, text):
                 return [ToolCall("write", {"path": str(run.project / path), "content": text})]
-            case Edit(path, old, new):
+            case headless.Edit(path, old, new):
                 edits = [{"oldText": old, "newText": new}]
                 return [ToolCall("edit", {"path": str(run.project / path), "edits": edits})]
-            case Shell(command):
+            case headless.Shell(command):
                 return [ToolCall("bash", {"command": command})]
-            case Delegate(agent, prompt):
+            case headless.Delegate(agent, prompt):
                 return [ToolCall("subagent", {"agent": agent, "task": prompt})]
-            case CallMcp(server, tool, arguments):
+            case headless.CallMcp(server, tool, arguments):
                 return [ToolCall(f"mcp__{server}__{tool}".replace("-", "_"), arguments)]
