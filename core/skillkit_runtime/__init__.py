@@ -6,3 +6,12 @@ of its cost, so it avoids `typing`, `dataclasses` and `pathlib`, and imports lat
 A plugin's dialect is a module with `parse(payload, arguments) -> Event | None` and
 `reply(event, outcome) -> dict | None`. It may import `events` and `nested`, and nothing else of ours.
 """
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Json = dict[str, "Any"]
+"""A parsed JSON object."""
+Row = list["Any"]
+"""A compiled glob in the index: its literal parts, its regex, the glob, and the names that it is for."""

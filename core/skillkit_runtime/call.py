@@ -1,4 +1,4 @@
-"""One event, with its paths as the project sees them."""
+"""One call of the engine: the event, the project that it is in, and the files that it touches."""
 
 from __future__ import annotations
 
@@ -9,24 +9,21 @@ from skillkit_runtime.events import Event
 from skillkit_runtime.index import Index
 from skillkit_runtime.memory import Memory
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 
 class Call:
-    """`reads`, `writes` and `removes` are relative to `root`, and leave out what lies beyond it."""
+    """An event in its project. `reads`, `writes` and `removes` hold only paths in `root`, relative to it."""
 
-    def __init__(self, event: Event, harness: str, home: str, state: str) -> None:
+    def __init__(self, event: Event, harness: str, managed: str, state: str) -> None:
         self.event = event
         self.harness = harness
-        self.home = home
+        self.managed = self.home = managed
+        """The folder that holds the engine, its index and the rules."""
         self.state = state
-        self.index = Index(os.path.join(home, "index.json"))
+        self.index = Index(os.path.join(managed, "index.json"))
         self.cwd = event.cwd or os.getcwd()
-        self.base = os.path.dirname(os.path.dirname(home))
+        self.install_root = os.path.dirname(os.path.dirname(managed))
         """The folder that skillkit installed into."""
-        self.root = self.base if self.index["scope"] == "project" else repository_of(self.cwd)
+        self.root = self.install_root if self.index["scope"] == "project" else repository_of(self.cwd)
         self.unselected: set[str] = set()
         """The ids of the items that a package holds but the project does not want."""
         if self.index["scope"] == "package":  # they all share one state folder
@@ -34,7 +31,9 @@ class Call:
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 
-        reads, writes, removes = ([*map(_usable, p)] for p in (event.reads, event.writes, event.removes))
+        reads = [_usable(path) for path in event.reads]
+        writes = [_usable(path) for path in event.writes]
+        removes = [_usable(path) for path in event.removes]
         if event.command:
             from skillkit_runtime.shell import Effects
 
@@ -45,33 +44,38 @@ class Call:
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))
         self.opened = [os.path.normpath(os.path.join(self.cwd, os.path.expanduser(path))) for path in reads]
         """All that was read, as absolute paths."""
-        self.reads, self.writes, self.removes = (
-            self._inside(reads),
-            self._inside(writes),
-            self._inside(removes),
-        )
+        self.reads = paths_inside(self.root, self.cwd, reads)
+        self.writes = paths_inside(self.root, self.cwd, writes)
+        self.removes = paths_inside(self.root, self.cwd, removes)
 
-    def mention(self, path: str) -> str:
-        """An absolute path as the model should read it."""
-        is_near = os.path.realpath(self.cwd) == os.path.realpath(self.root) and path.startswith(
-            self.root + os.sep
-        )
-        return (path[len(self.root) + 1 :] if is_near else path).replace(os.sep, "/")
+    def display_path(self, path: str) -> str:
+        """An absolute path as it is shown to the model: relative, if the model works in the root."""
+        if path.startswith(self.root + os.sep) and os.path.realpath(self.cwd) == os.path.realpath(self.root):
+            path = path[len(self.root) + 1 :]
+        return path.replace(os.sep, "/")
 
-    def _inside(self, paths: Iterable[str]) -> list[str]:
-        """Each path as it was spelt and, if it goes through a link, as what it leads to."""
-        found = []
-        for path in paths:
-            spelt = os.path.join(self.cwd, os.path.expanduser(path))
-            for resolve in (os.path.normpath, os.path.realpath):
-                full, root = resolve(spelt), os.path.join(resolve(self.root), "")
-                if os.path.normcase(full).startswith(os.path.normcase(root)):
-                    found.append(full[len(root) :].replace(os.sep, "/"))
-        return list(dict.fromkeys(found))
+    def rule_file(self, name: str) -> str:
+        return os.path.join(self.managed, "rules", f"{name}.md")
+
+    def rule_text(self, name: str) -> str:
+        with open(self.rule_file(name), encoding="utf-8") as file:
+            return file.read().strip()
+
+
+def paths_inside(root: str, cwd: str, paths: list[str]) -> list[str]:
+    """Those of `paths` that are in `root`, relative to it. A path through a link also gives its target."""
+    found = []
+    for path in paths:
+        absolute = os.path.join(cwd, os.path.expanduser(path))
+        for resolve in (os.path.normpath, os.path.realpath):
+            full, prefix = resolve(absolute), os.path.join(resolve(root), "")
+            if os.path.normcase(full).startswith(os.path.normcase(prefix)):
+                found.append(full[len(prefix) :].replace(os.sep, "/"))
+    return list(dict.fromkeys(found))
 
 
 def _usable(text: str) -> str:
-    """What no file name can hold would fail the call, and its guards with it."""
+    """Replace the characters that no file name can hold. They would crash the call, and skip its guards."""
     return text if text.isascii() and "\0" not in text else re.sub("[\0\ud800-\udfff]", "\ufffd", text)
 
 

@@ -9,7 +9,7 @@ from skillkit_runtime.call import Call
 
 
 def track(call: Call, watcher: str) -> None:
-    """Each `watcher` has a record of its own, and decides for itself when the turn is over."""
+    """Record what this call changes. Each `watcher` has its own record, and resets it when it is done."""
     session = call.session
     if call.event.kind == "prompt" and session.read(f"{watcher}-dirty") is None:
         session.append(f"{watcher}-dirty", json.dumps(_dirty(call.root)))
@@ -31,7 +31,7 @@ def reset(call: Call, watcher: str) -> None:
 
 
 def _dirty(root: str) -> dict[str, str]:
-    """A stamp for each file that differs from HEAD, so that one which changes again shows too."""
+    """The times and size of each file that differs from HEAD, so that a further change to it shows too."""
     from skillkit_runtime.processes import git_output
 
     if not (answer := git_output(root, "rev-parse", "--show-prefix")):  # not in a repository

@@ -1,4 +1,4 @@
-"""Gates and hooks: the corpus's own commands."""
+"""Running the commands of gates and hooks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def run(call: Call) -> Outcome:
         changes.track(call, "gates")
     context, denials = _hooks(call)
     if call.event.kind == "stop":
-        denials = _within_patience(call, denials + _gates(call))
+        denials = _limit_send_backs(call, denials + _gates(call))
     elif call.event.kind != "before_tool":
         context, denials = context + denials, []  # there is nothing left to refuse
     return Outcome("\n\n".join(context), "\n\n".join(denials))
@@ -33,11 +33,9 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
     context, denials = [], []
     touched = call.reads + call.writes + call.removes
     for hook in call.index["hooks"]:
-        if (
-            hook["event"] != event.kind
-            or event.failed
-            or (hook["paths"] and not within(hook["paths"], touched))
-        ):
+        if hook["event"] != event.kind or event.failed:
+            continue
+        if hook["paths"] and not within(hook["paths"], touched):
             continue
         payload = {
             "event": event.kind,
@@ -51,11 +49,12 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
             "writes": call.writes,
             "removes": call.removes,
         }
-        script = [os.path.join(call.home, hook["script"])] if hook["script"] else []
-        interpreter = [sys.executable] if script and script[0].endswith(".py") else []
-        status, output, errors = _execute(
-            [*interpreter, *script, *hook["command"]], call.root, hook["timeout"], json.dumps(payload)
-        )
+        command = hook["command"]
+        if hook["script"]:
+            command = [os.path.join(call.managed, hook["script"]), *command]
+            if hook["script"].endswith(".py"):
+                command.insert(0, sys.executable)
+        status, output, errors = _execute(command, call.root, hook["timeout"], json.dumps(payload))
         if status == _DENY:
             denials.append(f"The hook {hook['id']} says: {_tail(errors or output)}")
         elif status:
@@ -72,14 +71,12 @@ def _gates(call: Call) -> list[str]:
         if within(gate["paths"], changed):
             status, output, errors = _execute(gate["command"], call.root, gate["timeout"])
             if status:
-                heading = (
-                    f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`). Fix this before you stop:"
-                )
-                failures.append(f"{heading}\n{_tail(output + errors)}")
+                heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
+                failures.append(f"{heading} Fix this before you stop:\n{_tail(output + errors)}")
     return failures
 
 
-def _within_patience(call: Call, denials: list[str]) -> list[str]:
+def _limit_send_backs(call: Call, denials: list[str]) -> list[str]:
     """The agent is sent back a few times in a row at most; then it may stop, and the count starts anew."""
     if denials and len(call.session.read("sent-back") or "") < MAX_SEND_BACKS:
         call.session.append("sent-back", ".")

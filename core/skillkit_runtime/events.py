@@ -1,4 +1,4 @@
-"""What a dialect and the engine say to each other."""
+"""The input and output of the engine. A dialect translates between these and its harness's JSON."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Event:
     model = ""
     """At a stop: the session's model, as the harness's command line would name it."""
     tool = ""
-    """The harness's own name for it."""
+    """The harness's own name for the tool."""
     command = ""
     reads: Sequence[str] = ()
     writes: Sequence[str] = ()
@@ -38,7 +38,7 @@ class Event:
     rules = "deliver"
     """`deliver`; `native` if the harness delivers them on this call; `never` if it always does.
 
-    Living rules are the engine's in any case.
+    The engine delivers living rules whatever this says.
     """
     limit = 0
     """The most characters of context that the harness passes on whole; 0 for no limit."""
@@ -46,9 +46,9 @@ class Event:
     """Guidance is rules and hints. Guards are guards, patterns, gates and hooks."""
 
     resumed = False
-    """At a start: the conversation goes on, and has all that it was told."""
+    """At a start: an earlier conversation is resumed, and still has the context that it got."""
     launch: str | None = None
-    """The one project whose settings the harness has loaded, or an empty string. None: whichever it is in."""
+    """The only project whose settings the harness has loaded. Empty for none, and None for any project."""
     follows_selection = False
     """A package exposes only what the project's skillkit.toml selects."""
 
@@ -61,18 +61,20 @@ class Event:
         return self.launch is None or (self.launch != "" and os.path.samefile(self.launch, project))
 
     def needs_rules(self) -> bool:
-        """Asked only when a rule is due, so a dialect may take its time to answer."""
+        """Whether the engine must deliver scoped rules. Called only when one is due, so it may be slow."""
         return self.rules == "deliver"
 
     def add_patch(self, patch: str) -> None:
         """Take the paths from the text of an `apply_patch` call."""
         writes, removes = list(self.writes), list(self.removes)
-        for verb, path in re.findall(
-            r"(?m)^ *\*\*\* (Add File|Update File|Delete File|Move to): (.+)", patch
-        ):
+        header = r"(?m)^ *\*\*\* (Add File|Update File|Delete File|Move to): (.+)"
+        for verb, path in re.findall(header, patch):
             if verb == "Move to" and writes:
                 removes.append(writes.pop())
-            (removes if verb == "Delete File" else writes).append(path.strip())
+            if verb == "Delete File":
+                removes.append(path.strip())
+            else:
+                writes.append(path.strip())
         self.writes, self.removes = writes, removes
 
 

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 import re
 
+from skillkit_runtime import Json
 from skillkit_runtime.call import Call
 from skillkit_runtime.index import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _HEADER_LINES = 10
 _SEARCHED_BYTES = 1 << 20
@@ -19,7 +16,7 @@ _SEARCHED_BYTES = 1 << 20
 def denial(call: Call) -> str:
     """Why the call must not be made, or an empty string."""
     for guard in call.index["guards"]:
-        if subject := _offence(call, guard):
+        if subject := _violation(call, guard):
             return f"The guard {guard['id']} denied {subject}: {guard['message']}"
     return ""
 
@@ -34,17 +31,14 @@ def reminders(call: Call) -> list[str]:
     ]
 
 
-def _offence(call: Call, guard: dict[str, Any]) -> str:
+def _violation(call: Call, guard: Json) -> str:
     command = call.event.command
     if guard["command"] and command and re.search(guard["command"], command, re.MULTILINE):
         return "this command"
     if not guard["paths"] and not guard["header"]:
         return ""
     for path in within(guard["paths"], [*call.writes, *call.removes, *_in_removed_folders(call)]):
-        head = (
-            "\n".join(_text(call, path).split("\n", _HEADER_LINES)[:_HEADER_LINES]) if guard["header"] else ""
-        )
-        if re.search(guard["header"], head, re.MULTILINE):
+        if not guard["header"] or re.search(guard["header"], _head(call, path), re.MULTILINE):
             return f"a change to {path}"
     return ""
 
@@ -56,6 +50,10 @@ def _in_removed_folders(call: Call) -> list[str]:
         for folder, _, names in os.walk(os.path.join(call.root, removed))
         for name in names
     ]
+
+
+def _head(call: Call, path: str) -> str:
+    return "\n".join(_text(call, path).split("\n", _HEADER_LINES)[:_HEADER_LINES])
 
 
 def _text(call: Call, path: str) -> str:

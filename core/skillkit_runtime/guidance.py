@@ -10,12 +10,12 @@ from skillkit_runtime.index import matches
 
 def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
-    _notice_skills(call)
+    _remember_skills(call)
     if event.kind == "prompt":
         return [*notes, _routed(call, notes)]
     if event.kind != "after_tool" or event.failed:
         return notes
-    _notice_rules(call)
+    _remember_rules(call)
     notes = [*notes, _hint(call)]
     notes.append(_routed(call, notes))
     due = _due(call, "rules") if event.rules != "never" else {}
@@ -24,21 +24,23 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     if living := _due(call, "living"):
         from skillkit_runtime.living.briefing import inventories_of
 
-        notes = [inventories_of(call, living), *notes]
-    return [*_rules(call, due | living, _room(call, notes)), *notes] if due or living else notes
+        notes = [inventories_of(call, list(living)), *notes]
+    if not due and not living:
+        return notes
+    return [*_rules(call, due | living, _space_left(call, notes)), *notes]
 
 
 def _routed(call: Call, notes: list[str]) -> str:
     prompt = _prompt_to_route(call)
     if not (prompt and call.index["routing"]):
         return ""
-    from skillkit_runtime.living.briefing import brief
+    from skillkit_runtime.living.briefing import routed_rules
 
-    return brief(call, prompt, _room(call, notes))
+    return routed_rules(call, prompt, _space_left(call, notes))
 
 
 def _prompt_to_route(call: Call) -> str:
-    """Where context cannot come with a prompt, the prompt is kept for the next tool's result."""
+    """The prompt to route now. If the harness takes no context at a prompt, it waits for a tool's result."""
     if call.event.has_prompt_context:
         return call.event.prompt
     kept = call.session.read("unrouted") or ""
@@ -48,7 +50,7 @@ def _prompt_to_route(call: Call) -> str:
     return kept if call.event.kind == "after_tool" else ""
 
 
-def _room(call: Call, notes: list[str]) -> int | None:
+def _space_left(call: Call, notes: list[str]) -> int | None:
     return call.event.limit - sum(len(note) + 2 for note in notes) if call.event.limit else None
 
 
@@ -61,20 +63,18 @@ def _due(call: Call, section: str) -> dict[str, str]:
     }
 
 
-def _rules(call: Call, due: dict[str, str], room: int | None) -> list[str]:
-    """Each rule whole, or if it does not fit, a request to read it: a harness would cut it unannounced."""
-    files = {name: os.path.join(call.home, "rules", f"{name}.md") for name in due}
-    texts = {
-        name: f"The rule {call.mention(files[name])} applies to {path}. Too long to show: read it now."
-        for name, path in due.items()
+def _rules(call: Call, due: dict[str, str], space: int | None) -> list[str]:
+    """The text of each rule, or a request to read it if it does not fit: a harness would cut it silently."""
+    headings = {
+        name: f"The rule {call.display_path(call.rule_file(name))} applies to {due[name]}" for name in due
     }
-    if room is not None and sum(len(text) + 2 for text in texts.values()) > room:
-        folder = call.mention(os.path.join(call.home, "rules"))
+    texts = {name: f"{heading}. Too long to show: read it now." for name, heading in headings.items()}
+    if space is not None and sum(len(text) + 2 for text in texts.values()) > space:
+        folder = call.display_path(os.path.join(call.managed, "rules"))
         return [f"These rules in {folder} apply, too many to show. Read them now: {'.md, '.join(due)}.md"]
-    for name, path in due.items():
-        with open(files[name], encoding="utf-8") as file:
-            whole = f"The rule {call.mention(files[name])} applies to {path}:\n\n{file.read().strip()}"
-        if room is None or sum(len(text) + 2 for text in {**texts, name: whole}.values()) <= room:
+    for name, heading in headings.items():
+        whole = f"{heading}:\n\n{call.rule_text(name)}"
+        if space is None or sum(len(text) + 2 for text in {**texts, name: whole}.values()) <= space:
             texts[name] = whole
     return list(texts.values())
 
@@ -83,7 +83,7 @@ def _hint(call: Call) -> str:
     if not call.writes:
         return ""
     due = [
-        f"{name} (matches {glob}; {call.mention(_skill_file(call, name))})"
+        f"{name} (matches {glob}; {call.display_path(_skill_file(call, name))})"
         for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
         if f"skill/{name}" not in call.unselected and call.memory.first_time(f"skill {name}")
     ]
@@ -91,30 +91,30 @@ def _hint(call: Call) -> str:
 
 
 def _skill_file(call: Call, name: str) -> str:
-    folder = (
-        os.path.dirname(call.home) if call.index["scope"] == "package" else os.path.join(call.base, ".agents")
-    )
-    return os.path.join(folder, "skills", name, "SKILL.md")
+    if call.index["scope"] == "package":
+        return os.path.join(os.path.dirname(call.managed), "skills", name, "SKILL.md")
+    return os.path.join(call.install_root, ".agents", "skills", name, "SKILL.md")
 
 
-def _notice_skills(call: Call) -> None:
+def _remember_skills(call: Call) -> None:
     """Remember the skills that have come into the conversation, so that they are never hinted at."""
     event = call.event
     names = [name.rpartition(":")[2] for name in event.skills if not event.failed]
     if event.preloads_of and call.writes:
         names += call.index["preloads"].get(event.preloads_of, ())
-    for path in call.opened if event.kind == "after_tool" and not event.failed else ():
-        _, found, inside = path.replace(os.sep, "/").rpartition("/skills/")
-        name, _, file = inside.partition("/")
-        if found and (file.endswith(".md") or file.startswith("references/")):
-            names.append(name)
+    if event.kind == "after_tool" and not event.failed:
+        for path in call.opened:
+            _, found, inside = path.replace(os.sep, "/").rpartition("/skills/")
+            name, _, file = inside.partition("/")
+            if found and (file.endswith(".md") or file.startswith("references/")):
+                names.append(name)
     for name in names:
         if name in call.index["hinted"]:
             call.memory.first_time(f"skill {name}")
 
 
-def _notice_rules(call: Call) -> None:
-    """A model that has opened a rule's own file has that rule."""
+def _remember_rules(call: Call) -> None:
+    """Remember the rules whose files the model has read, so that they are not delivered again."""
     if sources := [path for path in call.reads if path.endswith(".md") and "rules/" in path]:
         for name, rule in call.index["routing"].items():
             if rule["source"] in sources and rule["role"] == "living":

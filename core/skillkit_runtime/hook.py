@@ -1,4 +1,4 @@
-"""What a harness runs: `hook.py HARNESS`, with its payload on standard input. It never blocks by failing."""
+"""The script that a harness runs: `hook.py HARNESS`, with its payload on stdin. It always exits with 0."""
 
 import json  # noqa: F401 - loaded from Python's own bytecode, before the cache is moved
 import os
@@ -6,13 +6,12 @@ import sys
 
 
 def run() -> None:
-    home = os.path.dirname(os.path.abspath(__file__))
-    if os.path.basename(home) == "managed":
-        state = os.path.join(os.path.dirname(home), "state")
+    managed = os.path.dirname(os.path.abspath(__file__))
+    if os.path.basename(managed) == "managed":
+        state = os.path.join(os.path.dirname(managed), "state")
     else:  # a native package, which writes neither to itself nor to the project
-        state = os.path.join(
-            os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "skillkit/state"
-        )
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        state = os.path.join(cache, "skillkit/state")
     try:
         ignore = os.path.join(state, ".gitignore")
         if not os.path.exists(ignore):
@@ -22,10 +21,10 @@ def run() -> None:
         sys.pycache_prefix = os.path.join(state, "bytecode")
     except OSError:
         sys.dont_write_bytecode = True  # guards hold in a read-only checkout too
-    sys.path.insert(0, home)
+    sys.path.insert(0, managed)
     from skillkit_runtime.main import main
 
-    main(home, state, sys.argv[1:])
+    main(managed, state, sys.argv[1:])
 
 
 if __name__ == "__main__":

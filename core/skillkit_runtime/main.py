@@ -1,4 +1,4 @@
-"""One call: a harness's payload in, its reply out."""
+"""The engine's entry point: it reads a harness's payload, handles the event and prints the reply."""
 
 from __future__ import annotations
 
@@ -6,33 +6,30 @@ import json
 import os
 import sys
 
+from skillkit_runtime import Json
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Event, Outcome
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 ALWAYS_ON = "always-on="
-"""With a number, the argument that asks a package for one piece of its universal rules."""
-RUN = "SKILLKIT_MAINTAINER"
-"""The variable that names a maintainer's run, in its harness and in all that this starts."""
+"""The argument `always-on=N` asks a package for chunk N of its universal rules."""
+MAINTAINER_VARIABLE = "SKILLKIT_MAINTAINER"
+"""Holds the name of a maintainer's run, in the maintainer's harness and all its child processes."""
 
 
-def main(home: str, state: str, arguments: list[str]) -> None:
+def main(managed: str, state: str, arguments: list[str]) -> None:
     harness, *rest = arguments
     payload = json.loads(sys.stdin.buffer.read())
-    if os.path.exists(os.path.join(home, "skillkit_runtime", "dialects", f"{harness}.py")):
+    if os.path.exists(os.path.join(managed, "skillkit_runtime", "dialects", f"{harness}.py")):
         dialect = __import__(f"skillkit_runtime.dialects.{harness}", fromlist=["parse"])
         event = dialect.parse(payload, rest)
-        answer = event and dialect.reply(event, _outcome(Call(event, harness, home, state), rest))
+        answer = event and dialect.reply(event, _outcome(Call(event, harness, managed, state), rest))
     else:
-        answer = _neutral_answer(Call(_neutral_event(payload), harness, home, state))
+        answer = _neutral_answer(Call(_neutral_event(payload), harness, managed, state))
     if answer:
         sys.stdout.write(json.dumps(answer))
 
 
-def _neutral_event(payload: dict[str, Any]) -> Event:
+def _neutral_event(payload: Json) -> Event:
     patch = payload.pop("patch", None)
     event = Event(follows_selection=True, **payload)
     if patch:
@@ -40,7 +37,7 @@ def _neutral_event(payload: dict[str, Any]) -> Event:
     return event
 
 
-def _neutral_answer(call: Call) -> dict[str, Any]:
+def _neutral_answer(call: Call) -> Json:
     if call.event.kind != "standing":
         return vars(_outcome(call, []))
     from skillkit_runtime.package import Standing
@@ -69,7 +66,7 @@ def handle(call: Call) -> Outcome:
 
         if reason := denial(call):
             return Outcome(deny=reason)
-    if RUN in os.environ:
+    if MAINTAINER_VARIABLE in os.environ:
         return _for_maintainer(call)
 
     outcome = Outcome()
@@ -95,9 +92,9 @@ def handle(call: Call) -> Outcome:
 
 
 def _for_maintainer(call: Call) -> Outcome:
-    """It gets no guidance, passes no gate and starts no other run. The project's engine confines it."""
+    """A maintainer gets no guidance, gates or further runs. The project's engine only limits its writes."""
     if call.event.kind != "before_tool" or call.index["scope"] != "project":
         return Outcome()
     from skillkit_runtime.living.confinement import denial
 
-    return Outcome(deny=denial(call, os.environ[RUN]))
+    return Outcome(deny=denial(call, os.environ[MAINTAINER_VARIABLE]))

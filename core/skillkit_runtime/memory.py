@@ -15,7 +15,7 @@ class Memory:
         self.folder = os.path.join(self._sessions, _file_name(f"{session} {subagent}"))
 
     def first_time(self, fact: str) -> bool:
-        """True for exactly one caller, however many ask at once."""
+        """Record `fact`, and return whether it is new. Of concurrent callers, exactly one gets True."""
         try:
             self._create("told-" + _file_name(fact), os.O_EXCL)
         except FileExistsError:
@@ -28,10 +28,11 @@ class Memory:
         return os.path.exists(os.path.join(self.folder, "told-" + _file_name(fact)))
 
     def forget(self) -> None:
-        """The conversation was compacted, so what it was told may be gone."""
-        for name in self._names():
-            if name.startswith("told-"):
-                self.delete(name)
+        """Forget all facts. A compaction may have removed them from the conversation."""
+        if os.path.isdir(self.folder):
+            for name in os.listdir(self.folder):
+                if name.startswith("told-"):
+                    self.delete(name)
 
     def append(self, name: str, text: str) -> None:
         self._create(name, os.O_APPEND, text.encode("utf-8", "surrogateescape"))
@@ -48,9 +49,6 @@ class Memory:
             os.unlink(os.path.join(self.folder, name))
         except FileNotFoundError:
             pass
-
-    def _names(self) -> list[str]:
-        return os.listdir(self.folder) if os.path.isdir(self.folder) else []
 
     def _create(self, name: str, flag: int, data: bytes = b"") -> None:
         if not os.path.isdir(self.folder):

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from skillkit_runtime import Json
 from skillkit_runtime.events import Event, Outcome
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 EVENTS = {
     "SessionStart": "start",
@@ -19,7 +16,7 @@ EVENTS = {
 }
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: Json) -> Event | None:
     """The fields that every such harness fills alike. The dialect adds what the tool touched."""
     kind = EVENTS.get(payload["hook_event_name"])
     if kind is None:
@@ -35,7 +32,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     )
 
 
-def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+def reply(event: Event, outcome: Outcome) -> Json | None:
     if event.kind == "stop":
         return {"decision": "block", "reason": outcome.deny} if outcome.deny else None
     if outcome.deny:

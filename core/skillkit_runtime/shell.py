@@ -11,7 +11,7 @@ _SEPARATORS = ";&|()\n`"
 
 
 class Effects:
-    """Absolute paths."""
+    """The absolute paths that a command reads, writes and removes."""
 
     def __init__(self, command: str, cwd: str) -> None:
         self.reads: list[str] = []
@@ -50,17 +50,18 @@ class Effects:
             *sources, target = paths
             inside = [os.path.join(target, os.path.basename(source)) for source in sources]
             self.writes += inside if os.path.isdir(target) else [target]
-            self.removes += sources if program == "mv" else []
+            if program == "mv":
+                self.removes += sources
 
     def _paths(self, words: list[str]) -> list[str]:
         paths = []
         for word in words:
-            path, found = os.path.normpath(os.path.join(self._cwd, os.path.expanduser(word))), []
+            found = []
             if "*" in word:
                 import glob
 
                 found = glob.glob(os.path.join(glob.escape(self._cwd), os.path.expanduser(word)))
-            paths += found or [path]
+            paths += found or [os.path.normpath(os.path.join(self._cwd, os.path.expanduser(word)))]
         return paths
 
 
@@ -85,10 +86,14 @@ class _Lexer:
                 while character == "\n" and heredocs:
                     self._skip_heredoc(heredocs.pop(0))
                 found.append(([], []))
-            elif character.isspace() or self._text.startswith("\\\n", self._at):
-                self._at += 1 + (character == "\\")
-            elif not ((word := self._word()).isdigit() and self._text.startswith(">", self._at)):
-                found[-1][0].append(word)
+            elif character.isspace():
+                self._at += 1
+            elif self._text.startswith("\\\n", self._at):
+                self._at += 2
+            else:
+                word = self._word()
+                if not (word.isdigit() and self._text.startswith(">", self._at)):  # the 2 of `2>file`
+                    found[-1][0].append(word)
         return found
 
     def _redirect(self, command: tuple[list[str], list[str]], heredocs: list[str]) -> None:

@@ -103,7 +103,7 @@ def test_the_intervals_agree_with_published_values():
     assert (wilson.low, wilson.high) == pytest.approx((0.2553, 0.3662), abs=5e-5)
     sleep = statistics.mean([1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4])  # Student 1908
     assert (sleep.low, sleep.high) == pytest.approx((0.700, 2.460), abs=1e-3)
-    assert [statistics._t(freedom) for freedom in (11, 30)] == pytest.approx([2.201, 2.042], abs=3e-3)
+    assert [statistics.t_quantile(freedom) for freedom in (11, 30)] == pytest.approx([2.201, 2.042], abs=3e-3)
     assert [statistics.sign_test(*pair) for pair in ((6, 0), (1, 1), (0, 0))] == [1 / 32, 1, 1]
     assert statistics.mean([1, 1]).low is None
 
@@ -114,8 +114,8 @@ def test_the_intervals_agree_with_published_values():
 )  # fmt: skip
 def test_a_pass_needs_a_quote_from_the_answer(quote, passed):
     draft, final = ({"grades": [{"assertion": 1, "passed": p, "quote": quote}]} for p in (False, True))
-    (opinion,) = grading._opinions(f'Use {{"x": 1}}. {json.dumps(draft)} No, rather {json.dumps(final)}')
-    verdict = grading._verdict(opinion, "The total\nis 42.")
+    (opinion,) = grading.parse_opinions(f'Use {{"x": 1}}. {json.dumps(draft)} No, rather {json.dumps(final)}')
+    verdict = grading.check_opinion(opinion, "The total\nis 42.")
     assert (verdict.passed, verdict.unsupported) == (passed, not passed)
 
 

@@ -1,4 +1,4 @@
-"""The eval commands and their options. `evaluating` does the work, and is imported only then."""
+"""The eval commands and their options. `eval_run` does the work, and is imported late."""
 
 import re
 from enum import StrEnum
@@ -21,9 +21,8 @@ class Split(StrEnum):
 def _shard(text: str | None) -> str | None:
     if text is None:
         return None
-    if not (match := re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", text)) or not 0 < int(match[1]) <= int(
-        match[2]
-    ):
+    match = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", text)
+    if not match or not 0 < int(match[1]) <= int(match[2]):
         raise typer.BadParameter("expected I/N with I from 1 to N, such as 2/4")
     return f"{int(match[1])}/{int(match[2])}"
 
@@ -96,8 +95,8 @@ def trigger(
     from skillkit._cli import eval_run
 
     given = context.params | {"skill": _skills(skill), "split": split and split.value}
-    pace = eval_run.Pace(concurrency, timeout, dry_run, as_json)
-    eval_run.measure("trigger", invocation(context), corpus, run, given, pace)
+    options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
+    eval_run.measure("trigger", invocation(context), corpus, run, given, options)
 
 
 @app.command()
@@ -122,10 +121,9 @@ def outputs(
     """Answer each task with all the corpus's skills, and with none. Makes paid calls."""
     from skillkit._cli import eval_run
 
-    pace = eval_run.Pace(concurrency, timeout, dry_run, as_json)
-    eval_run.measure(
-        "outputs", invocation(context), corpus, run, context.params | {"skill": _skills(skill)}, pace
-    )
+    given = context.params | {"skill": _skills(skill)}
+    options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
+    eval_run.measure("outputs", invocation(context), corpus, run, given, options)
 
 
 @app.command()
@@ -147,7 +145,8 @@ def grade(
     from skillkit._cli import eval_run
 
     given = {"harness": harness, "model": grader_model, "thinking": thinking, "base_url": base_url}
-    eval_run.grade(invocation(context), run, given, eval_run.Pace(concurrency, timeout, dry_run, as_json))
+    options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
+    eval_run.grade(invocation(context), run, given, options)
 
 
 @app.command()

@@ -22,20 +22,20 @@ from skillkit._features.eval.grading import choose_grader, grading_batch
 from skillkit._features.eval.measuring import Measurement
 from skillkit._features.eval.page import page
 from skillkit._features.eval.pool import Batch, is_about_login, termination_as_interrupt
-from skillkit._features.eval.records import Failure, Kind, Manifest
+from skillkit._features.eval.records import Failure, Kind, Manifest, Target
 from skillkit._features.eval.report import Report, build
-from skillkit._features.eval.runner import KEY_VARIABLE, Bench, Driver
-from skillkit._features.eval.shards import gather
+from skillkit._features.eval.runner import KEY_VARIABLE, Driver, Runner
+from skillkit._features.eval.shards import merge_shards
 from skillkit._features.eval.tables import heading, tables
 from skillkit._formats.schema import to_data
 from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
 
-_LEAST_CELL_WIDTH = 60
+_MIN_CELL_WIDTH = 60
 
 
 @dataclass(frozen=True)
-class Pace:
+class CallOptions:
     """The options that change no result, and so may differ when a run is resumed."""
 
     concurrency: int
@@ -46,31 +46,36 @@ class Pace:
 
 @termination_as_interrupt()
 def measure(
-    kind: Kind, where: Invocation, corpus: Path | None, run: Path | None, given: Mapping[str, Any], pace: Pace
+    kind: Kind,
+    context: Invocation,
+    corpus: Path | None,
+    run: Path | None,
+    given: Mapping[str, Any],
+    options: CallOptions,
 ) -> None:
-    saved = RunFolder(where.cwd / run).saved() if run else None
-    root = _root(where, corpus, saved)
-    folder = RunFolder(where.cwd / run if run else _new_folder(root, kind))
+    saved = RunFolder(context.cwd / run).saved() if run else None
+    root = _root(context, corpus, saved)
+    folder = RunFolder(context.cwd / run if run else _new_folder(root, kind))
     folder.require_free()
-    measurement = Measurement.plan(kind, root, folder, given, where.plugins, pace.timeout)
+    measurement = Measurement.plan(kind, root, folder, given, context.plugins, options.timeout)
     version = measurement.manifest.harness_version
     if saved and saved.harness_version != version:
         warn(f"{saved.target.harness} was {saved.harness_version} when this run began, and is now {version}")
     if (pending := measurement.batch()).calls:
-        progress(f"Checking what {measurement.bench.target.harness} lists to the model, at no cost")
-        measurement.rehearse(warn)
-    _announce(pending, len(measurement.manifest.calls), pace)
+        progress(f"Checking what {measurement.runner.target.harness} lists to the model, at no cost")
+        measurement.run_preflight(warn)
+    _announce(pending, len(measurement.manifest.calls), options)
     with folder.locked():
         measurement.require_unchanged()
         if not folder.saved():
             folder.begin(measurement.manifest)
-        _carry_out(measurement.batch(), folder, kind, pace)
-    _show(build(gather([folder.path], every_shard=False)), pace.as_json)
+        _run_batch(measurement.batch(), folder, kind, options)
+    _show(build(merge_shards([folder.path], every_shard=False)), options.as_json)
 
 
 @termination_as_interrupt()
-def grade(where: Invocation, run: Path, given: Mapping[str, Any], pace: Pace) -> None:
-    folder = RunFolder(where.cwd / run)
+def grade(context: Invocation, run: Path, given: Mapping[str, Any], options: CallOptions) -> None:
+    folder = RunFolder(context.cwd / run)
     manifest = folder.manifest()
     with folder.locked():
         grader = choose_grader(folder, given)
@@ -78,22 +83,23 @@ def grade(where: Invocation, run: Path, given: Mapping[str, Any], pace: Pace) ->
             raise UsageError(
                 "--base-url needs --grader-model, the name under which that server knows its model"
             )
-        bench = Bench.of(Driver.named(where.plugins, grader.harness), grader, pace.timeout, folder.tag)
-        if (batch := grading_batch(folder, manifest, bench)).calls:
+        driver = Driver.named(context.plugins, grader.harness)
+        runner = Runner.of(driver, grader, options.timeout, folder.tag)
+        if (batch := grading_batch(folder, manifest, runner)).calls:
             progress("Checking that the grader has no tools, at no cost")
-            preflight.check_no_tools(bench)
-        _announce(batch, len(folder.results.read()), pace)
-        _carry_out(batch, folder, "grade", pace)
-    found = build(gather([folder.path], every_shard=False))
-    _show(found, pace.as_json)
+            preflight.check_no_tools(runner)
+        _announce(batch, len(folder.results.read()), options)
+        _run_batch(batch, folder, "grade", options)
+    found = build(merge_shards([folder.path], every_shard=False))
+    _show(found, options.as_json)
     raise typer.Exit(2 if found.gaps else 0)
 
 
 def report(
     cwd: Path, runs: Sequence[Path], against: Sequence[Path], html: Path | None, *, check: bool, as_json: bool
 ) -> None:
-    run = gather([cwd / path for path in runs])
-    earlier = gather([cwd / path for path in against]) if against else None
+    run = merge_shards([cwd / path for path in runs])
+    earlier = merge_shards([cwd / path for path in against]) if against else None
     if check and run.manifest.kind == "outputs" and not all(each.grades for each in (run, earlier) if each):
         raise UsageError("--check needs grades; run `skillkit eval grade` first")
     found = build(run, earlier)
@@ -101,92 +107,92 @@ def report(
         (cwd / html).parent.mkdir(parents=True, exist_ok=True)
         (cwd / html).write_text(page(found), encoding="utf-8", errors="replace")
         say(f"Wrote {html}", err=True)
-    has_failed = check and not found.is_well
+    has_failed = check and not found.has_passed
     _show(found, as_json, has_failed=has_failed)
-    raise typer.Exit(2 if found.gaps else int(has_failed))
+    if found.gaps:
+        raise typer.Exit(2)
+    raise typer.Exit(1 if has_failed else 0)
 
 
-def _root(where: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
+def _root(context: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
     if corpus:
-        return (where.cwd / corpus).resolve()
+        return (context.cwd / corpus).resolve()
     if saved and Path(saved.corpus).is_dir():
         return Path(saved.corpus)
-    return where.cwd if where.directory else find_root(where.cwd)
+    return context.cwd if context.directory else find_root(context.cwd)
 
 
 def _new_folder(root: Path, kind: Kind) -> Path:
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{kind}"
-    paths = (root / EVALUATIONS / "runs" / (f"{name}-{n}" if n > 1 else name) for n in range(1, sys.maxsize))
-    return next(path for path in paths if not path.exists())
+    path, number = root / EVALUATIONS / "runs" / name, 1
+    while path.exists():
+        number += 1
+        path = path.with_name(f"{name}-{number}")
+    return path
 
 
-def _announce(batch: Batch[R], total: int, pace: Pace) -> None:
-    """A dry run ends here."""
+def _announce(batch: Batch[R], total: int, options: CallOptions) -> None:
+    """Say how many paid calls will be made. A dry run exits here."""
     calls, done = len(batch.calls), total - len(batch.calls)
-    verb, already = "Would make" if pace.dry_run else "Making", f" ({done:,} already done)" if done else ""
-    say(
-        f"{verb} {count(calls, 'paid call')} to {batch.bench.target}{already}.",
-        style="bold",
-        err=pace.as_json or not pace.dry_run,
-    )
-    if pace.dry_run:
-        if pace.as_json:
+    verb = "Would make" if options.dry_run else "Making"
+    already = f" ({done:,} already done)" if done else ""
+    message = f"{verb} {count(calls, 'paid call')} to {batch.runner.target}{already}."
+    say(message, style="bold", err=options.as_json or not options.dry_run)
+    if options.dry_run:
+        if options.as_json:
             print_json({"ok": True, "paid_calls": calls, "done": done})
         raise typer.Exit
 
 
-def _carry_out(batch: Batch[R], folder: RunFolder, command: str, pace: Pace) -> None:
-    isolation.sweep(folder.tag)
+def _run_batch(batch: Batch[R], folder: RunFolder, command: str, options: CallOptions) -> None:
+    isolation.remove_leftovers(folder.tag)
     resume = f"Finished calls are kept. Resume with: {_command(command, folder.path)}"
     say(f"The run is in {folder.path}", err=True)
     failures, started, total = [], time.monotonic(), len(batch.calls)
     try:
-        with closing(batch.run(pace.concurrency)) as outcomes:
+        with closing(batch.run(options.concurrency)) as outcomes:
             for number, outcome in enumerate(outcomes, 1):
-                failures += [outcome] if isinstance(outcome, Failure) else []
-                left = (time.monotonic() - started) / number * (total - number) / 60
-                state = (
-                    " failed"
-                    if isinstance(outcome, Failure)
-                    else f", about {left:.0f} min left" * (left >= 1)
-                )
-                say(f"  [{number:{len(str(total))}}/{total}] {outcome.key}{state}", err=True)
+                line = f"  [{number:{len(str(total))}}/{total}] {outcome.key}"
+                minutes_left = (time.monotonic() - started) / number * (total - number) / 60
+                if isinstance(outcome, Failure):
+                    failures.append(outcome)
+                    line += " failed"
+                elif minutes_left >= 1:
+                    line += f", about {minutes_left:.0f} min left"
+                say(line, err=True)
     except KeyboardInterrupt:
         say(f"Interrupted. {resume}", err=True)
         raise
     if failures:
         problems = (Problem(f"{failure.key} has no result: {failure.cause}") for failure in failures)
-        raise UsageError(*problems, remedy=_advice(failures, batch.bench) + resume)
+        raise UsageError(*problems, remedy=_advice(failures, batch.runner.target) + resume)
 
 
-def _advice(failures: Sequence[Failure], bench: Bench) -> str:
+def _advice(failures: Sequence[Failure], target: Target) -> str:
     if any(map(is_about_login, failures)):
-        target = bench.target
-        return (
-            f"Put that server's key in {KEY_VARIABLE}. "
-            if target.base_url
-            else f"Log in to {target.harness}. "
-        )
-    return "A longer --timeout may help. " * any("timed out" in failure.cause for failure in failures)
+        if target.base_url:
+            return f"Put that server's key in {KEY_VARIABLE}. "
+        return f"Log in to {target.harness}. "
+    if any("timed out" in failure.cause for failure in failures):
+        return "A longer --timeout may help. "
+    return ""
 
 
 def _command(name: str, folder: Path | str) -> str:
-    return f"skillkit eval {name} --run " + (
-        f'"{folder}"' if sys.platform == "win32" else shlex.quote(str(folder))
-    )
+    quoted = f'"{folder}"' if sys.platform == "win32" else shlex.quote(str(folder))
+    return f"skillkit eval {name} --run {quoted}"
 
 
 def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
     if as_json:
         print_json({"ok": not (found.gaps or has_failed), **to_data(found)})
         return
-    width = max(_LEAST_CELL_WIDTH, shutil.get_terminal_size().columns - _LEAST_CELL_WIDTH)
+    width = max(_MIN_CELL_WIDTH, shutil.get_terminal_size().columns - _MIN_CELL_WIDTH)
     say(heading(found))
     for each in tables(found):
         say(f"\n{each.title}", style="bold")
-        table(
-            [name.upper() for name in each.header], [[_fit(cell, width) for cell in row] for row in each.rows]
-        )
+        rows = [[_fit(cell, width) for cell in row] for row in each.rows]
+        table([name.upper() for name in each.header], rows)
         for note in each.notes:
             say(" ".join(note.split()))
     for gap in found.gaps:

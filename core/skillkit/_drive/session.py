@@ -44,7 +44,7 @@ class Transcript:
 
     @property
     def first(self) -> str:
-        """What the model knew before it did anything."""
+        """The text of the first request: what the model got before it called any tool."""
         return self._main_text(0)
 
     @property
@@ -102,7 +102,7 @@ def record(
 
 @contextmanager
 def offline_run() -> Iterator[Run]:
-    """For a launch that asks no model anything."""
+    """A `Run` in an empty home, for a command that needs no model, such as `--version`."""
     with scratch_home() as home:
         yield Run(
             prompt="", project=home, cwd=home, home=home, cache=cache_folder(), endpoint="http://127.0.0.1:0"

@@ -27,7 +27,7 @@ class Trial:
 
     workspace: Path
     home: Path
-    """Empty but for the `Login`, and used once."""
+    """A new home folder, which holds only the `Login`."""
     cache: Path
     """A folder that outlives the home, for what a harness would otherwise unpack at every start."""
     tools: bool = True
@@ -55,7 +55,7 @@ class Login:
     """The user's environment variables to pass on, as patterns such as `ACME_*`."""
     env: Mapping[str, str] = field(default_factory=dict)
     model: str | None = None
-    """The one that the user's settings choose."""
+    """The model that the user's settings choose."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Answered:
 
 @dataclass(frozen=True)
 class Failed:
-    """The session has no answer, unless one follows."""
+    """The harness reported an error. The session fails, unless an `Answered` follows."""
 
     cause: str
 
@@ -111,7 +111,7 @@ class Evaluator(ABC):
 
     @abstractmethod
     def events(self, line: Mapping[str, Any]) -> Iterable[Event]:
-        """What one of those objects tells."""
+        """The events in one parsed line of the process's output."""
 
 
 def pick(path: Path, *keys: str) -> dict[str, Any]:
@@ -120,9 +120,11 @@ def pick(path: Path, *keys: str) -> dict[str, Any]:
         return {}
     try:
         text = decode_text(path.read_bytes())
-        values = (
-            parse_toml(text) if path.suffix == ".toml" else (root := jsonc_tree.parse(text)) and root.value
-        )
+        if path.suffix == ".toml":
+            values: object = parse_toml(text)
+        else:
+            root = jsonc_tree.parse(text)
+            values = root.value if root else None
     except Unreadable as error:
         raise UsageError(error.at(path)) from None
     return {key: values[key] for key in keys if key in values} if isinstance(values, dict) else {}

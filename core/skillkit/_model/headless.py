@@ -131,7 +131,7 @@ class ToolCall:
 
 
 Action: TypeAlias = Read | Write | Edit | Shell | LoadSkill | Delegate | CallMcp
-"""A step that each harness spells in its own way."""
+"""A step that `Headless.tool_calls` translates into a harness's own tool calls."""
 
 Step: TypeAlias = Action | Say | ToolCall
 
@@ -188,7 +188,7 @@ class Headless(ABC):
 
     @abstractmethod
     def tool_calls(self, action: Action, run: Run) -> Sequence[ToolCall]:
-        """Spell `action` as the calls that a model would make in one reply."""
+        """Translate `action` into the tool calls that a model would make in one reply."""
 
     def evaluator(self) -> Evaluator | None:
         """How `skillkit eval` drives the harness, if its events show when a skill is loaded."""
@@ -202,7 +202,7 @@ class Headless(ABC):
         return None
 
     def disarm(self, copy: Copy) -> Iterable[Omit | Replace]:
-        """What must go from `copy` before the harness runs there.
+        """What to remove or replace in `copy` before the harness runs there.
 
         Always: settings that could bring in credentials or another model. Unless `copy.allow_code`: all
         that starts a process, such as MCP servers and hooks.

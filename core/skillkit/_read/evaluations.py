@@ -1,4 +1,4 @@
-"""The evaluations that authors write: `trigger.json` and `evals.json`, found, checked and read."""
+"""Finding, checking and reading the evaluations that authors write: `trigger.json` and `evals.json`."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +27,7 @@ class Query:
     type: Literal["query"] = "query"
     skill: str
     position: int
-    """In its file, from 1."""
+    """Its number in its file, from 1."""
     prompt: str
     should_trigger: bool
     note: str = ""
@@ -56,21 +56,21 @@ class Evaluations:
     queries: list[Query] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     inputs: dict[Task, dict[str, Path]] = field(default_factory=dict)
-    """Where each of a task's files lies."""
+    """For each task, its input files: their path in the workspace, and on disk."""
     problems: list[Problem] = field(default_factory=list)
 
 
 def check_evaluations(root: Path, skills: Sequence[Skill]) -> list[Problem]:
     """Every mistake in the evaluations of the corpus at `root`, with paths relative to it."""
     names = {skill.name for skill in skills}
-    strays = [
+    without_skill = [
         Problem(
             f"there is no skill '{path.parent.name}'{suggestion(path.parent.name, names)}", shown(path, root)
         )
         for path in sorted(root.glob(f"{EVALUATIONS}/skills/*/*.json"))
         if path.name.lower() in (TRIGGER_FILE, TASKS_FILE) and path.parent.name not in names
     ]
-    return [*strays, *read_evaluations(root, skills).problems]
+    return [*without_skill, *read_evaluations(root, skills).problems]
 
 
 def read_evaluations(
@@ -87,12 +87,12 @@ def read_evaluations(
                 cause = f"'{skill.name}' also has {shown(paths[1], root)}; keep one of them"
                 found.problems.append(Problem(cause, shown(paths[0], root)))
             elif paths:
-                _File(paths[0], root, skill, found).read()
+                _FileReader(paths[0], root, skill, found).read()
     return found
 
 
-class _File:
-    """Adds one file's cases to `found`, and all its mistakes, each with its line."""
+class _FileReader:
+    """Reads one file, and adds its cases and all its mistakes to `found`."""
 
     def __init__(self, path: Path, root: Path, skill: Skill, found: Evaluations) -> None:
         self.path = path
@@ -121,21 +121,19 @@ class _File:
         is_bare_list = isinstance(root.value, list)
         fields = {list_key: root} if is_bare_list else self._fields(root, [list_key], [name_key])
         if (name := self._text(fields.get(name_key))) and name.lower() != self.skill.name:
-            self._complain(
-                fields[name_key], f"`{name_key}` is '{name}', but the skill is '{self.skill.name}'"
-            )
+            self._report(fields[name_key], f"`{name_key}` is '{name}', but the skill is '{self.skill.name}'")
         if (cases := fields.get(list_key)) and cases.value == []:
-            self._complain(cases, f"`{list_key}` is empty")
+            self._report(cases, f"`{list_key}` is empty")
         for position, node in enumerate(self._list(cases), 1):
             read(position, node)
 
     def _query(self, position: int, node: Node) -> None:
         fields = self._fields(node, ["query", "shouldTrigger"], ["note"])
         if prompt := self._text(fields.get("query")):
-            self._once(fields["query"], "query", " ".join(prompt.split()))
+            self._require_unique(fields["query"], "query", " ".join(prompt.split()))
         expected = fields.get("shouldTrigger")
         if expected and not isinstance(expected.value, bool):
-            self._complain(expected, f"`{expected.key}` must be true or false, without quotes")
+            self._report(expected, f"`{expected.key}` must be true or false, without quotes")
         query = Query(
             skill=self.skill.name,
             position=position,
@@ -149,13 +147,13 @@ class _File:
         fields = self._fields(node, ["id", "prompt"], ["name", "expected_output", "files", "assertions"])
         id = fields.get("id")
         if id and type(id.value) not in (int, str):
-            self._complain(id, "`id` must be a whole number or text")
+            self._report(id, "`id` must be a whole number or text")
         elif id:
-            self._once(id, "id", str(id.value).strip())
+            self._require_unique(id, "id", str(id.value).strip())
         expected = self._text(fields.get("expected_output"), may_be_empty=True)
         assertions = tuple(dict.fromkeys(map(self._text, self._list(fields.get("assertions")))))
         if fields and not (assertions or expected):
-            self._complain(node, "needs `assertions` or an `expected_output`, or there is nothing to grade")
+            self._report(node, "needs `assertions` or an `expected_output`, or there is nothing to grade")
         inputs = dict(self._inputs(self._list(fields.get("files"))))
         task = Task(
             skill=self.skill.name,
@@ -171,7 +169,7 @@ class _File:
         self.found.inputs[task] = inputs
 
     def _inputs(self, nodes: Sequence[Node]) -> Iterator[tuple[str, Path]]:
-        """Each lies under the evaluation's folder or the skill's, and keeps its path in the workspace."""
+        """A task's input files, which are looked for in the evaluation's folder and then in the skill's."""
         bases = [base.resolve() for base in (self.path.parent, self.skill.path.parent)]
         for node in nodes:
             if not (text := self._text(node)):
@@ -179,18 +177,18 @@ class _File:
             name = PurePosixPath(text.replace("\\", "/"))
             base = next((base for base in bases if os.path.isfile(base / name)), None)
             if PureWindowsPath(text).anchor or ".." in name.parts:
-                self._complain(node, f"the file '{text}' must be a relative path without `..`")
+                self._report(node, f"the file '{text}' must be a relative path without `..`")
             elif not base:
-                self._complain(node, f"there is no file '{text}' beside {self.path.name} or in the skill")
+                self._report(node, f"there is no file '{text}' beside {self.path.name} or in the skill")
             elif not (base / name).resolve().is_relative_to(base):
-                self._complain(node, f"the file '{text}' is a link that leads out; replace it with a copy")
+                self._report(node, f"the file '{text}' is a link that leads out; replace it with a copy")
             else:
                 yield str(name), base / name
 
     def _fields(self, node: Node, required: Sequence[str], optional: Sequence[str]) -> dict[str, Node]:
-        """Other tools' keys are let through, unless they look like a misspelling of ours."""
+        """An object's known keys. Other keys are ignored, unless they look like a misspelling."""
         if not isinstance(node.value, dict):
-            self._complain(node, f"expected an object with {' and '.join(f'`{key}`' for key in required)}")
+            self._report(node, f"expected an object with {' and '.join(f'`{key}`' for key in required)}")
             return {}
         known = {key.lower(): key for key in (*required, *optional)}
         fields: dict[str, Node] = {}
@@ -198,20 +196,21 @@ class _File:
         for child in node.children:
             key = _OTHER_SPELLINGS.get(child.key or "", child.key or "")
             if key in fields:
-                self._complain(child, f"`{key}` is given twice")
+                self._report(child, f"`{key}` is given twice")
             elif key in known.values():
-                fields |= {} if child.value is None else {key: child}
+                if child.value is not None:
+                    fields[key] = child
             elif close := get_close_matches(key.lower().strip(), known, n=1, cutoff=0.75):
                 misspelt.append(known[close[0]])
-                self._complain(child, f"unknown key '{key}'; did you mean '{misspelt[-1]}'?")
+                self._report(child, f"unknown key '{key}'; did you mean '{misspelt[-1]}'?")
         for key in required:
             if key not in (*fields, *misspelt):
-                self._complain(node, f"needs `{key}`")
+                self._report(node, f"needs `{key}`")
         return fields
 
     def _list(self, node: Node | None) -> list[Node]:
         if node and not isinstance(node.value, list):
-            self._complain(node, f"`{node.key}` must be a list")
+            self._report(node, f"`{node.key}` must be a list")
             return []
         return node.children if node else []
 
@@ -220,19 +219,19 @@ class _File:
             return ""
         what = f"`{node.key}`" if node.key else "each entry of this list"
         if not isinstance(node.value, str):
-            self._complain(node, f"{what} must be text")
+            self._report(node, f"{what} must be text")
             return ""
         if not (node.value.strip() or may_be_empty):
-            self._complain(node, f"{what} must not be empty")
+            self._report(node, f"{what} must not be empty")
         return node.value.strip().encode(errors="replace").decode()
 
-    def _once(self, node: Node, key: str, value: str) -> None:
+    def _require_unique(self, node: Node, key: str, value: str) -> None:
         if value in self.seen:
-            self._complain(node, f"repeats the `{key}` of line {self.seen[value]}")
+            self._report(node, f"repeats the `{key}` of line {self.seen[value]}")
         self.seen.setdefault(value, self._line(node))
 
     def _line(self, node: Node) -> int:
         return self.source.count("\n", 0, node.head or node.start) + 1
 
-    def _complain(self, node: Node, cause: str) -> None:
+    def _report(self, node: Node, cause: str) -> None:
         self.found.problems.append(Problem(cause, self.shown, self._line(node)))

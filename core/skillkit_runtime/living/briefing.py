@@ -1,4 +1,4 @@
-"""Telling a conversation what was routed to it, each thing once."""
+"""The text that routing adds to a conversation. Each rule is sent once."""
 
 from __future__ import annotations
 
@@ -9,41 +9,37 @@ from skillkit_runtime.call import Call
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.routing import LIMIT, Route, fact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-LAST_TURN = "last-route.json"
+LAST_ROUTE = "last-route.json"
 _KEPT_CHARACTERS = 200
 
 
-def brief(call: Call, prompt: str, room: int | None) -> str:
-    route = _route(call, LIMIT if room is None else min(LIMIT, room)).follow(
-        prompt, call.cwd, call.unselected
-    )
+def routed_rules(call: Call, prompt: str, space: int | None) -> str:
+    route = _route(call, LIMIT if space is None else min(LIMIT, space))
+    route.follow(prompt, call.cwd, call.unselected)
     if call.index["scope"] == "project":
-        _keep(call, {"format": 1, "prompt": prompt[:_KEPT_CHARACTERS], **route.report()})
-    return _told(call, route)
+        _save_report(call, {"format": 1, "prompt": prompt[:_KEPT_CHARACTERS], **route.report()})
+    return _text(call, route)
 
 
-def inventories_of(call: Call, names: Collection[str]) -> str:
+def inventories_of(call: Call, names: list[str]) -> str:
     route = _route(call, LIMIT // 4)
     route.add_inventories(names, call.unselected)
-    return _told(call, route)
+    return _text(call, route)
 
 
 def _route(call: Call, limit: int) -> Route:
     project = Project(call.root, call.index)
 
-    def mention(name: str) -> str:
+    def display_path(name: str) -> str:
         """The project's own file where there is one, since that is where a change belongs."""
         rule = project.rules[name]
-        return call.mention(os.path.join(call.root, rule["source"]) if rule["own"] else _copy(call, name))
+        path = os.path.join(call.root, rule["source"]) if rule["own"] else call.rule_file(name)
+        return call.display_path(path)
 
-    return Route(project, mention, call.memory.knows, limit)
+    return Route(project, display_path, call.memory.knows, limit)
 
 
-def _told(call: Call, route: Route) -> str:
+def _text(call: Call, route: Route) -> str:
     texts = []
     for form, lines in route.lines.items():
         for name, line in lines.items():
@@ -51,17 +47,12 @@ def _told(call: Call, route: Route) -> str:
             if form != "full":
                 texts.append(line)
             elif is_new:
-                with open(_copy(call, name), encoding="utf-8") as file:
-                    texts.append(line + file.read().strip())
+                texts.append(line + call.rule_text(name))
     return "\n\n".join(texts)
 
 
-def _copy(call: Call, name: str) -> str:
-    return os.path.join(call.home, "rules", f"{name}.md")
-
-
-def _keep(call: Call, report: dict[str, object]) -> None:
-    path = os.path.join(call.state, LAST_TURN)
+def _save_report(call: Call, report: dict[str, object]) -> None:
+    path = os.path.join(call.state, LAST_ROUTE)
     try:
         with open(f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
             json.dump(report, file)

@@ -24,12 +24,12 @@ def main(root: str, arguments: list[str]) -> int:
         if arguments[:1] == ["work"]:
             worker.work(project, *arguments[1:])
         elif arguments[:1] == ["keep"]:
-            worker.keep(project, arguments[1], int(arguments[2]))
+            worker.supervise(project, arguments[1], int(arguments[2]))
         else:
             report = _report(project, _parse(arguments))
             text = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], "\n".join([*report.lines, ""]))
             sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-            return not report.ok
+            return 0 if report.ok else 1
     except Refusal as refusal:
         print(f"error: {refusal}", file=sys.stderr)
         return 2
@@ -56,18 +56,19 @@ def _parse(arguments: list[str]) -> Namespace:
     return parser.parse_args(arguments)
 
 
-def _report(project: Project, asked: Namespace) -> Report:
+def _report(project: Project, options: Namespace) -> Report:
     from skillkit_runtime.living import views
 
-    if asked.command == "context":
-        return views.context(project, asked.prompt, os.getcwd())
-    if asked.command == "status":
-        return {"rules": views.rules_status, "queue": views.queue_status}.get(asked.part, views.status)(
-            project
+    if options.command == "context":
+        return views.context(project, options.prompt, os.getcwd())
+    if options.command == "status":
+        parts = {"rules": views.rules_status, "queue": views.queue_status, None: views.status}
+        return parts[options.part](project)
+    if options.command == "maintain":
+        report = views.maintain(
+            project, options.files, os.getcwd(), harness=options.harness, model=options.model
         )
-    if asked.command == "maintain":
-        report = views.maintain(project, asked.files, os.getcwd(), harness=asked.harness, model=asked.model)
-        return views.wait(project, report.data["batches"]) if asked.wait else report
-    if asked.command == "log":
-        return views.log(project, asked.lines or views.LOG_LINES)
-    return views.kill(project, asked.batch, drop=asked.drop)
+        return views.wait(project, report.data["batches"]) if options.wait else report
+    if options.command == "log":
+        return views.log(project, options.lines or views.LOG_LINES)
+    return views.kill(project, options.batch, drop=options.drop)

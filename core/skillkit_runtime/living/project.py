@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 
+from skillkit_runtime import Json
+from skillkit_runtime.call import paths_inside
 from skillkit_runtime.index import Index
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _UNSEARCHED = {".git", "node_modules", ".venv", "__pycache__"}
 
 
 class Project:
-    def __init__(self, root: str, index: Index | dict[str, Any] | None = None) -> None:
+    def __init__(self, root: str, index: Index | Json | None = None) -> None:
         self.root = root
         self.managed = os.path.join(root, ".skillkit", "managed")
         self.state = os.path.join(root, ".skillkit", "state")
@@ -23,18 +21,13 @@ class Project:
         """The PATH of the workers that are started for it."""
 
     @property
-    def rules(self) -> dict[str, dict[str, Any]]:
-        rules: dict[str, dict[str, Any]] = self.index["routing"]
+    def rules(self) -> dict[str, Json]:
+        rules: dict[str, Json] = self.index["routing"]
         return rules
 
     def relative(self, path: str, cwd: str) -> str | None:
-        """`path` from the root, with forward slashes; None if it lies elsewhere."""
-        spelt = os.path.join(cwd, os.path.expanduser(path))
-        for resolve in (os.path.normpath, os.path.realpath):
-            full, root = resolve(spelt), os.path.join(resolve(self.root), "")
-            if os.path.normcase(full).startswith(os.path.normcase(root)):
-                return full[len(root) :].replace(os.sep, "/")
-        return None
+        """`path` relative to the root, with forward slashes; None if it lies elsewhere."""
+        return next(iter(paths_inside(self.root, cwd, [path])), None)
 
     def is_rule_file(self, path: str) -> bool:
         """Whether a path from the root is, or would be, one of the project's own rules."""
@@ -43,9 +36,11 @@ class Project:
         return path.startswith(folders) and name.endswith((".md", ".mdc")) and name != "skill.md"
 
     def files(self) -> list[str]:
-        """All that git does not ignore; outside a repository, nearly all."""
+        """The files that git does not ignore. Outside a repository, all but those in `_UNSEARCHED`."""
         found = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        for base, folders, names in () if found else os.walk(self.root):
+        if found:
+            return sorted(found)
+        for base, folders, names in os.walk(self.root):
             folders[:] = set(folders) - _UNSEARCHED
             paths = (os.path.relpath(os.path.join(base, name), self.root) for name in names)
             found.update(path.replace(os.sep, "/") for path in paths)
@@ -58,7 +53,7 @@ class Project:
         return os.path.lexists(os.path.join(self.root, path))
 
     def _git(self, *arguments: str, stdin: str = "") -> set[str]:
-        """The paths that it prints; none without git or a repository."""
+        """The paths that a git command prints; none without git or a repository."""
         from skillkit_runtime.processes import git_output
 
         return set(git_output(self.root, *arguments, stdin=stdin).split("\0")) - {""}

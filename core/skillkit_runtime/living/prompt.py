@@ -9,9 +9,9 @@ import unicodedata
 from skillkit_runtime.living.project import Project
 
 _READ_CHARACTERS = 20_000
-_MOST_PATHS = 40
-_MOST_NAMESAKES = 3
-_MOST_WORDS_BETWEEN = 2
+_MAX_PATHS = 40
+_MAX_SAME_NAME = 3
+_MAX_WORDS_BETWEEN = 2
 
 _EXPANDED_SKILL = re.compile(r"<(skill[\w-]*) name=.*?</\1>", re.DOTALL)
 _MENTION = re.compile(r"`([^`\n]{1,300})`|\"([^\"\n]{1,300})\"|([^\s`\"',;<>|]{1,300})")
@@ -29,7 +29,7 @@ _PASTIMES = "joke poem haiku limerick song"
 
 
 def words(text: str) -> list[str]:
-    """Without case, articles and the commonest English endings."""
+    """The words of `text` in lower case, without articles and the commonest English endings."""
     found = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
     return [_stem(word) for word in found if word not in _FILLERS]
 
@@ -49,49 +49,53 @@ class Prompt:
         self._vocabulary = set(self._words)
         prose = set(words(re.sub(r"(?<!\S)\S*(?:[/\\]|\.\w)\S*", " ", self._text)))
         self.is_task = not prose.isdisjoint(words(_TASK_WORDS))
-        """It has a word for editing or finding code."""
+        """Whether the prompt has a word for editing or finding code."""
         self.is_small_talk = not self.is_task and not prose.isdisjoint(words(_SMALL_TALK))
         self._is_pastime = not prose.isdisjoint(words(_PASTIMES))
 
     def has_trigger(self, phrase: str) -> bool:
-        """A single word may be a mere topic, so it needs a task beside it."""
+        """Whether the prompt contains `phrase`. A single word counts only if the prompt is a task."""
         if self._is_pastime:
             return False
         if re.search("[\u0e00-\u0eff\u3040-\u9fff]", phrase):  # written without spaces
             return phrase in self._text
         wanted = words(phrase)
-        if not (wanted and self._vocabulary.issuperset(wanted) and (self.is_task or wanted[1:])):
+        if not wanted or not self._vocabulary.issuperset(wanted) or (len(wanted) == 1 and not self.is_task):
             return False
-        gap = rf"(?: \S+){{0,{_MOST_WORDS_BETWEEN}}} "
+        gap = rf"(?: \S+){{0,{_MAX_WORDS_BETWEEN}}} "
         return bool(re.search(f" {gap.join(wanted)} ", f" {' '.join(self._words)} "))
 
     def paths(self, project: Project, cwd: str) -> list[str]:
-        """From the project's root. A folder that is yet to be made ends in a slash."""
+        """The paths that the prompt names, relative to the root. A folder to be made ends in a slash."""
         found: list[str] = []
         partial = []
         for mention in self._mentions(self._text):
             has_slash, has_suffix = "/" in mention, bool(re.search(r"\w\.[A-Za-z]\w*$", mention))
             places = [path for base in (cwd, project.root) if (path := project.relative(mention, base))]
             if existing := [path for path in places if project.exists(path)]:
-                found += existing[:1] if has_slash or has_suffix or self.is_task else ()
+                if has_slash or has_suffix or self.is_task:
+                    found.append(existing[0])
             elif places and (has_slash or has_suffix):
                 partial.append((mention, places))
         files = project.files() if partial else []
-        for mention, places in partial[:_MOST_PATHS]:
-            namesakes = [path for path in files if path.endswith(f"/{mention}")]
-            found += (
-                namesakes if 0 < len(namesakes) <= _MOST_NAMESAKES else self._new(project, mention, places)
-            )
-        return list(dict.fromkeys(found))[:_MOST_PATHS]
+        for mention, places in partial[:_MAX_PATHS]:
+            same_name = [path for path in files if path.endswith(f"/{mention}")]
+            if 0 < len(same_name) <= _MAX_SAME_NAME:
+                found += same_name
+            elif path := self._new_path(project, mention, places):
+                found.append(path)
+        return list(dict.fromkeys(found))[:_MAX_PATHS]
 
-    def _new(self, project: Project, mention: str, places: list[str]) -> list[str]:
-        """A path that is not there must look like one, which `and/or` and `e.g` do not."""
+    def _new_path(self, project: Project, mention: str, places: list[str]) -> str | None:
+        """The path for a mention that does not exist, if it looks like one; `and/or` and `e.g` do not."""
         if "/" not in mention:
-            return places[:1] * (self.is_task and bool(re.search(r"\w\w\.", mention)))
-        anchored = [path for path in places if project.exists(path.rsplit("/", mention.count("/"))[0])]
+            return places[0] if self.is_task and re.search(r"\w\w\.", mention) else None
         if mention.endswith("/"):
-            return [f"{places[0]}/"]
-        return (anchored or places * bool(os.path.splitext(mention)[1]))[:1]
+            return f"{places[0]}/"
+        for path in places:
+            if project.exists(path.rsplit("/", mention.count("/"))[0]):  # its first folder
+                return path
+        return places[0] if os.path.splitext(mention)[1] else None
 
     def _mentions(self, text: str) -> list[str]:
         found = []

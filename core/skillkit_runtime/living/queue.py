@@ -12,19 +12,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from skillkit_runtime import locks
+from skillkit_runtime import Json, locks
 from skillkit_runtime.living import Refusal, tree
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Batch = dict[str, Any]
+Batch = Json
 
 UNCOVERED = "(paths without a rule)"
-PATIENCE = {"failures": 3, "interruptions": 10}
+ATTEMPT_LIMITS = {"failures": 3, "interruptions": 10}
 """How often a batch may fail, or have its run killed, before it is set aside."""
 _IDLE = {"run": None, "pid": None, "worker": None, "started": None, "ending": "", "claims": ()}
 _ENDED = "this run has been ended"
@@ -36,7 +32,7 @@ class Queue:
         self._project = project
         self.store = Store(project.state)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Json:
         with self._opened() as state:
             return state
 
@@ -51,7 +47,7 @@ class Queue:
         return self._next(self.state()) is not None
 
     def take(self) -> tuple[str, int] | None:
-        """Start a run of the next batch. Returns its name and its lock, and lasts while that is held."""
+        """Start a run of the next batch. Returns the run's name and lock; it is active while that is held."""
         with self._opened() as state:
             if not (batch := self._next(state)):
                 return None
@@ -67,24 +63,24 @@ class Queue:
         return batch
 
     def record(self, run: str, **facts: object) -> bool:
-        """Whether the run is still wanted."""
+        """Store `facts` in the run's batch. Returns whether the run should go on."""
         with self._opened() as state:
             batch = _running(state, run)
             if batch:
                 batch.update(facts)
             return bool(batch and not batch["ending"])
 
-    def finish(self, run: str, setback: str, cause: str, output: str) -> None:
-        """`setback` is a key of `PATIENCE`, or empty if the run did its work."""
+    def finish(self, run: str, counter: str, cause: str, output: str) -> None:
+        """Close a run. `counter` is a key of `ATTEMPT_LIMITS`, or empty if the run did its work."""
         with self._opened() as state:
             if batch := _running(state, run):
-                self._close(state, batch, setback, cause, output)
+                self._close(state, batch, counter, cause, output)
 
-    def record_refresh(self, trouble: str) -> None:
+    def record_refresh(self, error: str) -> None:
         with self._opened() as state:
-            if trouble and os.path.isdir(self.store.folder):
-                self.store.log(f"the managed files were not refreshed: {trouble}")
-            state["stale"] = trouble
+            if error and os.path.isdir(self.store.folder):
+                self.store.log(f"the managed files were not refreshed: {error}")
+            state["stale"] = error
 
     def claim(self, run: str, path: str) -> str:
         """Reserve a rule file for a run. Returns why not, or an empty string."""
@@ -92,7 +88,7 @@ class Queue:
             if not (batch := _running(state, run)) or batch["ending"]:
                 return _ENDED
             others = (b for b in state["batches"] if b["state"] == "active" and b is not batch)
-            if not any(path in _held(other) for other in others):
+            if not any(path in _reserved(other) for other in others):
                 batch["claims"] = sorted({*batch["claims"], path})
                 return ""
             if not any(b["paths"] == batch["paths"] and path in b["scope"] for b in state["batches"]):
@@ -118,49 +114,50 @@ class Queue:
             return batch
 
     def retry(self) -> list[int]:
-        """Queue the batches that were set aside. Returns all that are unfinished."""
+        """Queue the batches that were set aside. Returns the ids of all unfinished batches."""
         with self._opened() as state:
             for batch in state["batches"]:
                 if batch["state"] == "set aside":
-                    batch.update(dict.fromkeys(PATIENCE, 0), state="queued")
+                    batch.update(dict.fromkeys(ATTEMPT_LIMITS, 0), state="queued")
             return [batch["id"] for batch in state["batches"]]
 
     @contextmanager
-    def _opened(self) -> Iterator[dict[str, Any]]:
-        """The state, once each run that has lost its lock is back in the queue."""
+    def _opened(self) -> Iterator[Json]:
+        """Open the state, and first requeue each batch whose run no longer holds its lock."""
         with self.store.opened() as state:
             for batch in list(state["batches"]):
                 if batch["run"] and not locks.is_held(self.store.lock_of(batch["run"])):
                     self._close(state, batch, "interruptions", "its process is gone", "")
             yield state
 
-    def _append(self, state: dict[str, Any], **fields: Any) -> int:
+    def _append(self, state: Json, paths: list[str], **fields: object) -> int:
         number: int = state["submitted"] + 1
         state["submitted"] = number
-        counts = dict.fromkeys(PATIENCE, 0)
-        state["batches"].append({"id": number, "state": "queued", **fields, **counts, "cause": "", **_IDLE})
-        self.store.log(f"batch {number} queued: {abridged(fields['paths'], _LOGGED_PATHS)}")
+        counts = dict.fromkeys(ATTEMPT_LIMITS, 0)
+        batch = {"id": number, "state": "queued", "paths": paths, **fields, **counts, "cause": "", **_IDLE}
+        state["batches"].append(batch)
+        self.store.log(f"batch {number} queued: {abridged(paths, _LOGGED_PATHS)}")
         return number
 
-    def _close(self, state: dict[str, Any], batch: Batch, setback: str, cause: str, output: str) -> None:
+    def _close(self, state: Json, batch: Batch, counter: str, cause: str, output: str) -> None:
         with suppress(OSError):
             os.unlink(self.store.lock_of(batch["run"]))
         state["batches"].remove(batch)
-        if not setback:
+        if not counter:
             state["finished"] += 1
             ending = "finished"
         elif batch["ending"] == "drop":
             ending = "dropped"
         else:
-            batch[setback] += 1
-            is_hopeless = batch[setback] >= PATIENCE[setback]
-            batch.update(_IDLE, state="set aside" if is_hopeless else "queued", cause=cause)
+            batch[counter] += 1
+            is_at_limit = batch[counter] >= ATTEMPT_LIMITS[counter]
+            batch.update(_IDLE, state="set aside" if is_at_limit else "queued", cause=cause)
             state["batches"].append(batch)  # behind the others, so that the next one starts
-            ending = f"{batch['state']}{' again' * (not is_hopeless)}: {cause}"
+            ending = f"set aside: {cause}" if is_at_limit else f"queued again: {cause}"
         self.store.log(f"batch {batch['id']} {ending}\n{output}")
 
-    def _next(self, state: dict[str, Any]) -> Batch | None:
-        """The first that overlaps none that runs, and none that has waited longer."""
+    def _next(self, state: Json) -> Batch | None:
+        """The first queued batch that overlaps neither an active batch nor one that is ahead of it."""
         settings = self._project.index["maintenance"]
         ahead = [batch for batch in state["batches"] if batch["state"] == "active"]
         if not settings or len(ahead) >= settings["parallel"]:
@@ -177,26 +174,27 @@ class Queue:
         scope: set[str] = set()
         above: set[str] = set()
         for path in paths:
-            nearest, parents = tree.lineage(project, path)
+            nearest, parents = tree.covering_rules(project, path)
             if not project.exists(path) and not os.path.splitext(path)[1]:  # perhaps it was a folder
-                nearest += tree.lineage(project, path, is_folder=True)[0]
+                nearest += tree.covering_rules(project, path, is_folder=True)[0]
             names = [*nearest, *(inventory for name in nearest for inventory in rules[name]["inventories"])]
             scope.update([rules[name]["source"] for name in names] or [UNCOVERED])
             above.update(rules[name]["source"] for name in parents)
         return sorted(scope), sorted(above - scope)
 
 
-def abridged(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+def abridged(names: list[str], limit: int) -> str:
+    shown = ", ".join(names[:limit])
+    return f"{shown} and {len(names) - limit} more" if len(names) > limit else shown
 
 
-def _running(state: dict[str, Any], run: str) -> Batch | None:
+def _running(state: Json, run: str) -> Batch | None:
     return next((batch for batch in state["batches"] if batch["run"] == run), None)
 
 
-def _held(batch: Batch) -> set[str]:
+def _reserved(batch: Batch) -> set[str]:
     return {*batch["scope"], *batch["claims"]}
 
 
 def _overlap(one: Batch, other: Batch) -> bool:
-    return bool(_held(one) & {*_held(other), *other["above"]} or _held(other) & set(one["above"]))
+    return bool(_reserved(one) & {*_reserved(other), *other["above"]} or _reserved(other) & set(one["above"]))

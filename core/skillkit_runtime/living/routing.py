@@ -1,38 +1,36 @@
-"""From a prompt to the rules that it calls for, within a size."""
+"""Routing: choosing the living rules for a prompt, within a size limit."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
+
+from skillkit_runtime import Json
 from skillkit_runtime.living import tree
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.prompt import Prompt
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
-    from typing import Any
-
 LIMIT = 8000
 """The most characters that one prompt brings in."""
 _RESERVE = 1500
-"""What rules in full leave for summaries and inventories."""
+"""The characters that are kept free for summaries and inventories."""
 FORMS = ("full", "summaries", "inventories")
 
 
 class Route:
-    """What is to be said, as a heading or a whole line for each rule, by form and name.
+    """The rules chosen for a prompt. `lines` holds each one's heading or line, by form and name.
 
-    `mention` spells the file of a rule. `knows` tells whether the conversation has a fact already.
+    `display_path` gives the path to show for a rule. `knows` tells whether the conversation has a fact.
     """
 
     def __init__(
         self,
         project: Project,
-        mention: Callable[[str], str],
+        display_path: Callable[[str], str],
         knows: Callable[[str], bool] = lambda fact: False,
         limit: int = LIMIT,
     ) -> None:
         self._project = project
-        self._mention = mention
+        self._display_path = display_path
         self._knows = knows
         self._limit = limit
         self.size = 0
@@ -46,9 +44,8 @@ class Route:
             self.note = "The prompt is not about editing or finding code."
             return self
         chosen, above = self._choose(prompt, cwd)
-        chosen, above = (
-            {n: why for n, why in d.items() if f"rule/{n}" not in unselected} for d in (chosen, above)
-        )
+        chosen = {name: why for name, why in chosen.items() if f"rule/{name}" not in unselected}
+        above = {name: why for name, why in above.items() if f"rule/{name}" not in unselected}
         self.reasons = {**chosen, **above}
         too_long = [name for name in chosen if not self._add_whole(name)]
         for name in (*too_long, *above):
@@ -68,7 +65,7 @@ class Route:
                 line = f"Inventory, to read if you need it: {self._about(inventory)}"
                 self._add("inventories", inventory, line)
 
-    def report(self) -> dict[str, Any]:
+    def report(self) -> Json:
         rules = self._project.rules
         return {
             **{form: [rules[name]["source"] for name in lines] for form, lines in self.lines.items()},
@@ -92,21 +89,21 @@ class Route:
                 above.setdefault(name, f"parent of {project.rules[names[0]]['source']}")
 
         for path in prompt.paths(project, cwd):
-            nearest, parents = tree.lineage(project, path.rstrip("/"), is_folder=path.endswith("/"))
+            nearest, parents = tree.covering_rules(project, path.rstrip("/"), is_folder=path.endswith("/"))
             take(nearest, parents, f"the most specific for {path}")
-            for_files.update(() if path.endswith("/") or project.exists(f"{path}/.") else nearest)
+            if not path.endswith("/") and not project.exists(f"{path}/."):
+                for_files.update(nearest)
         for name, rule in project.rules.items():
             triggers = rule["triggers"] if rule["role"] == "living" else ()
             if trigger := next(filter(prompt.has_trigger, triggers), None):
                 take([name], tree.parents(project, name), f'the trigger "{trigger}"')
         # A folder or a phrase is vaguer than a file, so its rule gives way to a narrower one.
-        whole = {
-            name: why for name, why in chosen.items() if name in for_files or name not in above
-        } or chosen
+        narrowest = {name: why for name, why in chosen.items() if name in for_files or name not in above}
+        whole = narrowest or chosen
         return whole, {name: why for name, why in above.items() if name not in whole}
 
     def _add_whole(self, name: str) -> bool:
-        heading = f"The rule {self._mention(name)} applies to this task:\n\n"
+        heading = f"The rule {self._display_path(name)} applies to this task:\n\n"
         size = len(heading) + self._project.rules[name]["size"] + 2
         if self._knows(fact("full", name)):
             self.reasons[name] += "; given earlier"
@@ -119,9 +116,9 @@ class Route:
         return True
 
     def _add_summary(self, name: str, *, is_urgent: bool) -> None:
-        lead = (
-            "This rule applies, and is too long to show. Read it now" if is_urgent else "Wider rule, in short"
-        )
+        lead = "Wider rule, in short"
+        if is_urgent:
+            lead = "This rule applies, and is too long to show. Read it now"
         self._add("summaries", name, f"{lead}: {self._about(name)}", again=is_urgent)
 
     def _add(self, form: str, name: str, line: str, *, again: bool = False) -> None:
@@ -134,9 +131,9 @@ class Route:
             self.size += len(line) + 2
 
     def _about(self, name: str) -> str:
-        return ": ".join(filter(None, (self._mention(name), self._project.rules[name]["summary"])))
+        return ": ".join(filter(None, (self._display_path(name), self._project.rules[name]["summary"])))
 
 
 def fact(form: str, name: str) -> str:
-    """What a conversation remembers. A rule in full is the same fact as when its file is touched."""
+    """The key in a conversation's `Memory`. A rule in full has the same key as a scoped rule."""
     return f"rule {name}" if form == "full" else f"{form} {name}"

@@ -4,9 +4,9 @@ import os
 import sys
 
 if __name__ == "__main__":
-    home = os.path.dirname(os.path.abspath(__file__))
+    managed = os.path.dirname(os.path.abspath(__file__))
     sys.dont_write_bytecode = True
-    sys.path.insert(0, home)
+    sys.path.insert(0, managed)
     from skillkit_runtime.living.command_line import main
 
-    sys.exit(main(os.path.dirname(os.path.dirname(home)), sys.argv[1:]))
+    sys.exit(main(os.path.dirname(os.path.dirname(managed)), sys.argv[1:]))

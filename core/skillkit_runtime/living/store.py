@@ -8,12 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from skillkit_runtime import locks
+from skillkit_runtime import Json, locks
 from skillkit_runtime.living import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 LOG_BYTES = 256 * 1024
 _FORMAT = 1
@@ -32,8 +28,8 @@ class Store:
             file.write("*\n")
 
     @contextmanager
-    def opened(self) -> Iterator[dict[str, Any]]:
-        """The state, for one process at a time. Changes to it are saved whole or not at all."""
+    def opened(self) -> Iterator[Json]:
+        """Lock and load the queue's state. Changes to it are saved atomically at the end."""
         empty = {"format": _FORMAT, "batches": [], "submitted": 0, "finished": 0, "stale": ""}
         if not os.path.isdir(self.folder):  # never used, or uninstalled
             yield empty
@@ -49,7 +45,7 @@ class Store:
         return os.path.join(self.folder, f"run-{run}.lock")
 
     def log(self, text: str) -> None:
-        """Only while the state is open. When the log is full, its older half goes."""
+        """Add to the log; call it only inside `opened`. A full log loses its older half."""
         stamp = time.strftime("%Y-%m-%d %H:%M:%S")
         entry = f"{stamp} {text.strip()}".replace("\n", "\n    ") + "\n"
         with open(self._log, "ab") as file:
@@ -65,7 +61,7 @@ class Store:
             return file.read()
         return b""
 
-    def _load(self) -> dict[str, Any] | None:
+    def _load(self) -> Json | None:
         try:
             with open(self._queue, "rb") as file:
                 state = json.load(file)

@@ -9,21 +9,19 @@ from collections import Counter
 
 from skillkit_runtime.living import Refusal
 from skillkit_runtime.living.project import Project
-from skillkit_runtime.living.queue import UNCOVERED
-from skillkit_runtime.main import RUN
+from skillkit_runtime.living.queue import UNCOVERED, Batch
+from skillkit_runtime.main import MAINTAINER_VARIABLE
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from skillkit_runtime.living.queue import Batch
-
-_MOST_LINES = 200
+_MAX_LINES = 200
 
 
 def harness_for(project: Project, preferred: str) -> str:
-    """The one that the settings name; or else `preferred`, or any other that is on this machine."""
+    """The maintainer's harness: the one in the settings; or else `preferred`, or any that is installed."""
     settings = project.index["maintenance"]
     maintainers = settings["maintainers"]
-    names = [settings["harness"]] if settings["harness"] else sorted(maintainers, key=preferred.__ne__)
+    names = sorted(maintainers, key=lambda name: name != preferred)
+    if settings["harness"]:
+        names = [settings["harness"]]
     for name in names:
         if shutil.which(maintainers[name]["command"][0], path=project.search_path):
             return str(name)
@@ -35,15 +33,17 @@ def launch(project: Project, batch: Batch) -> tuple[list[str], dict[str, str]]:
     name = harness_for(project, batch["harness"])
     maintainer = project.index["maintenance"]["maintainers"][name]
     program, *arguments = maintainer["command"]
-    if model := maintainer["model"] or batch["model"] * (name == batch["harness"]):
+    session_model = batch["model"] if name == batch["harness"] else ""
+    if model := maintainer["model"] or session_model:
         arguments += [maintainer["model_option"], model]
     env = {key: value for key, value in os.environ.items() if key not in maintainer["env"]}
     env.update({key: value for key, value in maintainer["env"].items() if value})
-    return [shutil.which(program) or program, *arguments], {**env, "PWD": project.root, RUN: batch["run"]}
+    env.update({"PWD": project.root, MAINTAINER_VARIABLE: batch["run"]})
+    return [shutil.which(program) or program, *arguments], env
 
 
 def prompt(project: Project, batch: Batch) -> str:
-    """The skill is given whole, since not every harness can call a hidden one without a UI."""
+    """The maintainer's prompt. It includes the skill, as not every harness can load a hidden one headless."""
     settings = project.index["maintenance"]
     with open(os.path.join(project.root, settings["skill"]), encoding="utf-8") as file:
         skill = file.read().partition("\n---\n")[2].strip()
@@ -67,11 +67,11 @@ def prompt(project: Project, batch: Batch) -> str:
 
 
 def _in_few_lines(paths: list[str]) -> list[str]:
-    """Very many files are given as their folders."""
-    if len(paths) <= _MOST_LINES:
+    """The paths; or, if there are too many, their folders with a count."""
+    if len(paths) <= _MAX_LINES:
         return paths
     for depth in range(max(path.count("/") for path in paths), -1, -1):
         counts = Counter("/".join(path.split("/")[:-1][:depth]) or "." for path in paths)
-        if len(counts) <= _MOST_LINES:
+        if len(counts) <= _MAX_LINES:
             break
     return [f"{folder}/ ({count} files)" for folder, count in counts.items()]

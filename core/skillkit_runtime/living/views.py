@@ -1,4 +1,4 @@
-"""What `rules context|status|maintain|log|kill` do and say, whoever calls them."""
+"""The commands `rules context|status|maintain|log|kill`, shared by `skillkit rules` and `rules.py`."""
 
 from __future__ import annotations
 
@@ -6,26 +6,21 @@ import json
 import os
 import time
 
+from skillkit_runtime import Json, Row
 from skillkit_runtime.index import matches
 from skillkit_runtime.living import HOW_TO_GET_SKILLS, MAINTAINER_SKILL, Refusal, task, worker
-from skillkit_runtime.living.briefing import LAST_TURN
+from skillkit_runtime.living.briefing import LAST_ROUTE
 from skillkit_runtime.living.project import Project
-from skillkit_runtime.living.queue import Queue, abridged
+from skillkit_runtime.living.queue import Batch, Queue, abridged
 from skillkit_runtime.living.routing import FORMS, Route
 from skillkit_runtime.living.watch import SWITCH, is_switched_off
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skillkit_runtime.living.queue import Batch
 
 LOG_LINES = 40
 _TITLES = ("In full", "As summaries", "Listed as available")
 
 
 class Report:
-    def __init__(self, data: dict[str, Any], lines: list[str], *, ok: bool = True) -> None:
+    def __init__(self, data: Json, lines: list[str], *, ok: bool = True) -> None:
         self.data = {"ok": ok, **data}
         self.lines = lines
         self.ok = ok
@@ -33,7 +28,7 @@ class Report:
 
 def context(project: Project, prompt: str | None, cwd: str) -> Report:
     if prompt is None:
-        data = _last_turn(project)
+        data = _last_route(project)
         lines = [f"The last prompt: {' '.join(data['prompt'].split())}"] if data["prompt"] else []
     else:
         route = Route(project, lambda name: _file_of(project, name)).follow(prompt, cwd)
@@ -42,20 +37,21 @@ def context(project: Project, prompt: str | None, cwd: str) -> Report:
     groups = [(title, data[form]) for title, form in zip(_TITLES, FORMS)]
     groups.append(("Left out", [source for source in reasons if not any(source in data[f] for f in FORMS)]))
     for title, sources in groups:
-        lines += [f"{title}:", *(f"  {source} ({reasons[source]})" for source in sources)] if sources else []
+        if sources:
+            lines += [f"{title}:", *(f"  {source} ({reasons[source]})" for source in sources)]
     size = f"{data['size']:,} of at most {data['limit']:,} characters."
     return Report(data, [*lines, size if data["size"] else f"Nothing is injected. {data['note']}".strip()])
 
 
 def status(project: Project) -> Report:
-    parts = (rules_status(project), queue_status(project))
-    return Report({**parts[0].data, **parts[1].data}, [*parts[0].lines, *parts[1].lines])
+    rules, queue = rules_status(project), queue_status(project)
+    return Report(rules.data | queue.data, rules.lines + queue.lines)
 
 
 def rules_status(project: Project) -> Report:
     files = [path for path in project.files() if project.exists(path)]
     agents_files = [path for path in files if path.rpartition("/")[2] == "AGENTS.md"]
-    rows: dict[str, list[list[Any]]] = {}
+    rows: dict[str, list[Row]] = {}
     for literals, regex, glob, names in (*project.index["rules"], *project.index["living"]):
         for name in names:
             rows.setdefault(name, []).append([literals, regex, glob, [name]])
@@ -78,10 +74,14 @@ def queue_status(project: Project) -> Report:
     is_on = project.index["maintained"] and not is_switched_off()
     switch = f"{SWITCH} is set" if project.index["maintained"] else "see [maintenance] in skillkit.toml"
     data = {"enabled": is_on, "finished": state["finished"], "stale": state["stale"]}
-    lines = [f"Maintenance is {'on' if is_on else f'off ({switch})'}. Batches finished: {state['finished']}."]
+    setting = "on" if is_on else f"off ({switch})"
+    lines = [f"Maintenance is {setting}. Batches finished: {state['finished']}."]
     for key, name in (("active", "active"), ("queued", "queued"), ("set_aside", "set aside")):
-        data[key] = [_shown(project, queue, batch) for batch in state["batches"] if batch["state"] == name]
-        lines += _section(name.capitalize(), list(map(_line, data[key]))) if data[key] else []
+        data[key] = [
+            _batch_data(project, queue, batch) for batch in state["batches"] if batch["state"] == name
+        ]
+        if data[key]:
+            lines += _section(name.capitalize(), list(map(_batch_line, data[key])))
     if data["set_aside"] or (data["queued"] and not data["active"]):
         lines.append("`rules maintain`, with no file, starts these; `rules kill --drop BATCH` discards one.")
     if state["stale"]:
@@ -90,7 +90,7 @@ def queue_status(project: Project) -> Report:
 
 
 def maintain(project: Project, files: list[str], cwd: str, *, harness: str = "", model: str = "") -> Report:
-    """With no files, it takes up all that is unfinished."""
+    """Queue a batch for `files`. With no files, retry all unfinished batches."""
     settings = project.index["maintenance"]
     if not settings:
         raise Refusal(
@@ -104,7 +104,7 @@ def maintain(project: Project, files: list[str], cwd: str, *, harness: str = "",
         paths.append(path)
     queue = Queue(project)
     numbers = [queue.submit(sorted(set(paths)), harness, model)] if paths else queue.retry()
-    worker.wake(project)
+    worker.start_if_needed(project)
     lines = [f"Queued batch {', '.join(map(str, numbers))}." if numbers else "Nothing is waiting."]
     lines += (f"{path} is not there, so it counts as removed." for path in paths if not project.exists(path))
     return Report({"batches": numbers}, lines)
@@ -118,9 +118,10 @@ def wait(project: Project, numbers: list[int]) -> Report:
         if all(batch["state"] == "set aside" for batch in left):
             break
         time.sleep(0.2)
-        worker.wake(project)
+        worker.start_if_needed(project)
     lines = [f"Batch {batch['id']} is set aside: {batch['cause']}. See `rules log`." for batch in left]
-    lines += [f"Run `skillkit install`: {state['stale']}"] * bool(state["stale"])
+    if state["stale"]:
+        lines.append(f"Run `skillkit install`: {state['stale']}")
     data = {"batches": numbers, "set_aside": [batch["id"] for batch in left], "stale": state["stale"]}
     return Report(data, lines or ["Done."], ok=not left)
 
@@ -133,20 +134,20 @@ def log(project: Project, count: int = LOG_LINES) -> Report:
 def kill(project: Project, number: int | None, *, drop: bool = False) -> Report:
     queue = Queue(project)
     if number is None and not any(batch["run"] for batch in queue.state()["batches"]):
-        worker.wake(project)
+        worker.start_if_needed(project)
         return Report({"batch": None}, ["No run is active."])
     batch = queue.end(number, drop=drop)
     lines = [f"Dropped batch {batch['id']}." if drop else f"Ended the run of batch {batch['id']}."]
     if batch["run"] and not worker.wait_for_end(queue, batch["run"]):
         queue.finish(batch["run"], "interruptions", "its lock was cleared", "")
         lines = [f"The run of batch {batch['id']} did not end, so its lock is cleared and its guard closed."]
-    worker.wake(project)
+    worker.start_if_needed(project)
     return Report({"batch": batch["id"]}, lines)
 
 
-def _last_turn(project: Project) -> dict[str, Any]:
+def _last_route(project: Project) -> Json:
     try:
-        with open(os.path.join(project.state, LAST_TURN), "rb") as file:
+        with open(os.path.join(project.state, LAST_ROUTE), "rb") as file:
             return dict(json.load(file))
     except (FileNotFoundError, ValueError):
         return {**Route(project, str).report(), "prompt": "", "note": "No turn has been routed yet."}
@@ -157,7 +158,7 @@ def _file_of(project: Project, name: str) -> str:
     return str(rule["source"]) if rule["own"] else f".skillkit/managed/rules/{name}.md"
 
 
-def _has_match(rows: list[list[Any]], files: list[str]) -> bool:
+def _has_match(rows: list[Row], files: list[str]) -> bool:
     likely = (path for literals, *_ in rows for path in files if literals[0] in path)
     return any(matches(rows, [path]) for path in likely)
 
@@ -166,7 +167,7 @@ def _section(title: str, lines: list[str]) -> list[str]:
     return [f"{title}: {len(lines) or 'none'}", *(f"  {line}" for line in lines)]
 
 
-def _shown(project: Project, queue: Queue, batch: Batch) -> dict[str, Any]:
+def _batch_data(project: Project, queue: Queue, batch: Batch) -> Json:
     shown = {key: batch[key] for key in ("id", "paths", "scope", "failures", "interruptions", "cause")}
     if batch["run"]:
         lock = project.relative(queue.store.lock_of(batch["run"]), project.root)
@@ -174,9 +175,11 @@ def _shown(project: Project, queue: Queue, batch: Batch) -> dict[str, Any]:
     return shown
 
 
-def _line(batch: dict[str, Any]) -> str:
+def _batch_line(batch: Json) -> str:
     parts = [f"batch {batch['id']}: {abridged(batch['paths'], 3)}", f"scope {abridged(batch['scope'], 3)}"]
     if "lock" in batch:
         seconds = int(time.time()) - batch["started"]
         parts.append(f"pid {batch['pid']}, worker {batch['worker']}, for {seconds} s, lock {batch['lock']}")
-    return "; ".join(parts + [f"last time, {batch['cause']}"] * bool(batch["cause"]))
+    if batch["cause"]:
+        parts.append(f"last time, {batch['cause']}")
+    return "; ".join(parts)

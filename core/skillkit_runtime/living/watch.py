@@ -1,4 +1,4 @@
-"""From a turn's changes to a batch."""
+"""Queueing a maintenance batch for the files that changed in a turn."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _WATCHER = "maintenance"
 
 
 def is_switched_off() -> bool:
-    """By one person, in a project whose team has turned it on."""
+    """Whether this user has turned maintenance off in the environment."""
     return os.environ.get(SWITCH, "").strip().lower() in ("off", "0", "false", "no")
 
 
@@ -26,8 +26,8 @@ def watch(call: Call) -> None:
     changes.track(call, _WATCHER)
     if call.event.kind not in ("prompt", "stop"):
         return
+    from skillkit_runtime.living import worker
     from skillkit_runtime.living.queue import Queue
-    from skillkit_runtime.living.worker import wake
 
     project = Project(call.root, call.index)
     try:
@@ -35,13 +35,13 @@ def watch(call: Call) -> None:
             if paths := _code_among(project, changes.changed(call, _WATCHER)):
                 Queue(project).submit(paths, call.harness, call.event.model)
             changes.reset(call, _WATCHER)
-        wake(project)  # at a prompt, this takes up what a crash or a reboot has left
+        worker.start_if_needed(project)  # at a prompt, this takes up what a crash or a reboot has left
     except (Refusal, OSError) as error:
         print(f"skillkit: the rules are not maintained: {error}", file=sys.stderr)
 
 
 def _code_among(project: Project, paths: list[str]) -> list[str]:
-    """Rules and generated files are left out: a run changes them, perhaps in the middle of a later turn."""
+    """`paths` without rules and generated files, which a run may itself change during a later turn."""
     if not paths:
         return []
     with open(os.path.join(project.root, "skillkit.lock"), "rb") as file:

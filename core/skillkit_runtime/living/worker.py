@@ -1,8 +1,8 @@
-"""The processes that carry out batches.
+"""The background processes that run batches.
 
-A worker takes a batch and starts a keeper, which starts the harness in the keeper's process group. The
-worker and the keeper watch each other. Whichever outlives the other ends that group and sees to it that
-the queue goes on. So no process is ever signalled by a number that was read from a file.
+A worker takes a batch and starts a supervisor, which starts the harness in the supervisor's process group.
+The two watch each other. Whichever outlives the other kills that group and makes sure that the queue goes
+on. So no process is ever signalled by an id that was read from a file.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _TAIL_CHARACTERS = 2000
 _SIGNALLED = 128
 
 
-def wake(project: Project) -> None:
+def start_if_needed(project: Project) -> None:
     """Start a worker, if there is work for one. It outlives the caller."""
     if Queue(project).has_work():
         _start_worker(project)
@@ -39,15 +39,15 @@ def work(project: Project, after: str = "") -> None:
         wait_for_end(Queue(project), after)
     while taken := Queue(project).take():
         run, lock = taken
-        wake(project)
-        outcome = _attend(project, run, lock)
+        start_if_needed(project)
+        outcome = _run_batch(project, run, lock)
         _refresh(project)  # before the batch is closed, so that the next one sees the new rules
         Queue(project).finish(run, *outcome)
         os.close(lock)
         project = Project(project.root)
 
 
-def keep(project: Project, run: str, lock: int) -> None:
+def supervise(project: Project, run: str, lock: int) -> None:
     """Run the harness for as long as the worker, which holds the other end of standard input, is alive."""
     batch = Queue(project).batch_of(run)
     command, env = task.launch(project, batch)
@@ -65,7 +65,7 @@ def keep(project: Project, run: str, lock: int) -> None:
 
 
 def wait_for_end(queue: Queue, run: str) -> bool:
-    """Whether the run came to an end within the grace."""
+    """Wait up to `GRACE_SECONDS` for the run to end, and return whether it did."""
     deadline = time.monotonic() + GRACE_SECONDS
     while any(batch["run"] == run for batch in queue.state()["batches"]):
         if time.monotonic() > deadline:
@@ -74,38 +74,38 @@ def wait_for_end(queue: Queue, run: str) -> bool:
     return True
 
 
-def _attend(project: Project, run: str, lock: int) -> tuple[str, str, str]:
-    """The kind of setback if there was one, its cause, and the end of what the harness printed."""
+def _run_batch(project: Project, run: str, lock: int) -> tuple[str, str, str]:
+    """Run the supervisor. Returns the counter, cause and output for `Queue.finish`."""
     command = _own_command(project, "keep", run, str(lock))
     with tempfile.TemporaryFile() as output:
         with processes.start(
             command, stdin=subprocess.PIPE, stdout=output, stderr=output, shared_lock=lock
-        ) as keeper:
+        ) as supervisor:
             try:
-                setback, cause = _outcome(project, run, keeper)
+                counter, cause = _outcome(project, run, supervisor)
             finally:
-                processes.kill_group(keeper.pid)
-        return setback, cause, _tail(processes.read_output(output))
+                processes.kill_group(supervisor.pid)
+        return counter, cause, _tail(processes.read_output(output))
 
 
-def _outcome(project: Project, run: str, keeper: subprocess.Popen[bytes]) -> tuple[str, str]:
+def _outcome(project: Project, run: str, supervisor: subprocess.Popen[bytes]) -> tuple[str, str]:
     queue, timeout = Queue(project), project.index["maintenance"]["timeout"]
     deadline = time.monotonic() + timeout
-    while queue.record(run, pid=keeper.pid):
+    while queue.record(run, pid=supervisor.pid):
         try:
-            status = keeper.wait(_POLL_SECONDS)
+            status = supervisor.wait(_POLL_SECONDS)
         except subprocess.TimeoutExpired:
             if time.monotonic() > deadline:
                 return "failures", f"it timed out after {timeout} s"
             continue
-        if status < 0 or status - _SIGNALLED in (1, 2, 9, 15):
+        if status < 0 or status - _SIGNALLED in (1, 2, 9, 15):  # SIGHUP, SIGINT, SIGKILL, SIGTERM
             break
         return ("failures", f"the harness exited with {status}") if status else ("", "")
     return "interruptions", "it was killed"
 
 
 def _refresh(project: Project) -> None:
-    """Deliver what the run has changed. An install neither forces nor trusts anything by itself."""
+    """Install the rules that the run has changed, without `--force` or `--trust`."""
     if not project.exists("skillkit.lock"):  # uninstalled meanwhile
         return
     Queue(project).record_refresh(_install(project))

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillkit._model.headless import ToolCall
 
-# Every reply claims this usage: harnesses need some figures, and low ones never start a compaction.
+# Every reply claims this usage: harnesses need some numbers, and low ones never start a compaction.
 INPUT_TOKENS = 100
 OUTPUT_TOKENS = 10
 

@@ -30,7 +30,7 @@ class Conversation:
 
 
 class Player:
-    """A model that follows a script. `translate` spells an action for the harness on the other side."""
+    """A model that follows a script. `translate` turns an action into the harness's tool calls."""
 
     def __init__(self, script: Script, translate: Callable[[Action], Sequence[ToolCall]]) -> None:
         self.main = Conversation(deque(script))
@@ -52,7 +52,7 @@ class Player:
             return reply
 
     def _conversation_of(self, request: Request) -> Conversation | None:
-        """A history repeats the ids of its own tool calls. Before the first, only the task tells."""
+        """Find a request's conversation by its tool call ids or, before the first call, by its task."""
         for _, child in reversed(self.children):
             if child.continues_in(request):
                 return child

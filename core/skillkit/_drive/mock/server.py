@@ -81,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
             if route := re.fullmatch(pattern, path):
                 request = Request(path, body, tuple(protocol.tool_names(body)))
                 self.server.requests.append(request)
-                reply, model = self.server.model(request), route.groupdict().get("model") or body["model"]
+                reply = self.server.model(request)
+                model = route.groupdict().get("model") or body["model"]
                 return reply if isinstance(reply, HttpError) else "".join(protocol.stream(reply, model))
         self.server.requests.append(Request(path, body))
         return HttpError(HTTPStatus.NOT_FOUND, "The mock only generates.")

@@ -10,7 +10,7 @@ from skillkit._plugins.registry import Plugin
 
 @dataclass(frozen=True)
 class Program:
-    """`installed` is None for a harness whose plugin cannot run it."""
+    """A harness's executable. `installed` is None if its plugin cannot run it."""
 
     installed: bool | None = None
     version: str | None = None

@@ -1,16 +1,24 @@
-"""Before and after, on the cases that two runs share. Cases are matched by their words."""
+"""Comparing two runs on the cases that they share. Cases are matched by their text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from skillkit._features.eval.metrics import Measure, QueryFigures, TaskFigures, TriggerFigures, of_queries
+from skillkit._features.eval.metrics import (
+    Measure,
+    QueryMetrics,
+    TaskMetrics,
+    TriggerMetrics,
+    trigger_metrics,
+)
 from skillkit._features.eval.statistics import Estimate, mean, sign_test
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(
+    frozen=True,
+)
 class Change:
-    """A query's load rate, or an assertion's pass rate with skills."""
+    """A change in a query's load rate, or in an assertion's pass rate with skills."""
 
     skill: str
     case: str
@@ -30,14 +38,14 @@ class Shift:
 class TriggerComparison:
     shared: int
     changes: list[Change]
-    before: TriggerFigures
-    after: TriggerFigures
+    before: TriggerMetrics
+    after: TriggerMetrics
     p_value: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutputComparison:
-    """Of the answers with skills."""
+    """Compares only the answers that had the skills."""
 
     shared: int
     changes: list[Change]
@@ -46,7 +54,7 @@ class OutputComparison:
     seconds: Shift | None
 
 
-def compare_queries(before: Sequence[QueryFigures], after: Sequence[QueryFigures]) -> TriggerComparison:
+def compare_queries(before: Sequence[QueryMetrics], after: Sequence[QueryMetrics]) -> TriggerComparison:
     earlier = {(query.skill, query.query, query.should_trigger): query for query in before}
     pairs = [(old, new) for new in after if (old := earlier.get((new.skill, new.query, new.should_trigger)))]
     changes = [
@@ -58,13 +66,13 @@ def compare_queries(before: Sequence[QueryFigures], after: Sequence[QueryFigures
     return TriggerComparison(
         shared=len(pairs),
         changes=changes,
-        before=of_queries([old for old, _ in pairs]),
-        after=of_queries([new for _, new in pairs]),
+        before=trigger_metrics([old for old, _ in pairs]),
+        after=trigger_metrics([new for _, new in pairs]),
         p_value=sign_test(better, len(changes) - better),
     )
 
 
-def compare_tasks(before: Sequence[TaskFigures], after: Sequence[TaskFigures]) -> OutputComparison:
+def compare_tasks(before: Sequence[TaskMetrics], after: Sequence[TaskMetrics]) -> OutputComparison:
     earlier = {(task.skill, task.id, task.prompt): task for task in before}
     pairs = [(old, new) for new in after if (old := earlier.get((new.skill, new.id, new.prompt)))]
     changes: list[Change] = []
@@ -73,17 +81,10 @@ def compare_tasks(before: Sequence[TaskFigures], after: Sequence[TaskFigures]) -
         was = {assertion.text: assertion.with_skills for assertion in old.assertions}
         if now := {a.text: a.with_skills for a in new.assertions if a.text in was}:
             pass_rates.append((fmean(was[text] for text in now), fmean(now.values())))
-        changes += (
-            Change(
-                skill=new.skill,
-                case=f"{new.id}: {text}",
-                before=was[text],
-                after=rate,
-                better=rate > was[text],
-            )
-            for text, rate in now.items()
-            if rate != was[text]
-        )
+        for text, rate in now.items():
+            if rate != was[text]:
+                case = f"{new.id}: {text}"
+                changes.append(Change(new.skill, case, was[text], rate, better=rate > was[text]))
 
     def shift(measure: Measure) -> Shift | None:
         known = ((old, new) for old, new in pairs if old.has(measure) and new.has(measure))

@@ -19,14 +19,14 @@ from skillkit._render.user_files import UserFiles
 
 
 @dataclass(frozen=True)
-class Measured:
-    """A corpus, or else a project, whose selection then stands for one."""
+class EvaluatedCorpus:
+    """The corpus under evaluation. For a project, that is the items which the project selects."""
 
     root: Path
     selection: Selection
 
     @classmethod
-    def at(cls, root: Path) -> "Measured":
+    def at(cls, root: Path) -> "EvaluatedCorpus":
         if not root.is_dir():
             raise UsageError(Problem("no such folder", str(root)))
         try:

@@ -1,4 +1,4 @@
-"""A run's folder: its manifest, its lock, and records that survive being killed at any moment."""
+"""A run's folder: its manifest, its lock, and record files that survive a kill at any moment."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.text import decode_text
@@ -22,12 +22,12 @@ _UNFINISHED = f"{MANIFEST}.new"
 R = TypeVar("R", bound=Record)
 
 
-class Journal(Generic[R]):
-    """A JSON Lines file. A record counts once its line has ended."""
+class RecordFile(Generic[R]):
+    """A JSON Lines file of records. A last line without its line break is incomplete, and is ignored."""
 
-    def __init__(self, path: Path, schema: type[R]) -> None:
+    def __init__(self, path: Path, shape: type[R]) -> None:
         self.path = path
-        self._schema = schema
+        self._shape = shape
 
     def read(self) -> dict[str, R]:
         *lines, _torn = self._bytes().split(b"\n")
@@ -40,7 +40,7 @@ class Journal(Generic[R]):
 
     def add(self, record: R) -> None:
         with self.path.open("ab") as file:
-            file.write(adapter(self._schema).dump_json(record) + b"\n")
+            file.write(adapter(Any).dump_json(record) + b"\n")
             file.flush()
             os.fsync(file.fileno())
 
@@ -49,7 +49,7 @@ class Journal(Generic[R]):
 
     def _decode(self, line: bytes, number: int) -> R:
         try:
-            return load_json(decode_text(line), self._schema)
+            return load_json(decode_text(line), self._shape)
         except Unreadable as error:
             raise SkillkitError(
                 Problem(f"is damaged: {error}", str(self.path), number),
@@ -60,17 +60,17 @@ class Journal(Generic[R]):
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
-        self.results = Journal(self.path / "results.jsonl", Result)
-        self.grades = Journal(self.path / "grades.jsonl", Grade)
-        self.failures = Journal(self.path / "failures.jsonl", Failure)
+        self.results = RecordFile(self.path / "results.jsonl", Result)
+        self.grades = RecordFile(self.path / "grades.jsonl", Grade)
+        self.failures = RecordFile(self.path / "failures.jsonl", Failure)
 
     @property
     def tag(self) -> str:
-        """Marks its temporary folders, and tells the model nothing."""
+        """An id for the names of this run's temporary folders. It is a hash, as the model sees those."""
         return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:10]
 
     def current_grades(self) -> dict[str, Grade]:
-        """An answer that was redone has lost its grade."""
+        """The grades, except those whose answer has been redone since."""
         digests = {key: result.answer_digest for key, result in self.results.read().items()}
         return {
             key: grade for key, grade in self.grades.read().items() if grade.answer_digest == digests.get(key)
@@ -103,29 +103,32 @@ class RunFolder:
 
     def require_free(self) -> None:
         if (self.path / _LOCK).exists():
-            raise _held(self.path / _LOCK)
+            raise _lock_error(self.path / _LOCK)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The file keeps others out, also on a shared drive. The kernel's lock on it shows that we live."""
+        """Hold the run. The lock file keeps others out, even on a shared drive.
+
+        The kernel's lock on that file tells them whether its owner is still running.
+        """
         lock = self.path / _LOCK
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock.touch(exist_ok=False)
         except FileExistsError:
-            raise _held(lock) from None
+            raise _lock_error(lock) from None
         with ExitStack() as stack:
             stack.callback(lock.unlink, missing_ok=True)
             with suppress(OSError):  # Some shared drives have no kernel locks.
                 stack.enter_context(locks.holding(lock))
             with lock.open("a", encoding="utf-8") as file:
                 file.write(f"{os.getpid()} {socket.gethostname()}\n")
-            for journal in (self.results, self.grades, self.failures):
-                journal.drop_torn_line()
+            for records in (self.results, self.grades, self.failures):
+                records.drop_torn_line()
             yield
 
 
-def _held(lock: Path) -> SkillkitError:
+def _lock_error(lock: Path) -> SkillkitError:
     process, _, host = lock.read_text("utf-8", "replace").strip().partition(" ")
     with suppress(OSError):
         if host == socket.gethostname() and not locks.is_held(lock):

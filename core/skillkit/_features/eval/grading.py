@@ -1,4 +1,4 @@
-"""Grading answers with a model that has no tools, and is believed only when it can quote."""
+"""Grading answers with a model that has no tools. A pass counts only if it quotes the answer."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from skillkit._features.eval.folder import RunFolder
 from skillkit._features.eval.measuring import changed_options, with_options
 from skillkit._features.eval.pool import Batch
 from skillkit._features.eval.records import Grade, Manifest, Result, Target, Verdict
-from skillkit._features.eval.runner import Ask, Bench, NoResult
+from skillkit._features.eval.runner import NoResult, Runner, SessionInput
 from skillkit._formats.schema import adapter
 from skillkit._read.evaluations import Task
 
@@ -33,7 +33,9 @@ Reply with JSON alone, with one entry for each assertion:
 
 
 @dataclass(frozen=True)
-class _Opinion:
+class Opinion:
+    """What the grader says about one assertion, before its quote is checked."""
+
     assertion: int
     passed: bool
     quote: str | None = None
@@ -42,11 +44,11 @@ class _Opinion:
 
 @dataclass(frozen=True)
 class _Reply:
-    grades: list[_Opinion]
+    grades: list[Opinion]
 
 
 def choose_grader(folder: RunFolder, given: Mapping[str, Any]) -> Target:
-    """The one that began the grading; or else the run's own harness and model."""
+    """The grader of the existing grades; or else the run's own harness and model, with the options given."""
     manifest = folder.manifest()
     if manifest.kind != "outputs":
         raise UsageError(
@@ -66,17 +68,17 @@ def choose_grader(folder: RunFolder, given: Mapping[str, Any]) -> Target:
     return with_options(Target(harness=""), given)
 
 
-def grading_batch(folder: RunFolder, manifest: Manifest, bench: Bench) -> Batch[Grade]:
+def grading_batch(folder: RunFolder, manifest: Manifest, runner: Runner) -> Batch[Grade]:
     results, done = folder.results.read(), folder.current_grades()
     calls = {
-        call.key: partial(_grade, folder, bench, call.case, results[call.key])
+        call.key: partial(_grade, folder, runner, call.case, results[call.key])
         for call in manifest.calls
         if isinstance(call.case, Task) and call.key in results and call.key not in done
     }
-    return Batch(bench, calls, folder.grades, folder.failures)
+    return Batch(runner, calls, folder.grades, folder.failures)
 
 
-def _grade(folder: RunFolder, bench: Bench, task: Task, result: Result) -> Grade:
+def _grade(folder: RunFolder, runner: Runner, task: Task, result: Result) -> Grade:
     """The grader is not told whether the answer had the skills."""
     key, answer = result.key, result.answer
     material = {
@@ -87,16 +89,17 @@ def _grade(folder: RunFolder, bench: Bench, task: Task, result: Result) -> Grade
     }
     # Some harnesses attach the file that follows an @, and an answer may name any file.
     text = json.dumps(material, ensure_ascii=False, indent=1).replace("@", r"\u0040")
-    reply = bench.put(key, Ask(prompt=_INSTRUCTIONS + text, tools=False), folder.transcript(f"{key}.grade"))
-    opinions = sorted(_opinions(reply.answer), key=lambda opinion: opinion.assertion)
+    inputs = SessionInput(prompt=_INSTRUCTIONS + text, tools=False)
+    reply = runner.run(key, inputs, folder.transcript(f"{key}.grade"))
+    opinions = sorted(parse_opinions(reply.answer), key=lambda opinion: opinion.assertion)
     if [opinion.assertion for opinion in opinions] != list(range(1, len(task.assertions) + 1)):
         raise NoResult(f"the grader did not give one grade for each of the {len(task.assertions)} assertions")
-    verdicts = tuple(_verdict(opinion, answer) for opinion in opinions)
-    return Grade(key=key, answer_digest=result.answer_digest, grader=bench.target, verdicts=verdicts)
+    verdicts = tuple(check_opinion(opinion, answer) for opinion in opinions)
+    return Grade(key=key, answer_digest=result.answer_digest, grader=runner.target, verdicts=verdicts)
 
 
-def _opinions(reply: str) -> list[_Opinion]:
-    """Models wrap JSON in fences and words, and may correct themselves: the last object stands."""
+def parse_opinions(reply: str) -> list[Opinion]:
+    """The grades in the last valid JSON object. Models wrap JSON in text, and may correct themselves."""
     found: _Reply | None = None
     end = 0
     for start in re.finditer(r'\{\s*"', reply):
@@ -109,7 +112,7 @@ def _opinions(reply: str) -> list[_Opinion]:
     return found.grades
 
 
-def _verdict(opinion: _Opinion, answer: str) -> Verdict:
+def check_opinion(opinion: Opinion, answer: str) -> Verdict:
     quote = " ".join((opinion.quote or "").split())
     is_supported = any(map(str.isalnum, quote)) and quote in " ".join(answer.split())
     return Verdict(

@@ -1,4 +1,4 @@
-"""The two folders of a session: a workspace that says nothing of the corpus, and a home with only a login."""
+"""A session's temporary folders: a workspace outside the corpus, and a home with only a login."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ from skillkit_runtime import processes
 NETWORK_VARIABLES = ("*_PROXY", "*_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "USER")
 
 
-def require_neutral_ground(root: Path) -> None:
+def require_temp_outside(root: Path) -> None:
     temporary = Path(tempfile.gettempdir()).resolve()
     repository = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
     if temporary.is_relative_to(repository):
@@ -66,11 +66,11 @@ def environment(home: Path, workspace: Path, login: Login) -> dict[str, str]:
     }
     # A harness that is stopped cannot tidy up, so its temporary files go with its home.
     (temporary := home / "tmp").mkdir()
-    litter = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
-    return {**passed, **login.env, **bare_environment(home, workspace), **litter}
+    temporary_variables = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+    return {**passed, **login.env, **bare_environment(home, workspace), **temporary_variables}
 
 
-def sweep(tag: str) -> None:
+def remove_leftovers(tag: str) -> None:
     """Remove what a killed process left of this run."""
     for parent in (Path(tempfile.gettempdir()), cache_folder()):
         for folder in parent.glob(f"{_prefix(tag)}*"):

@@ -1,4 +1,4 @@
-"""A trigger or outputs run: from the options to its manifest and its calls."""
+"""Planning a trigger or outputs run: its manifest, and the calls that it has yet to make."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +12,11 @@ from skillkit._base.text import some
 from skillkit._features.doctor.programs import find_program
 from skillkit._features.eval import isolation, preflight
 from skillkit._features.eval.choose import choose
-from skillkit._features.eval.corpus import Measured, digest
+from skillkit._features.eval.corpus import EvaluatedCorpus, digest
 from skillkit._features.eval.folder import RunFolder
 from skillkit._features.eval.pool import Batch
 from skillkit._features.eval.records import Call, Kind, Manifest, Result, Scope, Target
-from skillkit._features.eval.runner import Ask, Bench, Driver, only_harness
+from skillkit._features.eval.runner import Driver, Runner, SessionInput, only_harness
 from skillkit._formats.schema import FORMAT
 from skillkit._model.artifacts import File
 from skillkit._model.items import Skill
@@ -34,17 +34,20 @@ from skillkit._read.evaluations import (
 _DEFAULT_RUNS = {"trigger": 3, "outputs": 1}
 _READ_ONLY = "You cannot change files here, so put your whole result in your final message."
 
+InputFiles = Mapping[Task, Sequence[File]]
 Options = TypeVar("Options", Target, Scope)
 
 
 def with_options(saved: Options, given: Mapping[str, Any]) -> Options:
-    """An option that is left out keeps its saved value."""
+    """`saved` with the options that were given. One that is left out keeps its saved value."""
     return replace(saved, **{name: given[name] for name in vars(saved) if given.get(name) is not None})
 
 
 def changed_options(before: Options, after: Options) -> Iterator[str]:
     def show(value: object) -> str:
-        return (",".join(value) if isinstance(value, tuple) else str(value or "")) or "not set"
+        if isinstance(value, tuple):
+            value = ",".join(value)
+        return str(value or "not set")
 
     for name, old in vars(before).items():
         if old != (new := getattr(after, name)):
@@ -52,7 +55,7 @@ def changed_options(before: Options, after: Options) -> Iterator[str]:
 
 
 def differences(before: Manifest, after: Manifest) -> list[str]:
-    """Why the results of the two cannot be mixed."""
+    """The differences that forbid mixing the results of two runs."""
     if before.kind != after.kind:
         return [f"it was `eval {before.kind}` and is `eval {after.kind}`"]
     found = [*changed_options(before.target, after.target), *changed_options(before.scope, after.scope)]
@@ -67,10 +70,10 @@ def differences(before: Manifest, after: Manifest) -> list[str]:
 class Measurement:
     folder: RunFolder
     manifest: Manifest
-    bench: Bench
+    runner: Runner
     skills: Sequence[Skill]
     skill_files: Sequence[File]
-    inputs: Mapping[Task, Sequence[File]]
+    inputs: InputFiles
 
     @classmethod
     def plan(
@@ -85,7 +88,7 @@ class Measurement:
         saved = folder.saved()
         if saved and saved.kind != kind:
             raise SkillkitError(Problem(f"is a run of `eval {saved.kind}`", str(folder.path)))
-        corpus = Measured.at(root)
+        corpus = EvaluatedCorpus.at(root)
         scope = with_options(saved.scope if saved else Scope(runs=_DEFAULT_RUNS[kind]), given)
         cases, inputs = _cases(kind, corpus, scope)
         target = saved.target if saved else Target(harness=given.get("harness") or only_harness(plugins))
@@ -94,7 +97,7 @@ class Measurement:
         if not (saved or target.model or target.base_url):
             target = replace(target, model=driver.login().model)
         _require_possible(driver, target, inputs)
-        isolation.require_neutral_ground(root)
+        isolation.require_temp_outside(root)
 
         skills = corpus.selection.skills
         skill_files = corpus.private_copy(driver.plugin, driver.evaluator.skills_folder)
@@ -110,8 +113,8 @@ class Measurement:
             descriptions={s.name: s.description for s in skills if any(c.skill == s.name for c in cases)},
             cases=cases,
         )
-        bench = Bench.of(driver, target, timeout, folder.tag, [s.name for s in skills if s.hidden])
-        measurement = cls(folder, manifest, bench, skills, skill_files, inputs)
+        runner = Runner.of(driver, target, timeout, folder.tag, [s.name for s in skills if s.hidden])
+        measurement = cls(folder, manifest, runner, skills, skill_files, inputs)
         measurement.require_unchanged()
         return measurement
 
@@ -122,35 +125,34 @@ class Measurement:
                 remedy="Undo that, or start a new run in another folder.",
             )
 
-    def rehearse(self, warn: Callable[[str], None]) -> None:
+    def run_preflight(self, warn: Callable[[str], None]) -> None:
         measured = [skill for skill in self.skills if skill.name in self.manifest.descriptions]
-        if cut := preflight.check_listing(self.bench, self.skill_files, measured):
-            way_out = "; see --listing-budget" if self.bench.driver.evaluator.has_listing_budget else ""
-            warn(f"the model does not get the whole description of {some(cut)}{way_out}")
+        if cut := preflight.check_listing(self.runner, self.skill_files, measured):
+            hint = "; see --listing-budget" if self.runner.driver.evaluator.has_listing_budget else ""
+            warn(f"the model does not get the whole description of {some(cut)}{hint}")
         if self.manifest.kind == "outputs":
-            preflight.check_baseline(self.bench, self.skills)
+            preflight.check_baseline(self.runner, self.skills)
 
     def batch(self) -> Batch[Result]:
         done = self.folder.results.read()
-        calls = {
-            call.key: partial(self.bench.put, call.key, self._ask(call), self.folder.transcript(call.key))
-            for call in self.manifest.calls
-            if call.key not in done
-        }
-        return Batch(self.bench, calls, self.folder.results, self.folder.failures)
+        calls = {call.key: partial(self._run, call) for call in self.manifest.calls if call.key not in done}
+        return Batch(self.runner, calls, self.folder.results, self.folder.failures)
 
-    def _ask(self, call: Call) -> Ask:
+    def _run(self, call: Call) -> Result:
+        return self.runner.run(call.key, self._session_input(call), self.folder.transcript(call.key))
+
+    def _session_input(self, call: Call) -> SessionInput:
         names = {skill.name for skill in self.skills}
         if isinstance(case := call.case, Query):
-            return Ask(prompt=case.prompt, files=self.skill_files, skills=names, stop_early=True)
+            return SessionInput(prompt=case.prompt, files=self.skill_files, skills=names, stop_early=True)
         attached = [f"Input files: {', '.join(case.files)}"] if case.files else []
         prompt = "\n\n".join([case.prompt, *attached, _READ_ONLY])
         if call.condition == "without":
-            return Ask(prompt=prompt, files=self.inputs[case])
-        return Ask(prompt=prompt, files=[*self.skill_files, *self.inputs[case]], skills=names)
+            return SessionInput(prompt=prompt, files=self.inputs[case])
+        return SessionInput(prompt=prompt, files=[*self.skill_files, *self.inputs[case]], skills=names)
 
 
-def _cases(kind: Kind, corpus: Measured, scope: Scope) -> tuple[tuple[Case, ...], dict[Task, list[File]]]:
+def _cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tuple[Case, ...], InputFiles]:
     named = {corpus.selection.get("skill", name).name for name in scope.skill}
     if hidden := [skill.name for skill in corpus.selection.skills if skill.hidden and skill.name in named]:
         raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
@@ -174,7 +176,7 @@ def _cases(kind: Kind, corpus: Measured, scope: Scope) -> tuple[tuple[Case, ...]
     }
 
 
-def _require_possible(driver: Driver, target: Target, inputs: Mapping[Task, Sequence[File]]) -> None:
+def _require_possible(driver: Driver, target: Target, inputs: InputFiles) -> None:
     if target.base_url and not target.model:
         raise UsageError("--base-url needs --model, the name under which that server knows its model")
     if target.listing_budget and not driver.evaluator.has_listing_budget:

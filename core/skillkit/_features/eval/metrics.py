@@ -1,4 +1,4 @@
-"""What a run shows. These structures are the JSON report."""
+"""The metrics of a run. The fields of these classes are the keys of the JSON report."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from skillkit._features.eval.records import CONDITIONS, Condition, Verdict
-from skillkit._features.eval.shards import Gathered
+from skillkit._features.eval.shards import MergedRun
 from skillkit._features.eval.statistics import Estimate, mean, proportion
 from skillkit._read.evaluations import Query, Task
 
@@ -14,7 +14,7 @@ THRESHOLD = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class QueryFigures:
+class QueryMetrics:
     skill: str
     query: str
     note: str
@@ -29,7 +29,7 @@ class QueryFigures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TriggerFigures:
+class TriggerMetrics:
     queries: int
     correct: int
     precision: Estimate | None
@@ -51,7 +51,7 @@ Measure = Callable[[Answer], float | None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class AssertionFigures:
+class AssertionMetrics:
     text: str
     with_skills: float
     """The share of the answers that passed."""
@@ -60,13 +60,13 @@ class AssertionFigures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaskFigures:
+class TaskMetrics:
     skill: str
     id: str
     name: str
     prompt: str
     expected_output: str
-    assertions: list[AssertionFigures]
+    assertions: list[AssertionMetrics]
     """Empty until all its answers are graded."""
     answers: list[Answer]
 
@@ -82,7 +82,7 @@ class TaskFigures:
 
 @dataclass(frozen=True, kw_only=True)
 class Paired:
-    """Means over tasks. Each task is one pair, however often it ran."""
+    """The means over tasks, with skills and without. Each task is one pair, however often it ran."""
 
     with_skills: float
     without_skills: float
@@ -90,7 +90,7 @@ class Paired:
 
 
 @dataclass(frozen=True, kw_only=True)
-class OutputFigures:
+class OutputMetrics:
     tasks: int
     loaded: Estimate | None
     """The share of the answers with skills for which the task's own skill was loaded."""
@@ -99,12 +99,12 @@ class OutputFigures:
     seconds: Paired | None
 
 
-def of_query(run: Gathered, query: Query) -> QueryFigures:
+def query_metrics(run: MergedRun, query: Query) -> QueryMetrics:
     results = [run.results[call.key] for call in run.manifest.calls_of(query)]
     first_loads = Counter(result.loaded[0] for result in results if result.loaded)
     loads = first_loads.pop(query.skill, 0)
     triggered = loads / len(results) >= THRESHOLD
-    return QueryFigures(
+    return QueryMetrics(
         skill=query.skill,
         query=query.prompt,
         note=query.note,
@@ -118,10 +118,10 @@ def of_query(run: Gathered, query: Query) -> QueryFigures:
     )
 
 
-def of_queries(queries: Sequence[QueryFigures]) -> TriggerFigures:
-    """The unit is the query: repeats of one are no independent evidence."""
+def trigger_metrics(queries: Sequence[QueryMetrics]) -> TriggerMetrics:
+    """Precision and recall over queries, not over runs: the repeats of a query are not independent."""
     hits = sum(query.triggered and query.should_trigger for query in queries)
-    return TriggerFigures(
+    return TriggerMetrics(
         queries=len(queries),
         correct=sum(query.correct for query in queries),
         precision=proportion(hits, sum(query.triggered for query in queries)),
@@ -129,32 +129,32 @@ def of_queries(queries: Sequence[QueryFigures]) -> TriggerFigures:
     )
 
 
-def of_task(run: Gathered, task: Task) -> TaskFigures:
-    answers = [
-        Answer(
+def task_metrics(run: MergedRun, task: Task) -> TaskMetrics:
+    answers = []
+    for call in run.manifest.calls_of(task):
+        result, grade = run.results[call.key], run.grades.get(call.key)
+        answer = Answer(
             condition=call.condition,
             repeat=call.repeat,
             text=result.answer,
             loaded=result.loaded,
             tokens=result.tokens,
             seconds=result.seconds,
-            verdicts=run.grades[call.key].verdicts if call.key in run.grades else None,
+            verdicts=grade.verdicts if grade else None,
         )
-        for call in run.manifest.calls_of(task)
-        for result in [run.results[call.key]]
-    ]
+        answers.append(answer)
 
-    def assertion(index: int, text: str) -> AssertionFigures:
+    def assertion(index: int, text: str) -> AssertionMetrics:
         with_skills, without = (
             fmean(a.verdicts[index].passed for a in answers if a.condition == condition and a.verdicts)
             for condition in CONDITIONS
         )
-        return AssertionFigures(
+        return AssertionMetrics(
             text=text, with_skills=with_skills, without_skills=without, tells_apart=with_skills != without
         )
 
     is_graded = all(answer.verdicts for answer in answers)
-    return TaskFigures(
+    return TaskMetrics(
         skill=task.skill,
         id=task.id,
         name=task.name,
@@ -165,9 +165,9 @@ def of_task(run: Gathered, task: Task) -> TaskFigures:
     )
 
 
-def of_tasks(tasks: Sequence[TaskFigures]) -> OutputFigures:
+def output_metrics(tasks: Sequence[TaskMetrics]) -> OutputMetrics:
     loads = [task.skill in answer.loaded for task in tasks for answer in task.under("with")]
-    return OutputFigures(
+    return OutputMetrics(
         tasks=len(tasks),
         loaded=Estimate(fmean(loads), None, None, len(loads)) if loads else None,
         pass_rate=_paired(tasks, _pass_rate, bound=1),
@@ -180,7 +180,7 @@ def _pass_rate(answer: Answer) -> float | None:
     return fmean(verdict.passed for verdict in answer.verdicts) if answer.verdicts else None
 
 
-def _paired(tasks: Sequence[TaskFigures], measure: Measure, bound: float = float("inf")) -> Paired | None:
+def _paired(tasks: Sequence[TaskMetrics], measure: Measure, bound: float = float("inf")) -> Paired | None:
     known = (task for task in tasks if task.has(measure))
     pairs = [[task.average(measure, condition) for condition in CONDITIONS] for task in known]
     if not (difference := mean([with_skills - without for with_skills, without in pairs], bound)):

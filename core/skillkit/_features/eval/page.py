@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from importlib.resources import files
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from skillkit._features.eval.metrics import Answer, TaskFigures
+from skillkit._features.eval.metrics import Answer, TaskMetrics
 from skillkit._features.eval.report import Report
-from skillkit._features.eval.tables import Table, heading, query_table, tables, why
+from skillkit._features.eval.tables import Table, heading, query_table, tables, verdict_reason
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -53,7 +53,7 @@ def _table(parent: Element, table: Table) -> None:
         _add(parent, "p", note, "note")
 
 
-def _task(parent: Element, task: TaskFigures) -> None:
+def _task(parent: Element, task: TaskMetrics) -> None:
     section = SubElement(parent, "details", open="")
     _add(section, "summary", f"{task.skill} {task.id}" + (f": {task.name}" if task.name else ""))
     _add(section, "p", task.prompt, "prompt")
@@ -64,10 +64,12 @@ def _task(parent: Element, task: TaskFigures) -> None:
         _answer(_add(grid, "article"), task, answer)
 
 
-def _answer(article: Element, task: TaskFigures, answer: Answer) -> None:
+def _answer(article: Element, task: TaskMetrics, answer: Answer) -> None:
     repeat = f", run {answer.repeat}" if len(task.answers) > 2 else ""
     _add(article, "h3", f"{answer.condition.capitalize()} skills{repeat}")
-    facts = [f"{answer.seconds:.1f} s", *([] if answer.tokens is None else [f"{answer.tokens:,} tokens"])]
+    facts = [f"{answer.seconds:.1f} s"]
+    if answer.tokens is not None:
+        facts.append(f"{answer.tokens:,} tokens")
     if answer.condition == "with":
         facts.append(f"loaded {', '.join(answer.loaded) or 'no skill'}")
     _add(article, "p", " · ".join(facts), "note")
@@ -76,14 +78,14 @@ def _answer(article: Element, task: TaskFigures, answer: Answer) -> None:
         item = _add(verdicts, "li")
         outcome = "pass" if verdict.passed else "fail"
         _add(item, "b", outcome, outcome).tail = f" {assertion.text}"
-        _add(item, "small", why(verdict))
+        _add(item, "small", verdict_reason(verdict))
     text = _add(article, "pre")
-    for piece, is_quoted in _pieces(answer):
-        _add(text, "mark" if is_quoted else "span", piece)
+    for chunk, is_quoted in _chunks(answer):
+        _add(text, "mark" if is_quoted else "span", chunk)
 
 
-def _pieces(answer: Answer) -> Iterator[tuple[str, bool]]:
-    """The answer, cut where the grader's evidence begins and ends."""
+def _chunks(answer: Answer) -> Iterator[tuple[str, bool]]:
+    """The answer in chunks, each with whether the grader quoted it."""
     quotes = (verdict.quote.split() for verdict in answer.verdicts or () if verdict.passed)
     matches = (re.search(r"\s+".join(map(re.escape, words)), answer.text) for words in quotes)
     at = 0

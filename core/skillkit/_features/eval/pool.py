@@ -1,4 +1,4 @@
-"""Making many paid calls at once, and stopping when they are being wasted."""
+"""Making paid calls in parallel, and stopping early when they keep failing."""
 
 import re
 import signal
@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic
 
-from skillkit._features.eval.folder import Journal, R
+from skillkit._features.eval.folder import R, RecordFile
 from skillkit._features.eval.records import Failure
-from skillkit._features.eval.runner import Bench, NoResult
+from skillkit._features.eval.runner import NoResult, Runner
 
-MOST_FAILURES_IN_A_ROW = 3
+MAX_FAILURES_IN_A_ROW = 3
 _LOGIN = re.compile(r"\b40[13]\b|\blog ?in\b|logged in|authenticat|api.key", re.IGNORECASE)
 
 
@@ -26,21 +26,21 @@ def is_about_login(failure: Failure) -> bool:
 class Batch(Generic[R]):
     """The calls that a run still lacks, by key."""
 
-    bench: Bench
+    runner: Runner
     calls: Mapping[str, Callable[[], R]]
-    records: Journal[R]
-    failures: Journal[Failure]
+    records: RecordFile[R]
+    failures: RecordFile[Failure]
 
     def run(self, concurrency: int) -> Generator[R | Failure, None, None]:
         """Yields each outcome once it is stored. Calls go one at a time until one has worked."""
         failed_before = self.failures.read()
         waiting = deque(sorted(self.calls, key=lambda key: key in failed_before))
         running: set[Future[R | Failure]] = set()
-        width, failures_in_a_row = 1, 0
+        max_running, failures_in_a_row = 1, 0
         with ThreadPoolExecutor(concurrency) as pool:
             try:
                 while waiting or running:
-                    while waiting and len(running) < width:
+                    while waiting and len(running) < max_running:
                         running.add(pool.submit(self._attempt, waiting.popleft()))
                     # With no time limit, Windows would not notice Ctrl-C.
                     finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
@@ -48,14 +48,14 @@ class Batch(Generic[R]):
                         if isinstance(outcome, Failure):
                             self.failures.add(outcome)
                             failures_in_a_row += 1
-                            if is_about_login(outcome) or failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
+                            if is_about_login(outcome) or failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
                                 waiting.clear()
                         else:
                             self.records.add(outcome)
-                            width, failures_in_a_row = concurrency, 0
+                            max_running, failures_in_a_row = concurrency, 0
                         yield outcome
             finally:
-                self.bench.stopping.set()
+                self.runner.stopping.set()
 
     def _attempt(self, key: str) -> R | Failure:
         try:
@@ -66,7 +66,7 @@ class Batch(Generic[R]):
 
 @contextmanager
 def termination_as_interrupt() -> Iterator[None]:
-    """A cancelled CI job or a closed terminal then tidies up as Ctrl-C does."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that a cancelled CI job or a closed terminal cleans up too."""
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # not under nohup

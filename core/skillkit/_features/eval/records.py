@@ -16,7 +16,7 @@ CONDITIONS: tuple[Condition, ...] = ("with", "without")
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
-    """Who answers. Here and in `Scope`, each field is named after its option."""
+    """The harness and model that answer. Here and in `Scope`, each field is named after its option."""
 
     harness: str
     model: str | None = None
@@ -31,7 +31,7 @@ class Target:
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """What is asked, and how often."""
+    """Which cases a run takes, and how often it repeats each."""
 
     runs: Annotated[int, Field(ge=1)]
     skill: tuple[str, ...] = ()
@@ -68,9 +68,9 @@ class Manifest:
     corpus_digest: str
     inputs_digest: str
     descriptions: dict[str, str]
-    """Of the skills that are measured."""
+    """The description of each skill that is measured."""
     cases: tuple[Annotated[Case, Field(discriminator="type")], ...]
-    """Of every shard."""
+    """The cases of all shards together."""
 
     @property
     def own_cases(self) -> tuple[Case, ...]:
@@ -78,7 +78,7 @@ class Manifest:
         return self.cases[index - 1 :: total]
 
     def calls_of(self, case: Case) -> Iterator[Call]:
-        """The conditions alternate, so that a slow hour weighs on both."""
+        """A case's calls. The conditions alternate, so that a slow period affects both alike."""
         for repeat in range(1, self.scope.runs + 1):
             for condition in CONDITIONS if isinstance(case, Task) else CONDITIONS[:1]:
                 yield Call(case, condition, repeat)

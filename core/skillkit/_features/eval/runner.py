@@ -1,4 +1,4 @@
-"""Putting one prompt to a harness in isolation, and telling a result from a failure."""
+"""Running one prompt in an isolated harness, and reading the result from its events."""
 
 import json
 import os
@@ -7,15 +7,16 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from tempfile import TemporaryFile
+from typing import IO
 
 from skillkit._base.errors import UsageError
 from skillkit._drive.session import cache_folder, write_texts
 from skillkit._features.eval import isolation
-from skillkit._features.eval.process import output_lines
 from skillkit._features.eval.records import Result, Target
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Answered, Called, Evaluator, Event, Failed, Login, Spent, Trial
@@ -24,11 +25,12 @@ from skillkit._plugins.registry import Plugin, Plugins
 from skillkit_runtime import processes
 
 KEY_VARIABLE = "SKILLKIT_EVAL_API_KEY"
-MOST_TOOL_CALLS = 6
+MAX_TOOL_CALLS = 6
+_POLL_SECONDS = 0.05
 
 
 class NoResult(Exception):
-    """A session that says nothing about a skill."""
+    """The session failed, for example at the login, so it counts neither for nor against a skill."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Driver:
 
 
 def only_harness(plugins: Plugins) -> str:
-    """Whose account pays is not for skillkit to guess."""
+    """The one installed harness that can be evaluated. If there are several, the user must choose."""
     programs = _programs(plugins)
     installed = [name for name, program in programs.items() if shutil.which(program)]
     if not installed:
@@ -70,18 +72,22 @@ def _programs(plugins: Plugins) -> dict[str, str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ask:
+class SessionInput:
+    """The prompt and the workspace files of one session."""
+
     prompt: str
     files: Sequence[File] = ()
     tools: bool = True
     skills: Collection[str] = ()
     """The names whose loading counts."""
     stop_early: bool = False
-    """At the first load, or when the model has had its tool calls."""
+    """Whether to end the session at the first load of a skill, or after `MAX_TOOL_CALLS` calls."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bench:
+class Runner:
+    """Runs sessions of one harness and model."""
+
     driver: Driver
     target: Target
     login: Login
@@ -94,8 +100,8 @@ class Bench:
     @classmethod
     def of(
         cls, driver: Driver, target: Target, timeout: float, tag: str, hidden: Sequence[str] = ()
-    ) -> "Bench":
-        """The user's login never goes to another endpoint than their own."""
+    ) -> "Runner":
+        """With `--base-url` the runner gets no login, so that no other server sees the user's credentials."""
         levels = driver.evaluator.thinking_levels
         if target.thinking and levels and target.thinking not in levels:
             raise UsageError(f"--thinking for {target.harness} is one of {', '.join(levels)}")
@@ -106,26 +112,26 @@ class Bench:
             driver=driver, target=target, login=login, api_key=key, timeout=timeout, tag=tag, hidden=hidden
         )
 
-    def put(self, key: str, ask: Ask, transcript: Path | None = None) -> Result:
+    def run(self, key: str, inputs: SessionInput, transcript: Path | None = None) -> Result:
         with (
-            isolation.workspace(self.tag, ask.files) as workspace,
+            isolation.workspace(self.tag, inputs.files) as workspace,
             isolation.home(self.tag, self.login) as home,
             TemporaryFile() as stderr,
         ):
-            launch = self.driver.evaluator.launch(self._trial(workspace, home, ask))
+            launch = self.driver.evaluator.launch(self._trial(workspace, home, inputs))
             write_texts(home, launch.files)
             env = {**isolation.environment(home, workspace, self.login), **launch.env}
-            session = _Session(self.driver.evaluator, ask)
+            session = _Session(self.driver.evaluator, inputs)
             process = processes.start(
                 launch.argv,
                 cwd=workspace,
                 env=env,
-                stdin=ask.prompt.encode(),
+                stdin=inputs.prompt.encode(),
                 stdout=subprocess.PIPE,
                 stderr=stderr,
             )
             try:
-                if not session.follow(output_lines(process, self.timeout, self.stopping)):
+                if not session.follow(_output_lines(process, self.timeout, self.stopping)):
                     session.require_answer(process.returncode, processes.read_output(stderr))
                 return session.result(key)
             except TimeoutError:
@@ -136,12 +142,12 @@ class Bench:
                     transcript.parent.mkdir(exist_ok=True)
                     transcript.write_bytes(b"".join(session.lines))
 
-    def _trial(self, workspace: Path, home: Path, ask: Ask) -> Trial:
+    def _trial(self, workspace: Path, home: Path, inputs: SessionInput) -> Trial:
         return Trial(
             workspace=workspace,
             home=home,
             cache=cache_folder(),
-            tools=ask.tools,
+            tools=inputs.tools,
             hidden=self.hidden,
             model=self.target.model,
             thinking=self.target.thinking,
@@ -152,9 +158,9 @@ class Bench:
 
 
 class _Session:
-    def __init__(self, evaluator: Evaluator, ask: Ask) -> None:
+    def __init__(self, evaluator: Evaluator, inputs: SessionInput) -> None:
         self.evaluator = evaluator
-        self.ask = ask
+        self.inputs = inputs
         self.started = time.monotonic()
         self.lines: list[bytes] = []
         self.loaded: list[str] = []
@@ -166,8 +172,8 @@ class _Session:
         """Returns whether it stopped early."""
         for line in lines:
             for event in self._events(line):
-                self._note(event)
-                if self.ask.stop_early and (self.loaded or self.tool_calls >= MOST_TOOL_CALLS):
+                self._record(event)
+                if self.inputs.stop_early and (self.loaded or self.tool_calls >= MAX_TOOL_CALLS):
                     return True
         return False
 
@@ -175,8 +181,8 @@ class _Session:
         if isinstance(self.ending, Failed):
             raise NoResult(_one_line(self.ending.cause))
         if exit_code or not self.ending:
-            said = _one_line(stderr)
-            raise NoResult(f"it exited with {exit_code} and no answer" + (f": {said}" if said else ""))
+            cause = f"it exited with {exit_code} and no answer"
+            raise NoResult(f"{cause}: {_one_line(stderr)}" if _one_line(stderr) else cause)
 
     def result(self, key: str) -> Result:
         answer = self.ending.text if isinstance(self.ending, Answered) else ""
@@ -203,15 +209,49 @@ class _Session:
                 f"its plugin cannot read line {len(self.lines)} of its events: {error!r}"
             ) from error
 
-    def _note(self, event: Event) -> None:
+    def _record(self, event: Event) -> None:
         match event:
             case Called(skill=skill):
                 self.tool_calls += 1
-                self.loaded += [skill] if skill and skill in self.ask.skills else []
+                if skill and skill in self.inputs.skills:
+                    self.loaded.append(skill)
             case Spent():
                 self.spent.append(event)
             case Answered() | Failed():
                 self.ending = event
+
+
+def _output_lines(
+    process: subprocess.Popen[bytes], timeout: float, stopping: threading.Event
+) -> Iterator[bytes]:
+    """Each line until the process exits. Raises `TimeoutError`, or `InterruptedError` on `stopping`."""
+    assert process.stdout
+    lines: SimpleQueue[bytes | None] = SimpleQueue()
+    threading.Thread(target=_forward, args=(process.stdout, lines), daemon=True).start()
+    deadline = time.monotonic() + timeout
+    has_printed_all = False
+    while not has_printed_all or process.poll() is None:
+        if stopping.is_set():
+            raise InterruptedError
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        try:
+            line = lines.get(timeout=_POLL_SECONDS)
+        except Empty:
+            if process.poll() is not None:
+                processes.kill_tree(process)  # What it left behind keeps the pipe open.
+            continue
+        if line is None:
+            has_printed_all = True
+        else:
+            yield line
+
+
+def _forward(output: IO[bytes], lines: SimpleQueue[bytes | None]) -> None:
+    with output:
+        for line in output:
+            lines.put(line)
+    lines.put(None)
 
 
 def _one_line(text: str) -> str:

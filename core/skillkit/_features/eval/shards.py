@@ -1,4 +1,4 @@
-"""One run's results, gathered from the folders of its shards."""
+"""Merging the folders of a run's shards into one set of results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from skillkit._read.evaluations import Case
 
 
 @dataclass(frozen=True)
-class Gathered:
+class MergedRun:
     manifest: Manifest
     folders: Sequence[Path]
     results: dict[str, Result]
@@ -23,15 +23,15 @@ class Gathered:
 
     @property
     def finished(self) -> list[Case]:
-        """A case that lacks a call is left out whole, since the calls that fail are no fair sample."""
+        """The cases that have all their calls. A partial case would be biased, as failures are not random."""
         manifest = self.manifest
         return [
             case for case in manifest.cases if all(c.key in self.results for c in manifest.calls_of(case))
         ]
 
 
-def gather(paths: Sequence[Path], *, every_shard: bool = True) -> Gathered:
-    """Each path is a run's folder, or a folder of them."""
+def merge_shards(paths: Sequence[Path], *, every_shard: bool = True) -> MergedRun:
+    """Merge shards. Each path is a run's folder, or a folder of them."""
     folders = [RunFolder(path) for path in dict.fromkeys(run for path in paths for run in _runs_in(path))]
     first = folders[0].manifest()
     shards: dict[int, RunFolder] = {}
@@ -41,13 +41,12 @@ def gather(paths: Sequence[Path], *, every_shard: bool = True) -> Gathered:
     for folder in folders:
         manifest = folder.manifest()
         index, _ = manifest.scope.shard_numbers
-        causes = differences(first, _like(first, manifest))
+        causes = differences(first, _normalized(manifest, first))
         if causes or index in shards:
             cause = "; ".join(causes) or f"both are shard {manifest.scope.shard}"
+            other = shards.get(index, folders[0])
             raise SkillkitError(
-                Problem(
-                    f"is not another shard of {shards.get(index, folders[0]).path}: {cause}", str(folder.path)
-                ),
+                Problem(f"is not another shard of {other.path}: {cause}", str(folder.path)),
                 remedy="Name the folders of one run. To compare two runs, use --against.",
             )
         shards[index] = folder
@@ -59,14 +58,12 @@ def gather(paths: Sequence[Path], *, every_shard: bool = True) -> Gathered:
     gaps += [f"shard {n}/{total} is missing" for n in range(1, total + 1) if every_shard and n not in shards]
     if grades and (ungraded := len(results.keys() - grades.keys())):
         gaps.append(f"{ungraded:,} of {count(len(results), 'answer')} are not graded")
-    if (
-        len({(grade.grader.harness, grade.grader.model, grade.grader.thinking) for grade in grades.values()})
-        > 1
-    ):
+    graders = {(grade.grader.harness, grade.grader.model, grade.grader.thinking) for grade in grades.values()}
+    if len(graders) > 1:
         raise SkillkitError(
             "the shards had different graders", remedy="Grade them all with the same options."
         )
-    return Gathered(first, [folder.path for folder in folders], results, grades, gaps)
+    return MergedRun(first, [folder.path for folder in folders], results, grades, gaps)
 
 
 def _runs_in(path: Path) -> list[Path]:
@@ -74,11 +71,9 @@ def _runs_in(path: Path) -> list[Path]:
     return [run.resolve() for run in inner or [path]]
 
 
-def _like(first: Manifest, other: Manifest) -> Manifest:
-    """Shards may differ in their number, and in the address at which each job found the model."""
-    is_same_cut = other.scope.shard_numbers[1] == first.scope.shard_numbers[1]
-    return replace(
-        other,
-        scope=replace(other.scope, shard=first.scope.shard) if is_same_cut else other.scope,
-        target=replace(other.target, base_url=first.target.base_url),
-    )
+def _normalized(other: Manifest, first: Manifest) -> Manifest:
+    """`other` without what may differ between shards: the shard's index, and the model's address."""
+    scope = other.scope
+    if scope.shard_numbers[1] == first.scope.shard_numbers[1]:
+        scope = replace(scope, shard=first.scope.shard)
+    return replace(other, scope=scope, target=replace(other.target, base_url=first.target.base_url))

@@ -51,12 +51,15 @@ def largest_folders(paths: list[str]) -> list[str]:
 
 
 def show(title: str, lines: list[str]) -> None:
-    more = [f"and {len(lines) - MOST_LINES} more"] if lines[MOST_LINES:] else []
-    print(f"\n{title}:", *(lines[:MOST_LINES] + more or ["none"]), sep="\n  ")
+    print(f"\n{title}:")
+    for line in lines[:MOST_LINES] or ["none"]:
+        print(f"  {line}")
+    if len(lines) > MOST_LINES:
+        print(f"  and {len(lines) - MOST_LINES} more")
 
 
 def main() -> None:
-    folder = Path(sys.argv[1] if sys.argv[1:] else ".")
+    folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
     if not folder.is_dir():
         sys.exit(f"{folder}: no such folder")
     paths = list_files(folder)

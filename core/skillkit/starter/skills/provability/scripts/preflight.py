@@ -106,8 +106,8 @@ def mistakes(definition: Definition, folder: Path) -> Iterator[str]:
 
 
 def misquotations(place: str, quote: str, folder: Path) -> Iterator[str]:
-    """The file is sought from the working folder, then from the draft's. `:12` or `#part` may follow it."""
-    names = (place, re.sub(r"(?::\d+(?:-\d+)?|#[^/]*)$", "", place))
+    """Check a quote against its file, found from the working folder or the draft's."""
+    names = (place, re.sub(r"(?::\d+(?:-\d+)?|#[^/]*)$", "", place))  # without `:12` or `#part`
     paths = [base / name for name in names for base in (Path(), folder) if (base / name).is_file()]
     if not paths:
         yield f"cites {place}, which is no file"
@@ -129,7 +129,7 @@ def misquotations(place: str, quote: str, folder: Path) -> Iterator[str]:
 
 
 def plain(text: str) -> str:
-    """Line breaks and the style of quotation marks are no part of the wording."""
+    """`text` with its white space and quotation marks normalised, for comparing."""
     return " ".join(unicodedata.normalize("NFC", text).translate(PLAIN_QUOTES).replace("…", "...").split())
 
 
