@@ -72,17 +72,23 @@ def test_the_next_run_finishes_or_undoes_the_work(tmp_path, corpus, command, fai
         corpus(NEW)
     finished = copy_of(project, "finished")
     finished.run(*arguments)
+    expected = finished.snapshot()
 
+    checked = []
     for step in count():
         broken = copy_of(project, "broken")
         if not fails_at(step, failure, broken, *arguments):
             break
+        left = broken.snapshot()
+        if left in checked:  # several steps leave the same files, and the next run sees nothing else
+            continue
+        checked.append(left)
         assert broken.text("AGENTS.md").startswith("Mine.\n")
         undone = copy_of(broken, "undone")
         undone.run("uninstall")
         assert undone.snapshot() == original, step
         broken.run(*arguments)
-        assert broken.snapshot() == finished.snapshot(), step
+        assert broken.snapshot() == expected, step
     assert step > 15
 
 
