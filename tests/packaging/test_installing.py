@@ -13,6 +13,7 @@ from uv import find_uv_bin
 
 from support import HARNESSES, ROOT, Project, commit, git
 from support.manual import examples
+from support.once import once_per_run
 
 pytestmark = pytest.mark.packaging
 DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES), "skillkit-release"}
@@ -24,27 +25,31 @@ def run(*command, cwd=None, code=0):
     return result.stdout + result.stderr
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def clone(tmp_path_factory):
     """The working tree, as a repository of its own."""
-    folder = tmp_path_factory.mktemp("clone")
-    for name in git(ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
-        if (ROOT / name).exists():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    commit(folder)
-    return folder
+
+    def copy(folder):
+        for name in git(ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+            if (ROOT / name).exists():
+                target = folder / "skillkit" / name
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(ROOT / name, target)
+        commit(folder / "skillkit")
+
+    return once_per_run(tmp_path_factory, "clone", copy) / "skillkit"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def wheels(clone, tmp_path_factory):
     """Each wheel is built from its sdist, as for a release."""
-    folder = tmp_path_factory.mktemp("dist")
-    for manifest in git(
-        clone, "ls-files", "pyproject.toml", "plugins/*/pyproject.toml", "release/*.toml"
-    ).split():
-        run(find_uv_bin(), "build", "--no-sources", "--out-dir", folder, (clone / manifest).parent)
-    return folder
+
+    def build(folder):
+        manifests = git(clone, "ls-files", "pyproject.toml", "plugins/*/pyproject.toml", "release/*.toml")
+        for manifest in manifests.split():
+            run(find_uv_bin(), "build", "--no-sources", "--out-dir", folder, (clone / manifest).parent)
+
+    return once_per_run(tmp_path_factory, "wheels", build)
 
 
 class Environment:

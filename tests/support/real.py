@@ -23,6 +23,7 @@ from skillkit_codex.headless import CodexHeadless
 from skillkit_copilot.headless import CopilotHeadless
 from skillkit_opencode.headless import OpenCodeHeadless
 from skillkit_pi.headless import PiHeadless
+from support.once import filled_once
 
 HEADLESS = {
     "claude": ClaudeHeadless(),
@@ -115,16 +116,7 @@ def _install(folder):
 def cached(key, install):
     """A folder that outlives the run, which `install` fills the first time that these bytes are the key."""
     _require_linux()
-    import fcntl
-
-    folder = CACHE / hashlib.sha256(key).hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel workers wait for the one that installs.
-        if not (folder / "installed").exists():
-            install(folder)
-            (folder / "installed").touch()
-    return folder
+    return filled_once(CACHE / hashlib.sha256(key).hexdigest()[:16], install)
 
 
 @pytest.fixture(scope="session")
