@@ -2,25 +2,31 @@
 
 from collections.abc import Iterator
 
-from skillkit import Artifact, Harness, Note, Request, hookimpl
+from skillkit import Artifact, Harness, Note, Request
+from skillkit.declarative import Declaration, Instructions, ScopedRuleListing, Skills, Unsupported
 
 
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness("AGENTS.md and .agents/skills", folder=".agents", user_folders=["~/.agents"])
+def _own_file(request: Request) -> str:
+    return f"{request.folder}/AGENTS.md" if request.target == "user" else ""
 
 
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    yield from request.skill_files()
-    own_file = f"{request.folder}/AGENTS.md" if request.target == "user" else None
-    yield from request.instructions(own_file)
-    # The conventions have no scoped rules, so these are listed for the model to open.
-    if len(request.harnesses) == 1 and (listing := request.scoped_rule_listing(own_file)):
-        yield listing
-    for item in (*request.agents, *request.commands):
-        yield Note("not delivered: the open conventions have no agents or commands", item.id)
-    for name in request.mcp:
-        yield Note("not delivered: the open conventions have no MCP servers", f"mcp/{name}")
-    if "guards" in request.runtime(rules=False).parts:
-        yield Note("guards, patterns, gates and hooks are not delivered: the open conventions have no hooks")
+def _scoped_rules(request: Request) -> Iterator[Artifact | Note]:
+    """The conventions have no scoped rules, so they are listed for the model to open."""
+    if len(request.harnesses) == 1:
+        yield from ScopedRuleListing(_own_file)(request)
+    else:
+        reason = "a list of scoped rules in AGENTS.md would reach the other harnesses twice"
+        yield from (Note(f"not delivered: {reason}", rule.id) for rule in request.scoped_rules)
+
+
+skillkit_declaration = Declaration(
+    Harness("AGENTS.md and .agents/skills", folder=".agents", user_folders=["~/.agents"]),
+    project=[
+        Skills(),
+        Instructions(_own_file),
+        _scoped_rules,
+        Unsupported(["agent", "command"], "the open conventions have no agents or commands"),
+        Unsupported(["mcp"], "the open conventions have no MCP servers"),
+        Unsupported(["guard", "pattern", "gate", "hook"], "the open conventions have no hooks"),
+    ],
+)

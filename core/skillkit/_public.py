@@ -2,18 +2,18 @@
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._model.artifacts import Artifact, Block, Entry, File, Link, Note
-from skillkit._model.corpus import Selection
 from skillkit._model.harness import Discovery, Harness, Location, Maintainer, NextStep, Package, Release
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 from skillkit._model.manifest import McpServer
 from skillkit._model.models import Model
+from skillkit._model.selection import Selection
 from skillkit._model.tools import Tool
+from skillkit._model.user_files import UserFiles
 from skillkit._plugins.hookspecs import hookimpl
 from skillkit._project.api import load, pack, plan, plan_files, plan_uninstall, release_notes
 from skillkit._project.plan import Plan
 from skillkit._render.request import Request
 from skillkit._render.runtime import Runtime
-from skillkit._render.user_files import UserFiles
 from skillkit._select.templates import render_text, tokens
 
 __all__ = [

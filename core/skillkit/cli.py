@@ -8,10 +8,8 @@ from pathlib import Path
 
 import typer
 
-from skillkit._cli.common import Json, invocation
-from skillkit._cli.common import names as split_names
+from skillkit._cli.common import Json, invocation, split_names
 from skillkit._cli.output import print_json, progress, say, table, warn
-from skillkit._project.install_root import find_root
 
 __all__ = [
     "Json",
@@ -33,5 +31,4 @@ def working_folder(context: typer.Context) -> Path:
 
 def project_folder(context: typer.Context) -> Path:
     """The folder that `-C` names, or else the project that the current one lies in."""
-    call = invocation(context)
-    return call.cwd if call.directory else find_root(call.cwd)
+    return invocation(context).project_folder

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from skillkit._drive.mock import HttpError, MockServer, Player, Request, Script
-from skillkit.headless import Action
+from skillkit._model.headless import Action
 
 __all__ = ["HttpError", "Recording", "Request", "recording"]
 

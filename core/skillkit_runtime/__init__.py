@@ -15,3 +15,8 @@ Json = dict[str, "Any"]
 """A parsed JSON object."""
 Row = list["Any"]
 """A compiled glob in the index: its literal parts, its regex, the glob, and the names that it is for."""
+
+MAINTAINER_VARIABLE = "SKILLKIT_MAINTAINER"
+"""Holds the name of a maintainer's run, in the maintainer's harness and all its child processes."""
+MAINTENANCE_SWITCH = "SKILLKIT_MAINTENANCE"
+"""Set to `off`, it stops maintenance for one user."""

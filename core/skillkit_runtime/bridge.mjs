@@ -16,24 +16,29 @@ export function read(name) {
   }
 }
 
+let parsedIndex;
+export const index = () => (parsedIndex ??= parse(read("index.json")));
+
 /** Returns a function that takes a neutral event and resolves to `{ context, deny }`. */
 export function connect(harness, parts = ["guidance", "guards"]) {
-  const { events = {}, timeouts = {} } = parse(read("index.json"));
+  const { events = {} } = index();
   const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
   if (process.env.SKILLKIT_MAINTAINER) wanted.add("before_tool");
-  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }, timeouts[event.kind]) : {});
+  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
 }
 
-export function ask(harness, event, seconds = 15) {
+export function ask(harness, event) {
+  const { timeouts = {} } = index();
+  const seconds = timeouts[event.kind] ?? timeouts.default;
   return new Promise((resolve) => {
     const engine = spawn(python, ["-I", "-S", join(home, "hook.py"), harness], {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });
     let output = "";
-    const patience = setTimeout(() => engine.kill("SIGKILL"), seconds * 1000);
+    const timer = setTimeout(() => engine.kill("SIGKILL"), seconds * 1000);
     const answer = (outcome) => {
-      clearTimeout(patience);
+      clearTimeout(timer);
       resolve(outcome);
     };
     engine.on("error", () => answer({}));

@@ -16,7 +16,7 @@ class Call:
     def __init__(self, event: Event, harness: str, managed: str, state: str) -> None:
         self.event = event
         self.harness = harness
-        self.managed = self.home = managed
+        self.managed = managed
         """The folder that holds the engine, its index and the rules."""
         self.state = state
         self.index = Index(os.path.join(managed, "index.json"))

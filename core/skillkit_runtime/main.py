@@ -6,14 +6,12 @@ import json
 import os
 import sys
 
-from skillkit_runtime import Json
+from skillkit_runtime import MAINTAINER_VARIABLE, Json
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Event, Outcome
 
 ALWAYS_ON = "always-on="
 """The argument `always-on=N` asks a package for chunk N of its universal rules."""
-MAINTAINER_VARIABLE = "SKILLKIT_MAINTAINER"
-"""Holds the name of a maintainer's run, in the maintainer's harness and all its child processes."""
 
 
 def main(managed: str, state: str, arguments: list[str]) -> None:
@@ -40,16 +38,16 @@ def _neutral_event(payload: Json) -> Event:
 def _neutral_answer(call: Call) -> Json:
     if call.event.kind != "standing":
         return vars(_outcome(call, []))
-    from skillkit_runtime.package import Standing
+    from skillkit_runtime.package import PackageStatus
 
-    return Standing(call).report()
+    return PackageStatus(call).report()
 
 
 def _outcome(call: Call, arguments: list[str]) -> Outcome:
     if call.index["scope"] == "package":
-        from skillkit_runtime.package import Standing
+        from skillkit_runtime.package import PackageStatus
 
-        standing = Standing(call)
+        standing = PackageStatus(call)
         if arguments and arguments[-1].startswith(ALWAYS_ON):
             return Outcome(standing.always_on(int(arguments[-1].removeprefix(ALWAYS_ON))))
         standing.narrow()

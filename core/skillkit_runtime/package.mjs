@@ -1,10 +1,10 @@
 // For a native package whose own code exposes the items: what it should expose in one project.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { ask, home, read } from "./bridge.mjs";
+import { ask, home, index, read } from "./bridge.mjs";
 
 export const root = resolve(home, "..");
-const { name } = JSON.parse(read("index.json")).package;
+const { name } = index().package;
 
 /** `place` holds the `cwd` and `launch` of a neutral event. */
 export async function standing(harness, place) {
@@ -17,7 +17,7 @@ export async function standing(harness, place) {
   return {
     wanted,
     notice: notice && `${name}: ${notice}, so every skill is exposed and none is hinted at.`,
-    /** A harness reads an instruction file that was written for another, and in a project that it distrusts. */
+    /** Empty if `instructions` already hold a managed block, which a harness reads even without trust. */
     alwaysOn(instructions) {
       if (isManaged && instructions.includes("<!-- skillkit:")) return "";
       const texts = wanted("rules", JSON.parse(read("always-on.json") || "[]"));

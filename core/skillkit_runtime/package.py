@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
-from skillkit_runtime import profiles
+from skillkit_runtime import profiles, selectors
 from skillkit_runtime.call import Call
 from skillkit_runtime.yielding import installs, project_of
 
@@ -17,8 +18,8 @@ ROOT = "${SKILLKIT_PACKAGE}"
 """Stands, in the texts that a package carries, for the folder that it is installed in."""
 
 
-class Standing:
-    """Where a package stands in one project."""
+class PackageStatus:
+    """Which of a package's items one project wants from it, and which a managed install supplies."""
 
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -31,22 +32,27 @@ class Standing:
         self.yielded = {capability for install in loaded for capability in install.supplies}
 
     def narrow(self) -> None:
-        """Leave the call only the work that is the package's."""
+        """Take from the call what a managed install does, and what the project has not selected."""
         call, event = self._call, self._call.event
         event.parts = [part for part in event.parts if part not in self.yielded]
         if "rules" not in self.supplied:
             event.rules = "deliver"  # no harness takes scoped rules from a package that holds them here
-        if event.follows_selection and "guidance" in event.parts:
-            call.unselected, notice = self._selection()
-            call.unselected |= {f"skill/{name}" for name in call.index["hinted"] if notice}
+        if not (event.follows_selection and event.parts):
+            return
+        call.unselected, notice = self._selection()
+        if notice:
+            call.unselected |= {f"skill/{name}" for name in call.index["hinted"]}
+        for kind in ("guard", "pattern", "gate", "hook"):
+            rows = call.index[f"{kind}s"]
+            rows[:] = [row for row in rows if f"{kind}/{row['id']}" not in call.unselected]
 
     def always_on(self, number: int) -> str:
-        """One piece of the universal rules. A harness reads the managed ones even without trust."""
+        """One chunk of the universal rules. A harness reads the managed ones even without trust."""
         if "rules" in self.supplied or self._call.event.resumed:
             return ""
-        with open(os.path.join(self._call.home, "always-on.json"), encoding="utf-8") as file:
-            piece: str = json.load(file)[number]
-        return piece.replace(ROOT, os.path.dirname(self._call.home).replace(os.sep, "/"))
+        with open(os.path.join(self._call.managed, "always-on.json"), encoding="utf-8") as file:
+            chunk: str = json.load(file)[number]
+        return chunk.replace(ROOT, os.path.dirname(self._call.managed).replace(os.sep, "/"))
 
     def report(self) -> dict[str, Any]:
         """For a package whose own code exposes the items."""
@@ -75,16 +81,13 @@ class Standing:
         known = {name.lower() for name in catalog["profiles"]}
         if asked and known and known.isdisjoint(map(str.lower, asked)):
             raise ValueError(f"none of its profiles ({', '.join(asked)}) is one of this package's")
-        selectors = (selector.lower().rpartition(":") for selector in lists["exclude"])
+        package = self._facts["name"]
+        names = [package, *(text for text in lists["sources"] if package in re.split(r"[/@#]|\.git", text))]
         excluded = {
-            name.strip() for source, _, name in selectors if source.strip() in ("", self._facts["name"])
+            id for text in lists["exclude"] for id in selectors.matching(text, catalog["items"], names)
         }
         chosen = profiles.choose(catalog, asked, lists["languages"])
-        return {
-            id
-            for id in catalog["items"]
-            if id not in chosen or excluded & {id, id.replace("/", "s/"), id.partition("/")[2]}
-        }
+        return {id for id in catalog["items"] if id in excluded or id not in chosen}
 
 
 def _read_lists(path: str) -> dict[str, list[str]]:
@@ -94,7 +97,7 @@ def _read_lists(path: str) -> dict[str, list[str]]:
         config = tomllib.loads(file.read())
     if config.get("format", 1) != 1:
         raise ValueError(f"its format is {config['format']!r}")
-    lists = {key: config.get(key, []) for key in ("profiles", "languages", "exclude")}
+    lists = {key: config.get(key, []) for key in ("sources", "profiles", "languages", "exclude")}
     for key, values in lists.items():
         if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
             raise ValueError(f"`{key}` must be a list of names")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 CAPABILITIES = ("skills", "rules", "agents", "commands", "mcp", "guidance", "guards")
-_FORMAT = 1
+_KNOWN_FORMATS = (1, 2)
 
 
 class Install:
@@ -22,14 +22,17 @@ class Install:
 
 
 def installs(package: str, harness: str, cwd: str) -> Iterator[Install]:
-    project = project_of(cwd, "skillkit.lock")
-    for root, folder in [(project, project)] * bool(project) + [("", os.path.expanduser("~/.skillkit"))]:
+    folders = {"": os.path.expanduser("~/.skillkit")}
+    if project := project_of(cwd, "skillkit.lock"):
+        folders[project] = project
+    for root, folder in folders.items():
         try:
             with open(os.path.join(folder, "skillkit.lock"), "rb") as file:
                 lock = json.loads(file.read())
-            if package not in lock.get("packages", [] if lock["format"] == _FORMAT else [package]):
+            is_known = lock["format"] in _KNOWN_FORMATS
+            if package not in lock.get("packages", [] if is_known else [package]):
                 continue
-            supplies = lock["supplies"] if lock["format"] == _FORMAT else CAPABILITIES
+            supplies = lock["supplies"] if is_known else CAPABILITIES
             yield Install(root, set(supplies) if harness in lock.get("harnesses", [harness]) else set())
         except FileNotFoundError:
             continue

@@ -10,7 +10,7 @@ import pytest
 import typer
 import yaml
 
-from skillkit._cli import app
+from skillkit._cli.app import app
 from skillkit_release.settings import read_settings
 from support import ROOT, cli, commit, git, page, skill, write
 from support.linting import headed, lint, pdf
@@ -99,7 +99,7 @@ def test_a_corpus(project, corpus):
     items |= dict.fromkeys(["rules/style.md", "agents/reviewer.md", "commands/ship.md"], "Text.\n")
 
     project.install(corpus({"corpus.toml": manifest, **items}))
-    assert set(project.items()) == {"rule/style"}
+    assert set(project.items()) == {"rule/style", "mcp/docs", "mcp/tracker"}
     assert set(project.data(".mcp.json")["mcpServers"]) == {"docs", "tracker"}
 
     project.install("--profiles", "backend")

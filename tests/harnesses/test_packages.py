@@ -11,7 +11,7 @@ import pytest
 
 from skillkit import load
 from skillkit._drive.session import execute, offline_run
-from skillkit._features.doctor.traces import Tracer
+from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill

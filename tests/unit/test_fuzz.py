@@ -18,7 +18,8 @@ from skillkit._base.errors import Unreadable
 from skillkit._formats.editors.base import Address
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._read import frontmatter, items
-from skillkit._read.globs import parse_globs, to_regex
+from skillkit._read.glob_regex import to_regex
+from skillkit._read.globs import parse_globs
 from skillkit.formats import markdown
 from skillkit_runtime.call import _usable
 from skillkit_runtime.main import main
@@ -38,7 +39,9 @@ KEYS = ["name", "description", "paths", "tools", "model", "metadata", "harnesses
 @given(st.sampled_from(["skill", "rule", "agent", "command"]), made_of(*YAML, *(f"\n{k}: " for k in KEYS)))
 def test_any_frontmatter_is_refused_or_read_and_written(kind, header):
     with suppress(Unreadable):
-        item = items.build(kind, frontmatter.parse(f"---\n{header}\n---\nThe body."), "n", None, "")
+        item = items.build(
+            kind, frontmatter.parse(f"---\n{header}\n---\nThe body."), "n", path=None, source="", dialect=""
+        )
         assert item.body.endswith("The body.\n")
         written = markdown({"description": item.description, **item.extra}, "").encode().decode()
         assert frontmatter.parse(written).fields["description"] == item.description

@@ -1,1 +1,1 @@
-"""What every layer needs: errors, paths and text."""
+"""What every layer needs: errors, paths, text, and reading the disk."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from importlib import metadata
 from pkgutil import resolve_name
 from typing import Any
 
+import importlib_metadata as metadata
 import typer
 from typer.core import TyperCommand, TyperGroup
 
@@ -13,12 +13,12 @@ from skillkit._base.errors import UsageError
 
 _BUILT_IN = {
     "install": "install:install",
-    "update": "install:update",
+    "update": "update:update",
     "status": "status:status",
-    "diff": "status:diff",
-    "list": "status:list_items",
-    "uninstall": "install:uninstall",
-    "adopt": "install:adopt",
+    "diff": "diff:diff",
+    "list": "list:list_items",
+    "uninstall": "uninstall:uninstall",
+    "adopt": "adopt:adopt",
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
     "lint": "lint:lint",
@@ -55,7 +55,8 @@ class _Loader(Mapping[str, Any]):
 
     @cached_property
     def _added(self) -> dict[str, metadata.EntryPoint]:
-        return {entry.name: entry for entry in sorted(metadata.entry_points(group="skillkit.commands"))}
+        entries = metadata.entry_points(group="skillkit.commands")
+        return {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.name)}
 
 
 def _command(name: str, target: Any) -> Any:
@@ -69,7 +70,7 @@ def _command(name: str, target: Any) -> Any:
 
 
 def _broken(name: str, error: Exception) -> TyperCommand:
-    """It is listed, and says why it cannot run."""
+    """A stand-in for a command that failed to load. Running it reports the cause."""
 
     def refuse() -> None:
         raise UsageError(f"the command '{name}' failed to load: {error!r}")

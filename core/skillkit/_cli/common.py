@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from skillkit._base.disk import InputPaths, disk
 from skillkit._base.errors import Problem, UsageError
+from skillkit._cli import summary
 from skillkit._cli.output import warn
-from skillkit._cli.status_cache import Receipt
+from skillkit._cli.status_cache import StatusCache
 from skillkit._disk.process_lock import exclusive
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
+from skillkit._project.plan import InternalPlan
 
 
 def _complete_harness(incomplete: str) -> list[str]:
@@ -26,6 +29,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 User = Annotated[bool, typer.Option("--user", help="Work on the user's own folders, not on a project.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace edits and files in the way, and save them.")]
+Sources = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", show_default=False)]
+Trust = Annotated[bool, typer.Option("--trust", help="Consent to what a git source would run by itself.")]
+SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go without items that cannot be read.")]
 Harnesses = Annotated[
     list[str] | None,
     typer.Option("--harnesses", metavar="A,B|all", help="Which harnesses.", autocompletion=_complete_harness),
@@ -36,7 +42,7 @@ Languages = Annotated[
 ]
 
 
-def names(values: list[str] | None) -> list[str] | None:
+def split_names(values: list[str] | None) -> list[str] | None:
     """A repeatable option's comma lists, as one list."""
     if values is None:
         return None
@@ -45,8 +51,11 @@ def names(values: list[str] | None) -> list[str] | None:
 
 @dataclass
 class Invocation:
+    """One run of the command line."""
+
     directory: Path | None
-    receipt: Receipt | None = None
+    status_cache: StatusCache | None = None
+    inputs: InputPaths = field(default_factory=InputPaths)
 
     @cached_property
     def cwd(self) -> Path:
@@ -62,11 +71,22 @@ class Invocation:
         return plugins
 
     @contextmanager
-    def site(self, *, user: bool = False) -> Iterator[InstallRoot]:
-        """The project, held against other runs."""
-        root = Path.home() if user else self.cwd if self.directory else find_root(self.cwd)
-        with exclusive(root):
-            yield open_install_root(root, self.plugins, user=user)
+    def open_project(self, *, user: bool = False) -> Iterator[InstallRoot]:
+        """The project, locked against other runs."""
+        with disk.recording() as self.inputs:
+            root = Path.home() if user else self.project_folder
+            with exclusive(root):
+                yield open_install_root(root, self.plugins, user=user)
+
+    @property
+    def project_folder(self) -> Path:
+        return self.cwd if self.directory else find_root(self.cwd)
+
+    def cache_status(self, plan: InternalPlan) -> None:
+        """Let the status cache answer this command next time, if the plan had nothing to do."""
+        if self.status_cache and not self.plugins.broken:
+            answer = summary.up_to_date(plan) if plan.is_clean else None
+            self.status_cache.save(str(plan.disk.tree.root), self.inputs, self.plugins.modules, answer)
 
 
 def invocation(context: typer.Context) -> Invocation:

@@ -6,7 +6,7 @@ import typer
 
 from skillkit._base.errors import UsageError
 from skillkit._cli import doctor_checks, doctor_probe
-from skillkit._cli.common import Harnesses, Json, invocation, names
+from skillkit._cli.common import Harnesses, Json, invocation, split_names
 from skillkit._cli.output import progress
 from skillkit._features.doctor.probe import Options
 from skillkit._features.doctor.subject import examine
@@ -32,8 +32,8 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Show what each harness will really tell the model. No model is called."""
-    with invocation(context).site() as site:
-        subject = examine(site, [show] if show else names(harnesses), LoadOptions(progress=progress))
+    with invocation(context).open_project() as project:
+        subject = examine(project, [show] if show else split_names(harnesses), LoadOptions(progress=progress))
     if not subject.plugins:
         raise UsageError("skillkit installs nothing here for that harness; add it with `install --harnesses`")
     if not (show or probe):

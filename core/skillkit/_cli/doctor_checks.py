@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from skillkit._cli.output import print_json, say, table
+from skillkit._drive.programs import Program, find_program
 from skillkit._features.doctor import checks
-from skillkit._features.doctor.programs import Program, find_program
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Finding
 from skillkit._render.budget import Budget, budget
@@ -21,7 +21,7 @@ def report(subject: Subject, as_json: bool) -> int:
     plugins = {plugin.name: plugin for plugin in subject.plugins}
     with ThreadPoolExecutor() as pool:
         programs = dict(zip(plugins, pool.map(find_program, plugins.values()), strict=True))
-    budgets = {name: budget(subject.delivery, name, subject.extras) for name in plugins}
+    budgets = {name: budget(subject.context, name, subject.extras) for name in plugins}
     findings = [("", finding) for finding in checks.of_project(subject)]
     for name, plugin in plugins.items():
         found = (*checks.of_harness(subject, plugin, programs[name]), *budgets[name].findings())

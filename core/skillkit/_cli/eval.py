@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from skillkit._cli.common import Json, invocation, names
+from skillkit._cli.common import Json, invocation, split_names
 
 app = typer.Typer(help="Measure whether a skill triggers, and whether it helps.", no_args_is_help=True)
 
@@ -173,4 +173,4 @@ def report(
 
 
 def _skills(values: list[str] | None) -> tuple[str, ...] | None:
-    return tuple(sorted({name.lower() for name in names(values) or ()})) or None
+    return tuple(sorted({name.lower() for name in split_names(values) or ()})) or None

@@ -14,7 +14,7 @@ from skillkit._cli.output import progress, report_failure, say
 from skillkit._project.install import InstallOptions, plan_install, saved_sources
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import LoadOptions
-from skillkit._project.plan import Plan
+from skillkit._project.plan import InternalPlan
 from skillkit._sources.spec import STARTER, FolderSource
 from skillkit._sources.subtrees import subtrees
 
@@ -32,20 +32,25 @@ def require(*, dry_run: bool) -> None:
 
 
 def keep_installed(
-    call: Invocation, site: InstallRoot, deliver: Callable[[Plan], None], *, skip_invalid: bool, as_json: bool
+    call: Invocation,
+    project: InstallRoot,
+    deliver: Callable[[InternalPlan], None],
+    *,
+    skip_invalid: bool,
+    as_json: bool,
 ) -> None:
     """Runs until it is interrupted. A half-made edit is reported, and the next one may mend it."""
-    reading = LoadOptions(skip_invalid=skip_invalid, progress=progress)
-    folders, has_failed = _folders(site), False
+    load_options = LoadOptions(skip_invalid=skip_invalid, progress=progress)
+    folders, has_failed = _folders(project), False
     with suppress(KeyboardInterrupt):
         while True:
             watched = folders
-            for _ in _edits(site, watched):
+            for _ in _edits(project, watched):
                 try:
-                    with call.site(user=site.target == "user") as site:
-                        site.require_set_up()
-                        folders = _folders(site)
-                        plan = plan_install(site, InstallOptions(), reading)
+                    with call.open_project(user=project.target == "user") as project:
+                        project.require_set_up()
+                        folders = _folders(project)
+                        plan = plan_install(project, InstallOptions(), load_options)
                         if plan.changes or has_failed:
                             deliver(plan)
                     has_failed = False
@@ -60,34 +65,34 @@ def keep_installed(
                     break
 
 
-def _folders(site: InstallRoot) -> list[Path]:
+def _folders(project: InstallRoot) -> list[Path]:
     """The local corpora, whether or not they exist."""
-    folders = [s.path for s in saved_sources(site) if isinstance(s, FolderSource) and s.text != STARTER]
-    folders += [site.root / OWN, *([Path.home() / OWN] if site.config.user_layer else [])]
-    if site.target == "project":
-        folders += (site.root / subtree / OWN for subtree in subtrees(site.root))
+    folders = [s.path for s in saved_sources(project) if isinstance(s, FolderSource) and s.text != STARTER]
+    folders += [project.root / OWN, *([Path.home() / OWN] if project.config.user_layer else [])]
+    if project.target == "project":
+        folders += (project.root / subtree / OWN for subtree in subtrees(project.root))
     return list(dict.fromkeys(folder.resolve() for folder in folders))
 
 
-def _edits(site: InstallRoot, folders: list[Path]) -> Iterator[None]:
+def _edits(project: InstallRoot, folders: list[Path]) -> Iterator[None]:
     """Yields after each edit, and first as soon as it listens, for what was edited until then.
 
     It ends when a folder comes or goes, since the watcher would not follow.
     """
     import watchfiles
 
-    config = site.root / site.config_path
+    config = project.root / project.config_path
     present, saved = [folder for folder in folders if folder.is_dir()], None
-    ours = [site.root / MANAGED, site.root / STATE]
+    ours = [project.root / MANAGED, project.root / STATE]
     watcher = watchfiles.watch(
         *present,
         watch_filter=watchfiles.DefaultFilter(ignore_paths=ours),
         rust_timeout=_TICK_MILLISECONDS,
         yield_on_timeout=True,
     )
-    for turn, changes in enumerate(watcher):
-        if not turn:
-            names = ", ".join(shown(path, site.root) for path in (config, *present))
+    for number, changes in enumerate(watcher):
+        if number == 0:
+            names = ", ".join(shown(path, project.root) for path in (config, *present))
             say(f"Watching {names}. Ctrl-C stops.", err=True)
         # Editors save by renaming, which would end a watch on the file itself.
         before, saved = saved, config.read_bytes() if config.is_file() else b""

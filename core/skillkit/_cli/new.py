@@ -13,14 +13,14 @@ from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
 from skillkit._features.new.scaffolds import SCAFFOLDS
-from skillkit._model.items import KINDS
+from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugins, harness_extras
 from skillkit._project.find_corpus import corpus_to_extend
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import is_passed_over
 from skillkit._read.folder import Folder
 from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
-from skillkit._sources.fetch import native_locations
+from skillkit._sources.fetch import readers_of
 
 _UNTOUCHED = "Nothing was written. Choose another name."
 # As a value of --harnesses, a module's suffix or a hidden folder, each means something else.
@@ -69,7 +69,7 @@ def _check(kind: str, name: str, description: str) -> None:
         raise UsageError(f"the name '{name}' must be {NAME_RULE}{hint}")
     if kind == "skill" and (reserved := RESERVED_WORD.search(name)):
         raise UsageError(f"a skill's name must not contain '{reserved[0]}'")
-    if any(kind == item_kind and is_passed_over(item_kind, name) for item_kind in KINDS):
+    if kind in KINDS and is_passed_over(kind, name):
         raise UsageError(f"a {kind} named '{name}' is not read as an item; choose another name")
     if len(description) > DESCRIPTION_LIMIT:
         raise UsageError(f"the description must be within {DESCRIPTION_LIMIT:,} characters")
@@ -79,7 +79,7 @@ def _joining(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]:
     """Refuses a name that the corpus has, wherever its file lies. Returns what else the item needs."""
     if not root.is_dir():
         return []
-    corpus = read_corpus(Folder(root, ""), root.name, native_locations(plugins))
+    corpus = read_corpus(Folder(root, ""), root.name, readers_of(plugins))
     if taken := next((item for item in corpus.items if item.id == id), None):
         problem = Problem(f"is already the {taken.kind} '{taken.name}'", shown(taken.path, cwd))
         raise SkillkitError(problem, remedy=_UNTOUCHED)

@@ -1,4 +1,4 @@
-"""The pack command."""
+"""The command `pack`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +8,10 @@ import typer
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._base.text import some
 from skillkit._cli import summary
-from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, names
+from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, split_names
 from skillkit._cli.output import print_json, progress, say, warn
 from skillkit._project.pack import PackOptions, PackPlan, plan_pack
+from skillkit._project.plan import Plan
 from skillkit._sources.spec import parse_source
 
 
@@ -30,39 +31,39 @@ def pack(
 ) -> None:
     """Turn a corpus into a native plugin or package for each harness."""
     call = invocation(context)
-    packing = PackOptions(
-        harnesses=names(harnesses),
-        profiles=names(profiles),
-        languages=names(languages),
+    options = PackOptions(
+        harnesses=split_names(harnesses),
+        profiles=split_names(profiles),
+        languages=split_names(languages),
         version=version,
         amend=amend,
         progress=progress,
     )
-    packed = plan_pack(parse_source(corpus, call.cwd), call.cwd / out, call.plugins, packing)
+    packed = plan_pack(parse_source(corpus, call.cwd), call.cwd / out, call.plugins, options)
     plan, backup = packed.plan, None
     if check:
         _check(packed, out)
     elif plan.conflicts and not force:
         raise SkillkitError(*plan.conflicts, remedy="Nothing was written. --force goes on, and saves these.")
     elif not dry_run:
-        backup = plan.apply(force=force)
+        backup = Plan(plan).apply(force=force)
     if packed.needs_new_version:
         warn(_same_version(packed))
     if as_json:
         about = {"name": packed.package.name, "version": packed.package.version}
         print_json({"ok": True, "dry_run": dry_run, **about, **summary.as_json(plan)})
         return
-    verb = "Up to date:" if not plan.changes else "Would pack" if dry_run else "Packed"
-    files = f" Files: {summary.file_counts(plan)}." if plan.changes else ""
-    say(
-        f"{verb} {packed.package.name} {packed.package.version}, {summary.contents(plan)}.{files}",
-        style="green",
-    )
+    contents = f"{packed.package.name} {packed.package.version}, {summary.contents(plan)}"
+    if plan.changes:
+        verb = "Would pack" if dry_run else "Packed"
+        say(f"{verb} {contents}. Files: {summary.file_counts(plan)}.", style="green")
+    else:
+        say(f"Up to date: {contents}.", style="green")
     if backup:
         say(f"What was replaced is saved in {backup}")
     if not check:
-        summary.show_notes(plan.notes)
-        summary.show_steps(plan.steps, "To install:")
+        summary.show_notes(plan.rendered.notes)
+        summary.show_steps(plan.rendered.steps, "To install:")
 
 
 def _check(packed: PackPlan, out: Path) -> None:

@@ -11,11 +11,9 @@ import typer
 
 from skillkit._base.errors import UsageError
 from skillkit._cli.common import Json, invocation
-from skillkit._cli.output import print_json, progress, say
-from skillkit._project.install import InstallOptions, plan_install
-from skillkit._project.loading import LoadOptions
+from skillkit._cli.output import print_json, say
+from skillkit._cli.status import plan_saved
 from skillkit._render.index import compile_index
-from skillkit.cli import project_folder
 from skillkit_runtime.living import Refusal, views
 from skillkit_runtime.living.project import Project
 
@@ -88,16 +86,14 @@ def _show(context: typer.Context, view: Callable[[Project], views.Report], as_js
 
 
 def _project(context: typer.Context) -> Project:
-    """As the installed engine sees it. Where none routes rules, as one would."""
-    root = str(project_folder(context))
+    """The project as its installed engine sees it. If that routes no rules, as an engine would."""
+    root = str(invocation(context).project_folder)
     with suppress(FileNotFoundError, ValueError):  # an older index lacks the sections
         project = Project(root)
         if project.rules or project.index["maintenance"]:
             project.search_path += os.pathsep + sysconfig.get_path("scripts")  # so a run finds this skillkit
             return project
-    with invocation(context).site() as site:
-        site.require_set_up()
-        delivery = plan_install(site, InstallOptions(), LoadOptions(progress=progress))._delivery
-    assert delivery
-    not_installed = {"routing": delivery.living.routing(), "maintenance": None, "maintained": False}
-    return Project(root, json.loads(compile_index(delivery, {})) | not_installed)
+    rendering = plan_saved(invocation(context)).context
+    assert rendering
+    not_installed = {"routing": rendering.living.routing(), "maintenance": None, "maintained": False}
+    return Project(root, json.loads(compile_index(rendering)) | not_installed)

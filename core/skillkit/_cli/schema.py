@@ -47,7 +47,9 @@ class _ForToml(GenerateJsonSchema):
         return False
 
     def dataclass_schema(self, schema: Any) -> dict[str, Any]:
-        table = super().dataclass_schema(schema) | {"description": inspect.getdoc(schema["cls"])}
+        table: dict[str, Any] = super().dataclass_schema(schema) | {
+            "description": inspect.getdoc(schema["cls"])
+        }
         for key, text in _field_docstrings(schema["cls"]).items():
             table["properties"][key]["description"] = text
         return table

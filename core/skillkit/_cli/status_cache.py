@@ -1,7 +1,7 @@
 """Answering a `status` or an `install` that has nothing to do, without planning it again.
 
-A plan says which paths it consulted. A receipt holds a hash of their whole content, taken before a plan
-that found nothing to do and again after it. While that hash stays the same, so does the answer.
+`disk` records the paths that a plan looks at. The cache holds a hash of their whole content, taken before a
+plan that found nothing to do and again after it. While that hash stays the same, so does the answer.
 """
 
 import hashlib
@@ -15,18 +15,18 @@ from contextlib import suppress
 
 import platformdirs
 
-from skillkit._base.real_paths import RealPaths
+from skillkit._base.disk import InputPaths, RealPaths
 from skillkit._sources.subtrees import subtrees
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _ALWAYS_PLANNED = {"--json", "--user", "--watch", "--debug"}
 
 
-class Receipt:
+class StatusCache:
     """What is known of earlier runs in one folder. `answer` is what this command would print, if known."""
 
     @classmethod
-    def for_command(cls, arguments: list[str]) -> "Receipt | None":
+    def for_command(cls, arguments: list[str]) -> "StatusCache | None":
         folder, command = (arguments[1:2], arguments[2:]) if arguments[:1] == ["-C"] else (["."], arguments)
         if command[:1] in (["status"], ["install"]) and _ALWAYS_PLANNED.isdisjoint(command):
             with suppress(OSError):
@@ -34,32 +34,60 @@ class Receipt:
         return None
 
     def __init__(self, folder: str, arguments: list[str]) -> None:
-        self._path = os.path.join(platformdirs.user_cache_dir("skillkit"), "receipts", _hash(folder))
+        self._path = os.path.join(platformdirs.user_cache_dir("skillkit"), "status", _hash(folder))
         meanings = [os.path.realpath(os.path.join(folder, os.path.expanduser(word))) for word in arguments]
         self._command = _hash(arguments, meanings)
-        self._inputs: tuple[str, list[str]] | None = None
-        self._before = ""
+        self._root = self._before = ""
+        self._input_paths: list[str] = []
         self._answers: dict[str, str] = {}
         with suppress(OSError, ValueError, TypeError, KeyError), open(self._path, "rb") as file:
             saved = json.load(file)
-            self._inputs = (saved["root"], saved["paths"])
-            self._before = _fingerprint(*self._inputs)
+            self._before = _fingerprint(saved["root"], saved["paths"])
+            self._root, self._input_paths = saved["root"], saved["paths"]
             self._answers = dict(saved["answers"]) if saved["fingerprint"] == self._before else {}
         self.answer = self._answers.get(self._command)
 
-    def keep(self, root: str, consulted: Iterable[str], answer: str | None) -> None:
+    def save(self, root: str, inputs: InputPaths, plugins: Iterable[object], answer: str | None) -> None:
         """Record a run. Without an `answer`, or with new paths, it only prepares for the next."""
-        inputs = (root, sorted({*consulted, *(os.path.join(os.path.realpath(p), "") for p in sys.path)}))
+        paths = {*_paths_to_check(inputs), *_code_paths(plugins)}
         with suppress(OSError, ValueError):
-            held_still = answer and inputs == self._inputs and _fingerprint(*inputs) == self._before
-            answers = {**self._answers, self._command: answer} if held_still else {}
-            saved = {"root": root, "paths": inputs[1], "fingerprint": self._before, "answers": answers}
+            is_known = root == self._root and paths.issubset(self._input_paths)
+            if answer and is_known and _fingerprint(root, self._input_paths) == self._before:
+                saved = {"paths": self._input_paths, "answers": {**self._answers, self._command: answer}}
+            else:
+                saved = {"paths": sorted(paths), "answers": {}}
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with open(self._path, "w", encoding="ascii") as file:  # one that is torn is ignored
-                file.write(json.dumps(saved))
+                file.write(json.dumps({"root": root, "fingerprint": self._before, **saved}))
             for entry in os.scandir(os.path.dirname(self._path)):
                 if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     os.unlink(entry)
+
+
+def _paths_to_check(inputs: InputPaths) -> Iterator[str]:
+    """What was opened counts twice: as it was spelt, and where it really lies."""
+    real = RealPaths()
+    spelt = (*inputs.looked_at, *inputs.read, *inputs.listed)
+    cwd = os.getcwd()
+    yield from (os.path.join(cwd, path).rstrip(os.sep) or path for path in spelt)
+    yield from map(real, list(inputs.read))
+    yield from (os.path.join(real(folder), "") for folder in list(inputs.listed))
+
+
+def _code_paths(plugins: Iterable[object]) -> Iterator[str]:
+    """What is installed, and every file of the core and the plugins: an editable install lets them change."""
+    import inspect
+
+    yield from (os.path.join(os.path.realpath(folder), "") for folder in sys.path)
+    modules = filter(None, map(inspect.getmodule, plugins))
+    for name in {"skillkit", "skillkit_runtime", *(module.__name__.partition(".")[0] for module in modules)}:
+        package = sys.modules[name]
+        if package.__file__:
+            yield os.path.realpath(package.__file__)
+        for root in getattr(package, "__path__", ()):
+            for folder, folders, files in os.walk(os.path.realpath(root)):
+                folders[:] = [name for name in folders if name != "__pycache__"]
+                yield from (os.path.join(folder, name) for name in ("", *files))
 
 
 def _fingerprint(root: str, paths: list[str]) -> str:
@@ -79,7 +107,7 @@ def _with_parents(paths: list[str]) -> list[str]:
 
 
 def _state(path: str, real: str) -> Iterator[object]:
-    """Nothing is opened through a link, which might lead anywhere. A plan names the real path too."""
+    """Nothing is opened through a link, which might lead anywhere. The real path is listed too."""
     try:
         yield from (real, os.readlink(path) if os.path.islink(path) else None)
         status = os.stat(path)

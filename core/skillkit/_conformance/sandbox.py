@@ -9,11 +9,11 @@ from pathlib import Path
 
 from skillkit._base.paths import CONFIG, LOCK, PACK_LOCK, STATE
 from skillkit._plugins.registry import Plugins
-from skillkit._project.api import pack
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot, open_install_root
 from skillkit._project.loading import LoadOptions
-from skillkit._project.plan import Plan
+from skillkit._project.pack import PackOptions, plan_pack
+from skillkit._project.plan import InternalPlan
 from skillkit._project.uninstall import plan_uninstall
 from skillkit._render.context import Target
 from skillkit._sources.spec import parse_source
@@ -36,21 +36,22 @@ class Sandbox:
     def variables(self) -> dict[str, str]:
         return {"HOME": str(self.home), "USERPROFILE": str(self.home)}
 
-    def site(self) -> InstallRoot:
+    def project(self) -> InstallRoot:
         return open_install_root(self.root, self.plugins, user=self.target == "user")
 
-    def plan(self, corpus: Mapping[str, str], harnesses: Sequence[str] = ()) -> Plan:
+    def plan(self, corpus: Mapping[str, str], harnesses: Sequence[str] = ()) -> InternalPlan:
         """For `harnesses`, or else for this one alone."""
-        self._stock(corpus)
+        self._write_corpus(corpus)
         harnesses = harnesses or [self.plugin.name]
+        source = parse_source(str(self.corpus), self.root)
         if self.target == "package":
-            return pack(self.corpus, self.root, harnesses=harnesses)
-        choice = InstallOptions(sources=[parse_source(str(self.corpus), self.root)], harnesses=harnesses)
-        return plan_install(self.site(), choice, LoadOptions())
+            return plan_pack(source, self.root, self.plugins, PackOptions(harnesses=harnesses)).plan
+        options = InstallOptions(sources=[source], harnesses=harnesses)
+        return plan_install(self.project(), options, LoadOptions())
 
     def deliver_in_a_new_process(self, corpus: Mapping[str, str]) -> None:
         """With another seed for hashes, so that sets have another order."""
-        self._stock(corpus)
+        self._write_corpus(corpus)
         source = os.path.relpath(self.corpus, self.root)
         command = {
             "project": ["-C", ".", "install", source],
@@ -69,14 +70,14 @@ class Sandbox:
         assert not result.returncode, result.stderr
 
     def uninstall(self) -> None:
-        plan_uninstall(self.site(), (), (), self.root).apply()
+        plan_uninstall(self.project(), (), (), self.root).apply()
 
     def delivered(self) -> dict[str, bytes]:
         """Without the core's own records."""
         files = snapshot(self.root).items()
         return {p: data for p, data in files if not (p.startswith(STATE) or p.endswith(_RECORDS))}
 
-    def _stock(self, corpus: Mapping[str, str]) -> None:
+    def _write_corpus(self, corpus: Mapping[str, str]) -> None:
         shutil.rmtree(self.corpus)
         write(self.corpus, corpus)
 

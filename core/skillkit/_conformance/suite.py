@@ -9,12 +9,12 @@ from typing import TypeVar
 import pytest
 
 from skillkit._base.paths import MANIFEST, OWN, SKILLS
-from skillkit._conformance.samples import HOSTILE, TAME, everything, samples
+from skillkit._conformance.samples import HOSTILE, TAME, everything
 from skillkit._conformance.sandbox import Sandbox, differences, snapshot, write
 from skillkit._conformance.values import values_by_path
 from skillkit._features.doctor.probe import Options, Probed, probe
 from skillkit._features.doctor.subject import Subject, examine
-from skillkit._model.artifacts import Artifact, Block, Entry, File
+from skillkit._model.artifacts import Block, Entry
 from skillkit._plugins.registry import Plugin, Plugins
 from skillkit._project.loading import LoadOptions
 from skillkit._render.context import Target
@@ -22,7 +22,6 @@ from skillkit._render.context import Target
 _Check = TypeVar("_Check", bound=Callable[..., None])
 _TARGETS: dict[str, tuple[Target, ...]] = {}
 """By a check's name, so that they hold for a subclass's version of it too."""
-_UNDELIVERED = "not delivered"
 _USERS_CONTENT = {".json": '{\n\t"mine": true\n}\n', ".toml": "mine = true  # Mine.\n", ".md": "Mine.\n"}
 
 
@@ -61,16 +60,9 @@ class Conformance:
         return sandbox
 
     def test_every_kind_is_delivered_or_noted(self, sandbox: Sandbox) -> None:
-        # A note that even an empty corpus gets excuses nothing.
-        standing = [note for _, note in sandbox.plan({MANIFEST: 'name = "empty"'}).notes]
-        lost = []
-        for title, sample in samples().items():
-            plan = sandbox.plan(sample.files)
-            rendered = "\n".join(_text(artifact) for harness, artifact in plan._artifacts if harness)
-            is_noted = any(_UNDELIVERED in note.message for _, note in plan.notes if note not in standing)
-            if not is_noted and not any(sign in rendered for sign in sample.signs):
-                lost.append(title)
-        assert not lost, f"lost without a note that says '{_UNDELIVERED}': {', '.join(lost)}"
+        coverage = sandbox.plan(everything()).rendered.coverage[sandbox.plugin.name]
+        lost = ", ".join(coverage.unexplained)
+        assert not lost, f"neither delivered nor explained in a note: {lost}"
 
     def test_hooks_write_nothing(self, sandbox: Sandbox) -> None:
         sandbox.plugin.discover(sandbox.root)
@@ -118,7 +110,7 @@ class Conformance:
     def test_the_real_harness_gets_each_item_once(self, sandbox: Sandbox) -> None:
         items = {path: text for path, text in everything().items() if path != MANIFEST}
         sandbox.plan(items, ["all", self.harness]).apply()
-        subject = examine(sandbox.site(), [self.harness], LoadOptions())
+        subject = examine(sandbox.project(), [self.harness], LoadOptions())
         result = probe(subject, sandbox.plugin, Options())
         if result.status in ("absent", "unprobeable"):
             pytest.skip(f"{self.harness} is not probed: {result.cause}")
@@ -129,12 +121,6 @@ class Conformance:
 
 def _folder_variables(plugin: Plugin) -> list[str]:
     return [name for folder in plugin.harness.user_folders for name in Template(folder).get_identifiers()]
-
-
-def _text(artifact: Artifact) -> str:
-    if isinstance(artifact, File):
-        return artifact.data.decode(errors="replace")
-    return artifact.text if isinstance(artifact, Block) else repr(artifact)
 
 
 def _is_in_place(path: str, sandbox: Sandbox) -> bool:
@@ -150,9 +136,9 @@ def _is_in_place(path: str, sandbox: Sandbox) -> bool:
 def _users_files(sandbox: Sandbox) -> dict[str, str]:
     """Something of the user's in each file that the harness reads, or that the plugin adds to."""
     plan, facts = sandbox.plan(everything()), sandbox.plugin.harness
-    paths = [artifact.path for _, artifact in plan._artifacts if isinstance(artifact, Block | Entry)]
-    if sandbox.target == "project" and plan._delivery:
-        paths += ["AGENTS.md", *facts.instructions(plan._delivery.files), *facts.root_files]
+    paths = [artifact.path for _, artifact in plan.rendered.artifacts if isinstance(artifact, Block | Entry)]
+    if sandbox.target == "project" and plan.context:
+        paths += ["AGENTS.md", *facts.instructions(plan.context.files), *facts.root_files]
     return {path: text for path in paths if (text := _USERS_CONTENT.get(PurePosixPath(path).suffix))}
 
 
@@ -163,13 +149,15 @@ def _install_twice(sandbox: Sandbox, *harnesses: str) -> None:
 
 
 def _faults(result: Probed, subject: Subject, harness: str) -> Iterator[str]:
-    """The verdicts that the plugin has not owned up to."""
+    """The bad verdicts that no note of the plugin explains."""
     assert subject.plan
-    notes = [note for name, note in subject.plan.notes if name == harness]
+    notes = [note for name, note in subject.plan.rendered.notes if name == harness]
     scoped = (rule for rule in subject.selection.rules if rule.globs)
+    coverage = subject.plan.rendered.coverage[harness]
+    left_out = {item.id for item in subject.selection.items} - coverage.delivered - set(coverage.unexplained)
     excused = {
-        "missing": {note.item for note in notes if _UNDELIVERED in note.message}
-        | {rule.id for rule in scoped if f"`{subject.delivery.home(rule)}`" in result.received},
+        "missing": left_out
+        | {rule.id for rule in scoped if f"`{subject.context.plain_path(rule)}`" in result.received},
         "exposed": {note.item for note in notes},
     }
     for verdict in result.verdicts:

@@ -9,6 +9,7 @@ import errno
 import os
 import shutil
 from contextlib import suppress
+from enum import IntEnum, auto
 from itertools import count
 from pathlib import Path
 
@@ -22,12 +23,25 @@ class LinksUnavailable(Exception):
     """This file system or account cannot make links. Nothing was changed."""
 
 
+class WritePhase(IntEnum):
+    """The order of changes: a script exists for as long as any settings file names it."""
+
+    WRITE_CONFIG = auto()  # first, so that a bare `install` can finish what this run began
+    CLEAR_THE_WAY = auto()
+    WRITE_OWN = auto()
+    DELETE_OTHERS = auto()
+    WRITE_OTHERS = auto()
+    DELETE_MANAGED = auto()
+    LOCK = auto()
+    DELETE_CONFIG = auto()
+
+
 def apply(plan: Changes) -> Path | None:
     """Make the changes. Returns the folder that holds what was replaced, if anything had to be saved."""
     tree = plan.tree
     state = tree.root / tree.follow(STATE)
     stage, journal = state / "stage", tree.root / tree.locate(plan.journal)
-    if not plan.changes and not journal.exists() and not stage.exists():
+    if not plan.changes and not plan.has_leftovers:
         _tidy(plan, state)
         return None
     _check_unchanged(plan)
@@ -62,22 +76,23 @@ def _check_unchanged(plan: Changes) -> None:
 
 
 def _in_order(plan: Changes) -> list[Change]:
-    """Scripts are written before they are registered, and unregistered before they are deleted."""
     written = {change.path for change in plan.changes if change.after}
     needed = folders_of(written) | written
 
-    def turn(change: Change) -> int:
-        if change.path.rpartition("/")[2] == CONFIG and change.shared:
-            return 0 if change.after else 8  # a bare `install` can then finish what this run began
-        if change.path.endswith(".lock") and change.shared:
-            return 7
-        if change.after is None and change.path.startswith(MANAGED):
-            return 1 if change.path in needed or not written.isdisjoint(parents(change.path)) else 6
-        if change.after and change.path.startswith(OWN):
-            return 2
-        return 4 if change.after else 3
+    def phase(change: Change) -> WritePhase:
+        path = change.path
+        if change.shared and path.rpartition("/")[2] == CONFIG:
+            return WritePhase.WRITE_CONFIG if change.after else WritePhase.DELETE_CONFIG
+        if change.shared and path.endswith(".lock"):
+            return WritePhase.LOCK
+        if change.after:
+            return WritePhase.WRITE_OWN if path.startswith(OWN) else WritePhase.WRITE_OTHERS
+        if not path.startswith(MANAGED):
+            return WritePhase.DELETE_OTHERS
+        is_in_the_way = path in needed or not written.isdisjoint(parents(path))
+        return WritePhase.CLEAR_THE_WAY if is_in_the_way else WritePhase.DELETE_MANAGED
 
-    return sorted(plan.changes, key=turn)
+    return sorted(plan.changes, key=phase)
 
 
 def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
@@ -92,11 +107,11 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
         if after.kind == "link":
             _link(os.fsdecode(after.data), staged)
             continue
-        keeps_mode = change.shared and change.before is not None
-        mode = 0o600 if keeps_mode else 0o777 if after.executable else 0o666
-        _write(staged, after.data, mode, flush=change.shared)
-        if keeps_mode:
+        if change.shared and change.before is not None:
+            _write(staged, after.data, 0o600, flush=True)
             shutil.copymode(plan.tree.root / change.path, staged)
+        else:
+            _write(staged, after.data, 0o777 if after.executable else 0o666, flush=change.shared)
     locks = [*plan.history, *([plan.lock] if plan.lock else [])]
     _write(stage / "journal", b"[%s]" % b",".join(lock.encode() for lock in locks), flush=True)
 
@@ -160,14 +175,14 @@ def _prune(plan: Changes) -> None:
 
 
 def _tidy(plan: Changes, state: Path) -> None:
-    if plan.lock is None or not plan.owns_state:
+    if plan.lock is None or not plan.is_project:
         _remove_state(plan, state)
 
 
 def _remove_state(plan: Changes, state: Path) -> None:
     """Remove our working files, but never a backup. A state folder that is a link is not ours to empty."""
     root = plan.tree.root
-    if not plan.owns_state and _is_in_use(root):
+    if not plan.is_project and _is_in_use(root):
         return
     if state.is_dir() and state == (root / OWN).resolve() / state.name:
         keep = ("backup", ".gitignore") if (state / "backup").exists() else ()

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem
+from skillkit._base.paths import STATE
 from skillkit._disk.lock import JOURNAL, Lock
 from skillkit._disk.tree import Content, Tree
 
@@ -21,7 +23,9 @@ class Change:
 
     @property
     def action(self) -> str:
-        return "create" if self.before is None else "delete" if self.after is None else "update"
+        if self.before is None:
+            return "create"
+        return "delete" if self.after is None else "update"
 
 
 @dataclass
@@ -36,10 +40,10 @@ class Changes:
     removed_paths: set[str] = field(default_factory=set)
     """Paths that we no longer use, whose folders may now be empty."""
     kept_folders: set[str] = field(default_factory=set)
-    owns_state: bool = True
-    """A project keeps its state folder, for the runtime. Any other plan is a guest there."""
+    is_project: bool = True
+    """A project keeps its state folder, for the runtime. Any other plan removes it, unless it is in use."""
     journal: str = JOURNAL
 
-    @property
-    def was_interrupted(self) -> bool:
-        return (self.tree.root / self.journal).exists()
+    def __post_init__(self) -> None:
+        self.was_interrupted = disk.exists(self.tree.root / self.journal)
+        self.has_leftovers = self.was_interrupted or disk.exists(self.tree.root / STATE / "stage")

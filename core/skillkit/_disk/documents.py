@@ -3,45 +3,35 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from skillkit._base.errors import Problem, Unreadable
-from skillkit._base.text import decode
 from skillkit._disk.changes import Change
 from skillkit._disk.lock import Document, Part
 from skillkit._disk.owned import OwnedDocument
-from skillkit._disk.tree import Content, digest, read
-from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._disk.tree import Content, digest
+from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._formats.editors.blocks import BlockEditor
-from skillkit._formats.editors.jsonc import JsonEditor
-from skillkit._formats.editors.toml import TomlEditor
+from skillkit._formats.editors.files import editor_for
 from skillkit._model.artifacts import Entry
+
+EDITED = "was edited"
+NOT_OURS = "is already there, and skillkit did not write it"
 
 
 @dataclass
 class Revision:
+    """The change to one shared file, and its new record for the lock."""
+
     change: Change | None = None
     record: Document | None = None
     conflicts: list[Problem] = field(default_factory=list)
 
 
 def open_editor(path: str, content: Content | None) -> Editor:
-    suffix = path.rpartition(".")[2].lower()
-    editors: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, "toml": TomlEditor}
-    editor = editors.get(suffix, BlockEditor)
     if content is not None and content.kind != "file":
         raise Unreadable(f"is a {content.kind}, where a file is needed; move it away")
-    return editor(editor.seed if content is None else decode(content.data, "utf-8"))
-
-
-def value_in(path: Path, key: Key) -> Any:
-    """None if the file cannot be read, or lacks the key."""
-    try:
-        value = open_editor(path.name, read(path.resolve())).get(Address(key))
-    except (Unreadable, OSError):
-        return None
-    return None if value is MISSING else value
+    return editor_for(path, content.data if content else None)
 
 
 def revise(
@@ -63,7 +53,7 @@ def revise(
         if is_users and displaced is not None:
             displaced = (value,)
         elif is_users:
-            cause = "is already there, and skillkit did not write it" if is_foreign else "was edited"
+            cause = NOT_OURS if is_foreign else EDITED
             revision.conflicts.append(
                 Problem(f"the {'block' if is_block else 'entry'} '{address}' {cause}", path)
             )

@@ -5,20 +5,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._base.paths import STATE
 from skillkit._base.text import decode_text
 from skillkit._disk.tree import Tree
 from skillkit._formats.parsing import parse_json
-from skillkit._formats.schema import FORMAT, Table, check_format, convert, to_data
+from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_newer_format, to_data
 
 JOURNAL = f"{STATE}/journal.json"
+PROJECT_FORMAT = 2
+"""Format 2 adds `skillkit` and `readers`. The locks of packed trees and other folders stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Pin(Table):
+    """The commit of a git source."""
+
     commit: str
     trusted: tuple[str, ...] = ()
     """Fingerprints of what runs by itself and has the user's consent."""
@@ -26,6 +31,8 @@ class Pin(Table):
 
 @dataclass(frozen=True)
 class Part(Table):
+    """A block or an entry of ours in a shared file."""
+
     key: tuple[str, ...]
     digest: str
     member: str | None = None
@@ -54,13 +61,17 @@ class Packed(Table):
 @dataclass(frozen=True)
 class Lock(Table):
     format: int
+    skillkit: str = ""
+    """The version that last changed the files. An older one refuses to change them."""
     harnesses: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
-    """The names that the sources would have as native packages. Those stand down here."""
+    """The names that the sources would have as native packages. Those are inactive here."""
     supplies: tuple[str, ...] = ()
     """What this install can deliver. A newer package goes on supplying the rest."""
     packed: Packed | None = None
     sources: dict[str, Pin] = field(default_factory=dict)
+    readers: tuple[str, ...] = ()
+    """The plugins without which some of the sources' files would not be read."""
     items: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     """A hash, or `-> target` for a link."""
@@ -77,6 +88,8 @@ class Lock(Table):
 
     def encode(self) -> bytes:
         data = to_data(self, defaults=False)
+        if self.format > FORMAT:  # Without the key, a package that knows only format 1 would go inactive.
+            data["packages"] = self.packages
         tables = {key: dict(sorted(value.items())) for key, value in data.items() if key in _SORTED_TABLES}
         return (json.dumps(data | tables, indent=1, ensure_ascii=False) + "\n").encode()
 
@@ -87,15 +100,17 @@ EMPTY = Lock(FORMAT)
 def read_history(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> list[Lock]:
     """The lock, and after it the locks of interrupted runs. What any of them describes is ours."""
     lock, journal = (tree.root / tree.follow(path) for path in (lock_path, journal_path))
-    history = [_decode(lock, lock_path, Lock)] if lock.exists() else []
-    return history + (_decode(journal, journal_path, list[Lock]) if journal.exists() else [])
+    history = [_decode(lock, lock_path, Lock)] if disk.exists(lock) else []
+    return history + (_decode(journal, journal_path, list[Lock]) if disk.exists(journal) else [])
 
 
 def _decode(path: Path, name: str, schema: type[T]) -> T:
     remedy = "Restore it from version control. After a merge conflict, take one side and install again."
     try:
-        data = _parse(path.read_bytes())
-        check_format(data)
+        data = _parse(disk.read(path))
+        if is_newer_format(data, PROJECT_FORMAT):
+            remedy = "A newer skillkit wrote it. Upgrade yours, and run the command again."
+        check_format(data, PROJECT_FORMAT)
         return convert(data, schema)
     except Unreadable as error:
         raise SkillkitError(error.at(name), remedy=remedy) from None

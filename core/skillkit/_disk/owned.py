@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,9 +21,9 @@ class OwnedDocument:
 
 
 class Owned:
-    """Every fingerprint that we may have left, by the place where the path leads today."""
+    """The fingerprints of all that we may have written, keyed by where each path leads today."""
 
-    def __init__(self, tree: Tree, history: list[Lock]) -> None:
+    def __init__(self, tree: Tree, history: Sequence[Lock]) -> None:
         self.files: dict[str, set[str]] = defaultdict(set)
         self.documents: dict[str, OwnedDocument] = defaultdict(OwnedDocument)
         self.empty_folders = {folder for lock in history for folder in lock.empty_folders}
@@ -37,10 +38,9 @@ class Owned:
     def wrote(self, path: str, content: Content) -> bool:
         fingerprints = self.files.get(path, ())
         # Without link support, git checks a link out as a file that holds its target.
-        is_flattened_link = content.kind == "file" and Content("link", content.data[:4096]).fingerprint
-        return content.kind != "folder" and (
-            content.fingerprint in fingerprints or is_flattened_link in fingerprints
-        )
+        if content.kind == "file" and Content("link", content.data[:4096]).fingerprint in fingerprints:
+            return True
+        return content.kind != "folder" and content.fingerprint in fingerprints
 
     def _add(self, tree: Tree, lock: Lock, path: str) -> None:
         if fingerprint := lock.files.get(path):
@@ -60,5 +60,5 @@ class Owned:
                     document.displaced[Address(part.key, part.member)] = part.displaced
 
 
-def links_in(history: list[Lock]) -> set[str]:
+def links_in(history: Sequence[Lock]) -> set[str]:
     return {path for lock in history for path, mark in lock.files.items() if mark.startswith("-> ")}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._base.paths import OWN
 from skillkit._disk import documents
@@ -22,13 +23,13 @@ def compare(
     lock: Lock | None,
     *,
     links: bool = True,
-    displaced: Collection[str] = (),
+    to_remove: Collection[str] = (),
 ) -> Changes:
     """Plan the way to `artifacts`, and complete `lock` to describe it.
 
-    `displaced` are files of the user's that they have asked us to take away.
+    `to_remove` are files of the user's that they have asked us to take away.
     """
-    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), displaced)
+    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), to_remove)
     return planner.plan(lock)
 
 
@@ -42,12 +43,12 @@ def rewrite(tree: Tree, path: str, data: bytes | None, *, executable: bool = Fal
 
 
 class _Planner:
-    def __init__(self, result: Changes, wanted: Wanted, displaced: Collection[str]) -> None:
+    def __init__(self, result: Changes, wanted: Wanted, to_remove: Collection[str]) -> None:
         self.result = result
         self.tree = result.tree
         self.wanted = wanted
         self.owned = Owned(self.tree, result.history)
-        self.displaced = displaced
+        self.to_remove = to_remove
         self.problems = wanted.problems + self.owned.problems
         self.files: dict[str, str] = {}
         self.documents: dict[str, Document] = {}
@@ -55,7 +56,7 @@ class _Planner:
     def plan(self, lock: Lock | None) -> Changes:
         result, wanted, owned = self.result, self.wanted, self.owned
         shared = wanted.documents.keys() | owned.documents.keys()
-        for path in sorted(wanted.files.keys() | owned.files.keys() | set(self.displaced)):
+        for path in sorted(wanted.files.keys() | owned.files.keys() | set(self.to_remove)):
             self._plan_file(path)
         for path in sorted(shared):
             self._plan_document(path)
@@ -65,7 +66,7 @@ class _Planner:
         self._plan_folders(folders, known)
         if self.problems:
             raise SkillkitError(*self.problems, *result.conflicts, remedy="Nothing was written.")
-        result.removed_paths = (known | set(self.displaced)) - in_use
+        result.removed_paths = (known | set(self.to_remove)) - in_use
         if lock:
             empty = tuple(sorted(result.kept_folders & folders))
             result.lock = replace(lock, files=self.files, documents=self.documents, empty_folders=empty)
@@ -74,7 +75,7 @@ class _Planner:
     def _plan_file(self, path: str) -> None:
         wanted, found = self.wanted.files.get(path), self.tree.read(path)
         if found and wanted and found.kind == wanted.kind and _same(found, wanted):
-            if path in self.owned.files or path in self.displaced or path.startswith(OWN):
+            if path in self.owned.files or path in self.to_remove or path.startswith(OWN):
                 self.files[path] = wanted.fingerprint  # else the user's own copy serves, and stays theirs
                 if found.executable != wanted.executable and os.name != "nt":
                     self.result.changes.append(Change(path, found, wanted))
@@ -87,21 +88,17 @@ class _Planner:
             return
         if found.kind == "folder":
             inside = self.tree.files_in(path)
-            is_ours = all(file in self.owned.files or file in self.displaced for file in inside)
+            is_ours = all(file in self.owned.files or file in self.to_remove for file in inside)
         else:
             is_ours = self.owned.wrote(path, found)
-        if not is_ours and path not in self.displaced:
-            cause = (
-                "was edited"
-                if path in self.owned.files
-                else "is already there, and skillkit did not write it"
-            )
+        if not is_ours and path not in self.to_remove:
+            cause = documents.EDITED if path in self.owned.files else documents.NOT_OURS
             self.result.conflicts.append(Problem(cause, path))
         self.result.changes.append(Change(path, found, wanted, save=not is_ours))
 
     def _plan_document(self, path: str) -> None:
         wanted, owned = self.wanted.documents.get(path, {}), self.owned.documents.get(path, OwnedDocument())
-        found = None if path in self.displaced else self.tree.read(path)
+        found = None if path in self.to_remove else self.tree.read(path)
         try:
             revision = documents.revise(path, found, wanted, owned)
         except Unreadable as error:
@@ -117,13 +114,13 @@ class _Planner:
         """Find files where folders are needed, and the empty folders that are the user's."""
         self.result.kept_folders = set(self.owned.empty_folders)
         familiar = folders_of(known) | {OWN}
-        for folder in sorted(folders - known - set(self.displaced)):
+        for folder in sorted(folders - known - set(self.to_remove)):
             if (found := self.tree.read(folder)) is None:
                 continue
             if found.kind != "folder":
                 self.result.conflicts.append(Problem("is a file, where a folder is needed", folder))
                 self.result.changes.append(Change(folder, found, None, save=True))
-            elif folder not in familiar and not os.listdir(self.tree.root / folder):
+            elif folder not in familiar and not disk.entries(self.tree.root / folder):
                 self.result.kept_folders.add(folder)
 
 

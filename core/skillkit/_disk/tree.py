@@ -6,12 +6,11 @@ import posixpath
 import stat
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
+from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError
-from skillkit._base.real_paths import RealPaths
 
 
 @dataclass(frozen=True)
@@ -48,41 +47,34 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 def read(path: Path | str) -> Content | None:
     try:
-        mode = os.lstat(path).st_mode
+        mode = disk.stat(path, follow_links=False).st_mode
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISLNK(mode):
-        return Content("link", os.fsencode(os.readlink(path).replace(os.sep, "/")))
+        return Content("link", os.fsencode(disk.read_link(path).replace(os.sep, "/")))
     if stat.S_ISDIR(mode):
         return Content("folder")
     if not stat.S_ISREG(mode):
         raise SkillkitError(Problem("is a device, pipe or socket; move it away", str(path)))
-    with open(path, "rb", buffering=0) as file:
-        return Content("file", file.read(), bool(mode & stat.S_IXUSR))
+    return Content("file", disk.read(path), bool(mode & stat.S_IXUSR))
 
 
 class Tree:
     """Follows the user's links, but not those in `own_links`, and never out of `root` and `extra_roots`."""
 
     def __init__(self, root: Path, extra_roots: Sequence[Path] = (), own_links: Collection[str] = ()) -> None:
-        self.root = root.resolve()
+        self.root = Path(disk.real_path(root))
         self.extra_roots = tuple(extra_roots)
-        self._bounds = [os.path.join(folder.resolve(), "") for folder in (root, *extra_roots)]
+        self._bounds = [os.path.join(disk.real_path(folder), "") for folder in (root, *extra_roots)]
         self._own_links = own_links
         self._prefix = os.path.join(self.root, "")
         self._real = RealPaths()
         self._folders = {"": ""}
         self._located: dict[str, str] = {}
-        self._asked: set[str] = set()
-
-    def consulted(self) -> set[str]:
-        """Every path that was looked at, as it was spelt and where it led."""
-        return set(map(self.full, {*filterfalse(os.path.isabs, self._asked), *self._located.values()}))
 
     def locate(self, path: str) -> str:
         """`path` with the links among its parents resolved."""
         if path not in self._located:
-            self._asked.add(path)
             self._located[path] = self._locate(path)
         return self._located[path]
 
@@ -90,12 +82,12 @@ class Tree:
         """`locate`, and on through the file itself if that is a link."""
         located = self.locate(path)
         full = self.full(located)
-        return self.locate(self._relative(os.path.realpath(full), path)) if os.path.islink(full) else located
+        return self.locate(self._inside(disk.real_path(full), path)) if disk.is_link(full) else located
 
     def full(self, located: str) -> str:
         return os.path.join(self._prefix, located)
 
-    def way(self, folder: str, path: str) -> str:
+    def relative(self, folder: str, path: str) -> str:
         """`path` as it is spelt from `folder`."""
         return os.path.relpath(self.full(path), self.full(folder)).replace(os.sep, "/")
 
@@ -104,14 +96,17 @@ class Tree:
             return None
         return read(self.full(located))
 
-    def files_in(self, located: str) -> list[str]:
-        paths = (self.root / located).rglob("*")
-        inside = (p.relative_to(self.root / located) for p in paths if p.is_symlink() or not p.is_dir())
-        return [f"{located}/{path.as_posix()}" for path in inside]
+    def files_in(self, located: str) -> Iterator[str]:
+        """Every file and link under a folder."""
+        for entry in disk.entries(self.full(located)):
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.files_in(f"{located}/{entry.name}")
+            else:
+                yield f"{located}/{entry.name}"
 
     def _own_link_above(self, path: str) -> str | None:
         for folder in parents(path) if self._own_links else ():
-            if folder in self._own_links and os.path.islink(self.full(folder)):
+            if folder in self._own_links and disk.is_link(self.full(folder)):
                 return folder
         return None
 
@@ -129,9 +124,9 @@ class Tree:
     def _locate_folder(self, folder: str, path: str) -> str:
         if posixpath.normpath(folder) == folder and (link := self._own_link_above(path)):
             return self.locate(link) + folder[len(link) :]
-        return self._relative(self._real(self.full(folder)), folder)
+        return self._inside(self._real(self.full(folder)), folder)
 
-    def _relative(self, real: str, path: str) -> str:
+    def _inside(self, real: str, path: str) -> str:
         if real.startswith(self._prefix):
             return real[len(self._prefix) :].replace(os.sep, "/")
         if not any(os.path.join(real, "").startswith(bound) for bound in self._bounds):

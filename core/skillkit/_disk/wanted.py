@@ -22,8 +22,7 @@ class Wanted:
 def merge(tree: Tree, artifacts: Iterable[tuple[str, Artifact]], *, links: bool) -> Wanted:
     """Merge `(harness, artifact)` pairs. Equal artifacts are shared; unequal ones are a problem."""
     merger = _Merger(tree, links)
-    # Links come last, since a copy needs the files that it stands for.
-    for harness, artifact in sorted(artifacts, key=lambda pair: _turn(pair[1])):
+    for harness, artifact in sorted(artifacts, key=lambda pair: _merge_order(pair[1])):
         try:
             merger.add(harness, artifact)
         except SkillkitError as error:
@@ -36,8 +35,9 @@ def merge(tree: Tree, artifacts: Iterable[tuple[str, Artifact]], *, links: bool)
     return wanted
 
 
-def _turn(artifact: Artifact) -> int:
-    return 2 if isinstance(artifact, Link) else int(isinstance(artifact, File) and artifact.supersedes)
+def _merge_order(artifact: Artifact) -> tuple[bool, bool]:
+    """A file that supersedes comes after the others. Links come last, since a copy needs its files."""
+    return isinstance(artifact, Link), isinstance(artifact, File) and artifact.supersedes
 
 
 class _Merger:
@@ -75,8 +75,8 @@ class _Merger:
         if path == target:
             return  # a link of the user's already leads there
         if self.links:
-            way = self.tree.way(posixpath.dirname(path), target)
-            self._add_file(harness, path, Content("link", os.fsencode(way)))
+            relative = self.tree.relative(posixpath.dirname(path), target)
+            self._add_file(harness, path, Content("link", os.fsencode(relative)))
             return
         if not self._by_folder:
             for file in self.wanted.files:

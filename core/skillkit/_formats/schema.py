@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from skillkit._base.errors import SkillkitError, Unreadable, suggestion
 from skillkit._formats.parsing import parse_json, parse_toml
 
 FORMAT = 1
-"""The format version of every stored file but the lock, which has its own."""
+"""The format version of every stored file but a project's lock."""
 T = TypeVar("T")
 _TYPE_NAMES = {
     "string_type": "text",
@@ -32,9 +33,7 @@ class Table:
     __pydantic_config__ = ConfigDict(extra="forbid")
 
 
-@cache
-def adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(shape)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def load_toml(text: str, shape: type[T]) -> T:
@@ -47,6 +46,10 @@ def load_json(text: str, shape: type[T]) -> T:
     data = parse_json(text)
     check_format(data)
     return convert(data, shape)
+
+
+def is_newer_format(data: Any, newest: int) -> bool:
+    return isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > newest
 
 
 def check_format(data: Any, newest: int = FORMAT) -> None:

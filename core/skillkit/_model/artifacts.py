@@ -1,11 +1,18 @@
 """The values that plugins return. Paths are POSIX-style and relative to the target's root."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Carrier:
+    carries: Sequence[str] = field(default=(), compare=False, repr=False)
+    """The ids of the items that the harness gets from this artifact."""
+
+
 @dataclass(frozen=True)
-class File:
+class File(_Carrier):
     """A whole file."""
 
     path: str
@@ -21,7 +28,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(_Carrier):
     """A relative link to a folder of `File`s, or a copy of them where links are off."""
 
     path: str
@@ -29,7 +36,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Block:
+class Block(_Carrier):
     """A marked block in a Markdown file that others write too."""
 
     path: str
@@ -38,7 +45,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entry(_Carrier):
     """One value in a JSON, JSONC or TOML file that others write too."""
 
     path: str
@@ -55,10 +62,14 @@ class Entry:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that a harness cannot express, or that was changed to fit. Equal messages are grouped."""
+    """Something that was left out or changed to fit. `item` is the id of what it is about."""
 
     message: str
     item: str = ""
 
 
 Artifact = File | Link | Block | Entry
+
+RENAMED_DUPLICATE = "renamed, since different items in one source share the name"
+RENAMED_COMMAND = "renamed, since a skill or a built-in command has the name"
+UNEXPLAINED = "not delivered, and the plugin does not say why"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from skillkit._base.paths import SKILLS
 from skillkit._base.text import some
-from skillkit._disk.documents import value_in
+from skillkit._formats.editors.files import value_in
 from skillkit._model.items import Item
 
 

@@ -4,12 +4,9 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skillkit._model.items import Kind
-
-if TYPE_CHECKING:
-    from skillkit._render.user_files import UserFiles
+from skillkit._model.user_files import UserFiles
 
 
 @dataclass(frozen=True)
@@ -22,10 +19,17 @@ class Harness:
     """Its folder in a project."""
     user_folders: Sequence[str] = ()
     """Its folder for a user: the first of these whose `$VARIABLE` is set, or that starts with `~`."""
-    instructions: Callable[["UserFiles"], Sequence[str]] = lambda files: ["AGENTS.md"]
+    instructions: Callable[[UserFiles], Sequence[str]] = lambda files: ["AGENTS.md"]
     """The always-on files that it would read in a project; twice, for a file that it would send twice."""
     root_files: Sequence[str] = ()
     """The other files that it reads in a project's root, such as its settings."""
+    also_reads: Sequence[str] = ()
+    """Other harnesses' files and folders that it reads, in a project or under `~/`.
+
+    An item that another harness puts there would arrive twice, so the core drops this harness's copy.
+    """
+    hides: Mapping[str, str] = field(default_factory=dict)
+    """By one of `also_reads`: the file of its own that it ignores while that one exists."""
     builtin_commands: Sequence[str] = ()
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
@@ -55,7 +59,8 @@ class Package:
         return {"name": self.name, "owner": {"name": self.author}, "plugins": [plugin]}
 
     def npm_name(self, harness: str) -> str:
-        return f"{f'@{self.npm_scope}/' if self.npm_scope else ''}{self.name}-{harness}"
+        name = f"{self.name}-{harness}"
+        return f"@{self.npm_scope}/{name}" if self.npm_scope else name
 
 
 @dataclass(frozen=True)
@@ -71,11 +76,13 @@ class Location:
     translate: Callable[[str], str] | None = None
     """Turns a file's text into a corpus's Markdown. May raise `ValueError`."""
     instructions: bool = False
-    """It speaks of the repository that it lies in: adopted there, but never installed elsewhere."""
+    """It describes its own repository, so `adopt` reads it and `install` does not."""
 
 
 @dataclass(frozen=True)
 class Discovery:
+    """Whether a harness is in use in a folder, and where its items lie there."""
+
     in_use: bool = False
     locations: Sequence[Location] = ()
 

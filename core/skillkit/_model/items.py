@@ -1,42 +1,26 @@
-"""The four kinds of item, frozen and free of any harness's dialect."""
+"""The items of a corpus, frozen and in a form that is no single harness's."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal, Self
 
 from skillkit._model import arguments
+from skillkit._model.keys import find_key
+from skillkit._model.manifest import Check, Settings
 from skillkit._model.models import Model
 from skillkit._model.tools import EVERY_TOOL, Tool
 
 Kind = Literal["skill", "rule", "agent", "command"]
-KINDS: tuple[Kind, ...] = ("skill", "rule", "agent", "command")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Item:
-    kind: ClassVar[Kind]
-    name: str
-    description: str = ""
-    body: str
-    path: Path
-    """The file that it was read from."""
-    source: str = ""
-    languages: tuple[str, ...] = ()
-    templated: bool = False
-    overrides: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """By harness: native frontmatter that is laid over the translation."""
-    extra: Mapping[str, Any] = field(default_factory=dict)
-    """Frontmatter that has no neutral meaning."""
-
-    @property
-    def id(self) -> str:
-        return f"{self.kind}/{self.name}"
+"""The kinds whose items are Markdown files."""
+_SHELL_BLOCK = re.compile(r"```!\s*(.*?)```", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """A file of a skill other than its SKILL.md."""
+    """A file that comes with an item, such as a skill's reference or a hook's script."""
 
     path: str
     data: bytes = field(repr=False)
@@ -44,17 +28,93 @@ class Attachment:
 
 
 @dataclass(frozen=True, kw_only=True)
+class BaseItem:
+    """What items of every kind have in common."""
+
+    kind: str
+    name: str
+    description: str = ""
+    path: Path
+    """The file that it was read from."""
+    source: str = ""
+    dialect: str = field(default="", compare=False)
+    """The harness in whose format it was written, if its place in the source tells."""
+    languages: tuple[str, ...] = ()
+    files: tuple[Attachment, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}/{self.name}"
+
+    @property
+    def is_enabled(self) -> bool:
+        """An item that is not enabled is left out, and switches off the one that it overrides."""
+        raise NotImplementedError
+
+    def code_that_runs(self) -> Iterator[str]:
+        """Each command that it runs by itself, as the user is shown it before they consent."""
+        raise NotImplementedError
+
+    def renamed(self, name: str) -> Self:
+        return replace(self, name=name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManifestItem(BaseItem):
+    """An item that a table of corpus.toml defines: an MCP server, a guard, a pattern, a gate or a hook."""
+
+    settings: Settings
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.settings.enabled
+
+    def code_that_runs(self) -> Iterator[str]:
+        if command := self.settings.command_line():
+            yield command
+
+    def renamed(self, name: str) -> Self:
+        settings = replace(self.settings, id=name) if isinstance(self.settings, Check) else self.settings
+        return replace(self, name=name, settings=settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item(BaseItem):
+    """An item that is a Markdown file: a skill, a rule, an agent or a command."""
+
+    kind: Kind
+    body: str
+    templated: bool = False
+    overrides: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By harness: native frontmatter that is laid over the translation."""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Frontmatter that has no neutral meaning."""
+
+    @property
+    def is_enabled(self) -> bool:
+        return bool(self.body)
+
+    def code_that_runs(self) -> Iterator[str]:
+        if self.kind in ("skill", "command"):
+            yield from arguments.SHELL_EXPANSION.findall(self.body) + _SHELL_BLOCK.findall(self.body)
+        for fields in (self.extra, *self.overrides.values()):
+            for name, value in fields.items():
+                key = find_key(name)
+                if (key and key.runs_code) or arguments.SHELL_EXPANSION.search(str(value)):
+                    yield f"{name} = {json.dumps(value)}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Skill(Item):
-    kind = "skill"
+    kind: Kind = "skill"
     hidden: bool = False
     """Not listed to the model; the user can still call it by name."""
     hint_paths: tuple[str, ...] = ()
-    files: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Item):
-    kind = "rule"
+    kind: Kind = "rule"
     globs: tuple[str, ...] = ()
     """Relative to the project, with braces expanded. A rule that has some is scoped."""
     on_request: bool = False
@@ -69,7 +129,7 @@ class Rule(Item):
 
 @dataclass(frozen=True, kw_only=True)
 class Agent(Item):
-    kind = "agent"
+    kind: Kind = "agent"
     tools: tuple[Tool, ...] | None = None
     """What it may use. `None` is everything and `()` is nothing."""
     denied: tuple[Tool, ...] = ()
@@ -94,7 +154,7 @@ class Agent(Item):
 
 @dataclass(frozen=True, kw_only=True)
 class Command(Item):
-    kind = "command"
+    kind: Kind = "command"
     argument_hint: str = ""
     models: tuple[Model, ...] = ()
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -20,6 +20,8 @@ class Settings(Table):
     """The base of the tables that each define one item."""
 
     enabled: bool
+    glob_field: ClassVar[str] = ""
+    """The key that holds its globs, if it has one."""
 
     def mistakes(self) -> Iterator[str]:
         """What is wrong with it that its types cannot express."""
@@ -27,6 +29,10 @@ class Settings(Table):
 
     def command_line(self) -> str:
         """What it runs by itself, as the user is shown it before they consent. Empty if it runs nothing."""
+        return ""
+
+    def script_path(self) -> str:
+        """The file of the corpus that is installed with it, if any."""
         return ""
 
 
@@ -64,6 +70,7 @@ class Check(Settings):
 class Guard(Check):
     """Denies a write to `paths`, a write to a file with `header`, or a shell `command`."""
 
+    glob_field = "paths"
     paths: Globs = ()
     header: str = ""
     """A regular expression."""
@@ -83,6 +90,7 @@ class Guard(Check):
 class Pattern(Check):
     """Adds a reminder after a write that leaves `pattern` in a file."""
 
+    glob_field = "paths"
     paths: Globs = ()
     pattern: str = ""
     """A regular expression."""
@@ -100,6 +108,7 @@ class Pattern(Check):
 class Gate(Check):
     """Runs `command` when the agent is about to stop and a file that matches `changed` has changed."""
 
+    glob_field = "changed"
     changed: Globs = ()
     command: tuple[str, ...] = ()
     timeout: Annotated[int, Field(ge=1, le=540)] = 120
@@ -117,6 +126,7 @@ class Gate(Check):
 class Hook(Check):
     """Runs a `script` of the corpus, or a `command` of the project, on a neutral event."""
 
+    glob_field = "paths"
     event: Event | None = None
     script: str = ""
     command: tuple[str, ...] = ()
@@ -132,6 +142,9 @@ class Hook(Check):
 
     def command_line(self) -> str:
         return shlex.join(filter(None, (self.script, *self.command)))
+
+    def script_path(self) -> str:
+        return self.script
 
 
 @dataclass(frozen=True)

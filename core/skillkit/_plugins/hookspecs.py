@@ -1,5 +1,6 @@
 """The plugin contract. An entry point in the group `skillkit` names a harness and points at a module
-that implements these hooks, marked with `@skillkit.hookimpl`. All are optional; none may write.
+that implements these hooks: with functions marked `@skillkit.hookimpl`, with a `skillkit_declaration` from
+`skillkit.declarative`, or with both. All hooks are optional, and none may write.
 """
 
 # mypy: disable-error-code="empty-body"
@@ -30,7 +31,7 @@ def skillkit_harness() -> Harness:
 
 @hookspec(firstresult=True)
 def skillkit_discover(folder: Path) -> Discovery:
-    """Say whether the harness is in use in `folder`, and where items lie there in its native format."""
+    """Say whether the harness is in use in `folder`, and where items lie there in a format of its own."""
 
 
 @hookspec(firstresult=True)
@@ -45,7 +46,7 @@ def skillkit_install(request: Request) -> Iterable[NextStep]:
 
 @hookspec(firstresult=True)
 def skillkit_yield_to_managed(request: Request, package: str) -> Iterable[Artifact]:
-    """Return the artifacts that make the native `package` stand down beside this managed install."""
+    """Return the artifacts that make the native `package` inactive beside this managed install."""
 
 
 @hookspec(firstresult=True)

@@ -1,19 +1,20 @@
 """Finding and calling plugins."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from importlib import metadata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Any
 
+import importlib_metadata as metadata
 import pluggy
 
 from skillkit._base.errors import SkillkitError, UsageError, suggestion
 from skillkit._model.artifacts import Artifact, Note
 from skillkit._model.checkup import Checkup, Finding, Listing
-from skillkit._model.harness import Discovery, Harness, Maintainer, NextStep, Release
+from skillkit._model.harness import Discovery, Harness, Location, Maintainer, NextStep, Release
 from skillkit._model.items import Skill
 from skillkit._plugins import hookspecs
 
@@ -22,18 +23,15 @@ if TYPE_CHECKING:
     from skillkit._render.request import Request
 
 BUILT_IN = "agents"
+_GROUP = "skillkit"
 
 
 class Plugin:
-    """One harness's hooks, typed. Each has its own manager, so that a call reaches it alone."""
+    """One harness's hooks, typed and with their defaults."""
 
-    def __init__(self, name: str, module: object) -> None:
+    def __init__(self, name: str, hook_caller: Callable[[str], pluggy.HookCaller]) -> None:
         self.name = name
-        self.module = module
-        self._manager = pluggy.PluginManager("skillkit")
-        self._manager.add_hookspecs(hookspecs)
-        self._manager.register(module, name)
-        self._manager.check_pending()
+        self._hook_caller = hook_caller
 
     @cached_property
     def harness(self) -> Harness:
@@ -42,8 +40,11 @@ class Plugin:
     def discover(self, folder: Path) -> Discovery:
         return self._call("discover", folder=folder) or Discovery()
 
+    def locations(self, folder: Path) -> Sequence[Location]:
+        return self.discover(folder).locations
+
     def render(self, request: "Request") -> list[Artifact | Note]:
-        return self._call("render", request=request) or []
+        return list(self._call("render", request=request) or ())
 
     def install(self, request: "Request") -> list[NextStep]:
         return self._call("install", request=request) or []
@@ -78,7 +79,7 @@ class Plugin:
 
     def _call(self, hook: str, **arguments: object) -> Any:
         try:
-            result = getattr(self._manager.hook, f"skillkit_{hook}")(**arguments)
+            result = self._hook_caller(f"skillkit_{hook}")(**arguments)
             return list(result) if isinstance(result, Iterator) else result
         except SkillkitError:
             raise
@@ -86,17 +87,42 @@ class Plugin:
             raise SkillkitError(f"the plugin '{self.name}' failed in its {hook} hook: {error!r}") from error
 
 
+class _Hooks:
+    """What is registered for an entry point: its module's hooks, over those of the module's declaration."""
+
+    def __init__(self, manager: pluggy.PluginManager, module: object) -> None:
+        are_wrappers = []
+        for owner in (getattr(module, "skillkit_declaration", None), module):
+            for name in dir(owner):
+                if options := manager.parse_hookimpl_opts(owner, name):
+                    setattr(self, name, getattr(owner, name))
+                    are_wrappers.append(options.get("wrapper") or options.get("hookwrapper"))
+        self.only_wraps = bool(are_wrappers) and all(are_wrappers)
+
+
 class Plugins:
-    """The installed plugins, by harness name. One that fails to load is set aside in `broken`."""
+    """The installed harnesses, by name. One that cannot be loaded is set aside in `broken`, with the cause.
+
+    A plugin that has only wrappers is no harness: it wraps the hooks of them all.
+    """
 
     def __init__(self) -> None:
         self.loaded: dict[str, Plugin] = {}
         self.broken: dict[str, str] = {}
-        for entry in sorted(metadata.entry_points(group="skillkit"), key=lambda entry: entry.name):
-            try:
-                self.loaded[entry.name] = Plugin(entry.name, entry.load())
-            except Exception as error:
-                self.broken[entry.name] = f"the plugin '{entry.name}' failed to load: {error!r}"
+        self.modules: list[object] = []
+        self._manager = pluggy.PluginManager("skillkit")
+        self._manager.add_hookspecs(hookspecs)
+        entries = defaultdict(list)
+        for entry in metadata.entry_points(group=_GROUP):
+            entries[entry.name].append(entry)
+        for name, same_name in sorted(entries.items()):
+            if len(same_name) == 1:
+                self._load(same_name[0])
+            else:
+                owners = " and ".join(sorted(e.dist.name if e.dist else e.value for e in same_name))
+                self.broken[name] = (
+                    f"more than one plugin is named '{name}', from {owners}; uninstall all but one"
+                )
 
     def __iter__(self) -> Iterator[Plugin]:
         return iter(self.loaded.values())
@@ -117,6 +143,26 @@ class Plugins:
             raise UsageError(*map(self._why_missing, missing))
         return [self.loaded[name] for name in names]
 
+    def _load(self, entry: metadata.EntryPoint) -> None:
+        try:
+            module = entry.load()
+            hooks = _Hooks(self._manager, module)
+            self._manager.register(hooks, entry.name)
+            self._manager.check_pending()
+        except Exception as error:
+            if self._manager.has_plugin(entry.name):
+                self._manager.unregister(name=entry.name)
+            self.broken[entry.name] = f"the plugin '{entry.name}' failed to load: {error!r}"
+            return
+        self.modules.append(module)
+        if not hooks.only_wraps:
+            self.loaded[entry.name] = Plugin(entry.name, partial(self._hook_caller, entry.name))
+
+    def _hook_caller(self, harness: str, hook: str) -> pluggy.HookCaller:
+        """Calls one harness, inside every wrapper."""
+        others = [self._manager.get_plugin(name) for name in self.loaded if name != harness]
+        return self._manager.subset_hook_caller(hook, others)
+
     def _why_missing(self, name: str) -> str:
         if name in self.broken:
             return self.broken[name]
@@ -128,11 +174,12 @@ class Plugins:
         return f"unknown harness '{name}'{suggestion(name, {*self.loaded, *extras})}"
 
 
+@cache
 def own_distribution() -> metadata.Distribution:
     """Found through its built-in plugin, since it can be published under another name."""
-    distribution = metadata.entry_points(group="skillkit")[BUILT_IN].dist
-    assert distribution
-    return distribution
+    (entry, *_) = metadata.entry_points(group=_GROUP, value="skillkit._agents")
+    assert isinstance(entry.dist, metadata.Distribution)
+    return entry.dist
 
 
 def harness_extras() -> list[str]:

@@ -5,25 +5,25 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from skillkit._model.artifacts import Artifact
-from skillkit._model.corpus import Selection
 from skillkit._model.harness import Release
+from skillkit._model.selection import SelectedItems, Selection
 from skillkit._plugins.registry import Plugins
-from skillkit._project import files, loading
+from skillkit._project import files, loading, uninstall
 from skillkit._project.install import InstallOptions, plan_install, saved_sources, with_sources
 from skillkit._project.install_root import open_install_root
 from skillkit._project.pack import PackOptions, plan_pack
 from skillkit._project.plan import Plan
-from skillkit._project.uninstall import plan_uninstall as _plan_uninstall
 from skillkit._sources.spec import parse_source
 
-Place = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 def load(
-    *sources: Place,
-    project: Place | None = None,
+    *sources: StrPath,
+    project: StrPath | None = None,
     profiles: Sequence[str] | None = None,
     languages: Sequence[str] | None = None,
     variables: Mapping[str, str] | None = None,
@@ -33,54 +33,56 @@ def load(
 
     With `project`, its skillkit.toml, its pinned commits and its own corpus apply too.
     """
+    settings = {"profiles": profiles, "languages": languages, "user_layer": user_layer}
+    given = {key: value for key, value in settings.items() if value is not None}
+    return select_items(sources, project, variables or {}, **given).public_view()
+
+
+def select_items(
+    sources: Sequence[StrPath], project: StrPath | None, variables: Mapping[str, str], **settings: Any
+) -> SelectedItems:
+    """`load`, for the core. `settings` replace those of skillkit.toml."""
     with tempfile.TemporaryDirectory() as nowhere:
-        site = open_install_root(Path(nowhere if project is None else project), Plugins())
-        saved = site.config
-        config = replace(
-            saved,
-            profiles=saved.profiles if profiles is None else tuple(profiles),
-            languages=saved.languages if languages is None else tuple(languages),
-            variables=saved.variables | dict(variables or {}),
-            user_layer=saved.user_layer if user_layer is None else user_layer,
-        )
-        chosen = [parse_source(text, Path.cwd()) for text in _texts(sources)] or saved_sources(site)
-        return loading.load(site, config, chosen, loading.LoadOptions()).selection
+        root = open_install_root(Path(nowhere if project is None else project), Plugins())
+        config = replace(root.config, variables={**root.config.variables, **variables}, **settings)
+        chosen = [parse_source(text, Path.cwd()) for text in _texts(sources)] or saved_sources(root)
+        return loading.load(root, config, chosen, loading.LoadOptions()).selection
 
 
 def plan(
-    project: Place,
-    *sources: Place,
+    project: StrPath,
+    *sources: StrPath,
     harnesses: Sequence[str] | None = None,
     profiles: Sequence[str] | None = None,
     languages: Sequence[str] | None = None,
     update: bool = False,
 ) -> Plan:
     """Plan what `skillkit install` would do, or with `update` what `skillkit update` would."""
-    site = open_install_root(Path(project), Plugins())
-    chosen = with_sources(site, _texts(sources), Path.cwd())
-    choice = InstallOptions(sources=chosen, harnesses=harnesses, profiles=profiles, languages=languages)
-    return plan_install(site, choice, loading.LoadOptions(update=site.lock.sources if update else ()))
+    root = open_install_root(Path(project), Plugins())
+    chosen = with_sources(root, _texts(sources), Path.cwd())
+    options = InstallOptions(sources=chosen, harnesses=harnesses, profiles=profiles, languages=languages)
+    load_options = loading.LoadOptions(update=root.lock.sources if update else (), update_readers=update)
+    return Plan(plan_install(root, options, load_options))
 
 
-def plan_uninstall(project: Place, *sources: Place, harnesses: Sequence[str] = ()) -> Plan:
+def plan_uninstall(project: StrPath, *sources: StrPath, harnesses: Sequence[str] = ()) -> Plan:
     """Plan what `skillkit uninstall` would do."""
-    return _plan_uninstall(
-        open_install_root(Path(project), Plugins()), _texts(sources), harnesses, Path.cwd()
-    )
+    root = open_install_root(Path(project), Plugins())
+    return Plan(uninstall.plan_uninstall(root, _texts(sources), harnesses, Path.cwd()))
 
 
-def plan_files(folder: Place, artifacts: Iterable[Artifact], *, lock: str | None) -> Plan:
-    """Plan the way to exactly these artifacts in any folder, with the safety of an install.
+def plan_files(folder: StrPath, artifacts: Iterable[Artifact], *, lock: str | None) -> Plan:
+    """Plan to write these artifacts into any folder, and to remove those of an earlier call.
 
     `lock` is the file in `folder` that records what was written, and ends in `.lock`. Without one,
     the files become the user's own.
     """
-    return files.plan_files(Path(folder), artifacts, lock)
+    return Plan(files.plan_files(Path(folder), artifacts, lock))
 
 
 def pack(
-    corpus: Place,
-    out: Place,
+    corpus: StrPath,
+    out: StrPath,
     *,
     harnesses: Sequence[str] | None = None,
     profiles: Sequence[str] | None = None,
@@ -88,8 +90,8 @@ def pack(
     version: str | None = None,
 ) -> Plan:
     """Plan what `skillkit pack` would do."""
-    packing = PackOptions(harnesses=harnesses, profiles=profiles, languages=languages, version=version)
-    return plan_pack(parse_source(_texts([corpus])[0], Path.cwd()), Path(out), Plugins(), packing).plan
+    options = PackOptions(harnesses=harnesses, profiles=profiles, languages=languages, version=version)
+    return Plan(plan_pack(parse_source(_texts([corpus])[0], Path.cwd()), Path(out), Plugins(), options).plan)
 
 
 def release_notes(release_for: Callable[[str], Release]) -> dict[str, str]:
@@ -100,6 +102,6 @@ def release_notes(release_for: Callable[[str], Release]) -> dict[str, str]:
     return {title: text for title, text in sections.items() if text}
 
 
-def _texts(sources: Sequence[Place]) -> list[str]:
+def _texts(sources: Sequence[StrPath]) -> list[str]:
     """A path object is always a folder, though its text might read as `owner/repo`."""
     return [source if isinstance(source, str) else os.path.abspath(source) for source in sources]

@@ -1,6 +1,7 @@
 """Planning for a folder that is no project, such as a packed tree: artifacts and a lock, and nothing else."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +13,7 @@ from skillkit._disk.owned import links_in
 from skillkit._disk.plan import compare, rewrite
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import Artifact
-from skillkit._project.plan import Plan
+from skillkit._project.plan import InternalPlan
 
 
 class Destination:
@@ -25,20 +26,20 @@ class Destination:
 
     def plan(
         self, artifacts: Iterable[tuple[str, Artifact]], lock: Lock = EMPTY, *, links: bool = True
-    ) -> Plan:
+    ) -> InternalPlan:
         changes = compare(self.tree, self.history, artifacts, lock, links=links)
         assert changes.lock
         changes.changes += rewrite(self.tree, self.lock_path, changes.lock.encode())
-        return Plan(_disk=_as_guest(changes, self.lock_path))
+        return InternalPlan(disk=_outside_a_project(changes, self.lock_path))
 
-    def emptying(self) -> Changes:
-        """The way to nothing of ours, not even the lock."""
+    def removal(self) -> Changes:
+        """The changes that remove all that we wrote, and the lock."""
         changes = compare(self.tree, self.history, (), None)
         changes.changes += rewrite(self.tree, self.lock_path, None)
-        return _as_guest(changes, self.lock_path)
+        return _outside_a_project(changes, self.lock_path)
 
 
-def plan_files(folder: Path, artifacts: Iterable[Artifact], lock_path: str | None) -> Plan:
+def plan_files(folder: Path, artifacts: Iterable[Artifact], lock_path: str | None) -> InternalPlan:
     wanted = [("", artifact) for artifact in artifacts]
     if folder.exists() and not folder.is_dir():
         raise UsageError(Problem("is not a folder", str(folder)))
@@ -47,11 +48,11 @@ def plan_files(folder: Path, artifacts: Iterable[Artifact], lock_path: str | Non
 
     def changes(*, links: bool) -> Changes:
         if lock_path is None:
-            return _as_guest(compare(Tree(folder), [], wanted, None, links=links), "")
+            return _outside_a_project(compare(Tree(folder), [], wanted, None, links=links), "")
         destination = Destination(folder, lock_path)
-        return destination.plan(wanted, links=links)._disk if wanted else destination.emptying()
+        return destination.plan(wanted, links=links).disk if wanted else destination.removal()
 
-    return Plan(_disk=changes(links=True), _with_copies=lambda: changes(links=False))
+    return InternalPlan(disk=changes(links=True), with_copies=lambda: changes(links=False))
 
 
 def _check_lock_path(path: str, taken: set[str]) -> None:
@@ -63,9 +64,8 @@ def _check_lock_path(path: str, taken: set[str]) -> None:
         raise UsageError(Problem("is wanted both as the lock and as a file", path))
 
 
-def _as_guest(changes: Changes, lock_path: str) -> Changes:
-    changes.owns_state, changes.journal = False, _journal(lock_path)
-    return changes
+def _outside_a_project(changes: Changes, lock_path: str) -> Changes:
+    return replace(changes, is_project=False, journal=_journal(lock_path))
 
 
 def _journal(lock_path: str) -> str:

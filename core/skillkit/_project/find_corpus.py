@@ -35,14 +35,14 @@ def corpora_at_hand(cwd: Path, plugins: Plugins) -> list[Path]:
     """The corpus that `cwd` is in; or else those that the project keeps; or else `cwd` itself."""
     if root := enclosing_corpus(cwd):
         return [root]
-    site = open_install_root(find_root(cwd), plugins)
+    project = open_install_root(find_root(cwd), plugins)
     sources = (
-        s.path.resolve() for s in saved_sources(site) if isinstance(s, FolderSource) and s.text != STARTER
+        s.path.resolve() for s in saved_sources(project) if isinstance(s, FolderSource) and s.text != STARTER
     )
-    roots = [folder for folder in sources if folder.is_relative_to(site.root) and folder.is_dir()]
-    own = site.root / OWN
+    roots = [folder for folder in sources if folder.is_relative_to(project.root) and folder.is_dir()]
+    own = project.root / OWN
     # A root that is read as a corpus takes its `.skillkit` in.
-    if site.is_set_up and site.root not in roots and (_holds_items(own) or (own / MANIFEST).exists()):
+    if project.is_set_up and project.root not in roots and (_holds_items(own) or (own / MANIFEST).exists()):
         roots.append(own)
     return roots or [cwd]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.paths import CONFIG, LOCK, OWN
 from skillkit._base.text import decode
@@ -17,6 +18,8 @@ from skillkit._render.context import Target
 
 @dataclass(frozen=True)
 class InstallRoot:
+    """A project, or with `--user` the home folder. Variables of this type are called `project`."""
+
     target: Target
     tree: Tree
     plugins: Plugins
@@ -45,7 +48,7 @@ class InstallRoot:
 
 
 def open_install_root(root: Path, plugins: Plugins, *, user: bool = False) -> InstallRoot:
-    if not root.is_dir():
+    if not disk.is_dir(root):
         raise UsageError(Problem("no such folder", str(root)))
     config_path, lock_path = (f"{OWN}/{name}" if user else name for name in (CONFIG, LOCK))
     extra_roots = [folder for plugin in plugins if (folder := plugin.user_folder())] if user else []
@@ -65,8 +68,8 @@ def open_install_root(root: Path, plugins: Plugins, *, user: bool = False) -> In
 def find_root(start: Path) -> Path:
     """The nearest folder with a skillkit.toml, looking no higher than the repository; or else `start`."""
     for folder in (start, *start.parents):
-        if (folder / CONFIG).exists() or (folder / LOCK).exists():
+        if disk.exists(folder / CONFIG) or disk.exists(folder / LOCK):
             return folder
-        if (folder / ".git").exists():
+        if disk.exists(folder / ".git"):
             break
     return start

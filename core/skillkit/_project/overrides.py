@@ -8,39 +8,41 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, TypeVar
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.paths import OWN
 from skillkit._base.text import decode_text
 from skillkit._disk.documents import open_editor
 from skillkit._disk.tree import Content
 from skillkit._formats.editors.base import MISSING, Address
-from skillkit._model.artifacts import Block, File
-from skillkit._model.items import Attachment, Item, Rule, Skill
+from skillkit._model.artifacts import Artifact, Block, File, Link
+from skillkit._model.items import Attachment, Item, Rule
+from skillkit._model.keys import GLOB_KEYS
 from skillkit._project import own_corpus
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import LoadOptions
-from skillkit._project.plan import Plan
+from skillkit._project.plan import InternalPlan
 from skillkit._read import frontmatter
 from skillkit._read.globs import parse_globs
 from skillkit._read.write_back import to_markdown
-from skillkit._render.context import RenderContext
+from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
 
 
 def plan_overrides(
-    site: InstallRoot, paths: Sequence[Path], reading: LoadOptions
-) -> tuple[Plan, dict[str, list[str]]]:
+    project: InstallRoot, paths: Sequence[Path], load_options: LoadOptions
+) -> tuple[InternalPlan, dict[str, list[str]]]:
     """The plan, and for each override the edited file that it came from."""
-    site.require_set_up()
-    edits = _Edits(site, plan_install(site, InstallOptions(), reading))
+    project.require_set_up()
+    edits = _Edits(project, plan_install(project, InstallOptions(), load_options))
     files: dict[str, Content] = {}
     origins: dict[str, list[str]] = {}
     for path in paths:
-        name = os.path.relpath(os.path.realpath(path), site.root).replace(os.sep, "/")
+        name = os.path.relpath(os.path.realpath(path), project.root).replace(os.sep, "/")
         try:
-            found = list(edits.in_file(site.tree.locate(name)))
+            found = list(edits.in_file(project.tree.locate(name)))
         except (Unreadable, ValueError) as error:
             raise SkillkitError(Problem(str(error), name, getattr(error, "line", 0))) from None
         if not found:
@@ -55,75 +57,92 @@ def plan_overrides(
                 )
             files |= new
             origins.setdefault(own_corpus.own_path(item), []).append(name)
-    return own_corpus.plan_with(
-        site, InstallOptions(displaced=edits.taken, user_owned_files=files), reading
-    ), origins
+    options = InstallOptions(to_remove=edits.taken, user_owned_files=files)
+    return own_corpus.plan_with(project, options, load_options), origins
 
 
 class _Edits:
-    def __init__(self, site: InstallRoot, plan: Plan) -> None:
-        assert plan._delivery
-        self.site = site
-        self.plan = plan
-        self.delivery: RenderContext = plan._delivery
-        self.items = plan.selection.items
+    def __init__(self, project: InstallRoot, plan: InternalPlan) -> None:
+        assert plan.context
+        self.project = project
+        self.context = plan.context
+        self.artifacts = [
+            (harness, artifact) for harness, artifact in plan.rendered.artifacts if artifact.carries
+        ]
+        self.items = {item.id: item for item in plan.selection.markdown_items}
         self.edited = {problem.path for problem in plan.conflicts}
         self.taken: set[str] = set()
-        places = {site.root / self.delivery.home(item): item.id for item in self.items}
-        self.links = own_corpus.moving_in(list(self.items), places)
+        places = {project.root / self.context.plain_path(item): id for id, item in self.items.items()}
+        self.links = own_corpus.links_into(self.items.values(), places)
 
     def in_file(self, path: str) -> Iterator[tuple[Item, str]]:
-        """Each item that the edit changes, with the text of its override."""
-        folder, _, inside = path.partition("/skills/")
-        name = inside.partition("/")[0]
-        if skill := next((s for s in self.plan.selection.skills if s.name == name), None):
-            yield from self._skill(skill, f"{folder}/skills/{name}")
-            return
-        for harness, artifact in self.plan._artifacts if path in self.edited else ():
-            if isinstance(artifact, File) and self.site.tree.locate(artifact.path) == path:
-                yield from self._page(harness, artifact, path)
-                return
-            if isinstance(artifact, Block) and self.site.tree.follow(artifact.path) == path:
-                yield from self._block(artifact, path)
-                return
+        """Each item that the edit changes, found by `carries`, with the text of its override."""
+        tree = self.project.tree
+        for harness, artifact in self.artifacts:
+            items = [self.items[id] for id in artifact.carries if id in self.items]
+            if not items:
+                continue
+            if folder := self._skill_folder(artifact, items[0]):
+                if f"{path}/".startswith(f"{folder}/"):
+                    return self._skill(items[0], folder)
+            elif path not in self.edited:
+                continue
+            elif isinstance(artifact, Block) and tree.follow(artifact.path) == path:
+                edited = open_editor(path, tree.read(path)).get(Address((artifact.name,)))
+                return self._rules(items, artifact.text, "" if edited is MISSING else edited, path)
+            elif isinstance(artifact, File) and tree.locate(artifact.path) == path:
+                return self._file(harness, artifact, items, path)
+        return iter(())
 
-    def _skill(self, skill: Skill, folder: str) -> Iterator[tuple[Item, str]]:
-        contents = {path: self.site.tree.read(path) for path in self.site.tree.files_in(folder)}
-        files = {
-            p[len(folder) + 1 :]: c
-            for p, c in contents.items()
-            if c and c.kind == "file" and "__pycache__" not in p
-        }
-        is_grown = files.keys() - {"SKILL.md"} - {path[len(folder) + 1 :] for path in self.site.lock.files}
-        if "SKILL.md" in files and (is_grown or not self.edited.isdisjoint(contents)):
-            self.taken |= {f"{folder}/{name}" for name in files}
+    def _skill_folder(self, artifact: Artifact, item: Item) -> str | None:
+        """The folder that holds a whole skill: the real one, or a copy in place of a link."""
+        if item.kind == "skill" and isinstance(artifact, Link):
+            return self.project.tree.locate(artifact.path)
+        if item.kind == "skill" and artifact.path.endswith("/SKILL.md"):
+            return posixpath.dirname(self.project.tree.locate(artifact.path))
+        return None
+
+    def _skill(self, skill: Item, folder: str) -> Iterator[tuple[Item, str]]:
+        files = {}
+        for path in self.project.tree.files_in(folder):
+            content = self.project.tree.read(path)
+            if content and content.kind == "file" and "__pycache__" not in path:
+                files[path.removeprefix(f"{folder}/")] = content
+        paths = {f"{folder}/{name}" for name in files}
+        is_edited = not self.edited.isdisjoint(paths) or not paths <= self.project.lock.files.keys()
+        if "SKILL.md" in files and is_edited:
+            self.taken |= paths
             text = decode_text(files.pop("SKILL.md").data)
-            attached = tuple(
-                Attachment(name, content.data, content.executable) for name, content in files.items()
+            attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
+            skill = replace(
+                self._writable(skill), files=attached, path=self.project.root / folder / "SKILL.md"
             )
-            skill = replace(self._writable(skill), files=attached, path=self.site.root / folder / "SKILL.md")
             yield skill, own_corpus.relinked(self.links, skill, text)
 
-    def _page(self, harness: str, file: File, path: str) -> Iterator[tuple[Item, str]]:
-        if not (item := self._item_at(path)):
-            return
+    def _file(self, harness: str, file: File, items: list[Item], path: str) -> Iterator[tuple[Item, str]]:
         written, edited = (
-            self._neutral(path, data) for data in (file.data, (self.site.root / path).read_bytes())
+            self._parse(path, data) for data in (file.data, disk.read(self.project.root / path))
         )
+        item = items[0]
+        is_listed = isinstance(item, Rule) and item.on_request and bool(harness)
+        if len(items) > 1 or is_listed:
+            self.taken.add(path)
+            yield from self._rules(items, written.body.strip(), edited.body, path)
+            return
         (body,) = self._carry_over([item], [written.body], edited.body, path)
         changed = {key: edited.fields.get(key) for key in written.fields | edited.fields}
         changed = {key: value for key, value in changed.items() if value != written.fields.get(key)}
         self.taken.add(path)
         yield item, to_markdown(_with_fields(replace(self._writable(item), body=body), harness, changed))
 
-    def _block(self, block: Block, path: str) -> Iterator[tuple[Item, str]]:
-        edited = open_editor(path, self.site.tree.read(path)).get(Address((block.name,)))
-        rules = [rule for rule in self.plan.selection.rules if not rule.globs and not rule.on_request]
-        if edited is MISSING or not rules:
+    def _rules(self, items: list[Item], written: str, edited: str, path: str) -> Iterator[tuple[Item, str]]:
+        """A text that holds the universal rules one after another, and then a list of the others."""
+        rules = [item for item in items if isinstance(item, Rule) and not item.globs and not item.on_request]
+        if not (edited and rules):
             return
-        written = [self.delivery.relink(rule, rule.body, path).strip() + "\n\n" for rule in rules]
-        listing = block.text[len("".join(written)) :]
-        bodies = self._carry_over(rules, written, edited.removesuffix(listing).strip() + "\n\n", path)
+        texts = [self.context.relink(rule, rule.body, path).strip() + "\n\n" for rule in rules]
+        listing = written[len("".join(texts)) :]
+        bodies = self._carry_over(rules, texts, edited.strip().removesuffix(listing).strip() + "\n\n", path)
         for rule, body in zip(rules, bodies, strict=True):
             if body.strip() != self._own_body(rule).strip():
                 yield rule, to_markdown(replace(self._writable(rule), body=body))
@@ -140,38 +159,35 @@ class _Edits:
                 for n, i, _ in old[start:end]:
                     bodies[n] += originals[n][i : i + 1]
             else:
-                n = old[max(0, start - (verb == "insert"))][0]
-                moved = replace(items[n], path=self.site.root / path)
+                # New lines belong to the item of the line before them.
+                n = old[max(0, start - 1) if verb == "insert" else start][0]
+                moved = replace(items[n], path=self.project.root / path)
                 bodies[n] += (own_corpus.relinked(self.links, moved, line) for line in new[new_start:new_end])
         return [text and f"{text}\n" for text in ("\n".join(lines).strip() for lines in bodies)]
 
     def _own_body(self, item: Item) -> str:
-        home = self.delivery.home(item)
-        landed = replace(item, path=self.site.root / home)
-        return own_corpus.relinked(self.links, landed, self.delivery.relink(item, item.body, home))
+        path = self.context.plain_path(item)
+        delivered = replace(item, path=self.project.root / path)
+        return own_corpus.relinked(self.links, delivered, self.context.relink(item, item.body, path))
 
-    def _item_at(self, path: str) -> Item | None:
-        *folders, file = path.split("/")
-        kinds = {"rules": "rule", "instructions": "rule", "agents": "agent"}
-        kind = kinds.get(folders[-1], "command") if folders else ""
-        stem = folders[-1] if file == "SKILL.md" else posixpath.splitext(file)[0]
-        names = (stem, posixpath.splitext(stem)[0], stem.rpartition("-command")[0])
-        return next((i for name in names for i in self.items if (i.kind, i.name) == (kind, name)), None)
-
-    def _neutral(self, path: str, data: bytes) -> frontmatter.Page:
-        text = decode_text(data)
-        for location in (
-            found for plugin in self.site.plugins for found in plugin.discover(self.site.root).locations
-        ):
-            if location.translate and (self.site.root / path).is_relative_to(location.path):
-                text = location.translate(text)
+    def _parse(self, path: str, data: bytes) -> frontmatter.Page:
+        """A delivered file, back in the corpus's dialect."""
+        root, text = self.project.root, decode_text(data)
+        for reader in readers_of(self.context.plugins.values()).values():
+            for location in reader(root):
+                if location.translate and (root / path).is_relative_to(location.path):
+                    return frontmatter.parse(location.translate(text))
+        if not path.endswith((".md", ".mdc")):
+            raise Unreadable("is in a format that cannot be read back; make the edit in the item's own file")
         return frontmatter.parse(text)
 
     def _writable(self, item: T) -> T:
         """The item, unless the project has its own file for it somewhere that we would not replace."""
         is_own = item.source.endswith(OWN) and not item.source.startswith("~")
-        if is_own and (item.templated or item.path != self.site.root / own_corpus.own_path(item)):
-            raise Unreadable(f"comes from {os.path.relpath(item.path, self.site.root)}; make the edit there")
+        if is_own and (item.templated or item.path != self.project.root / own_corpus.own_path(item)):
+            raise Unreadable(
+                f"comes from {os.path.relpath(item.path, self.project.root)}; make the edit there"
+            )
         return item
 
 
@@ -179,7 +195,7 @@ def _with_fields(item: Item, harness: str, changed: dict[str, Any]) -> Item:
     """A description and a rule's globs are neutral. Any other key means something only to its harness."""
     if "description" in changed:
         item = replace(item, description=str(changed.pop("description") or ""))
-    for key in ("paths", "applyTo", "globs"):
+    for key in GLOB_KEYS:
         if isinstance(item, Rule) and key in changed:
             item = replace(item, globs=parse_globs(changed.pop(key)))
     native = changed.pop("harnesses", None) or {}

@@ -2,19 +2,18 @@
 
 import posixpath
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.paths import OWN
 from skillkit._disk.owned import links_in
 from skillkit._disk.tree import Content, Tree
-from skillkit._model.corpus import Selection
-from skillkit._model.items import Item, Rule, Skill
+from skillkit._model.items import Item, Rule
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import LoadOptions
-from skillkit._project.plan import Plan
+from skillkit._project.plan import InternalPlan
 from skillkit._read.folder import Folder
 from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links
@@ -24,37 +23,40 @@ from skillkit._sources.own import read_own
 def own_path(item: Item) -> str:
     if isinstance(item, Rule) and item.is_living and (place := place_in_tree(item)):
         return f"{OWN}/rules/{place}"
-    return (
-        f"{OWN}/skills/{item.name}/SKILL.md" if item.kind == "skill" else f"{OWN}/{item.kind}s/{item.name}.md"
-    )
+    if item.kind == "skill":
+        return f"{OWN}/skills/{item.name}/SKILL.md"
+    return f"{OWN}/{item.kind}s/{item.name}.md"
 
 
 def files_of(item: Item, text: str) -> dict[str, Content]:
     path = own_path(item)
-    attached = item.files if isinstance(item, Skill) else ()
-    others = {f"{posixpath.dirname(path)}/{f.path}": Content("file", f.data, f.executable) for f in attached}
+    others = {
+        f"{posixpath.dirname(path)}/{f.path}": Content("file", f.data, f.executable) for f in item.files
+    }
     return {path: Content("file", text.encode()), **others}
 
 
-def moving_in(items: list[Item], places: Mapping[Path, str]) -> Links:
+def links_into(items: Iterable[Item], places: Mapping[Path, str]) -> Links:
     """Rewrites links to `places`, where the items with those ids now lie, into links within the corpus."""
-    return Links(Selection(items=tuple(items), _aliases=places), own_path)
+    return Links(items, places, own_path)
 
 
 def relinked(links: Links, item: Item, text: str) -> str:
     return links.rewrite(item, text, lambda path: posixpath.relpath(path, posixpath.dirname(own_path(item))))
 
 
-def plan_with(site: InstallRoot, choice: InstallOptions, reading: LoadOptions) -> Plan:
-    """The files that `choice` hands over are read as if they were there already."""
-    links = {path for path in choice.displaced if (site.root / path).is_symlink()}
-    site = replace(site, tree=Tree(site.root, site.tree.extra_roots, links_in(site.history) | links))
+def plan_with(project: InstallRoot, options: InstallOptions, load_options: LoadOptions) -> InternalPlan:
+    """Plan an install that reads `options.user_owned_files` as if they were there already."""
+    links = {path for path in options.to_remove if (project.root / path).is_symlink()}
+    project = replace(
+        project, tree=Tree(project.root, project.tree.extra_roots, links_in(project.history) | links)
+    )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, OWN).mkdir()
-        for name, content in choice.user_owned_files.items():
+        for name, content in options.user_owned_files.items():
             path = Path(scratch, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content.data)
             path.chmod(0o755 if content.executable else 0o644)
         overlay = read_own(Folder(Path(scratch, OWN), OWN), "project")
-        return plan_install(site, choice, replace(reading, overlay=[overlay]))
+        return plan_install(project, options, replace(load_options, overlay=[overlay]))

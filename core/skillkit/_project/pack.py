@@ -8,23 +8,23 @@ from pathlib import Path
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST, PACK_LOCK
 from skillkit._disk.lock import Lock, Packed
-from skillkit._disk.owned import Owned
+from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import digest
 from skillkit._formats.schema import FORMAT
 from skillkit._model.artifacts import Artifact, File, Note
 from skillkit._model.config import Config
-from skillkit._model.corpus import Corpus, Selection
+from skillkit._model.corpus import Corpus
 from skillkit._model.harness import Package
+from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugins
 from skillkit._project.files import Destination
-from skillkit._project.install import fingerprints
-from skillkit._project.plan import Plan
+from skillkit._project.item_hashes import item_hashes
+from skillkit._project.plan import InternalPlan
 from skillkit._read.items import NAME
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered, gather
-from skillkit._render.user_files import UserFiles
 from skillkit._select.layers import select
-from skillkit._sources.fetch import fetch
+from skillkit._sources.fetch import fetch, readers_of
 from skillkit._sources.spec import Source
 
 _FIRST_VERSION = "0.1.0"
@@ -45,47 +45,38 @@ class PackOptions:
 
 @dataclass(frozen=True)
 class PackPlan:
-    plan: Plan
+    plan: InternalPlan
     package: Package
     needs_new_version: bool
     """The content is not what it was when it got this version, and plugin caches are keyed on that."""
 
 
-def plan_pack(source: Source, out: Path, plugins: Plugins, packing: PackOptions) -> PackPlan:
-    corpus, _ = fetch(source, plugins, None, packing.progress)
-    selection = _selection(corpus, packing)
+def plan_pack(source: Source, out: Path, plugins: Plugins, options: PackOptions) -> PackPlan:
+    corpus, _ = fetch(source, readers_of(plugins), None, options.progress)
+    selection = _selection(corpus, options)
     destination = Destination(out, PACK_LOCK)
-    package = _package(corpus, packing.version, destination.tree.root)
-    rendered = _render(selection, package, destination, plugins, packing.harnesses)
+    package = _package(corpus, options.version, destination.tree.root)
+    rendered = _render(selection, package, destination, plugins, options.harnesses)
 
     packed = Packed(package.version, _digest([artifact for _, artifact in rendered.artifacts]))
     earlier = destination.history[-1].packed if destination.history else None
-    kept = earlier if earlier and earlier.version == package.version and not packing.amend else packed
+    kept = earlier if earlier and earlier.version == package.version and not options.amend else packed
     harnesses = tuple(dict.fromkeys(harness for harness, _ in rendered.artifacts if harness))
-    lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=fingerprints(selection))
+    lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=item_hashes(selection))
     plan = destination.plan(rendered.artifacts, lock, links=False)
-    plan = replace(
-        plan,
-        selection=selection,
-        harnesses=harnesses,
-        notes=rendered.notes,
-        steps=rendered.steps,
-        _artifacts=rendered.artifacts,
-    )
+    plan = replace(plan, selection=selection, harnesses=harnesses, rendered=rendered)
     return PackPlan(plan, package, kept != packed)
 
 
-def _selection(corpus: Corpus, packing: PackOptions) -> Selection:
+def _selection(corpus: Corpus, options: PackOptions) -> SelectedItems:
     if corpus.problems:
         raise SkillkitError(*corpus.problems, remedy="Nothing was written.")
-    if not (
-        corpus.items or corpus.manifest.mcp or corpus.manifest.guards or (corpus.root / MANIFEST).exists()
-    ):
+    if not (corpus.items or (corpus.root / MANIFEST).exists()):
         raise UsageError(Problem("holds no skills, rules, agents or commands", corpus.source))
     # A package holds every profile: the defaults are for the project that chooses none.
     whole = replace(corpus, manifest=replace(corpus.manifest, default_profiles=None))
-    config = Config(profiles=tuple(packing.profiles or ()), languages=tuple(packing.languages or ()))
-    return replace(select([[whole]], [], config), _corpora=(whole if packing.profiles else corpus,))
+    config = Config(profiles=tuple(options.profiles or ()), languages=tuple(options.languages or ()))
+    return replace(select([[whole]], [], config), sources=(whole if options.profiles else corpus,))
 
 
 def _package(corpus: Corpus, version: str | None, root: Path) -> Package:
@@ -113,13 +104,13 @@ def _package(corpus: Corpus, version: str | None, root: Path) -> Package:
 
 
 def _render(
-    selection: Selection,
+    selection: SelectedItems,
     package: Package,
     destination: Destination,
     plugins: Plugins,
     named: Sequence[str] | None,
 ) -> Rendered:
-    files = UserFiles(destination.tree, Owned(destination.tree, destination.history))
+    files = ProjectFiles(destination.tree, destination.history)
     chosen = plugins.require(plugins.expand(named or ["all"]))
     if not any(plugin.harness.packs for plugin in chosen):
         raise UsageError("none of these harnesses has a package format; add the plugin of one that does")
@@ -128,10 +119,10 @@ def _render(
         if not plugin.harness.packs:
             rendered.notes.append((plugin.name, Note("has no package format")))
             continue
-        own = gather(RenderContext(selection, [plugin], "package", destination.tree, files, package=package))
-        rendered.artifacts += own.artifacts
-        rendered.notes += own.notes
-        rendered.steps += own.steps
+        context = RenderContext(
+            selection, [plugin], destination.tree, "package", files=files, package=package
+        )
+        rendered.add(gather(context))
     return rendered
 
 

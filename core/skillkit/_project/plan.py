@@ -4,44 +4,113 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._disk.apply import LinksUnavailable, apply
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.diff import unified
 from skillkit._disk.lock import EMPTY
 from skillkit._disk.process_lock import exclusive
-from skillkit._model.artifacts import Artifact, Note
-from skillkit._model.corpus import Selection
+from skillkit._model.artifacts import Note
 from skillkit._model.harness import NextStep
+from skillkit._model.items import BaseItem
+from skillkit._model.selection import SelectedItems, Selection
+from skillkit._project.versions import UPGRADE
 from skillkit._render.context import RenderContext
+from skillkit._render.gather import Rendered
 from skillkit._select.consent import Runnable
 
 
 @dataclass(kw_only=True)
-class Plan:
-    """The way from what is on disk to what is wanted. Making one changes nothing."""
+class InternalPlan:
+    """All that the core knows of a planned run. Programs get a `Plan`, which is a view of it."""
 
-    selection: Selection = field(default_factory=Selection)
+    disk: Changes
+    selection: SelectedItems = field(default_factory=SelectedItems)
     harnesses: tuple[str, ...] = ()
-    notes: list[tuple[str, Note]] = field(default_factory=list)
-    """Each beside the harness that it is about, or an empty name."""
-    steps: list[tuple[str, NextStep]] = field(default_factory=list)
-    _disk: Changes
-    _delivery: RenderContext | None = None
-    _artifacts: list[tuple[str, Artifact]] = field(default_factory=list)
-    _untrusted: list[Runnable] = field(default_factory=list)
-    _consulted: set[str] = field(default_factory=set)
-    """The paths that the selection depends on. The tree knows those that the rest does."""
-    _with_copies: Callable[[], Changes] | None = None
+    rendered: Rendered = field(default_factory=Rendered)
+    context: RenderContext | None = None
+    untrusted: list[Runnable] = field(default_factory=list)
+    downgrade: Problem | None = None
+    """Set if a newer skillkit wrote the project's files."""
+    with_copies: Callable[[], Changes] | None = None
+    """Plans again, for a disk that turns out to have no links."""
 
     @property
     def changes(self) -> list[Change]:
-        return self._disk.changes
+        return self.disk.changes
+
+    @property
+    def conflicts(self) -> list[Problem]:
+        return [self.downgrade, *self.disk.conflicts] if self.downgrade else self.disk.conflicts
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.changes or self.conflicts or self.disk.was_interrupted)
+
+    def check(self, *, force: bool, trust: bool) -> None:
+        """Raise if the plan needs a permission that it does not have."""
+        if self.downgrade and not force:
+            raise SkillkitError(self.downgrade, remedy=f"{NOTHING_WRITTEN} {UPGRADE}")
+        problems, remedies = [], [NOTHING_WRITTEN]
+        if self.conflicts and not force:
+            problems += self.conflicts
+            if self.disk.is_project:
+                remedies.append("`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it;")
+            remedies.append("--force goes on, and saves what it replaces.")
+        if self.untrusted and not trust:
+            problems += (Problem(f"would run {runnable}", runnable.source) for runnable in self.untrusted)
+            remedies.append("To let these run on your machine and your team's, repeat with --trust.")
+        if problems:
+            raise SkillkitError(*problems, remedy=" ".join(remedies))
+
+    def apply(self, *, force: bool = False, trust: bool = False) -> Path | None:
+        """The caller holds the process lock."""
+        self.check(force=force, trust=trust)
+        try:
+            return apply(self.disk)
+        except LinksUnavailable:
+            if not self.with_copies:
+                raise SkillkitError(
+                    "links cannot be made here; set `links = false` in skillkit.toml"
+                ) from None
+            self.disk, self.with_copies = self.with_copies(), None
+            self.rendered.notes.append(("", Note("links cannot be made here, so copies stand in for them")))
+            return self.apply(force=force, trust=trust)
+
+    def delivered_items(self) -> list[BaseItem]:
+        """The items that at least one harness gets."""
+        ids = {id for coverage in self.rendered.coverage.values() for id in coverage.delivered}
+        return [item for item in self.selection.items if item.id in ids]
+
+    def item_changes(self) -> dict[str, list[str]]:
+        history = self.disk.history
+        old, new = (history[0] if history else EMPTY).items, (self.disk.lock or EMPTY).items
+        return {
+            "added": sorted(new.keys() - old.keys()),
+            "changed": sorted(id for id in new if old.get(id, new[id]) != new[id]),
+            "removed": sorted(old.keys() - new.keys()),
+        }
+
+
+class Plan:
+    """The changes that lead from what is on disk to what is wanted. Making one changes nothing."""
+
+    def __init__(self, plan: InternalPlan) -> None:
+        self._plan = plan
+        self.selection: Selection = plan.selection.public_view()
+        self.harnesses: tuple[str, ...] = plan.harnesses
+        self.notes: list[tuple[str, Note]] = plan.rendered.notes
+        """Each with the name of the harness that it is about, or an empty name."""
+        self.steps: list[tuple[str, NextStep]] = plan.rendered.steps
+
+    @property
+    def changes(self) -> list[Change]:
+        return self._plan.changes
 
     @property
     def conflicts(self) -> list[Problem]:
         """What stands in the way, unless the plan is forced."""
-        return self._disk.conflicts
+        return self._plan.conflicts
 
     def diff(self) -> str:
         """The changes as a unified diff."""
@@ -49,43 +118,8 @@ class Plan:
 
     def apply(self, *, force: bool = False, trust: bool = False) -> Path | None:
         """Make the changes, or raise and make none. Returns the backup folder, if anything was saved."""
-        self._check(force=force, trust=trust)
-        self._disk.tree.root.mkdir(parents=True, exist_ok=True)
-        with exclusive(self._disk.tree.root):
-            return self._apply(force=force, trust=trust)
-
-    def _check(self, *, force: bool, trust: bool) -> None:
-        problems, remedies = [], ["Nothing was written."]
-        if self.conflicts and not force:
-            problems += self.conflicts
-            ways = (
-                "`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it; " * self._disk.owns_state
-            )
-            remedies.append(f"{ways}--force goes on, and saves what it replaces.")
-        if self._untrusted and not trust:
-            problems += (Problem(f"would run {runnable}", runnable.source) for runnable in self._untrusted)
-            remedies.append("To let these run on your machine and your team's, repeat with --trust.")
-        if problems:
-            raise SkillkitError(*problems, remedy=" ".join(remedies))
-
-    def _apply(self, *, force: bool, trust: bool) -> Path | None:
-        self._check(force=force, trust=trust)
-        try:
-            return apply(self._disk)
-        except LinksUnavailable:
-            if not self._with_copies:
-                raise SkillkitError(
-                    "links cannot be made here; set `links = false` in skillkit.toml"
-                ) from None
-            self._disk, self._with_copies = self._with_copies(), None
-            self.notes.append(("", Note("links cannot be made here, so copies stand in for them")))
-            return self._apply(force=force, trust=trust)
-
-    def _item_changes(self) -> dict[str, list[str]]:
-        history = self._disk.history
-        old, new = (history[0] if history else EMPTY).items, (self._disk.lock or EMPTY).items
-        return {
-            "added": sorted(new.keys() - old.keys()),
-            "changed": sorted(id for id in new if old.get(id, new[id]) != new[id]),
-            "removed": sorted(old.keys() - new.keys()),
-        }
+        self._plan.check(force=force, trust=trust)
+        root = self._plan.disk.tree.root
+        root.mkdir(parents=True, exist_ok=True)
+        with exclusive(root):
+            return self._plan.apply(force=force, trust=trust)

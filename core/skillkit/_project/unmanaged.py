@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from skillkit._disk.owned import Owned
+from skillkit._disk.project_files import ProjectFiles
 from skillkit._model.artifacts import Note
 from skillkit._model.harness import Location
 from skillkit._model.items import Item, Rule
@@ -15,38 +16,43 @@ from skillkit._plugins.registry import Plugin
 from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot
 from skillkit._read.corpus import read_items
+from skillkit._read.dialects import Reader
 from skillkit._read.discover import Candidate, discover
-from skillkit._read.duplicates import Resolved, settle
+from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
 from skillkit._render.instructions import STANDARD_FILE
-from skillkit._render.user_files import UserFiles
+from skillkit._sources.fetch import readers_of
 from skillkit._sources.spec import FolderSource
 
-_NEUTRAL_HOME = re.compile(r"\.agents/|(?:\.[^/]+/|\.)ai/")
+_NEUTRAL_FOLDER = re.compile(r"\.agents/|(?:\.[^/]+/|\.)ai/")
 
 
 class UnmanagedItems:
     """With `instructions`, files such as a harness's own instruction file count as universal rules."""
 
-    def __init__(self, site: InstallRoot, plugins: Sequence[Plugin], *, instructions: bool) -> None:
-        self.site = site
+    def __init__(self, project: InstallRoot, plugins: Sequence[Plugin], *, instructions: bool) -> None:
+        self.project = project
         self.plugins = plugins
-        self.folder = Folder(site.root, ".")
-        self.owned = Owned(site.tree, site.history)
-        self.user_files = UserFiles(site.tree, self.owned)
+        self.folder = Folder(project.root, ".")
+        self.owned = Owned(project.tree, project.history)
+        self.user_files = ProjectFiles(project.tree, project.history)
         self.notes: list[Note] = []
-        locations = [found for plugin in plugins for found in self._locations(plugin, instructions)]
-        candidates = discover(self.folder, lambda base: locations if base == site.root else (), adopting=True)
-        self.read = read_items(self.folder, list(filter(self._is_hand_made, candidates)))
-        self.settled: Resolved = settle(self.folder, _one_name_for_equal_rules(self.read))
+        self._with_instructions = instructions
+        readers = readers_of(plugins)
+        in_root = {plugin.name: partial(self._locations, readers[plugin.name]) for plugin in plugins}
+        candidates = discover(self.folder, in_root, adopting=True)
+        self.read = read_items(self.folder, list(filter(self._is_unmanaged, candidates)))
+        self.resolved: Resolved = resolve_duplicates(self.folder, _one_name_for_equal_rules(self.read))
 
-    def _locations(self, plugin: Plugin, instructions: bool) -> Iterator[Location]:
+    def _locations(self, reader: Reader, folder: Path) -> Iterator[Location]:
         files = self.user_files
-        for location in plugin.discover(self.site.root).locations:
+        for location in reader(folder) if folder == self.project.root else ():
             path = self.folder.show(location.path)
             if not location.instructions:
                 yield location
-            elif not instructions or not files.has(path) or files.real(path) == files.real(STANDARD_FILE):
+            elif not (self._with_instructions and files.has(path)) or files.real(path) == files.real(
+                STANDARD_FILE
+            ):
                 continue
             elif files.imports(path):
                 self.notes.append(Note("left in place, since its @imports work only there", path))
@@ -56,27 +62,28 @@ class UnmanagedItems:
     def _users_part(self, path: str, _whole_text: str) -> str:
         return self.user_files.text(path).replace("\r\n", "\n")
 
-    def _is_hand_made(self, candidate: Candidate) -> bool:
+    def _is_unmanaged(self, candidate: Candidate) -> bool:
         """Not what we wrote, not a source, and not in the folder of a harness that we do not serve."""
         real, path = Path(os.path.realpath(candidate.path)), self.folder.show(candidate.path)
         sources = {
-            source.path.resolve() for source in saved_sources(self.site) if isinstance(source, FolderSource)
+            source.path.resolve()
+            for source in saved_sources(self.project)
+            if isinstance(source, FolderSource)
         }
         if self.folder.show(real) in self.owned.files or any(
-            map(real.is_relative_to, sources - {self.site.root})
+            map(real.is_relative_to, sources - {self.project.root})
         ):
             return False
         inside = path.partition("/")[2]
         is_in_place = inside.partition("/")[0].lower() not in ("worktrees", "plugins")
         is_served = any(path.startswith(f"{plugin.harness.folder}/") for plugin in self.plugins)
-        return is_in_place and (is_served or not inside or bool(_NEUTRAL_HOME.match(path)))
+        return is_in_place and (is_served or not inside or bool(_NEUTRAL_FOLDER.match(path)))
 
 
 def _one_name_for_equal_rules(read: dict[Candidate, Item]) -> dict[Candidate, Item]:
     firsts: dict[object, Item] = {}
-    return {
-        candidate: firsts.setdefault((item.body, item.globs, item.on_request), item)
-        if isinstance(item, Rule) and not item.is_living
-        else item
-        for candidate, item in read.items()
-    }
+    merged = dict(read)
+    for candidate, item in read.items():
+        if isinstance(item, Rule) and not item.is_living:
+            merged[candidate] = firsts.setdefault((item.body, item.globs, item.on_request), item)
+    return merged

@@ -1,17 +1,17 @@
 """Finding the items in a collection, however it is laid out."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skillkit._base.disk import disk
+from skillkit._base.errors import Unreadable
 from skillkit._base.paths import OWN
 from skillkit._model.harness import Location
 from skillkit._model.items import Kind
+from skillkit._read.dialects import Readers
 from skillkit._read.folder import Folder
-
-Discoverer = Callable[[Path], Iterable[Location]]
 
 KIND_FOLDERS: dict[str, Kind] = {
     "rules": "rule",
@@ -36,16 +36,29 @@ _TREE_FILES = ("rules.md", "inventory.md", "templates.md")  # about the code's o
 
 @dataclass(frozen=True)
 class Candidate:
+    """A file that should hold one item."""
+
     kind: Kind
     path: Path
     name: str
     plugin: str = ""
     translate: Callable[[str], str] | None = None
+    reader: str = ""
+    """The name of the reader that found it, if it lies in no usual place or needs translating."""
+
+    def to_markdown(self, text: str) -> str:
+        """The file's text in the corpus's own dialect."""
+        try:
+            return self.translate(text) if self.translate else text
+        except ValueError as error:
+            raise Unreadable(str(error)) from None
+        except RecursionError:
+            raise Unreadable("is nested too deeply") from None
 
 
-def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> list[Candidate]:
+def discover(folder: Folder, readers: Readers, *, adopting: bool = False) -> list[Candidate]:
     """Every item's file. Real files come before links to them."""
-    search = _Search(folder, native, adopting)
+    search = _Search(folder, readers, adopting)
     if folder.root.name == "rules" and folder.root.parent.name.startswith(".") and not adopting:
         search.location(Location("rule", folder.root), "")  # its folders mirror code, whatever their names
         return list(search.found.values())
@@ -58,8 +71,8 @@ def discover(folder: Folder, native: Discoverer, *, adopting: bool = False) -> l
     return sorted(outside_skills, key=lambda c: (folder.real(c.path) != str(c.path), str(c.path)))
 
 
-def is_passed_over(kind: Kind, name: str) -> bool:
-    """Whether an item of this name would be taken for a README or a blank form."""
+def is_passed_over(kind: str, name: str) -> bool:
+    """Whether an item of this name would be taken for a README or a template."""
     return bool(_TEMPLATE_FOLDER.fullmatch(name) if kind == "skill" else _NO_ITEM.fullmatch(f"{name}.md"))
 
 
@@ -70,7 +83,7 @@ def _plugin_folders(folder: Folder) -> list[Path]:
 
 
 def _is_folder(folder: Folder, path: Path) -> bool:
-    return os.path.isdir(path) and folder.holds(path)
+    return disk.is_dir(path) and folder.holds(path)
 
 
 def _is_template(path: Path) -> bool:
@@ -78,28 +91,30 @@ def _is_template(path: Path) -> bool:
 
 
 class _Search:
-    def __init__(self, folder: Folder, native: Discoverer, adopting: bool) -> None:
+    def __init__(self, folder: Folder, readers: Readers, adopting: bool) -> None:
         self.folder = folder
-        self.native = native
+        self.readers = readers
         self.adopting = adopting
         self.found: dict[Path, Candidate] = {}
         self.plugins: set[Path] = set()
         self._searched: set[str] = set()
 
     def collection(self, base: Path, plugin: str) -> None:
-        self.plugins |= {base} if plugin else set()
+        if plugin:
+            self.plugins.add(base)
         entries = self.folder.entries(base)
         if any(entry.name.lower() == "skill.md" for entry in entries):
             return  # a single skill, whose folders are its own
         hidden = [Path(e) for e in entries if e.name.startswith(".") and _is_folder(self.folder, Path(e))]
         nested = [dot / "ai" for dot in hidden if _is_folder(self.folder, dot / "ai")]
-        for home in (*([] if self.adopting else [base]), *hidden, *nested):
-            if not (self.adopting and home.name == OWN):
-                self._home(home, plugin, loose=home == base)
-        # A plugin knows its own dialect, so its word stands over the plain reading.
-        for location in self.native(base):
-            if self.adopting or not location.instructions:
-                self.location(location, plugin)
+        for parent in (base, *hidden, *nested):
+            if not (self.adopting and (parent == base or parent.name == OWN)):
+                self._kind_folders(parent, plugin, with_loose_files=parent == base)
+        # Readers come last, so that a file in a dialect is found with its translation.
+        for name, reader in self.readers.items():
+            for location in reader(base):
+                if self.adopting or not location.instructions:
+                    self.location(location, plugin, name)
 
     def skills(self, base: Path, above: tuple[str, ...]) -> Iterator[Candidate]:
         """A folder with a SKILL.md is a skill, and all inside it is part of that skill."""
@@ -108,9 +123,7 @@ class _Search:
             return
         entries = self.folder.entries(base)
         if names := sorted(entry.name for entry in entries if entry.name.lower() == "skill.md"):
-            plugin = (
-                next((f.name for f in (base, *base.parents) if f in self.plugins), "") if self.plugins else ""
-            )
+            plugin = next((folder.name for folder in (base, *base.parents) if folder in self.plugins), "")
             if self.folder.admits(base / names[0]) and not (self.adopting and not above):
                 yield Candidate("skill", base / names[0], base.name, plugin)
                 return
@@ -119,7 +132,7 @@ class _Search:
         self._searched.add(real)
         for entry in entries:
             is_wanted = not self.adopting or above or entry.name.startswith(".")
-            if not is_wanted or not os.path.isdir(entry) or _is_template(path := base / entry.name):
+            if not is_wanted or not disk.is_dir(entry) or _is_template(path := base / entry.name):
                 continue
             if base.name == OWN and (self.adopting or entry.name in ("managed", "state")):
                 continue
@@ -128,26 +141,27 @@ class _Search:
             if not entry.is_symlink() or check(path):
                 yield from self.skills(path, (*above, real))
 
-    def _home(self, home: Path, plugin: str, *, loose: bool) -> None:
-        for entry in self.folder.entries(home):
+    def _kind_folders(self, parent: Path, plugin: str, *, with_loose_files: bool) -> None:
+        for entry in self.folder.entries(parent):
             name = entry.name.lower()
-            if name in KIND_FOLDERS and os.path.isdir(entry):
+            if name in KIND_FOLDERS and disk.is_dir(entry):
                 self.location(Location(KIND_FOLDERS[name], Path(entry)), plugin)
-            elif loose and (kind := next((k for s, k in _KIND_SUFFIXES.items() if name.endswith(s)), None)):
-                self.location(Location(kind, Path(entry)), plugin)
+            for suffix, kind in _KIND_SUFFIXES.items():
+                if with_loose_files and name.endswith(suffix):
+                    self.location(Location(kind, Path(entry)), plugin)
 
-    def location(self, location: Location, plugin: str) -> None:
-        if not os.path.exists(self.folder.real(location.path)) or not self.folder.admits(location.path):
+    def location(self, location: Location, plugin: str, reader: str = "") -> None:
+        if not disk.exists(self.folder.real(location.path)) or not self.folder.admits(location.path):
             return
-        candidate = Candidate(location.kind, location.path, "", plugin, location.translate)
-        if not location.path.is_dir():
+        candidate = Candidate(location.kind, location.path, "", plugin, location.translate, reader)
+        if not disk.is_dir(location.path):
             name = location.name or _SUFFIX.sub("", location.path.name)
             self.found[location.path] = replace(candidate, name=name)
             return
         for path in self.folder.files(location.path):
             *folders, file = path.parts[len(location.path.parts) :]
-            is_blank_form = file not in _TREE_FILES and any(map(_TEMPLATE_FOLDER.fullmatch, folders))
-            if _NO_ITEM.fullmatch(file) or is_blank_form:
+            is_template = file not in _TREE_FILES and any(map(_TEMPLATE_FOLDER.fullmatch, folders))
+            if _NO_ITEM.fullmatch(file) or is_template:
                 continue
             if file.lower().endswith(location.suffixes):
                 stem = _SUFFIX.sub("", file)

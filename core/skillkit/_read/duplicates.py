@@ -5,60 +5,76 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillkit._base.errors import Problem
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import RENAMED_DUPLICATE, Note
 from skillkit._model.items import Item, Rule
 from skillkit._read.discover import KIND_FOLDERS, Candidate
 from skillkit._read.folder import Folder
-from skillkit._read.items import slug
+from skillkit._read.items import item_name
 
 
 @dataclass
 class Resolved:
+    """Items with unique ids, and the id that each file was read as."""
+
     items: dict[str, Item] = field(default_factory=dict)
     ids: dict[Candidate, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
-def settle(folder: Folder, read: dict[Candidate, Item]) -> Resolved:
-    variants: dict[str, list[tuple[Item, list[Candidate]]]] = defaultdict(list)
-    by_body: dict[tuple[str, str], list[tuple[Item, list[Candidate]]]] = defaultdict(list)
-    for candidate, item in read.items():
-        alike = by_body[item.id, item.body]
-        if not (twin := next((v for v in alike if essence(v[0]) == essence(item)), None)):
-            alike.append(twin := (item, []))
-            variants[item.id].append(twin)
-        twin[1].append(candidate)
+@dataclass
+class _Variant:
+    item: Item
+    files: list[Candidate]
 
-    settled = Resolved()
-    for versions in sorted(variants.values(), key=len):
-        prefixes = _prefixes(folder, [candidates[0] for _, candidates in versions]) if versions[1:] else [""]
-        for (item, candidates), prefix in zip(versions, prefixes, strict=True):
+
+def resolve_duplicates(folder: Folder, read: dict[Candidate, Item]) -> Resolved:
+    resolved = Resolved()
+    for variants in sorted(_variants_by_id(read).values(), key=len):
+        prefixes = _prefixes(folder, [variant.files[0] for variant in variants])
+        for variant, prefix in zip(variants, prefixes, strict=True):
+            item = variant.item
             if prefix:
-                renamed = replace(item, name=slug(f"{prefix}-{item.name}", "." * (item.kind == "rule")))
-                message = "renamed, since different items in one source share the name"
-                settled.notes.append(Note(message, f"{item.id} as {renamed.name}"))
-                item = renamed
-            if (other := settled.items.setdefault(item.id, item)) is not item:
+                item = item.renamed(item_name(item.kind, f"{prefix}-{item.name}"))
+                resolved.notes.append(Note(RENAMED_DUPLICATE, f"{variant.item.id} as {item.name}"))
+            if (other := resolved.items.setdefault(item.id, item)) is not item:
                 message = f"is the {item.kind} '{item.name}', and so is {folder.show(other.path)}; rename one"
                 folder.problems.append(Problem(message, folder.show(item.path)))
                 continue
-            settled.ids |= dict.fromkeys(candidates, item.id)
-    return settled
+            resolved.ids |= dict.fromkeys(variant.files, item.id)
+    return resolved
 
 
-def essence(item: Item) -> Item:
-    """What is left when the place is set aside, and a description that not every dialect can hold."""
+def _variants_by_id(read: dict[Candidate, Item]) -> dict[str, list[_Variant]]:
+    by_id: dict[str, list[_Variant]] = defaultdict(list)
+    by_body: dict[tuple[str, str], list[_Variant]] = defaultdict(list)  # spares comparing each with each
+    for candidate, item in read.items():
+        similar = by_body[item.id, item.body]
+        if equal := next((v for v in similar if comparable(v.item) == comparable(item)), None):
+            equal.files.append(candidate)
+        else:
+            similar.append(_Variant(item, [candidate]))
+            by_id[item.id].append(similar[-1])
+    return by_id
+
+
+def comparable(item: Item) -> Item:
+    """The item for comparing: without its place, and without a description that the model never sees."""
     bare = replace(item, path=Path(), source="")
     is_listed = item.kind in ("skill", "agent") or (isinstance(item, Rule) and item.on_request)
     return bare if is_listed else replace(bare, description="")
 
 
-def _prefixes(folder: Folder, namesakes: list[Candidate]) -> list[str]:
-    """For each, its plugin's name, or else the first folder that the namesakes do not all share."""
-    plugins = Counter(candidate.plugin for candidate in namesakes)
-    folders = [candidate.path.relative_to(folder.root).parts[:-1] for candidate in namesakes]
+def _prefixes(folder: Folder, duplicates: list[Candidate]) -> list[str]:
+    """For each, its plugin's name, or else the first folder that they do not all share."""
+    if len(duplicates) == 1:
+        return [""]
+    plugins = Counter(candidate.plugin for candidate in duplicates)
+    folders = [candidate.path.relative_to(folder.root).parts[:-1] for candidate in duplicates]
     common = set.intersection(*map(set, folders)) | {"skills", *KIND_FOLDERS}
-    return [
-        c.plugin if c.plugin and plugins[c.plugin] == 1 else next((n for n in names if n not in common), "")
-        for c, names in zip(namesakes, folders, strict=True)
-    ]
+    prefixes = []
+    for candidate, names in zip(duplicates, folders, strict=True):
+        if candidate.plugin and plugins[candidate.plugin] == 1:
+            prefixes.append(candidate.plugin)
+        else:
+            prefixes.append(next((name for name in names if name not in common), ""))
+    return prefixes

@@ -3,11 +3,13 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._base.paths import PACK_LOCK
-from skillkit._base.real_paths import RealPaths
+from skillkit._base.text import decode_text
 from skillkit._read import limits
 
 _LITTER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
@@ -17,19 +19,14 @@ class Folder:
     """A source. `label` is what messages call it; links may lead anywhere inside `bound`."""
 
     def __init__(self, root: Path, label: str, bound: Path | None = None) -> None:
-        self.root = root.resolve()
+        self.root = Path(disk.real_path(root))
         self.label = label
         self.problems: list[Problem] = []
         self.packs: set[Path] = set()
         """The packed trees that were come across."""
         self.real = RealPaths()
-        self._bound = os.path.join((bound or root).resolve(), "")
+        self._bound = os.path.join(disk.real_path(bound or root), "")
         self._files = self._bytes = 0
-        self._opened = {str(root)}
-
-    def consulted(self) -> frozenset[str]:
-        """Every path that was looked at. A folder that was listed ends in a separator."""
-        return frozenset((*self._opened, *(path for path in self.real if path.startswith(self._bound))))
 
     def show(self, path: Path) -> str:
         relative = os.path.relpath(path, self.root).replace(os.sep, "/")
@@ -48,13 +45,11 @@ class Folder:
     def entries(self, folder: Path) -> list[os.DirEntry[str]]:
         if len(folder.parts) - len(self.root.parts) > limits.FOLDER_DEPTH:
             self._refuse(f"nests folders more than {limits.FOLDER_DEPTH} deep")
-        self._opened.add(self.real(folder) + os.sep)
-        with os.scandir(folder) as scan:
-            # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
-            found = [entry for entry in scan if entry.name not in _LITTER and not entry.name.startswith("._")]
+        # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
+        found = [e for e in disk.entries(folder) if e.name not in _LITTER and not e.name.startswith("._")]
         if any(entry.name == PACK_LOCK for entry in found):
             self.packs.add(folder)
-        return sorted(found, key=lambda entry: entry.name)
+        return found
 
     def files(self, folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
         """Every file under `folder`, through links but not round a loop."""
@@ -67,16 +62,15 @@ class Folder:
                 self._refuse(f"has more than {limits.FILE_COUNT:,} files")
             if entry.is_symlink() and not self.admits(path):
                 continue
-            if os.path.isdir(path):
+            if disk.is_dir(path):
                 yield from self.files(path, (*above, real))
             else:
                 yield path
 
     def read(self, path: Path, limit: int = limits.FILE_BYTES) -> tuple[bytes, bool]:
         """A file's bytes, and whether it is executable."""
-        self._opened.add(self.real(path))
         try:
-            status = path.stat()
+            status = disk.stat(path)
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable("is not a regular file")
             if status.st_size > limit:
@@ -84,12 +78,22 @@ class Folder:
             self._bytes += status.st_size
             if self._bytes > limits.CORPUS_BYTES:
                 self._refuse(f"is larger than {limits.CORPUS_BYTES // limits.MB} MB")
-            return path.read_bytes(), bool(status.st_mode & stat.S_IXUSR)
+            return disk.read(path), bool(status.st_mode & stat.S_IXUSR)
         except OSError as error:
-            cause = (
-                "is a link that leads nowhere" if path.is_symlink() else f"cannot be read: {error.strerror}"
-            )
-            raise Unreadable(cause) from None
+            if disk.is_link(path):
+                raise Unreadable("is a link that leads nowhere") from None
+            raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+    def read_text(self, path: Path) -> str:
+        return decode_text(self.read(path, limits.ITEM_BYTES)[0])
+
+    @contextmanager
+    def reporting(self, path: Path) -> Iterator[None]:
+        """Record what is unreadable as a problem of `path`, and go on."""
+        try:
+            yield
+        except Unreadable as error:
+            self.problems.append(error.at(self.show(path)))
 
     def _refuse(self, cause: str) -> None:
         raise SkillkitError(Problem(f"{cause}, which is the limit; name a subfolder", self.label))

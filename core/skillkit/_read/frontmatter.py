@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from skillkit._base.errors import Unreadable
+from skillkit._model.keys import fold
 from skillkit._read import bounded_yaml, limits
 from skillkit._read.repair import repair
 
@@ -19,7 +19,7 @@ FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "of
 
 @dataclass
 class Page:
-    """Taking a field removes it, so that what is left has no neutral meaning."""
+    """A parsed Markdown file. Reading a field removes it, so `fields` ends with those that nothing read."""
 
     body: str
     body_line: int = 1
@@ -53,7 +53,9 @@ class Page:
         """A list, or a comma list."""
         with self.reading(key):
             value = self.take(key)
-            values = value.split(",") if isinstance(value, str) else [] if value is None else value
+            if value is None:
+                return ()
+            values = value.split(",") if isinstance(value, str) else value
             if not isinstance(values, list) or any(isinstance(v, list | dict) for v in values):
                 raise Unreadable("must be a list of names")
             return tuple(word for v in values if v is not None and (word := str(v).strip()))
@@ -111,9 +113,3 @@ def parse(text: str) -> Page:
     start = offset + rest.rfind("\n", 0, content) + 1
     body = text[start:].rstrip()
     return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
-
-
-@lru_cache(1024)
-def fold(key: str) -> str:
-    """What the spellings of one key have in common."""
-    return key.lower().replace("-", "").replace("_", "")

@@ -13,10 +13,14 @@ _MATCH_ALL = {"**", "**/*", "**/**", "**/*.*"}
 def split_outside_brackets(text: str, separators: str = ",") -> list[str]:
     parts, depth, quote = [""], 0, ""
     for character in text:
-        if quote or (character in "\"'" and not parts[-1].strip()):
-            quote = "" if character == quote else quote or character
-        else:
-            depth += (character in "{[") - (character in "}]")
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "\"'" and not parts[-1].strip():
+            quote = character
+        elif character in "{[":
+            depth += 1
+        elif character in "}]":
+            depth -= 1
         if character in separators and depth <= 0 and not quote:
             parts.append("")
         else:
@@ -26,7 +30,9 @@ def split_outside_brackets(text: str, separators: str = ",") -> list[str]:
 
 def parse_globs(value: object, separators: str = ",\n") -> tuple[str, ...]:
     """Read a string, a comma list, or a list of either."""
-    entries: Any = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    if value is None:
+        return ()
+    entries: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(entry, str) for entry in entries):
         raise Unreadable("globs must be a string or a list of strings")
     spelt = (glob for entry in entries for glob in split_outside_brackets(entry, separators))
@@ -46,14 +52,11 @@ def matches_everything(globs: Iterable[str]) -> bool:
 def under(folder: str, globs: tuple[str, ...]) -> tuple[str, ...]:
     """The globs of a nested corpus, as the project's root sees them."""
     prefix = re.sub(r"[*?[{!]", r"[\g<0>]", folder).replace("[!]", r"\!")
-    return tuple(f"{'!' * glob.startswith('!')}{prefix}/{glob.lstrip('!/')}" for glob in globs or ("**",))
+    return tuple(f"{_negation(glob)}{prefix}/{glob.lstrip('!/')}" for glob in globs or ("**",))
 
 
-def to_regex(glob: str) -> str:
-    from wcmatch import glob as wcglob
-
-    flags = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.FORCEUNIX
-    return wcglob.translate(glob.lstrip("/"), flags=flags)[0][0]
+def _negation(glob: str) -> str:
+    return "!" if glob.startswith("!") else ""
 
 
 def _expand(glob: str) -> list[str]:
@@ -73,7 +76,7 @@ def _expand(glob: str) -> list[str]:
 
 
 def _anchor(glob: str) -> str:
-    negation, glob = "!" * glob.startswith("!"), glob.removeprefix("!")
+    negation, glob = _negation(glob), glob.removeprefix("!")
     glob = re.sub(r"\\(?=[\w*])", "/", glob)  # typed on Windows
     is_rooted, path = glob.startswith(("/", "./")), glob.removeprefix("./").lstrip("/")
     if path.endswith("/") or not path:

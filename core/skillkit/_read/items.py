@@ -1,4 +1,4 @@
-"""From a page to a neutral item. Every dialect is normalised here, once."""
+"""From frontmatter and a body to an item. The keys of every dialect get their neutral meaning here."""
 
 import re
 import unicodedata
@@ -9,6 +9,9 @@ from typing import Any
 from skillkit._base.errors import Unreadable
 from skillkit._model import arguments
 from skillkit._model.items import Agent, Command, Item, Kind, Rule, Skill
+from skillkit._model.keys import GLOB_KEYS
+from skillkit._model.kinds import KINDS
+from skillkit._model.manifest import Profile
 from skillkit._model.models import Model, parse_model
 from skillkit._model.tools import Tool, parse_tool, split_tools
 from skillkit._read.frontmatter import Page
@@ -29,6 +32,19 @@ def slug(text: str, keep: str = "") -> str:
     return words.strip("-.")[: 200 if keep else 64].strip("-.")
 
 
+def item_name(kind: str, text: str) -> str:
+    """The name that `text` gives an item of a kind. A rule's may hold dots, and a table's stays as it is."""
+    if KINDS[kind].settings:
+        return text.strip()
+    return slug(text, "." if kind == "rule" else "")
+
+
+def members(profile: Profile) -> list[str]:
+    """The ids of the items that a profile names."""
+    named = ((kind.name, name) for kind in KINDS.values() for name in getattr(profile, kind.plural))
+    return [f"{kind}/{item_name(kind, name)}" for kind, name in named]
+
+
 def place_in_tree(rule: Rule) -> str | None:
     """The end of a rule's path that its name was made from, such as `src/api/rules.md`."""
     *folders, stem = rule.path.with_suffix("").parts
@@ -36,11 +52,11 @@ def place_in_tree(rule: Rule) -> str | None:
     return next((f"{'/'.join(tail)}.md" for tail in tails if slug("-".join(tail), ".") == rule.name), None)
 
 
-def build(kind: Kind, page: Page, default_name: str, path: Path, source: str) -> Item:
+def build(kind: Kind, page: Page, default_name: str, *, path: Path, source: str, dialect: str) -> Item:
     declared = page.text("name")
     # A rule or a command is known by its file; for the others, only a display title gives way to it.
     is_declared = kind in ("skill", "agent") and NAME.fullmatch(declared)
-    name = declared if is_declared else slug(default_name, "." * (kind == "rule")) or slug(declared)
+    name = declared if is_declared else item_name(kind, default_name) or slug(declared)
     if not name:
         raise Unreadable("has no usable name; name it with letters and digits")
     common = {
@@ -49,6 +65,7 @@ def build(kind: Kind, page: Page, default_name: str, path: Path, source: str) ->
         "body": page.body,
         "path": path,
         "source": source,
+        "dialect": dialect,
         "languages": tuple(language.lower() for language in page.words("languages")),
         "templated": bool(page.flag("template")),
         "overrides": _overrides(page),
@@ -82,7 +99,7 @@ def _skill(page: Page, common: dict[str, Any]) -> Skill:
 
 
 def _rule(page: Page, common: dict[str, Any]) -> Rule:
-    globs, always = _globs(page, "paths", "applyTo", "globs"), page.flag("alwaysApply")
+    globs, always = _globs(page, *GLOB_KEYS), page.flag("alwaysApply")
     if not always and (living := _living_rule(page, common, globs)):
         return living
     on_request = always is False and not globs
@@ -119,7 +136,7 @@ def _agent(page: Page, common: dict[str, Any]) -> Agent:
     if page.flag("readonly"):
         denied += (Tool("edit"), Tool("write"), Tool("shell"))
     with page.reading("permission"):
-        permitted, forbidden = _switches(page.table("permission"))
+        permitted, forbidden = _permissions(page.table("permission"))
     if permitted is not None:
         tools = permitted if tools is None else tuple(tool for tool in tools if tool in permitted)
     models, skills = _models(page), page.words("skills")
@@ -158,7 +175,7 @@ def _tools(page: Page, key: str) -> tuple[tuple[Tool, ...] | None, tuple[Tool, .
     with page.reading(key):
         value = page.take(key)
         if value is None or isinstance(value, dict):
-            return _switches(value or {})
+            return _permissions(value or {})
         names = split_tools(value) if isinstance(value, str) else value
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise Unreadable("must be a list of tool names")
@@ -167,14 +184,18 @@ def _tools(page: Page, key: str) -> tuple[tuple[Tool, ...] | None, tuple[Tool, .
     return tuple(dict.fromkeys(tool for name in names if name != "none" for tool in parse_tool(name))), ()
 
 
-def _switches(switches: dict[str, Any]) -> tuple[tuple[Tool, ...] | None, tuple[Tool, ...]]:
+def _permissions(permissions: dict[str, Any]) -> tuple[tuple[Tool, ...] | None, tuple[Tool, ...]]:
     """Read `{tool: allow | ask | deny | true | false}`. Anything short of a yes counts as a no."""
     allowed: list[Tool] = []
     denied: list[Tool] = []
-    for name, setting in switches.items():
-        tools = () if name == "*" else parse_tool(name) + (Tool("write"),) * (name == "edit")
-        (allowed if setting in (True, "allow") else denied).extend(tools)
-    is_allowlist = switches.get("*", True) not in (True, "allow")
+    for name, setting in permissions.items():
+        if name == "*":
+            continue
+        tools = allowed if setting in (True, "allow") else denied
+        tools += parse_tool(name)
+        if name == "edit":  # as a permission, it covers new files too
+            tools.append(Tool("write"))
+    is_allowlist = permissions.get("*", True) not in (True, "allow")
     return (tuple(allowed), ()) if is_allowlist else (None, tuple(denied))
 
 

@@ -2,78 +2,47 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
 
-from skillkit._base.errors import Unreadable
+from skillkit._base.errors import Problem
 from skillkit._formats.schema import load_toml, to_data
-from skillkit._model.manifest import Check, Gate, Guard, Hook, Manifest, Pattern
+from skillkit._model.kinds import MANIFEST_KINDS, KindInfo
+from skillkit._model.manifest import Manifest, Settings
 from skillkit._read import limits
 from skillkit._read.globs import parse_globs
 from skillkit._read.hidden import refuse_hidden
 
-C = TypeVar("C", Guard, Pattern, Gate, Hook)
 
-
-def read_manifest(text: str) -> tuple[Manifest, list[Unreadable]]:
-    """The manifest with its globs normalised, and all that is wrong with it."""
+def read_manifest(text: str, path: str) -> tuple[Manifest, list[Problem]]:
+    """The manifest, and all that is wrong with its tables."""
     refuse_hidden(text)
     manifest = load_toml(text, Manifest)
     refuse_hidden(json.dumps(to_data(manifest), ensure_ascii=False))  # written as escapes
-    manifest = replace(
-        manifest,
-        guards=_with_globs(manifest.guards, "paths"),
-        patterns=_with_globs(manifest.patterns, "paths"),
-        gates=_with_globs(manifest.gates, "changed"),
-        hooks=_with_globs(manifest.hooks, "paths"),
-    )
     mistakes = islice(_mistakes(manifest), limits.MISTAKES)
-    return manifest, [Unreadable(cause, _line_of(name, text)) for name, cause in mistakes]
+    return manifest, [Problem(cause, path, _line_of(name, text)) for name, cause in mistakes]
 
 
-def _with_globs(checks: Sequence[C], field: str) -> tuple[C, ...]:
-    return tuple(replace(check, **{field: parse_globs(getattr(check, field))}) for check in checks)
+def tables(manifest: Manifest) -> Iterator[tuple[KindInfo, str, Settings]]:
+    """Each table that defines an item, with its kind and name. Its globs are normalised."""
+    for kind in MANIFEST_KINDS:
+        defined = getattr(manifest, kind.plural)
+        named = defined.items() if isinstance(defined, dict) else [(table.id, table) for table in defined]
+        for name, table in named:
+            if table.glob_field:
+                table = replace(table, **{table.glob_field: parse_globs(getattr(table, table.glob_field))})
+            yield kind, name, table
 
 
 def _mistakes(manifest: Manifest) -> Iterator[tuple[str, str]]:
-    for name, server in manifest.mcp.items():
-        if server.enabled and bool(server.command) == bool(server.url):
-            yield name, f"the MCP server '{name}' needs either `command` or `url`"
-        elif (server.url and (server.args or server.env)) or (server.command and server.headers):
-            yield name, f"the MCP server '{name}' mixes `command`, `args`, `env` with `url`, `headers`"
-    for checks in (manifest.guards, manifest.patterns, manifest.gates, manifest.hooks):
-        seen = set()
-        for check in checks:
-            causes = ["is defined twice"] if check.id in seen else _causes(check) if check.enabled else []
-            seen.add(check.id)
-            for cause in causes:
-                yield check.id, f"the {type(check).__name__.lower()} '{check.id}' {cause}"
-
-
-def _causes(check: Check) -> list[str]:
-    needs: dict[str, object] = {}
-    regexes = []
-    match check:
-        case Guard():
-            needs["`paths`, `header` or `command`"] = check.paths or check.header or check.command
-            needs["a `message`"] = check.message
-            regexes = [check.header, check.command]
-        case Pattern():
-            needs = {"a `pattern`": check.pattern, "a `message`": check.message}
-            regexes = [check.pattern]
-        case Gate():
-            needs = {"a `command`": check.command}
-        case Hook():
-            needs = {"an `event`": check.event, "`script` or `command`": check.script or check.command}
-    causes = [f"needs {what}" for what, value in needs.items() if not value]
-    for regex in regexes:
-        try:
-            re.compile(regex)
-        except (re.error, RecursionError, OverflowError) as error:
-            causes.append(f"has an invalid regular expression: {error}")
-    return causes
+    seen = set()
+    for kind, name, table in tables(manifest):
+        if (kind.name, name) in seen:
+            yield name, f"the {kind.label} '{name}' is defined twice"
+        elif table.enabled:
+            yield from ((name, f"the {kind.label} '{name}' {cause}") for cause in table.mistakes())
+        seen.add((kind.name, name))
 
 
 def _line_of(name: str, text: str) -> int:

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
+from skillkit._model.keys import GLOB_KEYS, TEXT_KEYS
 from skillkit._read.globs import split_outside_brackets
 
-_TEXT_KEYS = {"name", "description", "argument-hint", "summary", "compatibility", "when_to_use", "license"}
-_GLOB_KEYS = ("paths", "globs", "applyto")
+_GLOB_KEY_ENDINGS = tuple(key.lower() for key in GLOB_KEYS)  # `hint-paths` ends in one too
 _FIELD = re.compile(r"(?P<indent> *)(?P<key>[A-Za-z_][\w./-]*) *:(?:[ \t]+|$|(?<=[a-z]:)(?!/))(?P<value>.*)")
 _LIST_ITEM = re.compile(r"( *- +)(.*)")
 _QUOTED = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:\s+#.*)?""", re.DOTALL)
@@ -49,7 +49,7 @@ def _field(head: str, key: str, value: str, rest: list[str], anchors: set[str], 
     if not whole or is_reference or is_anchor or _BLOCK_SCALAR.fullmatch(value) or _QUOTED.fullmatch(whole):
         return [f"{head} {value}".rstrip(), *rest]
     is_list = not value and whole.startswith("- ")
-    if key.endswith(_GLOB_KEYS):
+    if key.endswith(_GLOB_KEY_ENDINGS):
         if is_list:
             return [head, *map(_quote_item, rest)]
         lines = (re.sub(r"(^|\s)#\s.*", "", line) for line in (value, *rest))
@@ -57,7 +57,7 @@ def _field(head: str, key: str, value: str, rest: list[str], anchors: set[str], 
         is_flow = text.startswith("[") and text.endswith("]")
         globs = split_outside_brackets(text[1:-1]) if is_flow else split_outside_brackets(text)
         return [f"{head} {_quote(globs if is_flow or top else text)}", *[""] * len(rest)]
-    is_text = (top and key in _TEXT_KEYS and not is_list) or value.startswith(("*", "@", "`"))
+    is_text = (top and key in TEXT_KEYS and not is_list) or value.startswith(("*", "@", "`"))
     if is_text and not (whole[0] in "\"'" and whole[0] not in whole[1:]):  # an unclosed quote is ambiguous
         return [f"{head} {_quote(whole)}", *[""] * len(rest)]
     return [f"{head} {value}".rstrip(), *(_repair(rest, anchors, top=False) if top and not value else rest)]

@@ -1,4 +1,4 @@
-"""A package's universal rules, in pieces that each fit into the output of one hook."""
+"""A package's universal rules, in chunks that each fit into the output of one hook."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,17 +8,21 @@ _LONGEST_ROOT = 200
 _HEADING = "Standing rules, part {} of {}:\n\n"
 
 
-def pieces(texts: Sequence[str], limit: int) -> list[str]:
-    """Without a limit, one piece. A text is split only if it fits no piece whole."""
+def chunks(texts: Sequence[str], limit: int) -> list[str]:
+    """With a limit of 0, one chunk. A text is split only if it fits no chunk whole."""
+    if not limit:
+        return ["\n\n".join(texts)] if texts else []
     room = limit - len(_HEADING) - 10
     bodies: list[str] = []
-    for part in (part for text in texts for part in (_split(text, room) if limit else [text])):
-        if bodies and (not limit or _size(f"{bodies[-1]}\n\n{part}") <= room):
+    for part in (part for text in texts for part in _split(text, room)):
+        if bodies and _size(f"{bodies[-1]}\n\n{part}") <= room:
             bodies[-1] += f"\n\n{part}"
         else:
             bodies.append(part)
-    # Hooks run side by side, so the pieces may arrive in any order.
-    return [_HEADING.format(n, len(bodies)) * (len(bodies) > 1) + body for n, body in enumerate(bodies, 1)]
+    if len(bodies) == 1:
+        return bodies
+    # Hooks run side by side, so the chunks may arrive in any order.
+    return [_HEADING.format(number, len(bodies)) + body for number, body in enumerate(bodies, 1)]
 
 
 def _split(text: str, room: int) -> Iterator[str]:

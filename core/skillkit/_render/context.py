@@ -1,23 +1,23 @@
 """What all the chosen harnesses share in one run, worked out once."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
 from skillkit._base.paths import MANAGED, SKILLS
+from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Tree
 from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
-from skillkit._model.config import Maintenance
-from skillkit._model.corpus import Selection
+from skillkit._model.config import Config
 from skillkit._model.harness import Package
-from skillkit._model.items import Item, Rule, Skill
+from skillkit._model.items import BaseItem, Item, Rule, Skill
+from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._render import instructions
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
-from skillkit._render.user_files import UserFiles
 from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
@@ -26,38 +26,44 @@ Target = Literal["project", "user", "package"]
 class RenderContext:
     def __init__(
         self,
-        selection: Selection,
+        selection: SelectedItems,
         plugins: Sequence[Plugin],
-        target: Target,
         tree: Tree,
-        files: UserFiles,
+        target: Target = "project",
         *,
-        fit_budget: bool = False,
+        files: ProjectFiles | None = None,
+        config: Config | None = None,
         package: Package | None = None,
-        maintenance: Maintenance | None = None,
     ) -> None:
         """A package is delivered to one harness at a time, into the folder of that name."""
+        self.selection = selection
+        self.plugins = {plugin.name: plugin for plugin in plugins}
+        self.tree = tree
+        self.target = target
+        self.files = files or ProjectFiles(tree)
+        self.config = config or Config()
         self.package = package
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
-        self.fit_budget = fit_budget
-        self.maintenance = maintenance or Maintenance()
-        self.selection = selection
-        self.plugins = {plugin.name: plugin for plugin in plugins}
-        self.target = target
-        self.tree = tree
-        self.files = files
-        self.links = Links(selection, self.home)
+        self.links = Links(selection.markdown_items, selection.ids_by_file, self.plain_path)
         self.living = LivingRules(self)
-        self._results: dict[object, list[File]] = {}
+        self.indexes: dict[bool, str] = {}
+        """The runtime's compiled index, by whether it holds the scoped rules. The harnesses share it."""
 
-    def once(self, make: Callable[["RenderContext"], list[File]]) -> list[File]:
-        """Files that several harnesses ask for."""
-        if make not in self._results:
-            self._results[make] = make(self)
-        return self._results[make]
+    def with_only(self, harness: str, *items: BaseItem) -> "RenderContext":
+        """The same run, had only this harness and these items been chosen."""
+        selection = SelectedItems(items=items, sources=self.selection.sources)
+        return RenderContext(
+            selection,
+            [self.plugins[harness]],
+            self.tree,
+            self.target,
+            files=self.files,
+            config=self.config,
+            package=self.package,
+        )
 
-    def home(self, item: Item) -> str:
+    def plain_path(self, item: Item) -> str:
         """The one plain copy of an item: what links, hints and listings point at."""
         if isinstance(item, Skill):
             return f"{self.skills_folder}/{item.name}/SKILL.md"
@@ -65,10 +71,10 @@ class RenderContext:
 
     def relative(self, path: str, at: str) -> str:
         """`path` as a file at `at` sees it, from where that file really lies."""
-        return self.tree.way(posixpath.dirname(self.files.real(at)), path)
+        return self.tree.relative(posixpath.dirname(self.files.real(at)), path)
 
     def mention(self, path: str) -> str:
-        """`path` as a model should read it, wherever it works."""
+        """`path` as it is given to the model, so that it resolves in any project."""
         if self.package:
             return f"{ROOT}/{path.partition('/')[2]}"
         return f"~/{path}" if self.target == "user" else path
@@ -82,7 +88,7 @@ class RenderContext:
 
         A project that is its own source is left out unless it names itself: each clone's folder differs.
         """
-        named = (c for c in self.selection._corpora if c.manifest.name or c.root != self.tree.root)
+        named = (c for c in self.selection.sources if c.manifest.name or c.root != self.tree.root)
         return tuple(sorted({corpus.name for corpus in named}))
 
     @cached_property
@@ -91,10 +97,14 @@ class RenderContext:
             return None
         return instructions.shared_file([plugin.harness for plugin in self.plugins.values()], self.files)
 
+    @cached_property
+    def unscoped_rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.selection.rules if not rule.globs and not rule.is_inventory)
+
     def always_on_text(self, at: str) -> str:
-        rules = self.selection.rules
-        parts = [self.relink(r, r.body, at).strip() for r in rules if not r.globs and not r.on_request]
-        if on_request := [rule for rule in rules if rule.on_request and not rule.is_inventory]:
+        rules = self.unscoped_rules
+        parts = [self.relink(rule, rule.body, at).strip() for rule in rules if not rule.on_request]
+        if on_request := [rule for rule in rules if rule.on_request]:
             parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))
         return "\n\n".join(parts)
 
@@ -104,16 +114,17 @@ class RenderContext:
         def text(rule: Rule) -> str:
             if rule.on_request:
                 about = " ".join(rule.description.split()) or rule.name
-                return f"Read `{self.mention(self.home(rule))}` when it bears on your task: {about}"
+                return f"Read `{self.mention(self.plain_path(rule))}` when it bears on your task: {about}"
             return self.links.rewrite(rule, rule.body, self.mention).strip()
 
-        rules = sorted(self.selection.rules, key=lambda rule: rule.on_request)
-        return [(rule.id, text(rule)) for rule in rules if not rule.globs and not rule.is_inventory]
+        return [
+            (rule.id, text(rule)) for rule in sorted(self.unscoped_rules, key=lambda rule: rule.on_request)
+        ]
 
     def listing(self, heading: str, rules: Iterable[Rule]) -> str:
         def line(rule: Rule) -> str:
             about = ", ".join(f"`{glob}`" for glob in rule.globs) or " ".join(rule.description.split())
-            return f"- `{self.mention(self.home(rule))}`: {about or rule.name}"
+            return f"- `{self.mention(self.plain_path(rule))}`: {about or rule.name}"
 
         return "\n".join([heading, "", *map(line, rules)])
 
@@ -123,18 +134,19 @@ class RenderContext:
 
     def plain_copies(self) -> Iterator[File]:
         """Every rule, and each agent or command that another item links to."""
-        selection = self.selection
-        linked = {other.id for item in selection.items for other in self.links.targets(item)}
-        for item in selection.items:
+        items = self.selection.markdown_items
+        linked = {other.id for item in items for other in self.links.targets(item)}
+        for item in items:
             if item.kind == "rule" or (item.kind != "skill" and item.id in linked):
-                yield File(self.home(item), self.relink(item, item.body, self.home(item)))
+                path = self.plain_path(item)
+                yield File(path, self.relink(item, item.body, path), carries=[item.id])
 
     def _skill_files(self, skill: Skill) -> Iterator[File]:
-        path = self.home(skill)
+        path = self.plain_path(skill)
         frontmatter = {"name": skill.name, "description": skill.description, **skill.extra}
         frontmatter["disable-model-invocation"] = skill.hidden or None
         for harness in self.plugins:  # one file serves them all, and each ignores the others' keys
             frontmatter |= skill.overrides.get(harness, {})
-        yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)))
+        yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)), carries=[skill.id])
         for file in skill.files:
             yield File(f"{posixpath.dirname(path)}/{file.path}", file.data, executable=file.executable)

@@ -3,54 +3,74 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from skillkit._model.artifacts import Artifact, Note
+from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
+from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
-from skillkit._render.request import RENAMED, Request
+from skillkit._render.output import HarnessOutput, render
+from skillkit._render.sharing import drop_second_copies
 
 
 @dataclass
 class Rendered:
-    """Each value stands beside the name of the harness that gave it; the core's own have an empty name."""
+    """Each value is paired with the name of the harness that gave it. The core's own have an empty name."""
 
     artifacts: list[tuple[str, Artifact]] = field(default_factory=list)
     notes: list[tuple[str, Note]] = field(default_factory=list)
     steps: list[tuple[str, NextStep]] = field(default_factory=list)
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+
+    def add(self, other: "Rendered") -> None:
+        self.artifacts += other.artifacts
+        self.notes += other.notes
+        self.steps += other.steps
+        self.coverage |= other.coverage
 
 
-def gather(delivery: RenderContext) -> Rendered:
-    rendered = Rendered(
-        artifacts=[("", file) for file in delivery.plain_copies()],
-        notes=[("", note) for note in (*delivery.selection.notes, *_layout_notes(delivery))],
-    )
-    rendered.notes += (("", note) for note in delivery.living.notes())
-    for name, plugin in delivery.plugins.items():
-        if delivery.target == "user" and not plugin.user_folder():
+def gather(context: RenderContext) -> Rendered:
+    notes = (*context.selection.notes, *_layout_notes(context), *context.living.notes())
+    rendered = Rendered([("", file) for file in context.plain_copies()], [("", note) for note in notes])
+    outputs = {}
+    for name, plugin in context.plugins.items():
+        if context.target == "user" and not plugin.user_folder():
             rendered.notes.append((name, Note("has no user-level folder, so nothing is installed for it")))
-            continue
-        request = Request(delivery, name)
-        packages = () if delivery.package else delivery.packages
-        switches = (switch for package in packages for switch in plugin.yield_to_managed(request, package))
-        for value in (*plugin.render(request), *switches, *_renames(delivery, request)):
-            if isinstance(value, Note):
-                rendered.notes.append((name, value))
-            else:
-                rendered.artifacts.append((name, value))
-        rendered.steps += ((name, step) for step in plugin.install(request))
+        else:
+            outputs[name] = render(context, name)
+    drop_second_copies(context, outputs)
+    for output in outputs.values():
+        rendered.add(_completed(context, output))
     return rendered
 
 
-def _renames(delivery: RenderContext, request: Request) -> Iterator[Note]:
-    for original, usable in zip(delivery.selection.commands, request.commands, strict=True):
-        if original.name != usable.name:
-            yield Note(RENAMED, f"{original.id} as {usable.name}")
+def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
+    """A harness's output, with its next steps and all that the core has to say of it."""
+    request, name = output.request, output.request.harness
+    plugin = context.plugins[name]
+    coverage = check_coverage(context, output)
+    packages = () if context.package else context.packages
+    switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]
+    renames = [f"{old} as {new.removeprefix('command/')}" for new, old in output.original_ids.items()]
+    notes = [
+        *output.notes,
+        *(Note(RENAMED_COMMAND, rename) for rename in renames),
+        *(Note(UNEXPLAINED, id) for id in coverage.unexplained),
+    ]
+    return Rendered(
+        [(name, artifact) for artifact in (*output.artifacts, *switches)],
+        [(name, note) for note in notes],
+        [(name, step) for step in plugin.install(request)],
+        {name: coverage},
+    )
 
 
-def _layout_notes(delivery: RenderContext) -> Iterator[Note]:
-    has_rules = any(not rule.globs and not rule.is_inventory for rule in delivery.selection.rules)
-    if has_rules and delivery.target == "project" and delivery.shared_instructions != STANDARD_FILE:
-        place = delivery.shared_instructions or "each harness's own place"
+def _layout_notes(context: RenderContext) -> Iterator[Note]:
+    if (
+        context.unscoped_rules
+        and context.target == "project"
+        and context.shared_instructions != STANDARD_FILE
+    ):
+        place = context.shared_instructions or "each harness's own place"
         yield Note(
             f"universal rules go in {place}: in {STANDARD_FILE} they would hide or double instructions"
         )

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from skillkit._model.corpus import Selection
-from skillkit._read.globs import to_regex
+from skillkit._model.manifest import Check, Gate, Guard, Hook, Pattern
+from skillkit._model.selection import SelectedItems
+from skillkit._read.glob_regex import to_regex
 from skillkit._render.context import RenderContext
 from skillkit._select.profiles import catalog
 
@@ -14,45 +15,51 @@ _ENGINE_SECONDS = 15
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
 
 
-def events_needed(delivery: RenderContext, *, rules: bool = True) -> dict[str, list[str]]:
-    """The neutral events that each part of the engine must hear of."""
-    selection, living = delivery.selection, delivery.living
-    needs = {
-        "guidance": [
-            (rules and any(rule.globs for rule in selection.rules), {"after_tool", "compact"}),
-            (bool(living.rules), {"prompt", "after_tool", "compact"}),
-            (any(skill.hint_paths for skill in selection.skills), {"prompt", "after_tool", "compact"}),
-        ],
-        "guards": [
-            (bool(selection.guards), {"before_tool"}),
-            (bool(selection.patterns), {"after_tool", "compact"}),
-            (bool(selection.gates) or living.is_maintained, {"prompt", "after_tool", "stop"}),
-            (True, {str(hook.event) for hook in selection.hooks}),
-        ],
-    }
-    return {
-        part: sorted({e for is_used, events in rows if is_used for e in events})
-        for part, rows in needs.items()
-    }
+def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, list[str]]:
+    """The neutral events that each part of the engine must be called for."""
+    selection, living = context.selection, context.living
+    guidance: set[str] = set()
+    if rules and any(rule.globs for rule in selection.rules):
+        guidance |= {"after_tool", "compact"}
+    if living.rules or any(skill.hint_paths for skill in selection.skills):
+        guidance |= {"prompt", "after_tool", "compact"}
+    guards = {str(hook.event) for hook in selection.settings(Hook).values()}
+    if selection.settings(Guard):
+        guards |= {"before_tool"}
+    if selection.settings(Pattern):
+        guards |= {"after_tool", "compact"}
+    if selection.settings(Gate) or living.is_maintained:
+        guards |= {"prompt", "after_tool", "stop"}
+    return {"guidance": sorted(guidance), "guards": sorted(guards)}
 
 
-def timeout(selection: Selection, event: str) -> int:
+def timeout(selection: SelectedItems, event: str) -> int:
     """Seconds for one call of the engine, with all the commands that it may run."""
-    gates = selection.gates if event == "stop" else ()
-    hooks = [hook for hook in selection.hooks if hook.event == event]
-    return _ENGINE_SECONDS + sum(gate.timeout for gate in gates) + sum(hook.timeout for hook in hooks)
+    seconds = _ENGINE_SECONDS + sum(h.timeout for h in selection.settings(Hook).values() if h.event == event)
+    if event == "stop":
+        seconds += sum(gate.timeout for gate in selection.settings(Gate).values())
+    return seconds
 
 
-def compile_index(delivery: RenderContext, scripts: Mapping[str, str], *, with_rules: bool = True) -> str:
+def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
+    """Each hook's name, its script's path beside the engine, and the script."""
+    for item in selection.manifest_items:
+        if isinstance(item.settings, Hook):
+            yield from ((item.name, f"hooks/{item.name}/{file.path}", file.data) for file in item.files)
+
+
+def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
-    selection, living = delivery.selection, delivery.living
+    selection, living = context.selection, context.living
     rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
-    events = events_needed(delivery)
+    scripts = {name: path for name, path, _ in hook_scripts(selection)}
+    events = events_needed(context)
+    timeouts = {event: timeout(selection, event) for part in events.values() for event in part}
     sections: dict[str, Any] = {
-        "scope": delivery.target,
+        "scope": context.target,
         "events": events,
-        "timeouts": {event: timeout(selection, event) for part in events.values() for event in part},
+        "timeouts": timeouts | {"default": _ENGINE_SECONDS},
         "maintained": living.is_maintained,
         "rules": _by_glob((rule.name, rule.globs) for rule in rules),
         "living": _by_glob((rule.name, rule.globs) for rule in living.rules),
@@ -64,36 +71,25 @@ def compile_index(delivery: RenderContext, scripts: Mapping[str, str], *, with_r
             if agent.skills
         },
         "guards": [
-            {
-                "id": g.id,
-                "paths": _scope(g.paths),
-                "header": g.header,
-                "command": g.command,
-                "message": g.message,
-            }
-            for g in selection.guards
+            _row(guard, header=guard.header, command=guard.command, message=guard.message)
+            for guard in selection.settings(Guard).values()
         ],
         "patterns": [
-            {
-                "id": p.id,
-                "paths": _scope(p.paths),
-                "pattern": p.pattern,
-                "message": " ".join(p.message.split()),
-            }
-            for p in selection.patterns
+            _row(pattern, pattern=pattern.pattern, message=" ".join(pattern.message.split()))
+            for pattern in selection.settings(Pattern).values()
         ],
         "gates": [
-            {"id": g.id, "paths": _scope(g.changed), "command": g.command, "timeout": g.timeout}
-            for g in selection.gates
+            _row(gate, command=gate.command, timeout=gate.timeout)
+            for gate in selection.settings(Gate).values()
         ],
         "hooks": [
-            {"id": h.id, "event": h.event, "paths": _scope(h.paths), "timeout": h.timeout}
-            | {"script": scripts.get(h.id), "command": h.command}
-            for h in selection.hooks
+            {"id": name, "event": hook.event}
+            | _row(hook, timeout=hook.timeout, script=scripts.get(name), command=hook.command)
+            for name, hook in selection.settings(Hook).items()
         ],
     }
-    if delivery.package:
-        sections["package"] = {"name": delivery.package.name, "catalog": catalog(selection._corpora[0])}
+    if context.package:
+        sections["package"] = {"name": context.package.name, "catalog": catalog(selection.sources[0])}
     sections["maintenance"] = living.maintenance() if living.needs_engine else None
     sections["routing"] = living.routing() if living.needs_engine else {}
     lines = (
@@ -102,8 +98,8 @@ def compile_index(delivery: RenderContext, scripts: Mapping[str, str], *, with_r
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _scope(globs: Iterable[str]) -> list[list[Any]]:
-    return _by_glob([("", globs)])
+def _row(check: Check, **fields: object) -> dict[str, object]:
+    return {"id": check.id, "paths": _by_glob([("", getattr(check, check.glob_field))]), **fields}
 
 
 def _by_glob(owners: Iterable[tuple[str, Iterable[str]]]) -> list[list[Any]]:

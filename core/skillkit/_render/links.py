@@ -3,14 +3,13 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from skillkit._base.paths import OWN
-from skillkit._model.corpus import Selection
 from skillkit._model.items import Item, Skill
 
 _LINK = re.compile(
@@ -30,28 +29,32 @@ class _Link(NamedTuple):
     is_wrapped: bool
     target: str
     item: Item
-    landing: str
+    destination: str
 
 
 class Links:
-    """`home` gives the path of an item's one plain copy."""
+    """Finds and rewrites the links among `items`. `plain_path` says where an item's plain copy will lie."""
 
-    def __init__(self, selection: Selection, home: Callable[[Item], str]) -> None:
-        self._home = home
-        by_id = self._by_id = {item.id: item for item in selection.items}
-        self._files = {str(path): by_id[id] for path, id in selection._aliases.items() if id in by_id}
+    def __init__(
+        self, items: Iterable[Item], ids_by_file: Mapping[Path, str], plain_path: Callable[[Item], str]
+    ) -> None:
+        self._plain_path = plain_path
+        by_id = self._by_id = {item.id: item for item in items}
+        self._files = {str(path): by_id[id] for path, id in ids_by_file.items() if id in by_id}
         self._folders = {os.path.dirname(p): item for p, item in self._files.items() if item.kind == "skill"}
         self._found: dict[tuple[Path, str], list[_Link]] = {}
 
     def rewrite(self, item: Item, text: str, relative: Callable[[str], str]) -> str:
-        """`relative` spells a landing place as the file that will hold `text` sees it."""
+        """`relative` spells a destination as the file that will hold `text` sees it."""
         links = self._links(item, text)
-        ways = {landing: relative(landing) for landing in {link.landing for link in links}}
+        spellings = {
+            destination: relative(destination) for destination in {link.destination for link in links}
+        }
         pieces, at = [], 0
         for link in links:
             if link.item is item and isinstance(item, Skill):
                 continue
-            if (path := ways[link.landing]) != link.target:
+            if (path := spellings[link.destination]) != link.target:
                 pieces += [text[at : link.start], path if link.is_wrapped else quote(path, safe="/${}")]
                 at = link.end
         return "".join(pieces) + text[at:]
@@ -81,16 +84,16 @@ class Links:
             return None
         path = os.path.normpath(os.path.join(origin, unquote(spelt)))
         if other := self._files.get(path):
-            return other, self._home(other)
+            return other, self._plain_path(other)
         # An override links to its neighbours as if they all lay in the project's corpus.
         own = _IN_OWN_CORPUS.search(path.replace(os.sep, "/"))
         if own and (other := self._by_id.get(f"{own[1]}/{own[2]}")):
-            home = self._home(other)
-            return other, posixpath.dirname(home) + own[3] if own[3] else home
+            plain_path = self._plain_path(other)
+            return other, posixpath.dirname(plain_path) + own[3] if own[3] else plain_path
         folder = path
         while folder not in self._folders:
             folder, name = os.path.split(folder)
             if not name:
                 return None
         skill = self._folders[folder]
-        return skill, posixpath.dirname(self._home(skill)) + path[len(folder) :].replace(os.sep, "/")
+        return skill, posixpath.dirname(self._plain_path(skill)) + path[len(folder) :].replace(os.sep, "/")

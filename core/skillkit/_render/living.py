@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, UsageError, suggestion
 from skillkit._base.paths import CONFIG, OWN
 from skillkit._model.artifacts import Note
@@ -20,22 +21,22 @@ if TYPE_CHECKING:
 
 
 class LivingRules:
-    def __init__(self, delivery: "RenderContext") -> None:
-        self._delivery = delivery
-        selection = delivery.selection
+    def __init__(self, context: "RenderContext") -> None:
+        self._context = context
+        selection = context.selection
         self._skill = next((skill for skill in selection.skills if skill.name == MAINTAINER_SKILL), None)
-        self._is_maintainable = delivery.target == "project" and bool(self._skill)
+        self._is_maintainable = context.target == "project" and bool(self._skill)
         self.rules = [rule for rule in selection.rules if rule.is_living and not rule.is_inventory]
         self.needs_engine = bool(self.rules) or self._is_maintainable
 
     @cached_property
     def is_maintained(self) -> bool:
-        return self._delivery.maintenance.enabled and bool(self._maintainers)
+        return self._context.config.maintenance.enabled and bool(self.maintainers)
 
     def notes(self) -> Iterator[Note]:
-        if not self._delivery.maintenance.enabled or self.is_maintained:
+        if not self._context.config.maintenance.enabled or self.is_maintained:
             return
-        if self._delivery.target != "project":
+        if self._context.target != "project":
             yield Note("maintenance stays off: it works only in a project")
         elif not self._skill:
             yield Note(f"maintenance stays off without the skill {MAINTAINER_SKILL}; {HOW_TO_GET_SKILLS}")
@@ -44,33 +45,33 @@ class LivingRules:
 
     def routing(self) -> dict[str, dict[str, Any]]:
         """Every rule by name, for `rules status` lists them all."""
-        return {rule.name: self._facts(rule) for rule in self._delivery.selection.rules}
+        return {rule.name: self._facts(rule) for rule in self._context.selection.rules}
 
     def maintenance(self) -> dict[str, Any] | None:
-        if not (self._skill and self._maintainers):
+        if not (self._skill and self.maintainers):
             return None
-        settings = self._delivery.maintenance
+        settings = self._context.config.maintenance
         harness = settings.harness.strip().lower()
         models = {name.strip().lower(): model.strip() for name, model in settings.models.items()}
         for name in filter(None, (harness, *models)):
-            if name not in self._maintainers:
+            if name not in self.maintainers:
                 message = f"under [maintenance], '{name}' is no chosen harness that can run a maintainer"
-                raise UsageError(Problem(message + suggestion(name, self._maintainers), CONFIG))
+                raise UsageError(Problem(message + suggestion(name, self.maintainers), CONFIG))
         return {
             "parallel": settings.parallel,
             "timeout": settings.timeout,
             "harness": harness,
-            "skill": self._delivery.home(self._skill),
+            "skill": self._context.plain_path(self._skill),
             "folders": self._own_folders,
             "maintainers": {
                 name: asdict(maintainer) | {"model": models.get(name, "")}
-                for name, maintainer in self._maintainers.items()
+                for name, maintainer in self.maintainers.items()
             },
         }
 
     @cached_property
-    def _maintainers(self) -> dict[str, Maintainer]:
-        plugins = self._delivery.plugins.items() if self._is_maintainable else ()
+    def maintainers(self) -> dict[str, Maintainer]:
+        plugins = self._context.plugins.items() if self._is_maintainable else ()
         return {name: found for name, plugin in plugins if (found := plugin.maintainer(self._own_folders))}
 
     @cached_property
@@ -94,23 +95,23 @@ class LivingRules:
         return facts | {
             "summary": rule.summary or " ".join(rule.description.split()),
             "triggers": rule.triggers,
-            "size": len(self._delivery.relink(rule, rule.body, self._delivery.home(rule)).strip()),
+            "size": len(self._context.relink(rule, rule.body, self._context.plain_path(rule)).strip()),
             "inventories": [] if rule.is_inventory else self._inventories_beside(rule),
         }
 
     def _origin(self, rule: Rule) -> tuple[str, bool]:
         """The rule's file as the user would name it, and whether it is the project's to change."""
-        delivery = self._delivery
-        corpus = next((c for c in delivery.selection._corpora if c.source == rule.source), None)
+        context = self._context
+        corpus = next((c for c in context.selection.sources if c.source == rule.source), None)
         if corpus is None:  # a layer in some .skillkit
             inside = rule.path.as_posix().rpartition(f"/{OWN}/")[2]
-            return f"{rule.source}/{inside}", delivery.target == "project" and rule.source[0] != "~"
+            return f"{rule.source}/{inside}", context.target == "project" and rule.source[0] != "~"
         inside = rule.path.relative_to(corpus.root).as_posix()
-        root = delivery.tree.root
-        is_folder = (root / corpus.source).resolve() == corpus.root
-        if delivery.target == "project" and is_folder and corpus.root.is_relative_to(root):
+        root = context.tree.root
+        is_folder = disk.real_path(root / corpus.source) == str(corpus.root)
+        if context.target == "project" and is_folder and corpus.root.is_relative_to(root):
             return rule.path.relative_to(root).as_posix(), True
-        return inside if delivery.package else f"{corpus.source.rstrip('/')}/{inside}", False
+        return inside if context.package else f"{corpus.source.rstrip('/')}/{inside}", False
 
     def _inventories_beside(self, rule: Rule) -> list[str]:
         """In a folder with several, those that name other paths belong to other rules."""
@@ -121,14 +122,14 @@ class LivingRules:
     @cached_property
     def _inventories(self) -> dict[object, list[Rule]]:
         by_folder = defaultdict(list)
-        for rule in self._delivery.selection.rules:
+        for rule in self._context.selection.rules:
             for folder in _folders_of(rule) if rule.is_inventory else ():
                 by_folder[folder].append(rule)
         return by_folder
 
 
 def _folders_of(rule: Rule) -> list[object]:
-    """On disk, and in the tree: an override stands beside the neighbours of the rule that it replaces."""
+    """Its folder on disk, and its folder in the tree of rules. For an override, the two differ."""
     place = place_in_tree(rule)
     return [rule.path.parent, posixpath.dirname(place)] if place else [rule.path.parent]
 
@@ -136,4 +137,6 @@ def _folders_of(rule: Rule) -> list[object]:
 def _role(rule: Rule) -> str:
     if rule.is_living:
         return "inventory" if rule.is_inventory else "living"
-    return "scoped" if rule.globs else "on request" if rule.on_request else "universal"
+    if rule.globs:
+        return "scoped"
+    return "on request" if rule.on_request else "universal"

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from skillkit._formats.writing import markdown
@@ -11,42 +11,41 @@ from skillkit._model.artifacts import Artifact, Block, File, Note
 from skillkit._model.harness import Package
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 from skillkit._model.manifest import McpServer
+from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.runtime import Runtime
-from skillkit._render.user_files import UserFiles
-
-RENAMED = "renamed, since a skill or a built-in command has the name"
 
 
 class Request:
     """One harness's view of a selection. The core makes these."""
 
-    def __init__(self, delivery: RenderContext, harness: str) -> None:
-        self._delivery = delivery
-        self._plugin = delivery.plugins[harness]
+    def __init__(self, context: RenderContext, harness: str, *, with_living_rules: bool = False) -> None:
+        self._context = context
+        self._plugin = context.plugins[harness]
         self.harness: str = harness
-        self.harnesses: tuple[str, ...] = tuple(delivery.plugins)
-        """All that are chosen. They read each other's folders."""
-        self.target: Target = delivery.target
-        self.files: UserFiles = delivery.files
-        self.fit_budget: bool = delivery.fit_budget
+        self.harnesses: tuple[str, ...] = tuple(context.plugins)
+        """All that are chosen."""
+        self.target: Target = context.target
+        self.files: UserFiles = context.files
+        self.fit_budget: bool = context.config.fit_budget
         """Whether to write the setting that makes room for every skill's description."""
-        selection = delivery.selection
+        selection = context.selection
         self.skills: tuple[Skill, ...] = selection.skills
         self.rules: tuple[Rule, ...] = selection.rules
-        self.scoped_rules: tuple[Rule, ...] = tuple(
-            r for r in selection.rules if r.globs and not r.is_inventory
-        )
-        """A harness that gets the runtime leaves the living ones to it."""
+        self.unscoped_rules: tuple[Rule, ...] = context.unscoped_rules
+        """The universal and the on-request rules, which `always_on_text` holds."""
+        scoped = [rule for rule in selection.rules if rule.globs and not rule.is_inventory]
+        self.scoped_rules: tuple[Rule, ...] = tuple(r for r in scoped if with_living_rules or not r.is_living)
+        """Living rules are among them only for a harness that does not render the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents
-        self.mcp: Mapping[str, McpServer] = selection.mcp
+        self.mcp: Mapping[str, McpServer] = selection.settings(McpServer)
 
     @property
     def package(self) -> Package:
         """What is being packed. Only for the target `package`."""
-        assert self._delivery.package
-        return self._delivery.package
+        assert self._context.package
+        return self._context.package
 
     @cached_property
     def folder(self) -> str:
@@ -55,59 +54,62 @@ class Request:
             return self.harness
         if self.target != "user" or not (folder := self._plugin.user_folder()):
             return self._plugin.harness.folder
-        root = self._delivery.tree.root
-        return (os.path.relpath(folder, root) if folder.drive == root.drive else str(folder)).replace(
-            os.sep, "/"
-        )
+        root = self._context.tree.root
+        return Path(os.path.relpath(folder, root) if folder.drive == root.drive else folder).as_posix()
 
     @cached_property
     def commands(self) -> tuple[Command, ...]:
         """Each under a name that neither a skill nor one of the harness's own commands has."""
-        commands = self._delivery.selection.commands
+        commands = self._context.selection.commands
         reserved = {*(skill.name for skill in self.skills), *self._plugin.harness.builtin_commands}
         taken = reserved | {command.name for command in commands}
         usable = []
         for command in commands:
             if command.name in reserved:
-                names = (
-                    f"{command.name[:52].rstrip('-')}-command{n if n > 1 else ''}" for n in range(1, 999)
-                )
-                command = replace(command, name=next(name for name in names if name not in taken))
+                stem = f"{command.name[:52].rstrip('-')}-command"
+                names = (f"{stem}{number}" for number in ("", *range(2, 999)))
+                command = command.renamed(next(name for name in names if name not in taken))
                 taken.add(command.name)
             usable.append(command)
         return tuple(usable)
 
+    def ids_of(self, *kinds: str) -> list[str]:
+        """The ids of the selected items of these kinds, such as `guard`."""
+        return [item.id for item in self._context.selection.items if item.kind in kinds]
+
     def peer(self, harness: str) -> "Request | None":
         """The same request as another chosen harness sees it."""
-        return Request(self._delivery, harness) if harness in self.harnesses else None
+        return Request(self._context, harness) if harness in self.harnesses else None
 
     def path_of(self, item: Item) -> str:
         """The one plain copy of a skill or a rule."""
-        return self._delivery.home(item)
+        return self._context.plain_path(item)
 
     def relative(self, path: str, *, at: str) -> str:
         """`path` as the file `at` sees it."""
-        return self._delivery.relative(path, at)
+        return self._context.relative(path, at)
 
     def skill_files(self) -> list[File]:
         """The one real copy of every skill, in `.agents/skills` or in the package's `skills`."""
-        return self._delivery.skill_files
+        return self._context.skill_files
 
     @cached_property
     def shared_instructions(self) -> str | None:
         """The file that brings the universal rules to several harnesses, if this harness reads it."""
-        path = self._delivery.shared_instructions
-        return path if path and instructions.reads(self._plugin.harness, self.files, path) else None
+        path = self._context.shared_instructions
+        return path if path and instructions.reads(self._plugin.harness, self._context.files, path) else None
 
     def always_on_text(self, *, at: str) -> str:
         """The universal rules and the list of on-request ones, for a file at `at`."""
-        return self._delivery.always_on_text(self.files.real(at))
+        return self._context.always_on_text(self.files.real(at))
 
     def instructions(self, own_file: str | None = None) -> Iterator[Artifact | Note]:
         """The universal rules as a block: in the shared file, or else in `own_file`."""
-        path = self.shared_instructions or own_file
-        if text := self.always_on_text(at=path or instructions.STANDARD_FILE):
-            yield Block(path, "rules", text) if path else Note("universal rules are not delivered")
+        ids = [rule.id for rule in self.unscoped_rules]
+        if not (path := self.shared_instructions or own_file):
+            yield from (Note("universal rules are not delivered", id) for id in ids)
+        elif text := self.always_on_text(at=path):
+            yield Block(path, "rules", text, carries=ids)
 
     def scoped_rule_listing(self, own_file: str | None = None) -> Block | None:
         """For a harness with no scoping and no hooks: a block that says which rule goes with which files."""
@@ -115,20 +117,23 @@ class Request:
         if not (path and self.scoped_rules):
             return None
         heading = "Before you work on a file that matches, read its rule:"
-        return Block(path, "scoped-rules", self._delivery.listing(heading, self.scoped_rules))
+        text = self._context.listing(heading, self.scoped_rules)
+        return Block(path, "scoped-rules", text, carries=[rule.id for rule in self.scoped_rules])
 
     def body(self, item: Item, *, at: str, text: str | None = None) -> str:
         """An item's body, or `text` in its place, with links that resolve from `at`."""
-        return self._delivery.relink(item, item.body if text is None else text, at)
+        return self._context.relink(item, item.body if text is None else text, at)
 
     def prompt(self, agent: Agent) -> str:
         """An agent's body, for a harness that cannot preload skills: it is told to read them."""
-        skills = [skill for skill in self.skills if skill.name in agent.skills] if agent.skills else []
+        skills = [skill for skill in self.skills if skill.name in agent.skills]
+        if not skills:
+            return agent.body
         if self.target == "package":  # whose place is not known yet
             request = f"load the skills {', '.join(f'`{skill.name}`' for skill in skills)}"
         else:
-            request = f"read {', '.join(f'`{self._delivery.mention(self.path_of(s))}`' for s in skills)}"
-        return f"{agent.body}\nBefore you start, {request}.\n" if skills else agent.body
+            request = f"read {', '.join(f'`{self._context.mention(self.path_of(s))}`' for s in skills)}"
+        return f"{agent.body}\nBefore you start, {request}.\n"
 
     def original_id(self, command: Command) -> str:
         """The id that one of `commands` has in its corpus, which a renaming does not change."""
@@ -136,7 +141,7 @@ class Request:
 
     @cached_property
     def _original_ids(self) -> dict[str, str]:
-        pairs = zip(self.commands, self._delivery.selection.commands, strict=True)
+        pairs = zip(self.commands, self._context.selection.commands, strict=True)
         return {usable.name: original.id for usable, original in pairs}
 
     def fields(self, item: Item, translated: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
@@ -154,10 +159,12 @@ class Request:
         keep: Collection[str] = (),
     ) -> Iterator[File | Note]:
         """A Markdown file for an item, with `fields` as frontmatter, and a note of what is left out."""
-        yield File(path, markdown(self.fields(item, frontmatter, keep), self.body(item, at=path, text=body)))
+        text = markdown(self.fields(item, frontmatter, keep), self.body(item, at=path, text=body))
+        yield File(path, text, carries=[item.id])
         yield from self.left_out(item, keep)
 
     def left_out(self, item: Item, keep: Collection[str] = ()) -> Iterator[Note]:
+        """A note for each extra key that is not in `keep`."""
         if item.kind != "rule":
             yield from (Note(f"`{key}` has no equivalent", item.id) for key in item.extra if key not in keep)
 
@@ -168,4 +175,4 @@ class Request:
 
     def runtime(self, *, rules: bool) -> Runtime:
         """The engine for this harness. `rules` is false where the harness delivers scoped rules itself."""
-        return Runtime(self._delivery, self.harness, rules=rules)
+        return Runtime(self._context, self.harness, rules=rules)

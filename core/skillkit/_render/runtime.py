@@ -6,49 +6,60 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
+from itertools import chain
 from typing import Any
 
 from skillkit._base.paths import MANAGED
 from skillkit._model.artifacts import Entry, File
-from skillkit._render.chunks import pieces
+from skillkit._model.manifest import Check, Hook
+from skillkit._render.chunks import chunks
 from skillkit._render.context import RenderContext
-from skillkit._render.index import compile_index, events_needed, timeout
+from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
 
+INDEX = "index.json"
 ENTRY = f"{MANAGED}/hook.py"
-_ONLY_IN_PACKAGES = ("package.py", "package.mjs", "profiles.py", "yielding.py")
+_ONLY_IN_PACKAGES = ("package.py", "package.mjs", "profiles.py", "selectors.py", "yielding.py")
 
 
 class Runtime:
+    """The engine for one harness. `Request.runtime` makes these."""
+
     marker = ENTRY
     """Text that every hook command contains, for `Entry.member`."""
 
-    def __init__(self, delivery: RenderContext, harness: str, *, rules: bool) -> None:
-        self._delivery = delivery
+    def __init__(self, context: RenderContext, harness: str, *, rules: bool) -> None:
+        self._context = context
         self._harness = harness
         self._rules = rules
-        self._engine = f"{delivery.managed}/skillkit_runtime"
-        parts = events_needed(delivery, rules=rules)
+        self._engine = f"{context.managed}/skillkit_runtime"
+        parts = events_needed(context, rules=rules)
         self.parts: frozenset[str] = frozenset(part for part, events in parts.items() if events)
         """Which of `guidance` and `guards` have work to do."""
         self.events: frozenset[str] = frozenset(event for events in parts.values() for event in events)
         """The neutral events to register. With none, the harness needs no runtime."""
-        self.has_rule_commands: bool = delivery.target == "project" and delivery.living.needs_engine
+        self.has_rule_commands: bool = context.target == "project" and context.living.needs_engine
         """Whether `files` include `rules.py`, which does what `skillkit rules` does."""
+        self.is_needed: bool = bool(self.events) or (
+            self.has_rule_commands and harness in context.living.maintainers
+        )
+        """Whether to render `files`."""
 
     def timeout(self, event: str) -> int:
         """Seconds that the harness should allow for an event."""
-        return timeout(self._delivery.selection, event)
+        return timeout(self._context.selection, event)
 
     def files(self, dialect: Traversable | None = None) -> Iterator[File]:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
-        delivery = self._delivery
-        left_out = () if delivery.package else _ONLY_IN_PACKAGES
-        yield from _engine_files(delivery.managed, "skillkit_runtime", "hook.py", left_out)
-        yield from _corpus_files(delivery, self._rules) if delivery.package else delivery.once(_corpus_files)
-        if delivery.living.needs_engine:
-            yield from _engine_files(delivery.managed, "skillkit_runtime.living", "rules.py")
+        context = self._context
+        left_out = () if context.package else _ONLY_IN_PACKAGES
+        yield from _engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
+        yield self._index()
+        for _, path, script in hook_scripts(context.selection):
+            yield File(f"{context.managed}/{path}", script, executable=True)
+        if context.living.needs_engine:
+            yield from _engine_files(context.managed, "skillkit_runtime.living", "rules.py")
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -56,13 +67,14 @@ class Runtime:
         """For a package whose format holds no universal rules: the file that carries them instead.
 
         With the `limit` on a hook's output (0 for none), also the last argument of each hook that is to
-        deliver a piece. Without, the file is for "skillkit/package".
+        deliver a chunk. Without, the file is for "skillkit/package".
         """
-        by_rule = self._delivery.always_on_by_rule()
-        parts = [] if limit is None else pieces([text for _, text in by_rule], limit)
+        by_rule = self._context.always_on_by_rule()
+        parts = [] if limit is None else chunks([text for _, text in by_rule], limit)
         content = json.dumps(by_rule if limit is None else parts, indent=1, ensure_ascii=False)
         arguments = [f"{ALWAYS_ON}{number}" for number in range(len(parts))]
-        return File(f"{self._delivery.managed}/always-on.json", f"{content}\n"), arguments
+        path = f"{self._context.managed}/always-on.json"
+        return File(path, f"{content}\n", carries=[id for id, _ in by_rule]), arguments
 
     def nested_hooks(
         self,
@@ -76,15 +88,16 @@ class Runtime:
 
         `tools` is the matcher; `with_context` are settings for the events that can add context.
         """
-        has_own_hooks = bool(self._delivery.selection.hooks)  # which see every tool
+        has_own_hooks = bool(self._context.selection.settings(Hook))  # which see every tool
         groups = {}
         for name, event in nested.EVENTS.items():
-            calls: list[tuple[str, ...]] = [()] * (event in self.events)
-            calls += [(argument,) for argument in always_on if event in ("start", "subagent")]
-            settings = {"timeout": self.timeout(event)}
-            extra = (with_context or {}) if event not in ("stop", "compact") else {}
-            commands = (self.command(*arguments, root_variable=root_variable) for arguments in calls)
-            if hooks := [{"type": "command", "command": c, **settings, **extra} for c in commands]:
+            commands = [self.command(root_variable=root_variable)] if event in self.events else []
+            if event in ("start", "subagent"):
+                commands += (self.command(argument, root_variable=root_variable) for argument in always_on)
+            settings: dict[str, object] = {"timeout": self.timeout(event)}
+            if with_context and event not in ("stop", "compact"):
+                settings |= with_context
+            if hooks := [{"type": "command", "command": command, **settings} for command in commands]:
                 matcher = {"matcher": tools} if event.endswith("_tool") and not has_own_hooks else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups
@@ -104,15 +117,15 @@ class Runtime:
         def call(root: str) -> str:
             return f'python3 -I -S "{root}/{self._entry}" {words} || true'
 
-        if self._delivery.target != "project":
-            return call("$HOME" if self._delivery.target == "user" else f"${{{root_variable}}}")
+        if self._context.target != "project":
+            return call("$HOME" if self._context.target == "user" else f"${{{root_variable}}}")
         search = f'until [ -f "$d/{ENTRY}" ] || [ -z "$d" ]; do d=${{d%/*}}; done'
         start = f"${{{root_variable}:-$PWD}}" if root_variable else "$PWD"
         script = f'd="{start}"; {search}; [ -n "$d" ] && {call("$d")}'
         return script if root_variable else f"sh -c {shlex.quote(script)}"  # the user's shell may be fish
 
     def powershell(self, *arguments: str, root_variable: str) -> str:
-        root = "$HOME" if self._delivery.target == "user" else f"$env:{root_variable}"
+        root = "$HOME" if self._context.target == "user" else f"$env:{root_variable}"
         words = " ".join([self._harness, *arguments])
         return f'try {{ python -I -S "{root}/{self._entry}" {words} }} catch {{}}; exit 0'
 
@@ -120,33 +133,33 @@ class Runtime:
         """A JavaScript module at `path`. Its imports of "skillkit/bridge" and "skillkit/package" resolve."""
         text = source.read_text("utf-8")
         for module in ("bridge", "package"):
-            target = self._delivery.relative(f"{self._engine}/{module}.mjs", path)
+            target = self._context.relative(f"{self._engine}/{module}.mjs", path)
             specifier = target if target.startswith("../") else f"./{target}"
             text = text.replace(f'"skillkit/{module}"', json.dumps(specifier))
         return File(path, text)
 
+    def _index(self) -> File:
+        context = self._context
+        with_rules = self._rules or not context.package  # a project's one index serves all its harnesses
+        if with_rules not in context.indexes:
+            context.indexes[with_rules] = compile_index(context, with_rules=with_rules)
+        rules = (rule for rule in context.selection.rules if rule.is_living or (rule.globs and self._rules))
+        checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
+        ids = [item.id for item in chain(rules, checks)]
+        return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
+
     @property
     def _entry(self) -> str:
-        return "runtime/hook.py" if self._delivery.package else ENTRY
+        return "runtime/hook.py" if self._context.package else ENTRY
 
 
 @cache
 def _engine_files(folder: str, package: str, entry: str, left_out: tuple[str, ...] = ()) -> list[File]:
     """A package's modules. The one that is run, `entry`, lies outside it."""
-    home = f"{folder}/{package.replace('.', '/')}"
+    inner = f"{folder}/{package.replace('.', '/')}"
     sources = (file for file in resources.files(package).iterdir() if file.is_file())
     return [
-        File(f"{folder if file.name == entry else home}/{file.name}", file.read_bytes())
+        File(f"{folder if file.name == entry else inner}/{file.name}", file.read_bytes())
         for file in sorted(sources, key=lambda file: file.name)
         if file.name.endswith((".py", ".mjs")) and file.name not in left_out
-    ]
-
-
-def _corpus_files(delivery: RenderContext, with_rules: bool = True) -> list[File]:
-    selection, folder = delivery.selection, delivery.managed
-    scripts = {hook.id: selection._scripts[hook.id] for hook in selection.hooks if hook.script}
-    paths = {id: f"hooks/{id}/{script.path}" for id, script in scripts.items()}
-    return [
-        File(f"{folder}/index.json", compile_index(delivery, paths, with_rules=with_rules)),
-        *(File(f"{folder}/{paths[id]}", script.data, executable=True) for id, script in scripts.items()),
     ]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from skillkit._model.artifacts import File, Note
+from skillkit._model.artifacts import RENAMED_COMMAND, File, Note
 from skillkit._model.items import Agent, Command, Rule
 from skillkit._model.manifest import McpServer
 from skillkit._model.models import Model
 from skillkit._model.tools import Tool
-from skillkit._render.request import RENAMED, Request
+from skillkit._render.request import Request
 
 _REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()  # noqa: SIM905
@@ -43,7 +43,9 @@ def model_name(item: Agent | Command, spell: Callable[[Model], str | None]) -> t
 
 def without_model(item: Agent | Command) -> list[Note]:
     """What to say of an item that is delivered without the model that it asks for."""
-    return [Note("the model has no sure equivalent, so the session's is used", item.id)] * bool(item.models)
+    return (
+        [Note("the model has no sure equivalent, so the session's is used", item.id)] if item.models else []
+    )
 
 
 def in_words(command: Command) -> str:
@@ -67,7 +69,8 @@ def command_as_skill(
 def plain_globs(rule: Rule) -> tuple[list[str], list[Note]]:
     """A rule's globs for a harness that knows no exclusions and no leading slash."""
     globs = [glob.lstrip("/") for glob in rule.globs if not glob.startswith("!")]
-    return globs, [Note("an excluding glob is ignored", rule.id)] * (len(globs) < len(rule.globs))
+    notes = [Note("an excluding glob is ignored", rule.id)] if len(globs) < len(rule.globs) else []
+    return globs, notes
 
 
 def references(text: str) -> Iterator[tuple[str, str | None]]:
@@ -87,7 +90,8 @@ def mcp_fields(
     def text(value: str) -> str:
         pieces, at = [], 0
         for match in _REFERENCE.finditer(value):
-            lost.extend([match["name"]] * bool(spelling and match["default"]))
+            if spelling and match["default"]:
+                lost.append(match["name"])
             spelt = spelling.replace("NAME", match["name"]) if spelling else match[0].replace("${env:", "${")
             pieces += [literal(value[at : match.start()]), spelt]
             at = match.end()
@@ -113,16 +117,18 @@ def typed_mcp_servers(request: Request) -> dict[str, dict[str, Any]]:
 
 
 def commands_beside(request: Request, other: str | None) -> tuple[list[Command], list[Note]]:
-    """For a harness that also reads the commands of `other`: those that it still needs its own copy of."""
+    """For a harness that also reads the commands of `other`: those that it still needs its own copy of.
+
+    The core does this by itself for a harness that declares `also_reads`.
+    """
     peer = request.peer(other) if other else None
     if peer is None:
         return list(request.commands), []
     needed, notes = [], []
-    for original, mine, theirs in zip(
-        request._delivery.selection.commands, request.commands, peer.commands, strict=True
-    ):
-        if mine.name == original.name != theirs.name:
-            notes.append(Note(RENAMED, f"{original.id} as {theirs.name}"))
+    for mine, theirs in zip(request.commands, peer.commands, strict=True):
+        original_id = request.original_id(mine)
+        if mine.id == original_id != theirs.id:
+            notes.append(Note(RENAMED_COMMAND, f"{original_id} as {theirs.name}"))
         elif mine.name != theirs.name or request.harness in mine.overrides:
             needed.append(mine)
     return needed, notes

@@ -4,39 +4,52 @@ import graphlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, suggestion
 from skillkit._base.paths import MANIFEST
+from skillkit._base.text import decode_text, find_line
 from skillkit._model.corpus import Corpus
-from skillkit._model.items import KINDS
-from skillkit._model.manifest import Profile
-from skillkit._read.items import slug
+from skillkit._model.kinds import KINDS
+from skillkit._read.items import members
 from skillkit_runtime import profiles as choosing
 
 
-def members(profile: Profile) -> list[str]:
-    return [f"{k}/{slug(name, '.' * (k == 'rule'))}" for k in KINDS for name in getattr(profile, f"{k}s")]
-
-
 def mistakes(corpus: Corpus) -> Iterator[Problem]:
-    """Unknown names and cycles."""
+    """Unknown names and cycles, each on its line of corpus.toml."""
+    has_manifest = disk.exists(corpus.root / MANIFEST)
+    path = f"{corpus.source}/{MANIFEST}" if has_manifest else corpus.source
+    for message, *words in _mistakes(corpus):
+        text = decode_text(disk.read(corpus.root / MANIFEST)) if has_manifest else ""
+        yield Problem(message, path, find_line(text, *words))
+
+
+def _mistakes(corpus: Corpus) -> Iterator[tuple[str, ...]]:
+    """Each message, followed by the words that lead to its line."""
     profiles, ids = corpus.manifest.profiles, {item.id for item in corpus.items}
-    place = f"{corpus.source}/{MANIFEST}" if (corpus.root / MANIFEST).exists() else corpus.source
-    includes = {f"the profile '{name}' includes": profile.includes for name, profile in profiles.items()}
-    for subject, names in (includes | {"default_profiles names": corpus.manifest.default_profiles}).items():
-        for name in names or ():
-            if name not in profiles:
-                yield Problem(f"{subject} the unknown profile '{name}'{suggestion(name, profiles)}", place)
+    for name in corpus.manifest.default_profiles or ():
+        if name not in profiles:
+            message = f"default_profiles names the unknown profile '{name}'{suggestion(name, profiles)}"
+            yield message, "default_profiles", name
     for name, profile in profiles.items():
-        # An item that could not be read has been reported already.
-        for kind, _, item in (id.partition("/") for id in members(profile) if id not in ids):
-            if not any(item in problem.path for problem in corpus.problems):
-                hint = suggestion(item, (i.name for i in corpus.items if i.kind == kind))
-                yield Problem(f"the profile '{name}' names the unknown {kind} '{item}'{hint}", place)
+        for other in profile.includes:
+            if other not in profiles:
+                message = f"the profile '{name}' includes the unknown profile '{other}'"
+                yield message + suggestion(other, profiles), f"profiles.{name}", f'"{other}"'
+        for id in members(profile):
+            kind, _, member = id.partition("/")
+            # An item that could not be read has been reported already.
+            if id not in ids and not any(member in problem.path for problem in corpus.problems):
+                hint = suggestion(member, (item.name for item in corpus.items if item.kind == kind))
+                message = f"the profile '{name}' names the unknown {KINDS[kind].label} '{member}'{hint}"
+                yield message, f"profiles.{name}", f'"{member}"'
     try:
         graphlib.TopologicalSorter({name: p.includes for name, p in profiles.items()}).prepare()
     except graphlib.CycleError as error:
-        cycle = " -> ".join(reversed(error.args[1]))
-        yield Problem(f"profiles include each other in a cycle: {cycle}; remove one of these includes", place)
+        cycle = error.args[1][::-1]
+        message = (
+            f"profiles include each other in a cycle: {' -> '.join(cycle)}; remove one of these includes"
+        )
+        yield message, f"profiles.{cycle[0]}"
 
 
 def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
@@ -45,6 +58,7 @@ def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> di
 
 
 def catalog(corpus: Corpus) -> dict[str, Any]:
+    """The corpus as the plain data that `skillkit_runtime.profiles` chooses from."""
     return {
         "items": {item.id: item.languages for item in corpus.items},
         "profiles": {

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
-from skillkit._base.errors import Problem, SkillkitError, Unreadable
+from skillkit._base.errors import Problem, SkillkitError
 from skillkit._read.limits import ITEM_BYTES, MB
 
 _NAME = r"[A-Za-z_][\w.-]*"
@@ -22,7 +23,7 @@ def tokens(text: str) -> list[str]:
 def render_text(text: str, values: Mapping[str, object]) -> str:
     """Fill a template. A token with no value and a value that no token uses are both errors."""
     rendered, mistakes = fill(text, values)
-    problems = [Problem(str(mistake), "template", mistake.line) for mistake in mistakes]
+    problems = [replace(mistake, path="template") for mistake in mistakes]
     used = set(tokens(text))
     problems += (Problem(f"no token uses the value '{name}'") for name in values if name not in used)
     if problems:
@@ -30,10 +31,10 @@ def render_text(text: str, values: Mapping[str, object]) -> str:
     return rendered
 
 
-def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Unreadable]]:
+def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Problem]]:
     """The filled text, and its mistakes. Values are never expanded again."""
     output: list[str] = []
-    mistakes: dict[str, Unreadable] = {}
+    mistakes: dict[str, Problem] = {}
     sections: list[tuple[str, int, bool]] = []
     at, line, room = 0, 1, ITEM_BYTES
     for marker in _MARKER.finditer(text):
@@ -42,22 +43,26 @@ def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Unreadable]
         line += text.count("\n", at, marker.start())
         value = values.get(name, "")
         if name not in values:
-            mistakes.setdefault(name, Unreadable(f"{{{{{name}}}}} has no value; set it in [variables]", line))
+            mistakes.setdefault(
+                name, Problem(f"{{{{{name}}}}} has no value; set it in [variables]", line=line)
+            )
         if is_kept:
             output += [text[at : marker.start()], "" if sign else _spell(value)]
             if (room := room - len(output[-1])) < 0:
-                return text, [Unreadable(f"its values add over {ITEM_BYTES // MB} MB, the limit", line)]
+                return text, [Problem(f"its values add over {ITEM_BYTES // MB} MB, the limit", line=line)]
         if sign == "#":
             sections.append((name, line, is_kept and value is not False and bool(_spell(value).strip())))
         elif sign == "/" and sections and sections[-1][0] == name:
             sections.pop()
         elif sign == "/":
-            mistakes.setdefault("/", Unreadable(f"{{{{/{name}}}}} closes no open section", line))
+            mistakes.setdefault("/", Problem(f"{{{{/{name}}}}} closes no open section", line=line))
         at = marker.end()
         line += marker[0].count("\n")
-    unclosed = (Unreadable(f"{{{{#{name}}}}} is never closed", line) for name, line, _ in sections[:1])
+    unclosed = (Problem(f"{{{{#{name}}}}} is never closed", line=line) for name, line, _ in sections[:1])
     return "".join(output) + text[at:], [*mistakes.values(), *unclosed]
 
 
 def _spell(value: object) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if value is None:
+        return ""
+    return str(value).lower() if isinstance(value, bool) else str(value)

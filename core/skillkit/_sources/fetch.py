@@ -1,28 +1,25 @@
 """From a source to its corpus."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, UsageError
 from skillkit._model.corpus import Corpus
-from skillkit._model.harness import Location
-from skillkit._plugins.registry import Plugins
+from skillkit._plugins.registry import Plugin
 from skillkit._read.corpus import read_corpus
-from skillkit._read.discover import Discoverer
+from skillkit._read.dialects import BUILT_IN_READERS, Readers
 from skillkit._read.folder import Folder
 from skillkit._sources.spec import GitSource, Source
 
 
-def native_locations(plugins: Plugins) -> Discoverer:
-    def locations(folder: Path) -> list[Location]:
-        return [location for plugin in plugins for location in plugin.discover(folder).locations]
-
-    return locations
+def readers_of(plugins: Iterable[Plugin]) -> Readers:
+    """The core's readers, and those of plugins for formats of their own."""
+    return {plugin.name: plugin.locations for plugin in plugins} | dict(BUILT_IN_READERS)
 
 
 def fetch(
     source: Source,
-    plugins: Plugins,
+    readers: Readers,
     pinned: str | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> tuple[Corpus, str | None]:
@@ -33,11 +30,11 @@ def fetch(
 
         commit, repository = checkout(source, pinned, progress)
         folder = Folder(repository / source.subfolder, source.text, repository)
-        if not (folder.holds(folder.root) and folder.root.is_dir()):
+        if not (folder.holds(folder.root) and disk.is_dir(folder.root)):
             raise UsageError(Problem(f"has no folder '{source.subfolder}'", source.text))
-    elif source.path.is_dir():
+    elif disk.is_dir(source.path):
         folder = Folder(source.path, source.text)
     else:
-        cause = "is a file; name the folder that holds it" if source.path.exists() else "no such folder"
+        cause = "is a file; name the folder that holds it" if disk.exists(source.path) else "no such folder"
         raise UsageError(Problem(cause, source.text))
-    return read_corpus(folder, source.name, native_locations(plugins)), commit
+    return read_corpus(folder, source.name, readers), commit

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._sources.export import export
 from skillkit._sources.spec import GitSource
@@ -33,7 +34,7 @@ def checkout(source: GitSource, pinned: str | None, progress: Callable[[str], No
     key = hashlib.sha256(source.identity.encode()).hexdigest()[:24]
     cache = platformdirs.user_cache_path("skillkit") / "git" / key
     commit = pinned or _resolve(source, progress)
-    if commit and (cache / commit).is_dir():
+    if commit and disk.is_dir(cache / commit):
         return commit, cache / commit
     progress(f"Fetching {source.text}")
     cache.mkdir(parents=True, exist_ok=True)

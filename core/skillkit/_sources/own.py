@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from skillkit._base.disk import disk
 from skillkit._base.paths import OWN
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Rule
@@ -16,12 +17,12 @@ from skillkit._sources.subtrees import subtrees
 
 def user_layer() -> list[Corpus]:
     folder = Path.home() / OWN
-    return [read_own(Folder(folder, f"~/{OWN}", Path.home()), "user")] if folder.is_dir() else []
+    return [read_own(Folder(folder, f"~/{OWN}", Path.home()), "user")] if disk.is_dir(folder) else []
 
 
 def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
     """The project's own corpus, then those of its subtrees."""
-    corpora = [read_own(Folder(root / OWN, OWN, root), "project")] if (root / OWN).is_dir() else []
+    corpora = [read_own(Folder(root / OWN, OWN, root), "project")] if disk.is_dir(root / OWN) else []
     for subtree in subtrees(root):
         folder = root / subtree
         in_source = any(map(folder.is_relative_to, set(sources) - {root}))
@@ -33,14 +34,8 @@ def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
 
 def read_own(folder: Folder, name: str) -> Corpus:
     if not folder.admits(folder.root):
-        return Corpus(
-            name=name,
-            source=folder.label,
-            root=folder.root,
-            problems=tuple(folder.problems),
-            consulted=folder.consulted(),
-        )
-    return read_corpus(folder, name, lambda base: ())
+        return Corpus(name=name, source=folder.label, root=folder.root, problems=tuple(folder.problems))
+    return read_corpus(folder, name, {})
 
 
 def _scoped(corpus: Corpus, subtree: str) -> Corpus:
@@ -54,5 +49,5 @@ def _scoped(corpus: Corpus, subtree: str) -> Corpus:
     return replace(
         corpus,
         items=tuple(rules.get(item.id, item) for item in corpus.items),
-        aliases={path: rules[id].id if id in rules else id for path, id in corpus.aliases.items()},
+        ids_by_file={path: rules[id].id if id in rules else id for path, id in corpus.ids_by_file.items()},
     )

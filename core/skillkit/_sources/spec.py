@@ -3,10 +3,12 @@
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
 
 STARTER = "starter"
@@ -24,7 +26,7 @@ class FolderSource:
 
     @property
     def identity(self) -> str:
-        return os.path.realpath(self.path)
+        return disk.real_path(self.path)
 
     @property
     def name(self) -> str:
@@ -54,9 +56,8 @@ class GitSource:
     def scrub(self, message: str) -> str:
         secrets = re.findall(r"://([^/]*)@|\?([^#]*)", self.url if self.url != self.public_url else "")
         for secret in (part for pair in secrets for text in pair for part in re.split("[:=&]", text)):
-            message = (
-                message.replace(secret, "***").replace(unquote(secret), "***") if secret[3:] else message
-            )
+            if len(secret) > 3:
+                message = message.replace(secret, "***").replace(unquote(secret), "***")
         return without_credentials(message)
 
 
@@ -78,7 +79,7 @@ def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
         return _from_url(text, url["host"], url["rest"])
     base = cwd or root
     shorthand = _SHORTHAND.fullmatch(text)
-    if shorthand and not (base / text.partition("/")[0]).exists():
+    if shorthand and not disk.exists(base / text.partition("/")[0]):
         address = f"https://github.com/{shorthand['repo'].removesuffix('.git')}.git"
         return _git(text, address, shorthand["ref"] or "", shorthand["sub"] or "")
     if not text:
@@ -89,9 +90,10 @@ def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
 
 def _spell(text: str, path: Path, root: Path) -> str:
     """Relative to the project, unless it was typed as an absolute path that lies outside."""
-    if (Path(text).is_absolute() or text.startswith("~")) and not path.resolve().is_relative_to(root):
+    real = Path(disk.real_path(path))
+    if (Path(text).is_absolute() or text.startswith("~")) and not real.is_relative_to(root):
         return Path(text).as_posix()
-    relative = Path(os.path.relpath(path.resolve(), root)).as_posix()
+    relative = Path(os.path.relpath(real, root)).as_posix()
     return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
 
 
@@ -117,5 +119,5 @@ def _git(text: str, url: str, ref: str, subfolder: str) -> GitSource:
     return GitSource(text, url, ref, "" if subfolder == "." else subfolder)
 
 
-def _name(parts: "list[str] | tuple[str, ...]") -> str:
+def _name(parts: Sequence[str]) -> str:
     return next((part for part in reversed(parts) if part and part[0] != "."), "corpus")

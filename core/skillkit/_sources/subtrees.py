@@ -7,7 +7,10 @@ from skillkit._base.paths import CONFIG, OWN
 
 
 def subtrees(root: str | os.PathLike[str]) -> list[str]:
-    """One with a skillkit.toml is a project of its own, and is left out."""
+    """One with a skillkit.toml is a project of its own, and is left out.
+
+    Git does the reading, so `disk` cannot record it. The status cache calls this again instead.
+    """
     folders = {holder: os.path.join(root, holder, "") for holder in _holders(os.fspath(root))}
     return [
         h for h, path in folders.items() if os.path.isdir(path + OWN) and not os.path.exists(path + CONFIG)

@@ -7,10 +7,10 @@ import os
 import shutil
 from collections import Counter
 
+from skillkit_runtime import MAINTAINER_VARIABLE
 from skillkit_runtime.living import Refusal
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import UNCOVERED, Batch
-from skillkit_runtime.main import MAINTAINER_VARIABLE
 
 _MAX_LINES = 200
 

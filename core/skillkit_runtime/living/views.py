@@ -6,14 +6,14 @@ import json
 import os
 import time
 
-from skillkit_runtime import Json, Row
+from skillkit_runtime import MAINTENANCE_SWITCH, Json, Row
 from skillkit_runtime.index import matches
 from skillkit_runtime.living import HOW_TO_GET_SKILLS, MAINTAINER_SKILL, Refusal, task, worker
 from skillkit_runtime.living.briefing import LAST_ROUTE
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import Batch, Queue, abridged
 from skillkit_runtime.living.routing import FORMS, Route
-from skillkit_runtime.living.watch import SWITCH, is_switched_off
+from skillkit_runtime.living.watch import is_switched_off
 
 LOG_LINES = 40
 _TITLES = ("In full", "As summaries", "Listed as available")
@@ -72,7 +72,11 @@ def queue_status(project: Project) -> Report:
     queue = Queue(project)
     state = queue.state()
     is_on = project.index["maintained"] and not is_switched_off()
-    switch = f"{SWITCH} is set" if project.index["maintained"] else "see [maintenance] in skillkit.toml"
+    switch = (
+        f"{MAINTENANCE_SWITCH} is set"
+        if project.index["maintained"]
+        else "see [maintenance] in skillkit.toml"
+    )
     data = {"enabled": is_on, "finished": state["finished"], "stale": state["stale"]}
     setting = "on" if is_on else f"off ({switch})"
     lines = [f"Maintenance is {setting}. Batches finished: {state['finished']}."]

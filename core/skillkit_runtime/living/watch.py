@@ -6,18 +6,17 @@ import json
 import os
 import sys
 
-from skillkit_runtime import changes
+from skillkit_runtime import MAINTENANCE_SWITCH, changes
 from skillkit_runtime.call import Call
 from skillkit_runtime.living import Refusal
 from skillkit_runtime.living.project import Project
 
-SWITCH = "SKILLKIT_MAINTENANCE"
 _WATCHER = "maintenance"
 
 
 def is_switched_off() -> bool:
     """Whether this user has turned maintenance off in the environment."""
-    return os.environ.get(SWITCH, "").strip().lower() in ("off", "0", "false", "no")
+    return os.environ.get(MAINTENANCE_SWITCH, "").strip().lower() in ("off", "0", "false", "no")
 
 
 def watch(call: Call) -> None:

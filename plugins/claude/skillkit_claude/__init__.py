@@ -1,27 +1,24 @@
 """The skillkit plugin for Claude Code."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from importlib.resources import files
 
-from skillkit import (
-    Artifact,
-    Discovery,
-    Entry,
-    Harness,
-    Maintainer,
-    NextStep,
-    Note,
-    Release,
-    Request,
-    Skill,
-    hookimpl,
+from skillkit import Harness, Request
+from skillkit.declarative import (
+    Agents,
+    Commands,
+    Declaration,
+    InstructionsFile,
+    Manifests,
+    NestedHooks,
+    PackageSwitch,
+    Part,
+    ScopedRules,
+    Servers,
+    Skills,
+    UserStep,
 )
-from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_claude import doctor, listing, maintainer, native, pack, render
-
-if TYPE_CHECKING:
-    from skillkit.headless import Headless
+from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer
 
 _BUILTIN_COMMANDS = """
     add-dir agents autocompact batch branch btw bug clear code-review color compact config context copy
@@ -32,74 +29,87 @@ _BUILTIN_COMMANDS = """
 """
 
 
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
+def _user_state(request: Request) -> str:
+    return ".claude.json" if request.folder == ".claude" else f"{request.folder}/.claude.json"
+
+
+_AGENTS = Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS)
+_COMMANDS = Commands(
+    "{folder}/commands/{name}.md",
+    body=items.command_body,
+    with_hint=True,
+    model=items.model,
+    fields={"disable-model-invocation": True},
+    keep=["allowed-tools", "context", "effort", "hooks", "arguments"],
+)
+_SERVERS = Servers(".mcp.json", stdio={"type": "stdio"}, http={"type": "http"})
+_HOOKS = NestedHooks(
+    "{folder}/settings.json",
+    files("skillkit_claude") / "dialect.py",
+    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Skill",
+    root_variable="CLAUDE_PROJECT_DIR",
+    rules=False,
+)
+_MANAGED: list[Part] = [
+    Skills(link="{folder}/skills/{name}"),
+    listing.make_room,
+    # Real files, since linked ones are lost when it starts in a subfolder.
+    ScopedRules("{folder}/rules/{name}.md", globs_key="paths"),
+    _AGENTS,
+    _COMMANDS,
+    _HOOKS,
+    PackageSwitch("{folder}/settings.json", ["enabledPlugins", "{package}@{package}"]),
+]
+
+skillkit_declaration = Declaration(
+    Harness(
         "Claude Code",
         folder=".claude",
         user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
-        instructions=native.instruction_files,
-        root_files=[".mcp.json", *native.MEMORY_FILES],
+        instructions=instructions.files_read,
+        root_files=[".mcp.json", *instructions.MEMORY_FILES],
         builtin_commands=_BUILTIN_COMMANDS.split(),
-        packs=True,
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    return native.discover(folder)
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return pack.render(request) if request.target == "package" else render.managed(request)
-
-
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "package":
-        name = request.package.name
-        yield NextStep(
-            "add the marketplace", ["claude", "plugin", "marketplace", "add", str(request.package.root)]
-        )
-        yield NextStep("install the plugin", ["claude", "plugin", "install", f"{name}@{name}"])
-    if request.target == "project" and request.runtime(rules=False).events:
-        yield NextStep(
-            "start it in the project's root, or it skips the hooks, and accept the workspace trust"
-        )
-    if request.target == "project" and request.mcp:
-        yield NextStep("approve the project's MCP servers when asked")
-
-
-@hookimpl
-def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
-    yield Entry(
-        f"{request.folder}/settings.json", ("enabledPlugins", f"{package}@{package}"), False, displaces=True
-    )
-
-
-@hookimpl
-def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
-    return listing.predict(request, skills)
-
-
-@hookimpl
-def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
-    return doctor.diagnose(request, checkup)
-
-
-@hookimpl
-def skillkit_release_notes(release: Release) -> str:
-    return release.markdown()
-
-
-@hookimpl
-def skillkit_maintainer() -> Maintainer:
-    return maintainer.MAINTAINER
-
-
-@hookimpl
-def skillkit_headless() -> "Headless":
-    from skillkit_claude.headless import ClaudeHeadless
-
-    return ClaudeHeadless()
+    ),
+    signs_of_use=[".claude", *instructions.MEMORY_FILES],
+    project=[
+        *_MANAGED,
+        instructions.in_project,
+        _SERVERS,
+        UserStep(
+            "start it in the project's root, or it skips the hooks, and accept the workspace trust",
+            when=_HOOKS.has_events,
+        ),
+        UserStep("approve the project's MCP servers when asked", when=lambda request: request.mcp),
+    ],
+    user=[
+        *_MANAGED,
+        # Not ~/.claude/CLAUDE.md, which other harnesses fall back on.
+        InstructionsFile("{folder}/rules/skillkit-always.md"),
+        replace(_SERVERS, path=_user_state),
+    ],
+    package=[
+        Manifests(
+            "{folder}/.claude-plugin/plugin.json",
+            ".claude-plugin/marketplace.json",
+            lambda request: {"description": request.package.description},
+        ),
+        Skills(),
+        _AGENTS,
+        _COMMANDS,
+        replace(_SERVERS, path="{folder}/.mcp.json"),
+        # The format holds no rules, so the hooks bring them.
+        replace(
+            _HOOKS,
+            path="{folder}/hooks/hooks.json",
+            root_variable="CLAUDE_PLUGIN_ROOT",
+            rules=True,
+            context_limit=dialect.CONTEXT_LIMIT,
+        ),
+        UserStep("add the marketplace", ["claude", "plugin", "marketplace", "add", "{root}"]),
+        UserStep("install the plugin", ["claude", "plugin", "install", "{package}@{package}"]),
+    ],
+    headless="skillkit_claude.headless:ClaudeHeadless",
+    maintainer=maintainer.MAINTAINER,
+    listing=listing.predict,
+    diagnose=doctor.diagnose,
+)

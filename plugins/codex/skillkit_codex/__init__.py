@@ -1,95 +1,84 @@
 """The skillkit plugin for Codex."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from importlib.resources import files
 
-from skillkit import (
-    Artifact,
-    Discovery,
-    Entry,
-    Harness,
-    Maintainer,
-    NextStep,
-    Note,
-    Release,
-    Request,
-    Skill,
-    hookimpl,
+from skillkit import Harness, Request
+from skillkit.declarative import (
+    Agents,
+    Commands,
+    Declaration,
+    Manifests,
+    NestedHooks,
+    PackageSwitch,
+    Part,
+    Servers,
+    Skills,
+    Unsupported,
+    UserStep,
 )
-from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_codex import doctor, listing, maintainer, native, pack, render
-
-if TYPE_CHECKING:
-    from skillkit.headless import Headless
+from skillkit_codex import doctor, instructions, items, listing, maintainer, mcp
 
 
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
+def _marketplace(request: Request) -> dict[str, object]:
+    plugin = {"name": request.package.name, "source": {"source": "local", "path": f"./{request.folder}"}}
+    return {"owner": None, "plugins": [plugin]}
+
+
+# The flag that hides a skill in SKILL.md is for the other harnesses that read this folder.
+_COMMANDS = Commands("{folder}/skills/{name}/SKILL.md", as_skill=True)
+_HOOKS = NestedHooks(
+    "{folder}/hooks.json",
+    files("skillkit_codex") / "dialect.py",
+    tools="Bash|apply_patch",
+    context_fields={"additionalContextLimit": 0},  # or Codex cuts the middle out of a long rule
+)
+_APPROVE_HOOKS = "approve skillkit's hooks with /hooks, or what they carry is skipped"
+_MANAGED: list[Part] = [
+    Skills(),
+    items.policy_files,
+    items.skill_descriptions,
+    listing.make_room,
+    instructions.render,
+    Agents("{folder}/agents/{name}.toml", translate=items.agent, body_key="developer_instructions"),
+    _COMMANDS,
+    Servers("{folder}/config.toml", "mcp_servers", translate=mcp.server),
+    _HOOKS,
+    PackageSwitch("{folder}/config.toml", ["plugins", "{package}@{package}", "enabled"]),
+    UserStep(_APPROVE_HOOKS, when=_HOOKS.has_events),
+]
+
+skillkit_declaration = Declaration(
+    Harness(
         "Codex",
         folder=".codex",
         user_folders=["$CODEX_HOME", "~/.codex"],
-        instructions=native.instruction_files,
+        instructions=instructions.files_read,
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
-        packs=True,
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    return native.discover(folder)
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return pack.render(request) if request.target == "package" else render.managed(request)
-
-
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "package":
-        name = request.package.name
-        yield NextStep(
-            "add the marketplace", ["codex", "plugin", "marketplace", "add", str(request.package.root)]
-        )
-        yield NextStep("install the plugin", ["codex", "plugin", "add", f"{name}@{name}"])
-    if request.target == "project":
-        yield NextStep("trust the project when asked, or it ignores .codex/ and lists no skill descriptions")
-    if request.runtime(rules=True).events or (request.target == "package" and request.rules):
-        yield NextStep("approve skillkit's hooks with /hooks, or what they carry is skipped")
-
-
-@hookimpl
-def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
-    yield Entry(
-        f"{request.folder}/config.toml", ("plugins", f"{package}@{package}", "enabled"), False, displaces=True
-    )
-
-
-@hookimpl
-def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
-    return listing.predict(request, skills)
-
-
-@hookimpl
-def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
-    return doctor.diagnose(request, checkup)
-
-
-@hookimpl
-def skillkit_release_notes(release: Release) -> str:
-    return release.markdown()
-
-
-@hookimpl
-def skillkit_maintainer(folders: Sequence[str]) -> Maintainer:
-    return maintainer.confined_to(folders)
-
-
-@hookimpl
-def skillkit_headless() -> "Headless":
-    from skillkit_codex.headless import CodexHeadless
-
-    return CodexHeadless()
+    ),
+    signs_of_use=[".codex"],
+    project=[
+        UserStep("trust the project when asked, or it ignores .codex/ and lists no skill descriptions"),
+        *_MANAGED,
+    ],
+    user=_MANAGED,
+    package=[
+        Manifests("{folder}/.codex-plugin/plugin.json", ".agents/plugins/marketplace.json", _marketplace),
+        Skills(),
+        items.policy_files,
+        _COMMANDS,
+        Unsupported(["agent"], "a plugin cannot hold agents"),
+        items.skill_descriptions,
+        Servers("{folder}/.mcp.json", translate=mcp.server),
+        # The format holds no rules, so the hooks bring them.
+        replace(_HOOKS, path="{folder}/hooks/hooks.json", root_variable="PLUGIN_ROOT", context_limit=0),
+        UserStep("add the marketplace", ["codex", "plugin", "marketplace", "add", "{root}"]),
+        UserStep("install the plugin", ["codex", "plugin", "add", "{package}@{package}"]),
+        UserStep(_APPROVE_HOOKS, when=lambda request: request.rules or _HOOKS.has_events(request)),
+    ],
+    headless="skillkit_codex.headless:CodexHeadless",
+    maintainer=maintainer.confined_to,
+    listing=listing.predict,
+    diagnose=doctor.diagnose,
+)

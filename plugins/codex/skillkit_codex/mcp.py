@@ -4,20 +4,15 @@ import re
 import shlex
 from typing import Any
 
-from skillkit import Note, Request
+from skillkit import McpServer, Note
 from skillkit.translate import mcp_fields, references
 
 
-def mcp_servers(request: Request) -> tuple[dict[str, dict[str, Any]], list[Note]]:
-    tables, notes = {}, []
-    for name, server in request.mcp.items():
-        fields, _ = mcp_fields(name, server)
-        table, cause = _http(fields) if server.url else _stdio(fields)
-        if table:
-            tables[name] = {key: value for key, value in table.items() if value}
-        if cause:
-            notes.append(Note(cause, f"mcp/{name}"))
-    return tables, notes
+def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
+    fields, _ = mcp_fields(name, settings)
+    table, remark = _http(fields) if settings.url else _stdio(fields)
+    notes = [Note(remark, f"mcp/{name}")] if remark else []
+    return {key: value for key, value in table.items() if value}, notes
 
 
 def _stdio(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:
@@ -43,9 +38,9 @@ def _shell_word(text: str) -> str:
     return "".join(quoted) or "''"
 
 
-def _http(fields: dict[str, Any]) -> tuple[dict[str, Any] | None, str]:
+def _http(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:
     if any(references(fields["url"])):
-        return None, "not delivered: a URL cannot hold a variable"
+        return {}, "not delivered: a URL cannot hold a variable"
     table: dict[str, Any] = {"url": fields["url"], "http_headers": {}, "env_http_headers": {}}
     for header, value in fields.get("headers", {}).items():
         variable = next(references(value), ("", None))[0]
@@ -57,7 +52,7 @@ def _http(fields: dict[str, Any]) -> tuple[dict[str, Any] | None, str]:
             table["bearer_token_env_var"] = variable
         else:
             return (
-                None,
+                {},
                 f"not delivered: the header {header} must be plain text, one variable or a bearer token",
             )
     return table, ""

@@ -1,27 +1,25 @@
 """The skillkit plugin for GitHub Copilot."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
 
-from skillkit import (
-    Artifact,
-    Discovery,
-    Entry,
-    Harness,
-    Maintainer,
-    NextStep,
-    Note,
-    Release,
-    Request,
-    Skill,
-    hookimpl,
+from skillkit import File, Harness, Request
+from skillkit.declarative import (
+    Agents,
+    Commands,
+    Declaration,
+    Hooks,
+    Instructions,
+    Manifests,
+    PackageSwitch,
+    Part,
+    ScopedRules,
+    Servers,
+    Skills,
+    UserStep,
 )
-from skillkit.checkup import Checkup, Finding, Listing
-from skillkit_copilot import doctor, listing, maintainer, native, pack, render
-
-if TYPE_CHECKING:
-    from skillkit.headless import Headless
+from skillkit_copilot import dialect, doctor, listing, maintainer, native
 
 _BUILTIN_COMMANDS = """
     add-dir agent allow-all app ask autopilot changelog chronicle clear collect-debug-logs compact
@@ -31,73 +29,115 @@ _BUILTIN_COMMANDS = """
     rewind rubber-duck sandbox search security-review session settings share skills statusline subagents
     tasks terminal-setup theme update usage user version vim voice worktree
 """
+_SIGNS_OF_USE = "copilot-instructions.md instructions agents prompts skills hooks copilot mcp.json"
+_TOOLS = {
+    "read": ["read"],
+    "grep": ["search"],
+    "glob": ["search"],
+    "edit": ["edit"],
+    "write": ["edit"],
+    "shell": ["execute"],
+    "fetch": ["web_fetch"],
+    "websearch": ["web_search"],
+    "agent": ["agent"],
+    "todo": ["todo"],
+    "skill": ["skill"],
+}
 
 
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
+def _maintainer_guard(request: Request) -> Iterator[File]:
+    if request.runtime(rules=True).has_rule_commands:
+        yield from maintainer.guard_plugin()
+
+
+_PLUGIN_ID = native.plugin_id("{package}")
+_RULES: list[Part] = [
+    Instructions("{folder}/copilot-instructions.md"),
+    ScopedRules(
+        "{folder}/instructions/{name}.instructions.md",
+        globs_key="applyTo",
+        separator=",",
+        with_description=True,
+    ),
+]
+_ITEMS: list[Part] = [
+    # An agent here hides one of the same name in .claude/agents, whose model Copilot would send untranslated.
+    Agents(
+        "{folder}/agents/{name}.agent.md",
+        tools=_TOOLS,
+        mcp_tool="{server}/{tool}",
+        fields={"include-custom-instructions": True},  # or a delegated agent gets no universal rules
+        keep=["handoffs", "target", "user-invocable"],
+    ),
+    # The CLI ignores prompt files.
+    Commands("{folder}/skills/{name}/SKILL.md", as_skill=True, body=native.command_body, with_hint=True),
+]
+_SERVERS = Servers(native.servers_file, stdio={"type": "stdio"}, http={"type": "http"})
+_HOOKS = Hooks(
+    "{folder}/hooks/skillkit.json",
+    files("skillkit_copilot") / "dialect.py",
+    events=dialect.EVENTS,
+    handler=native.handler,
+    arguments=["{event}"],
+    root_variable="COPILOT_PROJECT_DIR",
+    fields={"version": 1},
+    is_whole_file=True,
+)
+
+skillkit_declaration = Declaration(
+    Harness(
         "GitHub Copilot",
         folder=".github",
         user_folders=["$COPILOT_HOME", "~/.copilot"],
         instructions=native.instruction_files,
         root_files=[".mcp.json"],
+        also_reads=[".claude/rules", ".claude/commands", ".mcp.json"],
+        hides={".mcp.json": ".github/mcp.json"},
         builtin_commands=_BUILTIN_COMMANDS.split(),
-        packs=True,
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    return native.discover(folder)
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return pack.render(request) if request.target == "package" else render.managed(request)
-
-
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "package":
-        name = request.package.name
-        yield NextStep(
-            "add the marketplace", ["copilot", "plugin", "marketplace", "add", str(request.package.root)]
-        )
-        yield NextStep("install the plugin", ["copilot", "plugin", "install", native.plugin_id(name)])
-    if request.target == "project" and (request.mcp or request.runtime(rules=True).events):
-        yield NextStep("trust the project's root when asked, or it skips the hooks and MCP servers")
-
-
-@hookimpl
-def skillkit_yield_to_managed(request: Request, package: str) -> Iterator[Entry]:
-    folder = request.folder if request.target == "user" else ".github/copilot"
-    yield Entry(
-        f"{folder}/settings.json", ("enabledPlugins", native.plugin_id(package)), False, displaces=True
-    )
-
-
-@hookimpl
-def skillkit_listing(request: Request, skills: Sequence[Skill]) -> Listing:
-    return listing.predict(request, skills)
-
-
-@hookimpl
-def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
-    return doctor.diagnose(request, checkup)
-
-
-@hookimpl
-def skillkit_release_notes(release: Release) -> str:
-    return release.markdown()
-
-
-@hookimpl
-def skillkit_maintainer() -> Maintainer:
-    return maintainer.MAINTAINER
-
-
-@hookimpl
-def skillkit_headless() -> "Headless":
-    from skillkit_copilot.headless import CopilotHeadless
-
-    return CopilotHeadless()
+    ),
+    signs_of_use=[f".github/{name}" for name in _SIGNS_OF_USE.split()],
+    project=[
+        Skills(),
+        *_RULES,
+        *_ITEMS,
+        _SERVERS,
+        _HOOKS,
+        _maintainer_guard,
+        PackageSwitch(".github/copilot/settings.json", ["enabledPlugins", _PLUGIN_ID]),
+        UserStep(
+            "trust the project's root when asked, or it skips the hooks and MCP servers",
+            when=lambda request: request.mcp or _HOOKS.has_events(request),
+        ),
+    ],
+    user=[
+        Skills(link="{folder}/skills/{name}"),  # With COPILOT_HOME set, it does not look in ~/.agents/skills.
+        *_RULES,
+        *_ITEMS,
+        replace(_SERVERS, path="{folder}/mcp-config.json"),
+        _HOOKS,
+        PackageSwitch("{folder}/settings.json", ["enabledPlugins", _PLUGIN_ID]),
+    ],
+    package=[
+        Manifests(
+            "{folder}/plugin.json",
+            ".github/plugin/marketplace.json",
+            lambda request: {"name": native.plugin_id(request.package.name).partition("@")[2]},
+        ),
+        Skills(),
+        *_ITEMS,
+        replace(_SERVERS, path="{folder}/.mcp.json"),
+        # The format holds no rules, so the hooks bring them.
+        replace(
+            _HOOKS,
+            path="{folder}/hooks/hooks.json",
+            root_variable="COPILOT_PLUGIN_ROOT",
+            context_limit=dialect.CONTEXT_LIMIT,
+        ),
+        UserStep("add the marketplace", ["copilot", "plugin", "marketplace", "add", "{root}"]),
+        UserStep("install the plugin", ["copilot", "plugin", "install", _PLUGIN_ID]),
+    ],
+    headless="skillkit_copilot.headless:CopilotHeadless",
+    maintainer=maintainer.MAINTAINER,
+    listing=listing.predict,
+    diagnose=doctor.diagnose,
+)

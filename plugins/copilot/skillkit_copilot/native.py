@@ -1,34 +1,33 @@
-"""What Copilot reads."""
+"""What Copilot reads and how it spells things, where a table cannot say it."""
 
-from pathlib import Path
-
-from skillkit import Discovery, Location, UserFiles
-
-OWN_INSTRUCTIONS = ".github/copilot-instructions.md"
-_SIGNS_OF_USE = (
-    "copilot-instructions.md",
-    "instructions",
-    "agents",
-    "prompts",
-    "skills",
-    "hooks",
-    "copilot",
-    "mcp.json",
-)
+from skillkit import Command, Request, UserFiles
+from skillkit.declarative import HookCall
+from skillkit_copilot.dialect import PROCESS_VARIABLE
 
 
 def instruction_files(files: UserFiles) -> list[str]:
     """It reads them all. Equal ones count once, but a file that is also imported comes twice."""
-    present = filter(files.has, ("AGENTS.md", "CLAUDE.md", "GEMINI.md", OWN_INSTRUCTIONS))
+    present = filter(files.has, ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"))
     distinct = {files.text(path).strip(): path for path in present}.values()
     return [path for first in distinct for path in (first, *files.imports(first))]
 
 
 def plugin_id(package: str) -> str:
-    """Its marketplace has a name of its own, or Claude's switch for the same package would stop it too."""
+    """Its marketplace has a name of its own, or the switch in .claude/settings.json would stop it too."""
     return f"{package}@{package}-copilot"
 
 
-def discover(folder: Path) -> Discovery:
-    own = Location("rule", folder / OWN_INSTRUCTIONS, name="copilot-instructions", instructions=True)
-    return Discovery(any((folder / ".github" / name).exists() for name in _SIGNS_OF_USE), [own])
+def servers_file(request: Request) -> str:
+    """When .mcp.json exists, Copilot ignores .github/mcp.json entirely."""
+    return ".mcp.json" if request.files.has(".mcp.json") else ".github/mcp.json"
+
+
+def command_body(command: Command) -> str:
+    return command.spell(
+        position=lambda n: f"${n - 1}", literal=lambda text: f"\\{text}" if text[1].isalnum() else text
+    )
+
+
+def handler(call: HookCall) -> dict[str, object]:
+    bash = f"export {PROCESS_VARIABLE}=$PPID; {call.command}"
+    return {"type": "command", "bash": bash, "powershell": call.powershell, "timeoutSec": call.timeout}

@@ -1,69 +1,58 @@
 """The skillkit plugin for Cursor. It follows Cursor's documentation: Cursor cannot run against a mock."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
+from importlib.resources import files
 
-from skillkit import (
-    Artifact,
-    Discovery,
-    Harness,
-    Location,
-    NextStep,
-    Note,
-    Release,
-    Request,
-    UserFiles,
-    hookimpl,
-)
+from skillkit import Harness, Note, Request
 from skillkit.checkup import Checkup, Finding
-from skillkit_cursor import pack, render
+from skillkit.declarative import (
+    Agents,
+    Commands,
+    Declaration,
+    Hooks,
+    Instructions,
+    InstructionsFile,
+    Manifests,
+    Part,
+    ScopedRules,
+    Servers,
+    Skills,
+    UserStep,
+)
+from skillkit_cursor import dialect, mdc
 
 _BUILTIN_COMMANDS = """
     about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
     summarize usage vim
 """
 
-
-def _instruction_files(files: UserFiles) -> list[str]:
-    return list({files.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values())
-
-
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
-        "Cursor",
-        folder=".cursor",
-        user_folders=["~/.cursor"],
-        instructions=_instruction_files,
-        builtin_commands=_BUILTIN_COMMANDS.split(),
-        packs=True,
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    legacy = Location("rule", folder / ".cursorrules", name="cursorrules", instructions=True)
-    return Discovery((folder / ".cursor").exists() or legacy.path.exists(), [legacy])
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return pack.render(request) if request.target == "package" else render.managed(request)
+_RULES = ScopedRules(
+    "{folder}/rules/{name}.mdc",
+    globs_key="globs",
+    with_description=True,
+    fields={"alwaysApply": False},
+    write=mdc.scoped_rule,
+)
+_ITEMS: list[Part] = [
+    # An agent here hides one of the same name in the other harnesses' folders.
+    Agents("{folder}/agents/{name}.md", when_read_only={"readonly": True}, keep=["is_background"]),
+    Commands("{folder}/skills/{name}/SKILL.md", as_skill=True),  # as Cursor's own migration makes them
+    Servers("{folder}/mcp.json", variable="${env:NAME}", stdio={"type": "stdio"}),
+]
+_HOOKS = Hooks(
+    "{folder}/hooks.json",
+    files("skillkit_cursor") / "dialect.py",
+    events=dialect.EVENTS,
+    handler=lambda call: {"command": call.command, "timeout": call.timeout},
+    root_variable="CURSOR_PROJECT_DIR",
+    rules=False,
+    fields={"version": 1},
+)
+_ENABLE_SERVERS = UserStep("enable the MCP servers in its settings", when=lambda request: request.mcp)
 
 
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "package":
-        local = f"~/.cursor/plugins/local/{request.package.name}"
-        yield NextStep(f"copy {request.package.root / request.folder} to {local}, and reload the window")
-    if request.target == "project" and request.runtime(rules=False).events:
-        yield NextStep("trust the workspace, or it skips the hooks")
-    if request.mcp:
-        yield NextStep("enable the MCP servers in its settings")
-
-
-@hookimpl
-def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     for package in checkup.packages:
         if (folder := checkup.user_folder / "plugins/local" / package).exists():
             message = f"the plugin {package} cannot be switched off for one project, so its items come twice"
@@ -73,6 +62,44 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
 
 
-@hookimpl
-def skillkit_release_notes(release: Release) -> str:
-    return release.markdown()
+skillkit_declaration = Declaration(
+    Harness(
+        "Cursor",
+        folder=".cursor",
+        user_folders=["~/.cursor"],
+        instructions=lambda user: list(
+            {user.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values()
+        ),
+        also_reads=[".codex/skills", "~/.codex/skills"],
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    ),
+    signs_of_use=[".cursor", ".cursorrules"],
+    project=[
+        Skills(),
+        InstructionsFile("{folder}/rules/skillkit-always.mdc", {"alwaysApply": True}),
+        _RULES,
+        *_ITEMS,
+        _HOOKS,
+        UserStep("trust the workspace, or it skips the hooks", when=_HOOKS.has_events),
+        _ENABLE_SERVERS,
+    ],
+    user=[
+        Skills(),
+        Instructions(),  # A user's rules live in the settings, which no file can reach.
+        *_ITEMS,
+        replace(_HOOKS, rules=True, arguments=["rules"]),
+        _ENABLE_SERVERS,
+    ],
+    package=[
+        Manifests("{folder}/.cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"),
+        Skills(),
+        mdc.unscoped_rules,
+        _RULES,
+        *_ITEMS,
+        Note("only the hooks can switch off beside a managed install, so use one or the other"),
+        replace(_HOOKS, path="{folder}/hooks/hooks.json", root_variable="CURSOR_PLUGIN_ROOT"),
+        UserStep("copy {folder} to ~/.cursor/plugins/local/{package}, and reload the window"),
+        _ENABLE_SERVERS,
+    ],
+    diagnose=_diagnose,
+)

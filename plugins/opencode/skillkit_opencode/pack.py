@@ -1,52 +1,59 @@
 """An npm package for OpenCode. Its code adds to the configuration what the project selects."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.resources import files
 from typing import Any
 
-from skillkit import Artifact, File, Note, Request
+from skillkit import File, Item, Note, Request
+from skillkit.declarative import Translation
 from skillkit.formats import json_text
 from skillkit_opencode import settings
 from skillkit_opencode.render import SHIM
 
 
-def render(request: Request) -> Iterator[Artifact | Note]:
-    home, package = request.folder, request.package
-    manifest = {
-        **package.manifest,
-        "name": package.npm_name(request.harness),
-        "keywords": ["opencode-plugin"],
-    }
-    yield File(f"{home}/package.json", json_text({**manifest, "type": "module", "main": "index.js"}))
-    yield from request.skill_files()
+def contents(request: Request) -> Iterator[File | Note]:
+    """By kind, a pair for each item: its id, and what our code adds to the configuration for it."""
+    path = f"{request.folder}/contents.json"
+    pairs: dict[str, list[Any]] = {"skills": [], "agents": [], "commands": [], "mcp": []}
 
-    path = f"{home}/contents.json"
-    contents: dict[str, list[Any]] = {"skills": [], "agents": [], "commands": [], "mcp": []}
+    def add(
+        kind: str, id: str, item: Item, native: Translation, body_key: str, keep: Collection[str]
+    ) -> list[Note]:
+        fields = request.fields(item, {**native.fields, body_key: native.body}, keep)
+        pairs[kind].append(
+            [id, [item.name, {key: value for key, value in fields.items() if value is not None}]]
+        )
+        return [*native.notes, *request.left_out(item, keep)]
+
     for skill in request.skills:
         folder = posixpath.dirname(request.relative(request.path_of(skill), at=path))
-        contents["skills"].append([skill.id, {"name": skill.name, "folder": folder, "hidden": skill.hidden}])
+        pairs["skills"].append([skill.id, {"name": skill.name, "folder": folder, "hidden": skill.hidden}])
     for agent in request.agents:
-        fields, notes = settings.agent(request, agent)
-        fields = request.fields(agent, {**fields, "prompt": request.prompt(agent)}, settings.AGENT_KEYS)
-        contents["agents"].append([agent.id, [agent.name, _present(fields)]])
-        yield from (*notes, *request.left_out(agent, settings.AGENT_KEYS))
+        yield from add(
+            "agents", agent.id, agent, settings.agent(request, agent), "prompt", settings.AGENT_KEYS
+        )
     for command in request.commands:
-        fields, template, notes = settings.command(request, command)
-        fields = request.fields(command, {**fields, "template": template}, settings.COMMAND_KEYS)
-        contents["commands"].append([request.original_id(command), [command.name, _present(fields)]])
-        yield from (*notes, *request.left_out(command, settings.COMMAND_KEYS))
+        native = settings.command(request, command)
+        yield from add(
+            "commands", request.original_id(command), command, native, "template", settings.COMMAND_KEYS
+        )
     for name, server in request.mcp.items():
         fields, notes = settings.mcp_server(name, server)
-        contents["mcp"].append([f"mcp/{name}", [name, fields]])
+        pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
-    yield File(path, json_text(contents))
+    yield File(path, json_text(pairs), carries=request.ids_of("agent", "command", "mcp"))
 
-    runtime = request.runtime(rules=True)
+
+def code(request: Request) -> Iterator[File]:
+    package, runtime = request.package, request.runtime(rules=True)
+    npm = {
+        "name": package.npm_name(request.harness),
+        "keywords": ["opencode-plugin"],
+        "type": "module",
+        "main": "index.js",
+    }
+    yield File(f"{request.folder}/package.json", json_text({**package.manifest, **npm}))
     yield from (*runtime.files(), runtime.always_on()[0])
-    yield runtime.shim(SHIM, f"{home}/engine.js")
-    yield runtime.shim(files("skillkit_opencode") / "package.js", f"{home}/index.js")
-
-
-def _present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value is not None}
+    yield runtime.shim(SHIM, f"{request.folder}/engine.js")
+    yield runtime.shim(files("skillkit_opencode") / "package.js", f"{request.folder}/index.js")

@@ -1,58 +1,44 @@
-"""A managed install for OpenCode."""
+"""OpenCode's configuration file and our plugin for it, in a managed install."""
 
 from collections.abc import Iterator
 from importlib.resources import files
 
 from skillkit import Artifact, Entry, File, Note, Request
+from skillkit.declarative import InstructionsFile, Servers
 from skillkit_opencode import settings
 
 SHIM = files("skillkit_opencode") / "shim.js"
 _ALWAYS_ON = ".skillkit/managed/always-on.md"
 
 
-def managed(request: Request) -> Iterator[Artifact | Note]:
-    home = request.folder
-    yield from request.skill_files()
-    for agent in request.agents:
-        fields, notes = settings.agent(request, agent)
-        yield from request.page(
-            agent, f"{home}/agents/{agent.name}.md", fields, request.prompt(agent), keep=settings.AGENT_KEYS
-        )
-        yield from notes
-    for command in request.commands:
-        fields, template, notes = settings.command(request, command)
-        yield from request.page(
-            command, f"{home}/commands/{command.name}.md", fields, template, keep=settings.COMMAND_KEYS
-        )
-        yield from notes
-
-    has_jsonc = request.files.has(f"{home}/opencode.jsonc") and not request.files.has(f"{home}/opencode.json")
-    config = f"{home}/opencode.json{'c' * has_jsonc}"
-    configured = list(_configured(request, config))
-    if any(isinstance(value, Entry) for value in configured):
-        # OpenCode would add this itself, and an uninstall could then not take the file away.
-        yield Entry(config, ("$schema",), "https://opencode.ai/config.json", default=True)
-    yield from configured
-
+def plugin(request: Request) -> Iterator[File]:
+    """OpenCode has no hooks, so a plugin calls the runtime."""
     runtime = request.runtime(rules=True)
-    if runtime.events or runtime.has_rule_commands:
+    if runtime.is_needed:
         yield from runtime.files()
-        yield runtime.shim(SHIM, f"{home}/plugins/skillkit.js")
+        yield runtime.shim(SHIM, f"{request.folder}/plugins/skillkit.js")
 
 
-def _configured(request: Request, config: str) -> Iterator[Artifact | Note]:
-    if request.shared_instructions:
-        yield from request.instructions()
-    elif text := request.always_on_text(at=_ALWAYS_ON):
-        yield File(_ALWAYS_ON, f"{text}\n")
-        path = f"~/{_ALWAYS_ON}" if request.target == "user" else _ALWAYS_ON
-        yield Entry(config, ("instructions",), path, member=path)
+def config(request: Request) -> Iterator[Artifact | Note]:
+    path = f"{request.folder}/opencode.json"
+    if request.files.has(f"{path}c") and not request.files.has(path):
+        path = f"{path}c"
+    values = list(_configured(request, path))
+    if any(isinstance(value, Entry) for value in values):
+        # OpenCode would add this itself, and an uninstall could then not take the file away.
+        yield Entry(path, ("$schema",), "https://opencode.ai/config.json", default=True)
+    yield from values
+
+
+def _configured(request: Request, path: str) -> Iterator[Artifact | Note]:
+    yield from InstructionsFile(_ALWAYS_ON)(request)
+    if request.unscoped_rules and not request.shared_instructions:
+        mention = f"~/{_ALWAYS_ON}" if request.target == "user" else _ALWAYS_ON
+        yield Entry(path, ("instructions",), mention, member=mention)
     for skill in request.skills:
         if skill.hidden:  # it ignores the flag in SKILL.md
-            yield Entry(config, ("permission", "skill", skill.name), "deny", default=True)
-    for name, server in request.mcp.items():
-        fields, notes = settings.mcp_server(name, server)
-        yield Entry(config, ("mcp", name), fields)
-        if settings.needs_empty_file(fields):
+            yield Entry(path, ("permission", "skill", skill.name), "deny", default=True)
+    for value in Servers(lambda _: path, "mcp", translate=settings.mcp_server)(request):
+        yield value
+        if isinstance(value, Entry) and settings.needs_empty_file(value.value):
             yield File(f"{request.folder}/{settings.EMPTY_FILE}", "")
-        yield from notes

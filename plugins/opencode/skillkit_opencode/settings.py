@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from skillkit import Agent, Command, McpServer, Model, Note, Request, Tool
+from skillkit.declarative import Translation
 from skillkit.translate import mcp_fields, model_name, tool_names
 
 AGENT_KEYS = ("temperature", "top_p", "steps", "hidden")
@@ -34,7 +35,7 @@ _SHELL_MARK = re.compile(r"(?P<expansion>(?<![^\s(])!`[^`]+`)|!(?=`)")
 _SPLIT = "\0"
 
 
-def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
+def agent(request: Request, item: Agent) -> Translation:
     def permissions(tools: Iterable[Tool]) -> tuple[list[str], list[Note]]:
         return tool_names(item, tools, _PERMISSIONS, "{server}_{tool}")
 
@@ -65,15 +66,15 @@ def agent(request: Request, item: Agent) -> tuple[dict[str, Any], list[Note]]:
         "model": model,
         "permission": permission or None,
     }
-    return fields, request.unless_overridden(item, permission=tool_notes, model=model_notes)
+    notes = request.unless_overridden(item, permission=tool_notes, model=model_notes)
+    return Translation(fields, request.prompt(item), notes)
 
 
-def command(request: Request, item: Command) -> tuple[dict[str, Any], str, list[Note]]:
-    """Its settings, its template, and notes."""
+def command(request: Request, item: Command) -> Translation:
     template, notes = _template(item)
     model, model_notes = model_name(item, _model)
     notes += request.unless_overridden(item, model=model_notes)
-    return {"description": item.description, "model": model}, template, notes
+    return Translation({"description": item.description, "model": model}, template, notes)
 
 
 def _template(item: Command) -> tuple[str, list[Note]]:

@@ -1,77 +1,25 @@
 """The skillkit plugin for Pi."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from skillkit import (
-    Artifact,
-    Discovery,
-    Harness,
-    Location,
-    Maintainer,
-    NextStep,
-    Note,
-    Release,
-    Request,
-    UserFiles,
-    hookimpl,
-)
+from skillkit import Harness, Request
 from skillkit.checkup import Checkup, Finding
-from skillkit_pi import maintainer, pack, render
-
-if TYPE_CHECKING:
-    from skillkit.headless import Headless
+from skillkit.declarative import Agents, Commands, Declaration, Instructions, Part, Servers, Skills, UserStep
+from skillkit_pi import items, maintainer, pack, render
 
 _BUILTIN_COMMANDS = """
     bug changelog clone compact copy export fork hotkeys import llama login logout mcp model name new quit
     reload resume scoped-models session settings share thinking tree trust
 """
+_ITEMS: list[Part] = [
+    Skills(),
+    Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS),
+    Commands("{folder}/prompts/{name}.md", body=items.prompt_template, with_hint=True),
+]
+_MANAGED: list[Part] = [*_ITEMS, Servers("{folder}/mcp.json", translate=items.mcp_server), render.extensions]
 
 
-def _instruction_files(files: UserFiles) -> list[str]:
-    return [name for name in render.CONTEXT_FILES if files.has(name)][:1]
-
-
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
-        "Pi",
-        folder=".pi",
-        user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
-        instructions=_instruction_files,
-        builtin_commands=_BUILTIN_COMMANDS.split(),
-        packs=True,
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    prompts = Location(
-        "command", folder / ".pi/prompts", translate=lambda text: text.replace("$@", "$ARGUMENTS")
-    )
-    return Discovery((folder / ".pi").exists(), [prompts])
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    return pack.render(request) if request.target == "package" else render.managed(request)
-
-
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "package":
-        yield NextStep(
-            "install the package", ["pi", "install", "-l", str(request.package.root / request.folder)]
-        )
-    if request.target == "project":
-        yield NextStep(
-            "start it in the project's root and trust the project when asked (without a UI: --approve)"
-        )
-
-
-@hookimpl
-def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
+def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     project, user = checkup.project, checkup.user_folder
     decisions = (checkup.value(user / "trust.json", str(folder)) for folder in (project, *project.parents))
     by_default = checkup.value(user / "settings.json", "defaultProjectTrust") == "always"
@@ -85,18 +33,29 @@ def skillkit_diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     yield from checkup.namesakes(request.skills, effect, *(root / "skills/{}/SKILL.md" for root in roots))
 
 
-@hookimpl
-def skillkit_release_notes(release: Release) -> str:
-    return release.markdown(from_registry=["pi", "install", "-l", f"npm:{release.package}"])
-
-
-@hookimpl
-def skillkit_maintainer() -> Maintainer:
-    return maintainer.MAINTAINER
-
-
-@hookimpl
-def skillkit_headless() -> "Headless":
-    from skillkit_pi.headless import PiHeadless
-
-    return PiHeadless()
+skillkit_declaration = Declaration(
+    Harness(
+        "Pi",
+        folder=".pi",
+        user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
+        instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
+        builtin_commands=_BUILTIN_COMMANDS.split(),
+    ),
+    signs_of_use=[".pi"],
+    project=[
+        *_MANAGED,
+        render.project_instructions,
+        UserStep("start it in the project's root and trust the project when asked (without a UI: --approve)"),
+    ],
+    user=[*_MANAGED, Instructions(render.user_context_file)],
+    package=[
+        *_ITEMS,
+        pack.contents,
+        pack.code,
+        UserStep("install the package", ["pi", "install", "-l", "{folder}"]),
+    ],
+    npm_install=["pi", "install", "-l", "npm:{package}"],
+    headless="skillkit_pi.headless:PiHeadless",
+    maintainer=maintainer.MAINTAINER,
+    diagnose=_diagnose,
+)

@@ -1,44 +1,43 @@
-"""An npm package for Pi. Its manifest lists only extensions, so that all else can stand down."""
+"""An npm package for Pi. Its manifest lists only extensions, so that our code decides which items Pi gets."""
 
 import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from skillkit import Artifact, File, Note, Request
+from skillkit import File, Note, Request
 from skillkit.formats import json_text
-from skillkit_pi import render as parts
+from skillkit_pi import items, render
 
 
-def render(request: Request) -> Iterator[Artifact | Note]:
-    home, package, runtime = request.folder, request.package, request.runtime(rules=True)
-    yield from request.skill_files()
-    yield from parts.agents(request, f"{home}/agents")
-    yield from parts.prompts(request, f"{home}/prompts")
-    contents: dict[str, list[Any]] = {
-        "skills": [[s.id, posixpath.relpath(request.path_of(s), home)] for s in request.skills],
+def contents(request: Request) -> Iterator[File | Note]:
+    """By kind, a pair for each item: its id, and what our code gives Pi for it."""
+    pairs: dict[str, list[Any]] = {
+        "skills": [[s.id, posixpath.relpath(request.path_of(s), request.folder)] for s in request.skills],
         "agents": [[agent.id, f"agents/{agent.name}.md"] for agent in request.agents],
         "commands": [[request.original_id(c), f"prompts/{c.name}.md"] for c in request.commands],
         "mcp": [],
     }
     for name, server in request.mcp.items():
-        fields, notes = parts.mcp_server(name, server)
-        contents["mcp"].append([f"mcp/{name}", [name, fields]])
+        fields, notes = items.mcp_server(name, server)
+        pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
-    yield File(f"{home}/contents.json", json_text(contents))
+    yield File(f"{request.folder}/contents.json", json_text(pairs), carries=request.ids_of("mcp"))
 
+
+def code(request: Request) -> Iterator[File]:
+    runtime = request.runtime(rules=True)
     yield from (*runtime.files(), runtime.always_on()[0])
-    folder, names = (
-        f"{home}/extensions",
-        ["corpus", *sorted(runtime.parts), *["subagent"] * bool(request.agents)],
-    )
+    names = ["corpus", *sorted(runtime.parts)]
+    if request.agents:
+        names.append("subagent")
     for name in names:
-        yield from parts.extension(runtime, name, folder)
+        yield from render.extension(runtime, name, f"{request.folder}/extensions")
     manifest = {
-        **package.manifest,
-        "name": package.npm_name(request.harness),
+        **request.package.manifest,
+        "name": request.package.npm_name(request.harness),
         "keywords": ["pi-package"],
         "type": "module",
         "pi": {"extensions": [f"./extensions/skillkit-{name}/index.js" for name in names]},
         "peerDependencies": {"@earendil-works/pi-coding-agent": "*"},
     }
-    yield File(f"{home}/package.json", json_text(manifest))
+    yield File(f"{request.folder}/package.json", json_text(manifest))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from skillkit._base.paths import OWN
 from skillkit._base.text import some
+from skillkit._drive.traces import plain
 from skillkit._features.doctor.subject import Subject
-from skillkit._features.doctor.traces import plain
 from skillkit._features.doctor.verdicts import Verdict
 from skillkit._plugins.registry import Plugin
 
@@ -29,7 +29,7 @@ class Causes:
 
     def _cause(self, verdict: Verdict) -> str:
         holders = [path for path, text in self._texts.items() if verdict.passage and verdict.passage in text]
-        plan, lock = self.subject.plan, self.subject.site.lock
+        plan, lock = self.subject.plan, self.subject.project.lock
         if verdict.state == "twice":
             foreign = [path for path in holders if path not in lock.files and path not in lock.documents]
             if len(holders) == 1:

@@ -10,7 +10,7 @@ from skillkit._base.paths import LOCK, MANAGED, OWN
 from skillkit._base.text import count, some
 from skillkit._disk.lock import read_history
 from skillkit._disk.tree import Tree
-from skillkit._features.doctor.programs import Program
+from skillkit._drive.programs import Program
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._plugins.registry import Plugin, harness_extras
@@ -39,10 +39,10 @@ def of_harness(subject: Subject, plugin: Plugin, program: Program) -> Iterator[F
         )
     home = Path.home()
     checkup = Checkup(
-        project=subject.site.root,
+        project=subject.project.root,
         home=home,
         user_folder=plugin.user_folder() or home,
-        packages=subject.site.lock.packages,
+        packages=subject.project.lock.packages,
     )
     yield from plugin.diagnose(subject.request(plugin), checkup)
     yield from _user_install(subject, plugin)
@@ -72,7 +72,7 @@ def _drift(subject: Subject) -> Iterator[Finding]:
 
 
 def _python(subject: Subject) -> Iterator[Finding]:
-    entry = subject.site.root / MANAGED / "hook.py"
+    entry = subject.project.root / MANAGED / "hook.py"
     if not entry.exists():
         return
     name = "python" if os.name == "nt" else "python3"
@@ -85,7 +85,7 @@ def _python(subject: Subject) -> Iterator[Finding]:
 
 
 def _without_plugin(subject: Subject) -> Iterator[Finding]:
-    site = subject.site
+    site = subject.project
     plugins, root = site.plugins, site.root
     absent = [name for name in harness_extras() if name not in plugins.loaded]
     for name in absent:
@@ -107,18 +107,20 @@ def _without_plugin(subject: Subject) -> Iterator[Finding]:
             f"{folder}/ seems to be a harness's, but no plugin serves it", "Install or write its plugin."
         )
     for name in plugins.in_use(root) if subject.plan else ():
-        if name not in subject.delivery.plugins:
+        if name not in subject.context.plugins:
             remedy = "Add it to `harnesses` in skillkit.toml, and run `skillkit install`."
             yield Finding(f"{name} is in use here, but nothing is installed for it", remedy)
 
 
 def _user_install(subject: Subject, plugin: Plugin) -> Iterator[Finding]:
     home = Path.home().resolve()
-    if home == subject.site.root or not (home / OWN / LOCK).is_file():
+    if home == subject.project.root or not (home / OWN / LOCK).is_file():
         return
     lock = read_history(Tree(home), f"{OWN}/{LOCK}")[-1]
     both = [
-        id for id in lock.items if id in subject.site.lock.items and not id.startswith(("command/", "mcp/"))
+        id
+        for id in lock.items
+        if id in subject.project.lock.items and not id.startswith(("command/", "mcp/"))
     ]
     if both and plugin.name in lock.harnesses:
         yield Finding(

@@ -10,16 +10,16 @@ from typing import Literal
 
 from skillkit._base.errors import SkillkitError
 from skillkit._drive.session import Transcript, record
+from skillkit._drive.traces import Tracer, plain
 from skillkit._features.doctor import samples
 from skillkit._features.doctor.causes import Causes
 from skillkit._features.doctor.scratch import copy_project
 from skillkit._features.doctor.subject import Subject
-from skillkit._features.doctor.traces import Tracer, plain
 from skillkit._features.doctor.verdicts import FAULTS, Judge, Verdict, expected_text, row_of
 from skillkit._model.headless import Headless, Read, Turn, Write
 from skillkit._model.items import Command, Rule
 from skillkit._plugins.registry import Plugin
-from skillkit_runtime.living.watch import SWITCH
+from skillkit_runtime import MAINTENANCE_SWITCH
 
 _ARGUMENT = "skillkit-probe"
 
@@ -69,8 +69,8 @@ class _Probe:
         self.headless = headless
         self.scratch = scratch
         self.options = options
-        self.items = [*subject.selection.items, *subject.extras]
-        files = subject.delivery.files
+        self.items = [*subject.selection.markdown_items, *subject.extras]
+        files = subject.context.files
         paths = {files.real(path): path for path in plugin.harness.instructions(files) if files.has(path)}
         self.own_texts = {path: text for path in paths.values() if (text := files.text(path)).strip()}
         self.tracer = Tracer([*map(expected_text, self.items), *self.own_texts.values()])
@@ -84,7 +84,7 @@ class _Probe:
         if failure := self._failure(transcript):
             lost = [
                 Verdict(row_of(item), item.id, "missing", "the harness failed")
-                for item in self.subject.selection.items
+                for item in self.subject.selection.markdown_items
             ]
             return Probed("failed", failure, lost, transcript.last if transcript.main else "")
 
@@ -167,7 +167,7 @@ class _Probe:
             script,
             prompt=_ARGUMENT,
             command=command,
-            env={SWITCH: "off"},
+            env={MAINTENANCE_SWITCH: "off"},
             timeout=self.options.timeout,
         )
 

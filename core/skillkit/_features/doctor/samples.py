@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from skillkit._model.items import Rule
-from skillkit._read.globs import to_regex
+from skillkit._read.glob_regex import to_regex
 
 
 def sample_paths(rules: Sequence[Rule], stem: str) -> dict[str, str]:

@@ -23,7 +23,7 @@ _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
 
 def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code: bool) -> None:
     into.mkdir()
-    copier = _Copier(subject.site.root, into)
+    copier = _Copier(subject.project.root, into)
     for name in _harness_files(subject):
         copier.copy(name)
     if shutil.which("git"):  # harnesses take the repository's root for the project's
@@ -31,7 +31,7 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
         subprocess.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment, check=True)
     if not allow_code:
         _drop_commands(into / MANAGED / "index.json")
-    site = subject.site
+    site = subject.project
     copy = Copy(root=into, original=site.root, managed=frozenset(site.lock.files), allow_code=allow_code)
     for change in list(headless.disarm(copy)):
         path = into / change.path
@@ -48,14 +48,14 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
 
 
 def _harness_files(subject: Subject) -> Iterator[str]:
-    files = subject.delivery.files
+    files = subject.context.files
     yield from (MANAGED, CONFIG, LOCK)
-    for plugin in subject.site.plugins:
+    for plugin in subject.project.plugins:
         harness = plugin.harness
         yield from filter(None, (harness.folder, *harness.root_files))
         for path in harness.instructions(files):
             yield from (path, *files.imports(path))
-    yield from subject.site.lock.documents
+    yield from subject.project.lock.documents
 
 
 class _Copier:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillkit._features.doctor.traces import Trace, Tracer, occurrences, plain
+from skillkit._drive.traces import Trace, Tracer, occurrences, plain
 from skillkit._model.headless import Headless
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 

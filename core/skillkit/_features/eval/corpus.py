@@ -7,15 +7,13 @@ from pathlib import Path
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import CONFIG, MANIFEST, SKILLS
-from skillkit._disk.owned import Owned
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import File
-from skillkit._model.corpus import Selection
+from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
-from skillkit._project.api import load
+from skillkit._project.api import select_items
 from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
 from skillkit._render.context import RenderContext
-from skillkit._render.user_files import UserFiles
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class EvaluatedCorpus:
     """The corpus under evaluation. For a project, that is the items which the project selects."""
 
     root: Path
-    selection: Selection
+    selection: SelectedItems
 
     @classmethod
     def at(cls, root: Path) -> "EvaluatedCorpus":
@@ -31,17 +29,17 @@ class EvaluatedCorpus:
             raise UsageError(Problem("no such folder", str(root)))
         try:
             if (root / CONFIG).exists() and not (root / MANIFEST).exists():
-                return cls(root, load(project=root, user_layer=False))
-            return cls(root, load(root, user_layer=False))
+                return cls(root, select_items([], root, {}, user_layer=False))
+            return cls(root, select_items([root], None, {}, user_layer=False))
         except SkillkitError as error:
             raise type(error)(*error.problems) from None  # Its remedy speaks of `install`.
 
     def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
         """The skills as an install writes them, under `folder`, with the items that they link to."""
         tree = Tree(self.root)
-        delivery = RenderContext(self.selection, [plugin], "project", tree, UserFiles(tree, Owned(tree, [])))
+        delivery = RenderContext(self.selection, [plugin], tree)
         skills = self.selection.skills
-        linked = {delivery.home(item) for skill in skills for item in delivery.links.targets(skill)}
+        linked = {delivery.plain_path(item) for skill in skills for item in delivery.links.targets(skill)}
         return [
             *(file for file in delivery.plain_copies() if file.path in linked),
             *(

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import SKILLS
 from skillkit._base.text import some
-from skillkit._features.doctor.programs import find_program
+from skillkit._drive.programs import find_program
 from skillkit._features.eval import isolation, preflight
 from skillkit._features.eval.choose import choose
 from skillkit._features.eval.corpus import EvaluatedCorpus, digest
@@ -153,7 +153,7 @@ class Measurement:
 
 
 def _cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tuple[Case, ...], InputFiles]:
-    named = {corpus.selection.get("skill", name).name for name in scope.skill}
+    named = {corpus.selection.public_view().get("skill", name).name for name in scope.skill}
     if hidden := [skill.name for skill in corpus.selection.skills if skill.hidden and skill.name in named]:
         raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
     skills = [s for s in corpus.selection.skills if not s.hidden and (s.name in named or not named)]

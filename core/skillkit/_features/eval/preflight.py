@@ -7,7 +7,7 @@ from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._drive.mock import MockServer, Request
 from skillkit._drive.mock.messages import Reply
-from skillkit._features.doctor.traces import plain
+from skillkit._drive.traces import plain
 from skillkit._features.eval.runner import NoResult, Runner, SessionInput
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Login

@@ -13,6 +13,7 @@ from skillkit._base.text import decode_text
 from skillkit._features.lint.findings import Edit, Finding
 from skillkit._features.lint.outline import Outline
 from skillkit._model.items import Item, Kind, Skill
+from skillkit._model.keys import fold
 from skillkit._read import frontmatter
 
 VERIFICATION = "verification.json"
@@ -113,7 +114,7 @@ class ItemDocument(Document):
                 yield reference
 
     def _spelling(self, key: str) -> str:
-        return next((k for k in self.page.fields if frontmatter.fold(k) == frontmatter.fold(key)), key)
+        return next((k for k in self.page.fields if fold(k) == fold(key)), key)
 
 
 def is_unreadable(document: Document) -> Unreadable | None:

@@ -16,9 +16,10 @@ import yaml
 from skillkit._base.errors import Unreadable
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import Edit, Finding
-from skillkit._features.lint.keys import FLAG_KEYS, GLOB_KEYS, proper_spelling
+from skillkit._features.lint.keys import proper_spelling
 from skillkit._features.lint.subject import Subject
 from skillkit._formats.writing import yaml_text
+from skillkit._model.keys import FLAG_KEYS, GLOB_KEYS, fold
 from skillkit._read import bounded_yaml, frontmatter
 from skillkit._read.repair import repair
 
@@ -78,7 +79,7 @@ def add_name(document: ItemDocument, name: str) -> Edit | None:
     if not (found := fields(document)):
         return None
     line = yaml_text({"name": name}).rstrip()
-    old = next((field for field in found if frontmatter.fold(field.key) == "name"), None)
+    old = next((field for field in found if fold(field.key) == "name"), None)
     return old.edit([line]) if old else Edit(found[0].origin, found[0].origin, [line])
 
 
@@ -158,7 +159,7 @@ def _misreading(document: ItemDocument, field: Field) -> str:
         return (
             f"`{field.key}` is not valid YAML, so a harness may drop the {document.kind} or its frontmatter"
         )
-    if strict == meant or frontmatter.fold(field.key).endswith(tuple(map(frontmatter.fold, GLOB_KEYS))):
+    if strict == meant or fold(field.key).endswith(tuple(map(fold, GLOB_KEYS))):
         return ""
     if not isinstance(strict, str):
         return f"YAML does not read `{field.key}` as text"

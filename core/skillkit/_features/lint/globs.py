@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from skillkit._base.errors import Unreadable
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.keys import GLOB_KEYS
 from skillkit._features.lint.subject import Subject
-from skillkit._model.manifest import Guard, Hook, Pattern
+from skillkit._model.keys import GLOB_KEYS
 from skillkit._read.globs import parse_globs, split_outside_brackets
+from skillkit._read.manifest import tables
 
 _MISTAKES = {
     r"^\^|\$$|\\\.|\.\*\.[^*]*\$|\|": ("is a regular expression", "Write a glob, such as `**/*.{js,ts}`."),
@@ -43,13 +43,10 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
 
 
 def check_manifest(subject: Subject) -> Iterator[Finding]:
-    manifest = subject.manifest
-    by_path: list[Guard | Pattern | Hook] = [*manifest.guards, *manifest.patterns, *manifest.hooks]
-    scopes = [(check.id, check.paths) for check in by_path]
-    for id, globs in (*scopes, *((gate.id, gate.changed) for gate in manifest.gates)):
-        for glob in (glob.removeprefix("**/") for glob in globs):  # the reader puts that before a bare name
-            if mistake := _mistake(glob):
-                yield subject.in_manifest("bad-glob", [f'"{id}"', glob], *mistake)
+    for _, name, table in tables(subject.manifest):
+        for glob in getattr(table, table.glob_field, ()):
+            if mistake := _mistake(glob.removeprefix("**/")):  # The reader puts that before a bare name.
+                yield subject.in_manifest("bad-glob", [f'"{name}"', glob.removeprefix("**/")], *mistake)
 
 
 def _mistake(glob: str) -> tuple[str, str] | None:

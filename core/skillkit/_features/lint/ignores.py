@@ -1,12 +1,12 @@
 """The table [lint] of corpus.toml, which switches codes off."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import CODES, Finding
 from skillkit._features.lint.subject import Subject
+from skillkit_runtime.selectors import matching
 
 
 def off(subject: Subject, document: ItemDocument | None = None) -> set[str]:
@@ -36,7 +36,4 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _selects(selector: str, document: ItemDocument) -> bool:
-    """`[KIND/]NAME`, as in skillkit.toml, and with wildcards."""
-    name = document.id.partition("/")[2]
-    spellings = (name, document.id, f"{document.kind}s/{name}")
-    return any(fnmatchcase(spelling, selector.strip().lower()) for spelling in spellings)
+    return bool(matching(selector, [document.id]))

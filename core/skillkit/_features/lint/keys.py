@@ -8,23 +8,13 @@ from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import Finding
 from skillkit._features.lint.subject import Subject
 from skillkit._model.items import Kind
+from skillkit._model.keys import KEYS, PORTABLE_KEYS, find_key, fold
 from skillkit._plugins.registry import harness_extras
-from skillkit._read.frontmatter import fold
-
-PORTABLE = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-GLOB_KEYS = ("paths", "applyTo", "globs")
-FLAG_KEYS = ("template", "disable-model-invocation", "alwaysApply", "readonly")
-_COMMON = ("name", "description", "languages", "template", "harnesses")
-_KEYS: dict[Kind, tuple[str, ...]] = {
-    "skill": (*PORTABLE, *_COMMON, "disable-model-invocation"),
-    "rule": (*_COMMON, *GLOB_KEYS, "alwaysApply", "kind", "summary", "triggers"),
-    "agent": (*_COMMON, "tools", "disallowedTools", "readonly", "permission", "model", "skills", "mode"),
-    "command": (*_COMMON, "argument-hint", "model", "allowed-tools", "agent", "mode"),
-}
 
 
-def proper_spelling(kind: Kind, key: str) -> str | None:
-    return next((known for known in _KEYS[kind] if fold(known) == fold(key)), None)
+def proper_spelling(kind: Kind, spelling: str) -> str | None:
+    key = find_key(spelling)
+    return key.name if key and kind in key.kinds else None
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
@@ -52,7 +42,7 @@ def _skill_keys(document: ItemDocument) -> Iterator[Finding]:
                 or "Move it under `metadata`, or under its harness in `harnesses`."
             )
             yield document.finding("skill-key", line, f"`{key}` is not a portable key", remedy)
-        elif known not in PORTABLE:
+        elif known not in PORTABLE_KEYS:
             message = f"skillkit translates `{known}`, but the Agent Skills validator rejects it"
             remedy = "If the skill is only ever installed by skillkit, ignore this code in corpus.toml."
             yield document.finding("skill-extension", line, message, remedy)
@@ -70,5 +60,5 @@ def _other_keys(document: ItemDocument) -> Iterator[Finding]:
 
 
 def _did_you_mean(kind: Kind, key: str) -> str:
-    close = get_close_matches(key, _KEYS[kind], n=1, cutoff=0.8)
+    close = get_close_matches(key, [known.name for known in KEYS if kind in known.kinds], n=1, cutoff=0.8)
     return f"Did you mean `{close[0]}`?" if close else ""

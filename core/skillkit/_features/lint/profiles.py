@@ -1,31 +1,24 @@
 """Profiles that name what is not there, or that hold more skills than a harness can list."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._disk.owned import Owned
 from skillkit._disk.tree import Tree
 from skillkit._features.lint.findings import Finding
 from skillkit._features.lint.subject import Subject
-from skillkit._model.corpus import Selection
+from skillkit._model.selection import SelectedItems
 from skillkit._render.budget import budget
 from skillkit._render.context import RenderContext
-from skillkit._render.user_files import UserFiles
 from skillkit._select import profiles
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     mistakes = list(profiles.mistakes(subject.corpus))
     for mistake in mistakes:
-        message, cycle, remedy = mistake.message.partition("; remove")
-        names = re.findall(r"'([^']+)'", message.partition("; ")[0]) or message.split()[-1:]
-        needles = [f"profiles.{names[0]}", *(f'"{name}"' for name in names[1:])]
-        if message.startswith("default_profiles"):
-            needles = ["default_profiles", names[0]]
-        remedy = f"Remove{remedy}." if cycle else "Correct the name, or remove it."
-        yield subject.in_manifest("profile", needles, message, remedy)
+        yield Finding(
+            "profile", subject.manifest_path, mistake.line or 1, mistake.message, "Correct it, or remove it."
+        )
     if not mistakes and subject.has_settings:
         with tempfile.TemporaryDirectory() as empty:  # a project with every harness's default settings
             yield from _budgets(subject, Tree(Path(empty)))
@@ -39,9 +32,9 @@ def _budgets(subject: Subject, tree: Tree) -> Iterator[Finding]:
         if (ids := frozenset(chosen)) in seen:
             continue
         seen.add(ids)
-        selection = Selection(items=tuple(item for item in corpus.items if item.id in ids))
-        delivery = RenderContext(selection, plugins, "project", tree, UserFiles(tree, Owned(tree, []), ()))
-        listings = {plugin.harness.title: budget(delivery, plugin.name).listing for plugin in plugins}
+        selection = SelectedItems(items=tuple(item for item in corpus.items if item.id in ids))
+        context = RenderContext(selection, plugins, tree)
+        listings = {plugin.harness.title: budget(context, plugin.name).listing for plugin in plugins}
         over = [
             f"{title} ({listing.size:,} characters, room for {listing.budget:,})"
             for title, listing in listings.items()

@@ -78,7 +78,7 @@ def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False) -> R
             report.fixed |= fixed
             subject = Subject(target.root, plugins)
             findings = _findings(subject, target)
-        report.items += sum(target.covers(item.path) for item in subject.corpus.items)
+        report.items += sum(target.covers(item.path) for item in subject.corpus.markdown_items)
         report.findings += findings
     return report
 

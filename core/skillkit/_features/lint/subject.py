@@ -1,7 +1,6 @@
 """A corpus under lint."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import MANIFEST, OWN
-from skillkit._base.text import decode_text
+from skillkit._base.text import decode_text, find_line
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import Finding
 from skillkit._model.corpus import Corpus
@@ -22,7 +21,7 @@ from skillkit._read.catalog import CATALOG
 from skillkit._read.corpus import generated_files, read_corpus
 from skillkit._read.discover import Candidate, discover
 from skillkit._read.folder import Folder
-from skillkit._sources.fetch import fetch, native_locations
+from skillkit._sources.fetch import fetch, readers_of
 
 
 class Subject:
@@ -31,7 +30,7 @@ class Subject:
         self.plugins = plugins
         self.is_own = root.name == OWN
         """Whether it is a layer over a project's sources."""
-        self.corpus = read_corpus(self._folder(), root.name, native_locations(plugins))
+        self.corpus = read_corpus(self._folder(), root.name, readers_of(plugins))
         self.manifest = self.corpus.manifest
         places = (root / MANIFEST, root / OWN / MANIFEST, *sorted(root.glob(f"*/{CATALOG}")), root / CATALOG)
         self.manifest_path = next((path for path in places if path.is_file()), root)
@@ -44,7 +43,7 @@ class Subject:
         folder = self._folder()
         seen = generated_files(folder)
         documents = []
-        for candidate in discover(folder, native_locations(self.plugins)):
+        for candidate in discover(folder, readers_of(self.plugins)):
             real = os.path.realpath(candidate.path)
             if real not in seen and candidate.path.suffix.lower() in (".md", ".mdc"):
                 seen.add(real)
@@ -57,7 +56,7 @@ class Subject:
         if not self.is_own:
             return self.manifest.variables
         inherited = {k: v for corpus in self.sources for k, v in corpus.manifest.variables.items()}
-        return inherited | self.manifest.variables | self._site.config.variables
+        return inherited | self.manifest.variables | self._project.config.variables
 
     @cached_property
     def sources(self) -> list[Corpus]:
@@ -71,20 +70,16 @@ class Subject:
     def in_manifest(self, code: str, needles: list[str], message: str, remedy: str) -> Finding:
         """A finding on the line of the last needle. Each is sought from where the one before it is."""
         text = self.manifest_path.read_text("utf-8", "replace") if self.manifest_path.is_file() else ""
-        at = 0
-        for needle in needles:
-            found = re.compile(rf"(?<![\w-]){re.escape(needle)}(?![\w-])").search(text, at)
-            at = found.start() if found else at
-        return Finding(code, self.manifest_path, text.count("\n", 0, at) + 1, message, remedy)
+        return Finding(code, self.manifest_path, find_line(text, *needles) or 1, message, remedy)
 
     @cached_property
-    def _site(self) -> InstallRoot:
+    def _project(self) -> InstallRoot:
         return open_install_root(find_root(self.root.parent), self.plugins)
 
     def _fetch_sources(self) -> Iterator[Corpus]:
-        for source in saved_sources(self._site):
-            pin = self._site.lock.sources.get(source.text)
-            yield fetch(source, self.plugins, pin.commit if pin else None)[0]
+        for source in saved_sources(self._project):
+            pin = self._project.lock.sources.get(source.text)
+            yield fetch(source, readers_of(self.plugins), pin.commit if pin else None)[0]
 
     def _folder(self) -> Folder:
         return Folder(self.root, "", self.root.parent if self.is_own else None)
@@ -93,9 +88,9 @@ class Subject:
         path = candidate.path
         data = folder.read(path, limits.ITEM_BYTES)[0]
         page = frontmatter.parse(decode_text(data))
-        item = self._items.get(self.corpus.aliases.get(path, ""))
+        item = self._items.get(self.corpus.ids_by_file.get(path, ""))
         return ItemDocument(path, data, candidate.kind, candidate.name, page, item, path.parent == self.root)
 
     @cached_property
     def _items(self) -> dict[str, Item]:
-        return {item.id: item for item in self.corpus.items}
+        return {item.id: item for item in self.corpus.markdown_items}

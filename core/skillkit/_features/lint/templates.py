@@ -6,6 +6,7 @@ from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import Finding
 from skillkit._features.lint.subject import Subject
 from skillkit._select.templates import fill, tokens
+from skillkit._select.variables import used_variables
 
 
 def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
@@ -18,7 +19,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
             (document.page.body, document.page.body_line),
         ):
             for mistake in fill(text, subject.variables)[1] if tokens(text) else ():
-                message, _, remedy = str(mistake).partition("; ")
+                message, _, remedy = mistake.message.partition("; ")
                 remedy = (
                     "Set it under [variables] in corpus.toml." if remedy else "Pair the section's markers."
                 )
@@ -38,8 +39,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
 def check_variables(subject: Subject) -> Iterator[Finding]:
     if subject.corpus.problems or not subject.manifest.variables:
         return
-    items = (item for corpus in (subject.corpus, *subject.sources) for item in corpus.items if item.templated)
-    used = {name for item in items for name in tokens(f"{item.description}\n{item.body}")}
+    used = used_variables([subject.corpus, *subject.sources])
     for name in subject.manifest.variables.keys() - used:
         message, remedy = (
             f"no template uses the variable '{name}'",

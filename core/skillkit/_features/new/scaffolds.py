@@ -118,40 +118,25 @@ requires-python = ">=3.11"
     code = f'''\
 """The skillkit plugin for {_title(name)}."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from skillkit import Harness
+from skillkit.declarative import Commands, Declaration, Instructions, ScopedRuleListing, Skills, Unsupported
 
-from skillkit import Artifact, Discovery, Harness, Note, Request, hookimpl
-from skillkit._render.translate import in_words
-
-
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness("{_title(name)}", folder=".{name}", user_folders=["~/.{name}"])
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    return Discovery(in_use=(folder / ".{name}").is_dir())
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    own_file = f"{{request.folder}}/AGENTS.md"
-    yield from request.skill_files()
-    yield from request.instructions(own_file)
-    if listing := request.scoped_rule_listing(own_file):
-        yield listing
-    for command in request.commands:
-        path = f"{{request.folder}}/commands/{{command.name}}.md"
-        yield from request.page(command, path, {{"description": command.description}}, in_words(command))
-    yield from (Note("agents are not delivered", agent.id) for agent in request.agents)
-    yield from (Note("MCP servers are not delivered", f"mcp/{{name}}") for name in request.mcp)
-    if request.runtime(rules=False).events:
-        yield Note("skill hints, guards, gates and hooks are not delivered")
+skillkit_declaration = Declaration(
+    Harness("{_title(name)}", folder=".{name}", user_folders=["~/.{name}"]),
+    signs_of_use=[".{name}"],
+    project=[
+        Skills(),
+        Instructions("{{folder}}/AGENTS.md"),
+        ScopedRuleListing("{{folder}}/AGENTS.md"),
+        Commands("{{folder}}/commands/{{name}}.md"),
+        Unsupported(["agent"], "it has no agents"),
+        Unsupported(["mcp"], "it has no MCP servers"),
+        Unsupported(["guard", "pattern", "gate", "hook"], "it has no hooks"),
+    ],
+)
 '''
     tests = f"""\
-from skillkit._conformance.suite import Conformance
+from skillkit.testing import Conformance
 
 
 class TestPlugin(Conformance):

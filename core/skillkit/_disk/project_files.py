@@ -1,57 +1,57 @@
-"""A read-only view of the files that the user has, as they would be without skillkit."""
+"""The files that the user has, as they would be without skillkit."""
 
 import copy
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._disk.documents import open_editor
+from skillkit._disk.lock import Lock
 from skillkit._disk.owned import Owned, OwnedDocument
 from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
+from skillkit._model.user_files import UserFiles
 
 _CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
-class UserFiles:
-    def __init__(self, tree: Tree, owned: Owned, displaced: Collection[str] = ()) -> None:
+class ProjectFiles(UserFiles):
+    def __init__(self, tree: Tree, history: Sequence[Lock] = (), to_remove: Collection[str] = ()) -> None:
         self._tree = tree
-        self._owned = owned
-        self._displaced = displaced
-        self._planned: str | None = None
+        self._owned = Owned(tree, history)
+        self._to_remove = to_remove
+        self.planned: str | None = None
         self._real: dict[str, str] = {}
         self._editors: dict[str, Editor | None] = {}
 
     def real(self, path: str) -> str:
-        """Where `path` leads, through the user's links."""
         if path not in self._real:
             try:
                 located = self._tree.locate(path)
-                self._real[path] = located if located in self._displaced else self._tree.follow(path)
+                self._real[path] = located if located in self._to_remove else self._tree.follow(path)
             except SkillkitError:
                 self._real[path] = path
         return self._real[path]
 
     def has(self, path: str) -> bool:
         real = self.real(path)
-        if real == self._planned:
+        if real == self.planned:
             return True
-        if real in self._displaced or real in self._owned.files or not (self._tree.root / real).exists():
+        if real in self._to_remove or real in self._owned.files or not disk.exists(self._tree.full(real)):
             return False
         is_made_by_us = real in self._owned.documents and self._owned.documents[real].created
         return not (is_made_by_us and (editor := self._editor(real)) and editor.is_blank())
 
     def text(self, path: str) -> str:
-        """The user's part of a text file; empty if there is none."""
         real = self.real(path)
         editor = self._editor(real) if self.has(path) else None
-        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self._planned else "")
+        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self.planned else "")
 
     def imports(self, path: str) -> list[str]:
-        """The files that `path` brings in by `@file`, directly or not."""
         found = [path]
         for importer in found:
             for name in _IMPORT.findall(_CODE.sub("", self.text(importer))):
@@ -61,7 +61,6 @@ class UserFiles:
         return found[1:]
 
     def value(self, path: str, *key: str) -> Any:
-        """What the user has set in a JSON or TOML file, or None."""
         editor = self._editor(self.real(path)) if self.has(path) else None
         try:
             value = editor.get(Address(key)) if editor else None
@@ -70,15 +69,15 @@ class UserFiles:
         return None if value is MISSING else value
 
     def manages(self, path: str, *key: str) -> bool:
-        """Whether skillkit has already written the block or entry `key` there."""
         return Address(key) in self._owned.documents.get(self.real(path), OwnedDocument()).parts
 
-    def _with_rules_in(self, path: str) -> "UserFiles":
+    def with_rules_in(self, path: str) -> "ProjectFiles":
+        """The files as they would be if the universal rules were added to `path`."""
         view = copy.copy(self)
-        view._planned = self.real(path)
+        view.planned = self.real(path)
         return view
 
-    def _is_inside(self, path: str) -> bool:
+    def is_inside(self, path: str) -> bool:
         try:
             self._tree.follow(path)
         except SkillkitError:
@@ -94,7 +93,7 @@ class UserFiles:
         owned = self._owned.documents.get(real, OwnedDocument())
         try:
             editor = open_editor(
-                real, None if real in self._displaced else self._tree.read(self._tree.follow(real))
+                real, None if real in self._to_remove else self._tree.read(self._tree.follow(real))
             )
             for address in owned.parts:
                 editor.remove(address)

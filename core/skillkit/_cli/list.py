@@ -1,0 +1,27 @@
+"""The command `list`."""
+
+import typer
+
+from skillkit._cli.common import Json, User, invocation
+from skillkit._cli.output import print_json, progress, table
+from skillkit._project.install import saved_sources
+from skillkit._project.loading import LoadOptions, load
+
+
+def list_items(context: typer.Context, user: User = False, as_json: Json = False) -> None:
+    """List the selected items, with the source of each and why it is selected."""
+    with invocation(context).open_project(user=user) as project:
+        project.require_set_up()
+        selection = load(
+            project, project.config, saved_sources(project), LoadOptions(progress=progress)
+        ).selection
+    rows = [
+        {"kind": item.kind, "name": item.name, "source": item.source, "reason": selection.reasons[item.id]}
+        for item in selection.items
+    ]
+    if as_json:
+        for row, item in zip(rows, selection.items, strict=True):
+            row |= {"id": item.id, "description": item.description, "dialect": item.dialect}
+        print_json({"items": rows})
+    else:
+        table(("KIND", "NAME", "SOURCE", "WHY"), [list(row.values()) for row in rows])

@@ -1,0 +1,29 @@
+"""Choosing the editor for a file."""
+
+from pathlib import Path
+from typing import Any
+
+from skillkit._base.disk import disk
+from skillkit._base.errors import Unreadable
+from skillkit._base.text import decode
+from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.blocks import BlockEditor
+from skillkit._formats.editors.jsonc import JsonEditor
+from skillkit._formats.editors.toml import TomlEditor
+
+_BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, "toml": TomlEditor}
+
+
+def editor_for(name: str, data: bytes | None) -> Editor:
+    """Without `data`, for a new file."""
+    editor = _BY_SUFFIX.get(name.rpartition(".")[2].lower(), BlockEditor)
+    return editor(editor.seed if data is None else decode(data, "utf-8"))
+
+
+def value_in(path: Path, key: Key) -> Any:
+    """None if the file cannot be read, or lacks the key."""
+    try:
+        value = editor_for(path.name, disk.read(path) if path.is_file() else None).get(Address(key))
+    except (Unreadable, OSError):
+        return None
+    return None if value is MISSING else value

@@ -1,0 +1,24 @@
+"""The hash of each item in a lock, by which an update can say which items changed."""
+
+import json
+from dataclasses import asdict
+
+from skillkit._disk.tree import digest
+from skillkit._formats.schema import to_data
+from skillkit._model.items import BaseItem, ManifestItem
+from skillkit._model.kinds import KINDS
+from skillkit._model.selection import SelectedItems
+
+
+def item_hashes(selection: SelectedItems) -> dict[str, str]:
+    return {item.id: _hash(item) for item in selection.items}
+
+
+def _hash(item: BaseItem) -> str:
+    if isinstance(item, ManifestItem):
+        content = to_data(item.settings, defaults=False)
+    else:
+        content = [value for field in KINDS[item.kind].hashed if (value := getattr(item, field))]
+        content += ((file.path, digest(file.data)) for file in item.files)
+    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=asdict)
+    return digest(text.encode())[:12]

@@ -1,0 +1,19 @@
+"""Items written for Codex, whose agents are TOML files."""
+
+from skillkit._base.errors import Unreadable
+from skillkit._base.text import find_line
+from skillkit._formats.parsing import parse_toml
+from skillkit._formats.writing import markdown
+
+
+def agent_as_markdown(text: str) -> str:
+    fields = parse_toml(text)
+    body = fields.pop("developer_instructions", "")
+    if not isinstance(body, str):
+        raise Unreadable("`developer_instructions` must be text", find_line(text, "developer_instructions"))
+    frontmatter = {key: fields.pop(key, None) for key in ("name", "description", "model")}
+    if fields.get("sandbox_mode") == "read-only":
+        frontmatter["readonly"] = True
+    if fields:
+        frontmatter["harnesses"] = {"codex": fields}
+    return markdown(frontmatter, body)

@@ -1,0 +1,1 @@
+"""A harness as data. `skillkit.declarative` offers these names to plugins."""

@@ -1,0 +1,123 @@
+"""The hooks of a plugin, implemented from lists of parts."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+from pkgutil import resolve_name
+
+from skillkit._base.disk import disk
+from skillkit._model.artifacts import Artifact, Entry, Note
+from skillkit._model.checkup import Checkup, Finding, Listing
+from skillkit._model.harness import Discovery, Harness, Maintainer, NextStep, Release
+from skillkit._model.items import Skill
+from skillkit._plugins.hookspecs import hookimpl
+from skillkit._render.declarative.paths import PathPattern, fill
+from skillkit._render.request import Request
+
+
+@dataclass(frozen=True)
+class UserStep:
+    """Something that is left to the user, if `when` holds.
+
+    For a package, `text` and `command` may use `{package}`, `{root}` (the packed tree) and `{folder}`.
+    """
+
+    text: str
+    command: Sequence[str] = ()
+    _: KW_ONLY
+    when: Callable[[Request], object] = lambda request: True
+
+    def filled(self, request: Request) -> NextStep:
+        if request.target != "package":
+            return NextStep(self.text, self.command)
+        root = request.package.root
+        values = {"package": request.package.name, "root": root, "folder": root / request.folder}
+        return NextStep(self.text.format(**values), [word.format(**values) for word in self.command])
+
+
+@dataclass(frozen=True)
+class PackageSwitch:
+    """The setting that, when false, switches off a native package. `key` may use `{package}`."""
+
+    path: PathPattern
+    key: Sequence[str]
+
+
+Part = Callable[[Request], Iterable[Artifact | Note]] | Note | UserStep | PackageSwitch
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A plugin's module holds one as `skillkit_declaration`. Each target is a list of parts."""
+
+    harness: Harness
+    _: KW_ONLY
+    project: Sequence[Part]
+    user: Sequence[Part] | None = None
+    """Without it, the same parts as in a project."""
+    package: Sequence[Part] = ()
+    signs_of_use: Sequence[str] = ()
+    """Paths, one of which exists in a project that uses the harness."""
+    npm_install: Sequence[str] = ()
+    """The command that installs the npm package `{package}`, for the release notes."""
+    headless: str = ""
+    """The `Headless` class as `module:name`. It is imported only when a harness is run."""
+    maintainer: Callable[[Sequence[str]], Maintainer] | Maintainer | None = None
+    listing: Callable[[Request, Sequence[Skill]], Listing] | None = None
+    diagnose: Callable[[Request, Checkup], Iterable[Finding]] | None = None
+
+    @hookimpl
+    def skillkit_harness(self) -> Harness:
+        return replace(self.harness, packs=bool(self.package))
+
+    @hookimpl
+    def skillkit_discover(self, folder: Path) -> Discovery:
+        return Discovery(any(disk.exists(folder / sign) for sign in self.signs_of_use))
+
+    @hookimpl
+    def skillkit_render(self, request: Request) -> Iterator[Artifact | Note]:
+        for part in self._parts(request):
+            if isinstance(part, Note):
+                yield part
+            elif callable(part):
+                yield from part(request)
+
+    @hookimpl
+    def skillkit_install(self, request: Request) -> Iterator[NextStep]:
+        for part in self._parts(request):
+            if isinstance(part, UserStep) and part.when(request):
+                yield part.filled(request)
+
+    @hookimpl
+    def skillkit_yield_to_managed(self, request: Request, package: str) -> Iterator[Entry]:
+        for part in self._parts(request):
+            if isinstance(part, PackageSwitch):
+                key = tuple(name.format(package=package) for name in part.key)
+                yield Entry(fill(part.path, request), key, False, displaces=True)
+
+    @hookimpl
+    def skillkit_release_notes(self, release: Release) -> str:
+        return release.markdown(
+            from_registry=[word.format(package=release.package) for word in self.npm_install]
+        )
+
+    @hookimpl
+    def skillkit_headless(self) -> object:
+        return resolve_name(self.headless)() if self.headless else None
+
+    @hookimpl
+    def skillkit_maintainer(self, folders: Sequence[str]) -> Maintainer | None:
+        return self.maintainer(folders) if callable(self.maintainer) else self.maintainer
+
+    @hookimpl
+    def skillkit_listing(self, request: Request, skills: Sequence[Skill]) -> Listing | None:
+        return self.listing(request, skills) if self.listing else None
+
+    @hookimpl
+    def skillkit_diagnose(self, request: Request, checkup: Checkup) -> Iterable[Finding]:
+        return self.diagnose(request, checkup) if self.diagnose else ()
+
+    def _parts(self, request: Request) -> Sequence[Part]:
+        if request.target == "package":
+            return self.package
+        return self.user if request.target == "user" and self.user is not None else self.project

@@ -1,0 +1,109 @@
+"""The parts that register the runtime, which brings scoped rules, hints, checks and hooks."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from skillkit._formats.writing import json_text
+from skillkit._model.artifacts import Artifact, Entry, File
+from skillkit._render.declarative.paths import fill
+from skillkit._render.request import Request
+from skillkit._render.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class HookCall:
+    """One call of the runtime, for a harness's handler to spell."""
+
+    command: str
+    powershell: str
+    timeout: int
+    """In seconds."""
+
+
+@dataclass(frozen=True)
+class _HooksFile:
+    path: str
+    dialect: Traversable
+    """The module that reads the harness's payloads inside the runtime."""
+    _: KW_ONLY
+    root_variable: str = ""
+    """The variable in which the harness gives the folder of the project or the package."""
+    rules: bool = True
+    """False if the harness gets scoped rules in another way."""
+    context_limit: int | None = None
+    """Makes a package's hooks bring the universal rules: the most characters that one may add, or 0."""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Other keys that the file needs."""
+    is_whole_file: bool = False
+    """Whether the file is ours alone. In a package it always is."""
+
+    def has_events(self, request: Request) -> bool:
+        return bool(request.runtime(rules=self.rules).events)
+
+    def __call__(self, request: Request) -> Iterator[Artifact]:
+        runtime, path = request.runtime(rules=self.rules), fill(self.path, request)
+        rules_file, chunks = (
+            runtime.always_on(self.context_limit) if self.context_limit is not None else (None, [])
+        )
+        hooks = self._hooks(runtime, chunks)
+        if hooks or runtime.is_needed:
+            yield from runtime.files(self.dialect)
+        if not hooks:
+            return
+        if rules_file:
+            yield rules_file
+        if self.is_whole_file or request.target == "package":
+            yield File(path, json_text({**self.fields, "hooks": hooks}))
+        else:
+            yield from (Entry(path, (key,), value, default=True) for key, value in self.fields.items())
+            yield from runtime.entries(path, {name: handler for name, (handler,) in hooks.items()})
+
+    def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
+        """The handlers by native event. `chunks` are the arguments that ask for the universal rules."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hooks(_HooksFile):
+    """Hooks in a JSON file, as a list of handlers for each event under `hooks`."""
+
+    events: Mapping[str, str]
+    """The neutral event of each native one."""
+    handler: Callable[[HookCall], object]
+    arguments: Sequence[str] = ()
+    """For the dialect. `{event}` is the native event."""
+
+    def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
+        hooks = {
+            name: [self._handler(runtime, name)]
+            for name, event in self.events.items()
+            if event in runtime.events
+        }
+        for name, event in self.events.items():
+            if chunks and event in ("start", "subagent"):
+                hooks.setdefault(name, []).extend(self._handler(runtime, name, chunk) for chunk in chunks)
+        return hooks
+
+    def _handler(self, runtime: Runtime, name: str, *more: str) -> object:
+        arguments = [*(argument.format(event=name) for argument in self.arguments), *more]
+        command = runtime.command(*arguments, root_variable=self.root_variable)
+        powershell = runtime.powershell(*arguments, root_variable=self.root_variable)
+        return self.handler(HookCall(command, powershell, runtime.timeout(self.events[name])))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NestedHooks(_HooksFile):
+    """Hooks for a harness that speaks `skillkit_runtime.nested`, with events such as `PreToolUse`."""
+
+    tools: str
+    """The matcher for the tools that touch files."""
+    context_fields: Mapping[str, object] = field(default_factory=dict)
+    """Keys for the handlers of the events that can add context."""
+
+    def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
+        groups = runtime.nested_hooks(
+            self.root_variable, self.tools, always_on=chunks, with_context=self.context_fields
+        )
+        return {name: [group] for name, group in groups.items()}

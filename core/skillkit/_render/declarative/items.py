@@ -1,0 +1,143 @@
+"""The parts that write one file for each scoped rule, agent or command."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import combinations
+from typing import Any, Generic, TypeVar
+
+from skillkit._formats.writing import markdown, toml_text
+from skillkit._model.artifacts import File, Note
+from skillkit._model.items import Agent, Command, Item, Rule
+from skillkit._model.models import Model
+from skillkit._render.declarative.paths import fill
+from skillkit._render.request import Request
+from skillkit._render.translate import in_words, model_name, plain_globs, tool_names
+
+T = TypeVar("T", bound=Item)
+
+
+@dataclass(frozen=True)
+class Translation:
+    """An item in a harness's terms, and notes on what was lost."""
+
+    fields: Mapping[str, Any]
+    body: str
+    notes: Sequence[Note] = ()
+
+
+@dataclass(frozen=True)
+class _ItemFiles(Generic[T]):
+    path: str
+    _: KW_ONLY
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that every file gets."""
+    keep: Collection[str] = ()
+    """The author's other keys that the harness knows."""
+    body_key: str = ""
+    """Makes the file TOML, with the body under this key."""
+    write: Callable[[dict[str, Any], str], str] = markdown
+    """From frontmatter and a body to a file's text."""
+    translate: Callable[[Request, T], Translation] | None = None
+    """Replaces the translation from tables."""
+
+    def __call__(self, request: Request) -> Iterator[File | Note]:
+        for item in self._items(request):
+            translation = (self.translate or self._translate)(request, item)
+            path = fill(self.path, request, item.name)
+            body = request.body(item, at=path, text=translation.body)
+            if self.body_key:
+                text = toml_text(request.fields(item, {**translation.fields, self.body_key: body}, self.keep))
+            else:
+                text = self.write(request.fields(item, translation.fields, self.keep), body)
+            yield File(path, text, carries=[item.id])
+            yield from request.left_out(item, self.keep)
+            yield from translation.notes
+
+    def _items(self, request: Request) -> Sequence[T]:
+        raise NotImplementedError
+
+    def _translate(self, request: Request, item: T) -> Translation:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScopedRules(_ItemFiles[Rule]):
+    """For a harness that applies a rule file to the paths that its frontmatter names."""
+
+    globs_key: str
+    separator: str = ""
+    """Joins the globs into one string. Without it they are a list."""
+    with_description: bool = False
+
+    def _items(self, request: Request) -> Sequence[Rule]:
+        return request.scoped_rules
+
+    def _translate(self, request: Request, item: Rule) -> Translation:
+        globs, notes = plain_globs(item)
+        fields: dict[str, Any] = {"description": item.description or None} if self.with_description else {}
+        fields[self.globs_key] = self.separator.join(globs) if self.separator else globs
+        return Translation({**fields, **self.fields}, item.body, notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agents(_ItemFiles[Agent]):
+    """Agents with a `name`, a `description`, and perhaps a `model` and a list of `tools`."""
+
+    tools: Mapping[str, Sequence[str]] | None = None
+    """The native names of each neutral tool. Without it, the harness cannot limit an agent's tools."""
+    mcp_tool: str = ""
+    """The name of an MCP tool, from `{server}` and `{tool}`."""
+    model: Callable[[Model], str | None] = lambda model: None
+    when_read_only: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that keep an agent from changing anything."""
+
+    def _items(self, request: Request) -> Sequence[Agent]:
+        return request.agents
+
+    def _translate(self, request: Request, item: Agent) -> Translation:
+        model, model_notes = model_name(item, self.model)
+        fields: dict[str, Any] = {"name": item.name, "description": item.description, "model": model}
+        notes = []
+        restrictions = self.when_read_only if item.is_read_only else {}
+        if item.allowed is not None and self.tools is not None:
+            fields["tools"], lost = tool_names(item, item.allowed, self.tools, self.mcp_tool)
+            notes += request.unless_overridden(item, tools=[*lost, *_widened(item, self.tools)])
+        elif item.allowed is not None:
+            has = "every tool that only reads" if restrictions else "all the session's tools"
+            notes.append(Note(f"tool limits are not enforced, so the agent has {has}", item.id))
+        notes += request.unless_overridden(item, model=model_notes)
+        return Translation({**fields, **restrictions, **self.fields}, request.prompt(item), notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commands(_ItemFiles[Command]):
+    """Commands. For a harness that has none, `as_skill` makes each a skill that only the user can call."""
+
+    body: Callable[[Command], str] = in_words
+    """The body with the harness's placeholders."""
+    as_skill: bool = False
+    with_hint: bool = False
+    """Whether the harness knows `argument-hint`."""
+    model: Callable[[Model], str | None] = lambda model: None
+
+    def _items(self, request: Request) -> Sequence[Command]:
+        return request.commands
+
+    def _translate(self, request: Request, item: Command) -> Translation:
+        fields: dict[str, Any] = {"name": item.name} if self.as_skill else {}
+        fields["description"] = item.description
+        if self.with_hint and item.argument_hint:
+            fields["argument-hint"] = item.argument_hint
+        if self.as_skill:
+            fields["disable-model-invocation"] = True
+        model, notes = model_name(item, self.model)
+        fields |= {**self.fields, "model": model}
+        return Translation(fields, self.body(item), request.unless_overridden(item, model=notes))
+
+
+def _widened(agent: Agent, tools: Mapping[str, Sequence[str]]) -> Iterator[Note]:
+    """Where two neutral tools share their native names, granting one grants both."""
+    granted = {tool.name for tool in agent.allowed or () if not tool.detail}
+    for one, other in combinations(sorted(tools), 2):
+        if tools[one] and tools[one] == tools[other] and (one in granted) != (other in granted):
+            yield Note(f"{one} and {other} are one permission, so the agent has both", agent.id)

@@ -1,0 +1,128 @@
+"""The parts for skills, universal rules, MCP servers and a package's manifests."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from skillkit._formats.writing import json_text, markdown
+from skillkit._model.artifacts import Artifact, Block, Entry, File, Link, Note
+from skillkit._model.manifest import McpServer
+from skillkit._render.declarative.paths import PathPattern, fill
+from skillkit._render.request import Request
+from skillkit._render.translate import mcp_fields
+
+
+@dataclass(frozen=True)
+class Skills:
+    """The skills, in `.agents/skills`. A harness that does not look there gets a link to each at `link`."""
+
+    link: str = ""
+
+    def __call__(self, request: Request) -> Iterator[Artifact]:
+        yield from request.skill_files()
+        if self.link:
+            for skill in request.skills:
+                folder = posixpath.dirname(request.path_of(skill))
+                yield Link(fill(self.link, request, skill.name), folder, carries=[skill.id])
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """The universal rules, as a block in the file that the harnesses share, or else in `own_file`."""
+
+    own_file: PathPattern = ""
+
+    def __call__(self, request: Request) -> Iterator[Artifact | Note]:
+        return request.instructions(fill(self.own_file, request))
+
+
+@dataclass(frozen=True)
+class InstructionsFile:
+    """Like `Instructions`, but the fallback is a whole file of ours, with `fields` as its frontmatter."""
+
+    path: str
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+    def __call__(self, request: Request) -> Iterator[Artifact | Note]:
+        path = fill(self.path, request)
+        if request.shared_instructions:
+            yield from request.instructions()
+        elif text := request.always_on_text(at=path):
+            ids = [rule.id for rule in request.unscoped_rules]
+            yield File(path, markdown(self.fields, f"{text}\n"), carries=ids)
+
+
+@dataclass(frozen=True)
+class ScopedRuleListing:
+    """For a harness with neither scoped rules nor hooks: a block that lists each rule with its globs."""
+
+    own_file: PathPattern = ""
+
+    def __call__(self, request: Request) -> Iterator[Block]:
+        if listing := request.scoped_rule_listing(fill(self.own_file, request)):
+            yield listing
+
+
+@dataclass(frozen=True)
+class Servers:
+    """MCP servers, by name under `key`: as entries in a settings file, or as a package's whole JSON file."""
+
+    path: PathPattern
+    key: str = "mcpServers"
+    _: KW_ONLY
+    variable: str | None = None
+    """How the harness spells a variable, such as `{env:NAME}`. Without it, as the shell does."""
+    stdio: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that a server with a `command` gets."""
+    http: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that a server with a `url` gets."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The native names of `command`, `args`, `env`, `url` and `headers`, where they differ."""
+    translate: Callable[[str, McpServer], tuple[dict[str, Any], list[Note]]] | None = None
+    """Replaces the translation from tables. A server that gets no fields is left out."""
+
+    def __call__(self, request: Request) -> Iterator[Artifact | Note]:
+        servers = {}
+        for name, server in request.mcp.items():
+            fields, notes = (self.translate or self._translate)(name, server)
+            yield from notes
+            if fields:
+                servers[name] = fields
+        path = fill(self.path, request)
+        if request.target != "package":
+            for name, fields in servers.items():
+                yield Entry(path, (self.key, name), fields, carries=[f"mcp/{name}"])
+        elif servers:
+            yield File(path, json_text({self.key: servers}), carries=[f"mcp/{name}" for name in servers])
+
+    def _translate(self, name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
+        fields, notes = mcp_fields(name, server, self.variable)
+        native = {self.renamed.get(key, key): value for key, value in fields.items()}
+        return {**(self.http if server.url else self.stdio), **native}, notes
+
+
+@dataclass(frozen=True)
+class Manifests:
+    """A package's plugin manifest, and the marketplace that offers it."""
+
+    plugin: str
+    marketplace: str
+    marketplace_fields: Callable[[Request], Mapping[str, Any]] = lambda request: {}
+    """Laid over the usual fields. `None` removes one."""
+
+    def __call__(self, request: Request) -> Iterator[File]:
+        marketplace = {**request.package.marketplace(request.folder), **self.marketplace_fields(request)}
+        yield File(fill(self.marketplace, request), json_text(marketplace))
+        yield File(fill(self.plugin, request), json_text(request.package.manifest))
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """Kinds that the harness cannot take. Each of their items gets a note with the `reason`."""
+
+    kinds: Sequence[str]
+    reason: str
+
+    def __call__(self, request: Request) -> Iterator[Note]:
+        return (Note(f"not delivered: {self.reason}", id) for id in request.ids_of(*self.kinds))

@@ -1,0 +1,46 @@
+"""Calling one harness's render hook."""
+
+from dataclasses import dataclass, field, replace
+
+from skillkit._model.artifacts import Artifact, Note
+from skillkit._render.context import RenderContext
+from skillkit._render.request import Request
+
+
+@dataclass
+class HarnessOutput:
+    request: Request
+    artifacts: list[Artifact]
+    """In `carries`, a renamed command has its id in the corpus."""
+    notes: list[Note]
+    original_ids: dict[str, str]
+    """By the id under which this harness gets a command."""
+    shared: set[str] = field(default_factory=set)
+    """The ids that it gets from other harnesses' files."""
+
+    def carried(self) -> set[str]:
+        return self.shared | {id for artifact in self.artifacts for id in artifact.carries}
+
+    def item_of(self, note: Note) -> str:
+        return self.original_ids.get(note.item, note.item)
+
+
+def render(context: RenderContext, harness: str) -> HarnessOutput:
+    """Living rules are the runtime's. A harness that turns out to have none gets them as scoped rules."""
+    output = _call(context, Request(context, harness))
+    if not {rule.id for rule in context.living.rules if rule.globs} <= output.carried():
+        return _call(context, Request(context, harness, with_living_rules=True))
+    return output
+
+
+def _call(context: RenderContext, request: Request) -> HarnessOutput:
+    ids = {command.id: request.original_id(command) for command in request.commands}
+    output = HarnessOutput(request, [], [], {new: old for new, old in ids.items() if new != old})
+    for value in context.plugins[request.harness].render(request):
+        if isinstance(value, Note):
+            output.notes.append(value)
+        elif output.original_ids.keys().isdisjoint(value.carries):
+            output.artifacts.append(value)
+        else:
+            output.artifacts.append(replace(value, carries=[ids.get(id, id) for id in value.carries]))
+    return output

@@ -1,0 +1,60 @@
+"""Agents, commands and MCP servers in Pi's terms."""
+
+from typing import Any
+
+from skillkit import Agent, Command, McpServer, Note, Request
+from skillkit.declarative import Translation
+from skillkit.translate import mcp_fields, model_name, references, tool_names
+
+_TOOLS = {
+    "read": ["read"],
+    "grep": ["grep"],
+    "glob": ["find", "ls"],
+    "edit": ["edit"],
+    "write": ["write"],
+    "shell": ["bash"],
+    "skill": [],  # Pi loads a skill by reading it
+}
+# pi-subagents adds every extension's tools unless one extension is named. Ours gives a subagent none.
+_NO_OTHER_TOOLS = "ext:skillkit-subagent"
+AGENT_KEYS = ("extensions", "exclude_extensions", "thinking", "max_turns", "prompt_mode", "display_name")
+
+
+def agent(request: Request, item: Agent) -> Translation:
+    """In the format that pi-subagents reads, so that either it or our tool can offer the agent."""
+    granted = [tool for tool in item.allowed or () if item.tools is not None or tool.name in _TOOLS]
+    tools, tool_notes = tool_names(item, granted, _TOOLS)
+    if item.tools is not None and "extensions" not in request.fields(item, {}, AGENT_KEYS):
+        tools.append(_NO_OTHER_TOOLS)
+    model, model_notes = model_name(item, lambda m: f"{m.provider}/{m.id}" if m.provider else None)
+    fields = {
+        "name": item.name,
+        "description": item.description,
+        "tools": None if item.allowed is None else ", ".join(tools) or "none",
+        "model": model,
+        "skills": ", ".join(item.skills) or None,
+    }
+    return Translation(
+        fields, item.body, request.unless_overridden(item, tools=tool_notes, model=model_notes)
+    )
+
+
+def prompt_template(command: Command) -> str:
+    # Pi has no escape, but it fills in a default without reading it again.
+    body = command.spell(literal=lambda text: f"${{999:-$}}{text[1:]}")
+    # Without a placeholder, Pi would discard what the user typed.
+    return body if command.takes_arguments else f"{body}\n$ARGUMENTS\n"
+
+
+def mcp_server(name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
+    fields, notes = mcp_fields(name, server, "${NAME}", literal=_escape)
+    plain, _ = mcp_fields(name, server, "${NAME}")
+    fields |= {key: plain[key] for key in ("command", "args", "url") if key in plain}
+    if any(any(references(text)) for text in (server.command, server.url, *server.args)):
+        notes.append(Note("variables are filled in only in `env` and `headers`", f"mcp/{name}"))
+    return fields | {"exposure": "direct"}, notes
+
+
+def _escape(text: str) -> str:
+    """Pi would expand `$NAME`, and run a value that starts with `!`."""
+    return text.replace("$", "$$").replace("!", "$!")
