@@ -1,7 +1,10 @@
+import sys
+from itertools import count
+
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Project, write
+from support import Project, installed, write
 
 pytest_plugins = ["support.real", "support.parts", "support.release_fixtures"]
 
@@ -33,6 +36,21 @@ def home(tmp_path, monkeypatch):
 def project(tmp_path):
     """An empty git repository, in a path with a space."""
     return Project.create(tmp_path / "my project")
+
+
+@pytest.fixture
+def add_plugin(tmp_path, monkeypatch):
+    """Installs a distribution with one entry point, from its code. Returns a function that removes it."""
+    numbers = count()
+
+    def add(name, code, group="skillkit"):
+        module = f"{name}_{tmp_path.name}_{next(numbers)}"
+        monkeypatch.delitem(sys.modules, module, raising=False)
+        site = write(tmp_path / module, installed(module, code, name, group))
+        monkeypatch.syspath_prepend(site)
+        return lambda: sys.path.remove(str(site))
+
+    return add
 
 
 @pytest.fixture

@@ -1,12 +1,16 @@
 """What each harness is given. tests/harnesses shows that the real ones take it that way."""
 
+import math
 import re
+import tomllib
+from datetime import date
 from itertools import combinations
 from urllib.parse import unquote
 
 import pytest
 
 import skillkit
+from skillkit.formats import toml_text
 from support import HARNESSES, Project, page, real_corpus, skill
 
 SUBSETS = [subset for size in range(1, 7) for subset in combinations(HARNESSES, size)]
@@ -220,3 +224,13 @@ def test_mcp_references_are_translated_and_never_resolved(project, corpus, monke
         "local": {"command": "server", "env": {"MODE": "fast"}, "env_vars": ["TOKEN"]},
         "remote": {"url": "https://example.invalid/mcp", "bearer_token_env_var": "TOKEN"},
     }
+
+
+def test_toml_holds_any_value_that_an_author_can_give(project, corpus):
+    agent = 'description = "A."\ndeveloper_instructions = "Act."\nsince = 2026-01-02\n'
+    project.install(corpus({".codex/agents/a.toml": agent}), harnesses="codex")
+    assert str(project.data(".codex/agents/a.toml")["since"]) == "2026-01-02"
+
+    values = tomllib.loads(toml_text({"n": math.nan, "d": date(2026, 1, 2), "t": {"x": [-math.inf, None]}}))
+    assert math.isnan(values.pop("n"))
+    assert values == {"d": date(2026, 1, 2), "t": {"x": [-math.inf]}}

@@ -1,4 +1,4 @@
-"""A run with nothing to do is answered from a receipt, and no change gets past that."""
+"""A run with nothing to do is answered from the status cache, and no change gets past that."""
 
 import os
 import shutil
@@ -45,7 +45,12 @@ class Scene:
         """The exit code, the output, and whether it made a plan."""
         options = {"cwd": self.project.root, "env": self.environment, "capture_output": True, "text": True}
         result = subprocess.run([*SKILLKIT, *(arguments or ("status", "--check"))], **options)
-        return result.returncode, result.stdout, "skillkit._project" in result.stderr
+        assert "unexpected" not in result.stderr
+        assert "Traceback" not in result.stderr
+        errors = "".join(
+            line for line in result.stderr.splitlines(True) if not line.startswith("import time")
+        )
+        return result.returncode, result.stdout + errors, "skillkit._project" in result.stderr
 
 
 @pytest.fixture
@@ -104,16 +109,66 @@ CHANGES = {
     "a new plugin": lambda s: write(s.folder / "site", entry_point("other")),
 }
 # fmt: on
+MESSAGES = {
+    "a managed file": ".agents/skills/a/SKILL.md: was edited",
+    "a managed block": "CLAUDE.md: the block 'rules' was edited",
+    "a run bit": ".agents/skills/a/run.sh: out of date",
+    "a managed link": ".claude/skills/a: was edited",
+    "a deletion": ".pi/extensions/skillkit-guidance/index.js: missing",
+    "the selection": "no longer wanted",
+    "the lock": "skillkit.lock: out of date",
+    "a new instruction file": "Not up to date",
+    "an interrupted run": "the last run was interrupted",
+    "a source's file behind a link": "changed: rule/linked",
+    "a new item": "added: skill/b",
+    "a new file in a skill": ".agents/skills/a/new: missing",
+    "a new catalog": "profile-catalog.json:1: is not valid JSON",
+    "a source's link": "added: skill/b",
+    "the project's corpus": "added: rule/own",
+    "a subtree's corpus": "added: rule/docs-own",
+    "the user's corpus": "added: rule/own",
+    "a plugin's code": "toy.txt: out of date",
+    "a new plugin": "skillkit.lock: out of date",
+}
 
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_no_change_is_missed(scene, name):
     CHANGES[name](scene)
 
-    assert scene.run()[0] == scene.run()[0] == 1
+    code, output, _ = scene.run()
+
+    assert code == 1
+    assert MESSAGES[name] in output
+    assert scene.run()[:2] == (code, output)
 
 
-def test_a_receipt_answers_only_its_own_command(scene):
+def test_every_file_that_a_plan_opens_is_recorded(scene):
+    """Python reports each `open` and each listing to an audit hook, whichever code asked."""
+    code = f"""
+import os, sys
+from skillkit import plan
+from skillkit._base.disk import disk
+opened = set()
+sys.addaudithook(lambda event, args: event in ("open", "os.scandir", "os.listdir") and opened.add(str(args[0])))
+with disk.recording() as inputs:
+    plan(".")
+ours = {{path for path in opened if path.startswith({str(scene.folder)!r}) and "/site" not in path}}
+print(len(ours), sorted(ours - inputs.read - inputs.listed))
+"""
+    commit(scene.project.root)  # Outside a repository, subtrees are found by a walk that the cache repeats.
+    output = subprocess.check_output(
+        [sys.executable, "-c", code],
+        cwd=scene.project.root,
+        env=scene.environment,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    number, _, missed = output.strip().partition(" ")
+    assert (int(number) > 20, missed) == (True, "[]")
+
+
+def test_the_cache_answers_only_its_own_command(scene):
     commit(scene.project.root)
     assert scene.run("install")[2]
     assert not scene.run("install")[2]
@@ -121,9 +176,9 @@ def test_a_receipt_answers_only_its_own_command(scene):
     assert "deleted" in scene.run("install", "--harnesses", "pi")[1]
 
 
-def test_a_torn_receipt_is_ignored(scene, home):
-    (receipt,) = (path for path in home.rglob("receipts/*"))
-    receipt.write_text(receipt.read_text()[:-9])
+def test_a_torn_cache_is_ignored(scene, home):
+    (cache,) = (path for path in home.rglob("skillkit/status/*"))
+    cache.write_text(cache.read_text()[:-9])
 
     code, _, is_planned = scene.run()
 

@@ -12,6 +12,7 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wcmatch import glob as wcglob
 
 import skillkit
 from skillkit._base.errors import Unreadable
@@ -57,6 +58,23 @@ def test_any_glob_is_refused_or_compiles(text):
     with suppress(Unreadable):
         for glob in parse_globs(text):
             assert re.compile(to_regex(glob.removeprefix("!")))
+
+
+GLOB_PIECES = st.sampled_from(
+    ["*", "?", "[ab]", "[!a]", "[^b]", "[a-c]", "[[:digit:]]", "[]]", r"\*", *"ab.-1"]
+)
+SEGMENTS = st.lists(GLOB_PIECES, min_size=1, max_size=3).map("".join).filter(lambda text: text.strip("."))
+NAMES = st.text("ab.-1]*", min_size=1, max_size=3).filter(lambda name: name.strip("."))
+
+
+@given(
+    st.lists(st.just("**") | SEGMENTS, min_size=1, max_size=3),
+    st.lists(st.lists(NAMES, min_size=1, max_size=3), min_size=20),
+)
+def test_a_glob_matches_what_wcmatch_matches(segments, paths):
+    glob, flags = "/".join(segments), wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.FORCEUNIX
+    for path in map("/".join, paths):
+        assert bool(re.match(to_regex(glob), path)) == wcglob.globmatch(path, glob, flags=flags), path
 
 
 @given(

@@ -29,7 +29,9 @@ def render(context: RenderContext, harness: str) -> HarnessOutput:
     """Living rules are the runtime's. A harness that turns out to have none gets them as scoped rules."""
     output = _call(context, Request(context, harness))
     if not {rule.id for rule in context.living.rules if rule.globs} <= output.carried():
-        return _call(context, Request(context, harness, with_living_rules=True))
+        output = _call(context, Request(context, harness, with_living_rules=True))
+    inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
+    output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
     return output
 
 
