@@ -17,6 +17,7 @@ class InputPaths:
     looked_at: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
+    git_commands: set[tuple[str, ...]] = field(default_factory=set)
 
 
 class Disk:
@@ -61,6 +62,14 @@ class Disk:
             self._inputs.listed.add(os.fspath(folder))
         with os.scandir(folder) as scan:
             return sorted(scan, key=lambda entry: entry.name)
+
+    def git(self, folder: AnyPath, *arguments: str) -> str:
+        """What git says of a folder. Empty outside a repository."""
+        from skillkit_runtime.processes import git_output
+
+        if self._inputs:
+            self._inputs.git_commands.add((os.fspath(folder), *arguments))
+        return git_output(os.fspath(folder), *arguments)
 
     def _look_at(self, path: AnyPath) -> AnyPath:
         if self._inputs:

@@ -1,8 +1,9 @@
 """Decoding text, finding lines in it, and wording messages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from skillkit._base.errors import Unreadable
 
@@ -47,3 +48,12 @@ def some(names: Sequence[str], most: int = 3) -> str:
     if len(names) <= most + 1:
         return ", ".join(names)
     return f"{', '.join(names[:most])} and {len(names) - most} more"
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """Parsed data with `change` applied to each string that is not a key."""
+    if isinstance(value, Mapping):
+        return {key: map_text(member, change) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_text(member, change) for member in value)
+    return change(value) if isinstance(value, str) else value

@@ -54,7 +54,9 @@ def install(
             profiles=split_names(profiles),
             languages=split_names(languages),
         )
-        plan = plan_install(project, options, LoadOptions(skip_invalid=skip_invalid, progress=progress))
+        plan = plan_install(
+            project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)
+        )
         carry_out(plan, "Installed", dry_run=dry_run, force=force, trust=trust, as_json=as_json)
     call.cache_status(plan)
     if watch:

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 import platformdirs
 
-from skillkit._base.disk import InputPaths, RealPaths
+from skillkit._base.disk import InputPaths, RealPaths, disk
 from skillkit._sources.subtrees import subtrees
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -39,11 +39,12 @@ class StatusCache:
         self._command = _hash(arguments, meanings)
         self._root = self._before = ""
         self._input_paths: list[str] = []
+        self._git_commands: list[list[str]] = []
         self._answers: dict[str, str] = {}
         with suppress(OSError, ValueError, TypeError, KeyError), open(self._path, "rb") as file:
             saved = json.load(file)
-            self._before = _fingerprint(saved["root"], saved["paths"])
-            self._root, self._input_paths = saved["root"], saved["paths"]
+            self._before = _fingerprint(saved["root"], saved["paths"], saved["git"])
+            self._root, self._input_paths, self._git_commands = saved["root"], saved["paths"], saved["git"]
             self._answers = dict(saved["answers"]) if saved["fingerprint"] == self._before else {}
         self.answer = self._answers.get(self._command)
 
@@ -51,14 +52,15 @@ class StatusCache:
         """Record a run. Without an `answer`, or with new paths, it only prepares for the next."""
         paths = {*_paths_to_check(inputs), *_code_paths(plugins)}
         with suppress(OSError, ValueError):
-            is_known = root == self._root and paths.issubset(self._input_paths)
-            if answer and is_known and _fingerprint(root, self._input_paths) == self._before:
+            git = sorted(map(list, inputs.git_commands))
+            is_known = (root, git) == (self._root, self._git_commands) and paths.issubset(self._input_paths)
+            if answer and is_known and _fingerprint(root, self._input_paths, git) == self._before:
                 saved = {"paths": self._input_paths, "answers": {**self._answers, self._command: answer}}
             else:
                 saved = {"paths": sorted(paths), "answers": {}}
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with open(self._path, "w", encoding="ascii") as file:  # one that is torn is ignored
-                file.write(json.dumps({"root": root, "fingerprint": self._before, **saved}))
+                file.write(json.dumps({"root": root, "git": git, "fingerprint": self._before, **saved}))
             for entry in os.scandir(os.path.dirname(self._path)):
                 if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     os.unlink(entry)
@@ -90,10 +92,13 @@ def _code_paths(plugins: Iterable[object]) -> Iterator[str]:
                 yield from (os.path.join(folder, name) for name in ("", *files))
 
 
-def _fingerprint(root: str, paths: list[str]) -> str:
+def _fingerprint(root: str, paths: list[str], git_commands: list[list[str]]) -> str:
     """A path that ends in a separator is a folder that was listed."""
     real = RealPaths()
-    states = [(path, *_state(path, real(path.rstrip(os.sep) or path))) for path in _with_parents(paths)]
+    states: list[tuple[object, ...]] = [
+        (path, *_state(path, real(path.rstrip(os.sep) or path))) for path in _with_parents(paths)
+    ]
+    states += ((disk.git(*command),) for command in git_commands)
     return _hash(sys.executable, sys.path, os.path.expanduser("~"), root, subtrees(root), states)
 
 

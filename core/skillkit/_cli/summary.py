@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.text import count, some
 from skillkit._cli.output import problem_as_json, say
-from skillkit._model.artifacts import RENAMED_COMMAND, RENAMED_DUPLICATE, UNEXPLAINED, Note
+from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, UNEXPLAINED, Note
 from skillkit._model.harness import NextStep
 from skillkit._model.kinds import KINDS
 from skillkit._project.plan import InternalPlan
@@ -71,7 +71,8 @@ def _with_items(message: str, ids: list[str]) -> str:
         return message
     if message in (RENAMED_COMMAND, RENAMED_DUPLICATE):  # The user needs each new name in order to call it.
         return f"{message} ({', '.join(id.removeprefix('command/') for id in ids)})"
-    return f"{message} ({some(ids, _MOST_ITEMS if message == UNEXPLAINED else _ITEMS_PER_NOTE)})"
+    is_omission = message == UNEXPLAINED or message.startswith(f"{LEFT_OUT}:")
+    return f"{message} ({some(ids, _MOST_ITEMS if is_omission else _ITEMS_PER_NOTE)})"
 
 
 def show_steps(steps: Sequence[tuple[str, NextStep]], heading: str = "To take effect:") -> None:

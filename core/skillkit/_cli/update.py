@@ -27,7 +27,7 @@ def update(
             [s.text for s in named_sources(project, sources, call.cwd)] if sources else project.lock.sources
         )
         options = LoadOptions(
-            update=moving, update_readers=True, skip_invalid=skip_invalid, progress=progress
+            update=moving, update_readers=True, trust=trust, skip_invalid=skip_invalid, progress=progress
         )
         plan = plan_install(project, InstallOptions(), options)
         carry_out(plan, "Updated", dry_run=dry_run, force=force, trust=trust, as_json=as_json)

@@ -15,7 +15,7 @@ from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_ne
 
 JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
-"""Format 2 adds `skillkit` and `readers`. The locks of packed trees and other folders stay at format 1."""
+"""Format 2 adds `skillkit`, `readers`, `kept` and `withheld`. Other locks stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 
@@ -27,6 +27,8 @@ class Pin(Table):
     commit: str
     trusted: tuple[str, ...] = ()
     """Fingerprints of what runs by itself and has the user's consent."""
+    withheld: tuple[str, ...] = ()
+    """Items that run code and that an earlier skillkit did not find. They are left out until `--trust`."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class Lock(Table):
     readers: tuple[str, ...] = ()
     """The plugins without which some of the sources' files would not be read."""
     items: dict[str, str] = field(default_factory=dict)
+    kept: tuple[str, ...] = ()
+    """Items that their source does not publish, and that stay because an earlier skillkit installed them."""
     files: dict[str, str] = field(default_factory=dict)
     """A hash, or `-> target` for a link."""
     documents: dict[str, Document] = field(default_factory=dict)

@@ -72,4 +72,6 @@ Artifact = File | Link | Block | Entry
 
 RENAMED_DUPLICATE = "renamed, since different items in one source share the name"
 RENAMED_COMMAND = "renamed, since a skill or a built-in command has the name"
+LEFT_OUT = "left out"
+WITHHELD = f"{LEFT_OUT}: it would run code; `skillkit install --trust` adds it"
 UNEXPLAINED = "not delivered, and the plugin does not say why"

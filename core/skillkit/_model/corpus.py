@@ -3,11 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from skillkit._base.errors import Problem
 from skillkit._model.artifacts import Note
-from skillkit._model.items import BaseItem, Item
+from skillkit._model.items import BaseItem, Item, SourcePlugin
 from skillkit._model.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A file or a folder of a source that is not installed."""
+
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemotePlugin:
+    """A marketplace's entry that lies in another repository."""
+
+    name: str
+    source: str
+    """As skillkit.toml would spell it. Empty if it is no git repository."""
+    entry: Mapping[str, Any]
+    marketplaces: Mapping[str, str]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +44,16 @@ class Corpus:
     """Ids of the items that are installed whatever the profiles."""
     readers: frozenset[str] = frozenset()
     """The names of the readers that found some of its items."""
+    plugins: tuple[SourcePlugin, ...] = ()
+    remote_plugins: tuple[RemotePlugin, ...] = ()
+    """Each is also an empty profile, and is fetched when that is chosen."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """The id behind each name such as `plugin:skill`."""
+    kept: frozenset[str] = frozenset()
+    """Ids of the items that its author does not publish, and that were read because a project has them."""
+    is_packed: bool = False
+    """Whether it is also published with `skillkit pack`."""
+    left_out: tuple[LeftOut, ...] = ()
     problems: tuple[Problem, ...] = ()
     notes: tuple[Note, ...] = ()
 

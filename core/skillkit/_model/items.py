@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from skillkit._base.text import map_text
 from skillkit._model import arguments
 from skillkit._model.keys import find_key
 from skillkit._model.manifest import Check, Settings
@@ -25,6 +26,20 @@ class Attachment:
     path: str
     data: bytes = field(repr=False)
     executable: bool = False
+    origin: Path | None = field(default=None, compare=False, repr=False)
+    """The file that it was read from."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourcePlugin:
+    """A harness's plugin inside a source. A source without any counts as one itself."""
+
+    name: str
+    root: Path
+    folder: str
+    """Where its files are installed, relative to skillkit's managed folder."""
+    marketplaces: Mapping[str, str] = field(default_factory=dict)
+    """The name of each marketplace that offers it, by the path of that marketplace's manifest."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +56,11 @@ class BaseItem:
     """The harness in whose format it was written, if its place in the source tells."""
     languages: tuple[str, ...] = ()
     files: tuple[Attachment, ...] = ()
+    plugin: SourcePlugin | None = field(default=None, compare=False, repr=False)
+    support_files: tuple[Attachment, ...] = field(default=(), repr=False)
+    """Files from elsewhere in its source that it runs or links to, by their paths in the managed folder."""
+    remarks: tuple[str, ...] = field(default=(), compare=False)
+    """What was in doubt or was changed in reading it. Each becomes a note if the item is selected."""
 
     @property
     def id(self) -> str:
@@ -61,7 +81,7 @@ class BaseItem:
 
 @dataclass(frozen=True, kw_only=True)
 class ManifestItem(BaseItem):
-    """An item that a table of corpus.toml defines: an MCP server, a guard, a pattern, a gate or a hook."""
+    """An item that a settings file defines: an MCP server, a guard, a pattern, a gate or a hook."""
 
     settings: Settings
 
@@ -89,6 +109,15 @@ class Item(BaseItem):
     """By harness: native frontmatter that is laid over the translation."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Frontmatter that has no neutral meaning."""
+    native_fields: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The frontmatter as it was written, for the harness whose `dialect` it is in."""
+    native_body: str = field(default="", compare=False, repr=False)
+    """The body as it was written, where `body` spells its placeholders in another way."""
+
+    def with_text(self, change: Callable[[str], str]) -> Self:
+        """The item with `change` applied to its bodies and to every string in its frontmatter."""
+        names = ("description", "body", "native_body", "extra", "native_fields", "overrides")
+        return replace(self, **{name: map_text(getattr(self, name), change) for name in names})
 
     @property
     def is_enabled(self) -> bool:

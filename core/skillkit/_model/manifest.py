@@ -1,10 +1,11 @@
 """The shape of corpus.toml."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,6 +13,7 @@ from skillkit._formats.schema import FORMAT, Table
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Globs = str | tuple[str, ...]
+_HARMLESS_HANDLER_KEYS = ("type", "timeout", "timeoutSec", "statusMessage", "async")
 Variables = dict[str, str | int | float | bool]
 Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
 
@@ -145,6 +147,27 @@ class Hook(Check):
 
     def script_path(self) -> str:
         return self.script
+
+
+@dataclass(frozen=True, kw_only=True)
+class PluginHook(Settings):
+    """One handler from a plugin's hooks file, as it was written. Its item's `dialect` is its harness."""
+
+    event: str
+    matcher: str = ""
+    handler: dict[str, Any]
+    """Its `type`, `command`, `timeout` and so on."""
+    is_portable: bool = True
+    """It speaks the protocol of `skillkit_runtime.nested`, and is meant for other harnesses too."""
+    replaced_in: tuple[str, ...] = ()
+    """The harnesses for which the plugin has a hooks file of their own."""
+    enabled: bool = True
+
+    def command_line(self) -> str:
+        plain = {key: value for key, value in self.handler.items() if key not in _HARMLESS_HANDLER_KEYS}
+        if plain.keys() == {"command"}:
+            return str(plain["command"])
+        return json.dumps(plain, ensure_ascii=False)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,8 @@ class SelectedItems(_ByKind):
     """By item id: why it is selected."""
     notes: tuple[Note, ...] = ()
     ids_by_file: Mapping[Path, str] = field(default_factory=dict)
+    references: Mapping[str, str] = field(default_factory=dict)
+    """The id of the selected item behind each name such as `plugin:skill`."""
     sources: tuple[Corpus, ...] = ()
     """Without the user's and the project's own corpora."""
 

@@ -55,7 +55,7 @@ def plan_adoption(
 
 
 def _corpus_files(found: UnmanagedItems) -> tuple[dict[str, Content], dict[str, list[str]]]:
-    items, ids = found.resolved.items, found.resolved.ids
+    items, ids = found.items, found.resolved.ids
     present = {
         item.id: item
         for corpus in own.project_layer(found.project.root, ())

@@ -100,6 +100,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
             sources=loaded.pins,
             readers=loaded.readers,
             items=item_hashes(loaded.selection),
+            kept=loaded.kept,
             skipped=loaded.skipped,
             copies=copies,
             config_created=project.lock.config_created or project.config_data is None,

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import asdict
+from functools import lru_cache
 
 from skillkit._disk.tree import digest
 from skillkit._formats.schema import to_data
-from skillkit._model.items import BaseItem, ManifestItem
+from skillkit._model.items import Attachment, BaseItem, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.selection import SelectedItems
 
@@ -14,11 +15,18 @@ def item_hashes(selection: SelectedItems) -> dict[str, str]:
     return {item.id: _hash(item) for item in selection.items}
 
 
+@lru_cache(4096)  # A plugin's items share its files.
+def _digest(file: Attachment) -> str:
+    return digest(file.data)
+
+
 def _hash(item: BaseItem) -> str:
     if isinstance(item, ManifestItem):
         content = to_data(item.settings, defaults=False)
     else:
         content = [value for field in KINDS[item.kind].hashed if (value := getattr(item, field))]
         content += ((file.path, digest(file.data)) for file in item.files)
+    if item.support_files:
+        content = [content, [(file.path, _digest(file)) for file in item.support_files]]
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=asdict)
     return digest(text.encode())[:12]

@@ -1,24 +1,28 @@
 """From a configuration to a selection: fetch the sources, add the layers, and choose."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
-from skillkit._disk.lock import PROJECT_FORMAT, Pin
-from skillkit._model.artifacts import Note
+from skillkit._base.text import shown, some
+from skillkit._disk.lock import PROJECT_FORMAT, Lock, Pin
+from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config
-from skillkit._model.corpus import Corpus
+from skillkit._model.corpus import Corpus, RemotePlugin
+from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Manifest
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
+from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
-from skillkit._read.dialects import BUILT_IN_READERS
-from skillkit._select.consent import Runnable, runnables
+from skillkit._read.dialects import BUILT_IN_READERS, Readers
+from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
 from skillkit._sources import own
 from skillkit._sources.fetch import fetch, readers_of
-from skillkit._sources.spec import STARTER, Source, parse_source
+from skillkit._sources.spec import STARTER, GitSource, Source, parse_source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,8 @@ class LoadOptions:
     """The sources whose pins are to move."""
     update_readers: bool = False
     """Whether to decide anew which plugins read the sources."""
+    trust: bool = False
+    """Whether to take in the items that were withheld for want of consent."""
     skip_invalid: bool = False
     progress: Callable[[str], None] = lambda message: None
     overlay: Sequence[Corpus] = ()
@@ -44,21 +50,20 @@ class Loaded:
     untrusted: list[Runnable] = field(default_factory=list)
     skipped: tuple[str, ...] = ()
     readers: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
 
 
 def load(project: InstallRoot, config: Config, sources: Sequence[Source], options: LoadOptions) -> Loaded:
-    readers = readers_of(_reading_plugins(project, config, sources, options))
+    lock = _lock_to_go_by(project, config, sources, options)
+    fetcher = _Fetcher(
+        project, lock, readers_of(_reading_plugins(project, config, sources, options)), options
+    )
     corpora = []
-    commits: dict[str, str] = {}
     for source in sources:
-        pin = project.lock.sources.get(source.text)
-        pinned = pin.commit if pin and source.text not in options.update else None
-        corpus, commit = fetch(source, readers, pinned, options.progress)
+        corpus = fetcher.read(source)
         if not (corpus.items or corpus.problems or corpus.manifest != Manifest() or project.is_set_up):
-            raise UsageError(Problem("holds no skills, rules, agents or commands", source.text))
-        corpora.append(corpus)
-        if commit:
-            commits[corpus.source] = commit
+            raise _nothing_found(corpus)
+        corpora += [corpus, *fetcher.chosen_remote_plugins(source, corpus, config.profiles)]
 
     layers: list[Layer] = [own.user_layer()] if project.target == "user" or config.user_layer else []
     if project.target == "project":
@@ -67,19 +72,95 @@ def load(project: InstallRoot, config: Config, sources: Sequence[Source], option
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
     selection = select([starter, [corpus for corpus in corpora if corpus not in starter]], layers, config)
     notes = (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
-    loaded = Loaded(
-        replace(selection, notes=(*notes, *selection.notes)),
+    selection = replace(selection, notes=(*notes, *fetcher.notes, *selection.notes))
+    consent = check_consent(selection, fetcher.commits, lock, trust=options.trust)
+    return Loaded(
+        consent.selection,
+        consent.pins,
+        consent.untrusted,
         skipped=tuple(sorted(skipped)),
         readers=tuple(
             sorted({name for corpus in corpora for name in corpus.readers} - BUILT_IN_READERS.keys())
         ),
+        kept=tuple(sorted({id for corpus in corpora for id in corpus.kept})),
     )
-    for text, commit in commits.items():
-        found = list(runnables(text, selection))
-        trusted = pin.trusted if (pin := project.lock.sources.get(text)) else ()
-        loaded.untrusted += (runnable for runnable in found if runnable.fingerprint not in trusted)
-        loaded.pins[text] = Pin(commit, tuple(sorted({runnable.fingerprint for runnable in found})))
-    return loaded
+
+
+class _Fetcher:
+    def __init__(self, project: InstallRoot, lock: Lock, readers: Readers, options: LoadOptions) -> None:
+        self.project = project
+        self.lock = lock
+        self.readers = readers
+        self.options = options
+        self.commits: dict[str, str] = {}
+        self.notes: list[Note] = []
+
+    def read(self, source: Source, *, moves: bool = False, offered_as: RemotePlugin | None = None) -> Corpus:
+        pin = self.lock.sources.get(source.text)
+        pinned = pin.commit if pin and not moves and source.text not in self.options.update else None
+        keep = self.lock.kept if self.lock.format >= PROJECT_FORMAT else _original_ids(self.project)
+        corpus, commit = fetch(
+            source, self.readers, pinned, self.options.progress, keep=keep, offered_as=offered_as
+        )
+        if commit:
+            self.commits[corpus.source] = commit
+        return corpus
+
+    def chosen_remote_plugins(
+        self, source: Source, corpus: Corpus, profiles: Sequence[str]
+    ) -> Iterator[Corpus]:
+        chosen = {name.lower() for name in profiles}
+        for remote in corpus.remote_plugins:
+            if remote.name.lower() in chosen:
+                moves = source.text in self.options.update
+                yield self.read(self._source_of(remote, source), moves=moves, offered_as=remote)
+            elif not chosen:
+                message = f"{LEFT_OUT}: it is a plugin in another repository; choose it with --profiles"
+                self.notes.append(Note(message, remote.name))
+
+    def _source_of(self, remote: RemotePlugin, marketplace: Source) -> GitSource:
+        source = parse_source(remote.source, self.project.root) if remote.source else None
+        if not isinstance(source, GitSource):
+            message = (
+                f"its plugin '{remote.name}' is not in a git repository; download it, and name its folder"
+            )
+            raise UsageError(Problem(message, marketplace.text))
+        if (
+            source.is_on_this_machine
+            and isinstance(marketplace, GitSource)
+            and not marketplace.is_on_this_machine
+        ):
+            raise UsageError(
+                Problem(f"its plugin '{remote.name}' names a folder on your machine", marketplace.text)
+            )
+        return source
+
+
+def _lock_to_go_by(
+    project: InstallRoot, config: Config, sources: Sequence[Source], options: LoadOptions
+) -> Lock:
+    """Consent in a lock of format 1 is for the commits that it pins, so an update first works that out."""
+    lock = project.lock
+    if lock.format < PROJECT_FORMAT and options.update and lock.sources:
+        with suppress(SkillkitError):  # If the old commit is gone, all its code is asked about again.
+            before = load(project, config, sources, replace(options, update=()))
+            return replace(lock, format=PROJECT_FORMAT, sources=before.pins, kept=before.kept)
+    return lock
+
+
+def _original_ids(project: InstallRoot) -> set[str]:
+    """The ids that the installed items have in their sources."""
+    ids = set(project.lock.items)
+    for selector, name in project.config.rename.items():
+        original = selector.rpartition(":")[2].rpartition("/")[2].strip().lower()
+        ids |= {f"{kind}/{original}" for kind in KINDS if f"{kind}/{name}" in ids}
+    return ids
+
+
+def _nothing_found(corpus: Corpus) -> UsageError:
+    left_out = [f"{shown(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
+    remedy = f"Left out: {some(left_out, 10)}." if left_out else ""
+    return UsageError(Problem("holds no skills, rules, agents or commands", corpus.source), remedy=remedy)
 
 
 def _reading_plugins(

@@ -58,7 +58,9 @@ class InternalPlan:
                 remedies.append("`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it;")
             remedies.append("--force goes on, and saves what it replaces.")
         if self.untrusted and not trust:
-            problems += (Problem(f"would run {runnable}", runnable.source) for runnable in self.untrusted)
+            problems += (
+                Problem(f"would run {runnable}", runnable.item.source) for runnable in self.untrusted
+            )
             remedies.append("To let these run on your machine and your team's, repeat with --trust.")
         if problems:
             raise SkillkitError(*problems, remedy=" ".join(remedies))

@@ -15,11 +15,11 @@ from skillkit._model.items import Item, Rule
 from skillkit._plugins.registry import Plugin
 from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot
-from skillkit._read.corpus import read_items
 from skillkit._read.dialects import Reader
-from skillkit._read.discover import Candidate, discover
+from skillkit._read.discover import Candidate, scan
 from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
+from skillkit._read.markdown_items import MarkdownReader
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._sources.fetch import readers_of
 from skillkit._sources.spec import FolderSource
@@ -40,9 +40,10 @@ class UnmanagedItems:
         self._with_instructions = instructions
         readers = readers_of(plugins)
         in_root = {plugin.name: partial(self._locations, readers[plugin.name]) for plugin in plugins}
-        candidates = discover(self.folder, in_root, adopting=True)
-        self.read = read_items(self.folder, list(filter(self._is_unmanaged, candidates)))
+        candidates = scan(self.folder, in_root, adopting=True)
+        self.read = MarkdownReader(self.folder).read(filter(self._is_unmanaged, candidates))
         self.resolved: Resolved = resolve_duplicates(self.folder, _one_name_for_equal_rules(self.read))
+        self.items = {id: item for id, item in self.resolved.items.items() if isinstance(item, Item)}
 
     def _locations(self, reader: Reader, folder: Path) -> Iterator[Location]:
         files = self.user_files

@@ -1,126 +1,170 @@
 """Reading a whole source. What cannot be read is gathered, so that it is all reported at once."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import Unreadable
-from skillkit._base.paths import LOCK, MANIFEST, OWN, PACK_LOCK
-from skillkit._formats.parsing import parse_json
-from skillkit._model.corpus import Corpus
-from skillkit._model.items import Attachment, Item, ManifestItem, Skill
+from skillkit._base.paths import MANIFEST, OWN, RELEASE_SETTINGS
+from skillkit._model.corpus import Corpus, RemotePlugin
+from skillkit._model.items import BaseItem, Item, ManifestItem, SourcePlugin
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Manifest, Profile
-from skillkit._read import frontmatter, items
+from skillkit._read import items
 from skillkit._read.catalog import CATALOG, read_catalog
-from skillkit._read.dialects import Readers, dialect_of
-from skillkit._read.discover import Candidate, discover
+from skillkit._read.dialects import Readers
+from skillkit._read.discover import Candidate, plugin_folders
 from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
-from skillkit._read.hidden import refuse_hidden
+from skillkit._read.left_out import name_unused
 from skillkit._read.manifest import read_manifest, tables
+from skillkit._read.markdown_items import MarkdownReader, is_internal
+from skillkit._read.plugin_parts import name_other_parts, read_parts
+from skillkit._read.plugins import FoundPlugin, FoundPlugins
+from skillkit._read.published import Survey, survey
+from skillkit._read.support import SupportFiles, read_attachment
 
-_NEVER_IMPLICIT = re.compile(rb"^\s*allow_implicit_invocation:\s*false\b", re.MULTILINE)
+_INTERNAL = "its author marks it as internal"
 
 
-def read_corpus(folder: Folder, name: str, readers: Readers) -> Corpus:
-    """`name` is what the source is called unless its corpus.toml says otherwise."""
+def read_corpus(
+    folder: Folder,
+    name: str,
+    readers: Readers,
+    *,
+    keep: Collection[str] = (),
+    offered_as: RemotePlugin | None = None,
+) -> Corpus:
+    """`name` is what the source is called unless its corpus.toml says otherwise.
+
+    `keep` are the ids of items to read even if they are not published.
+    """
     manifest, manifest_path = _manifest(folder)
-    found = discover(folder, readers)
-    generated = generated_files(folder)
-    candidates = [
-        replace(c, name=name) if c.path.parent == folder.root and c.kind == "skill" else c
-        for c in found
-        if not generated or folder.real(c.path) not in generated
-    ]
-    resolved = resolve_duplicates(folder, read_items(folder, candidates))
-    markdown_items = sorted(resolved.items.values(), key=lambda item: item.id)
+    corpus_name = items.slug(manifest.name or name) or "corpus"
+    found = survey(folder, readers, offered_as)
+    plugins = _with_implied_plugins(folder, found.plugins, corpus_name)
+    reader = MarkdownReader(folder, [*found.published, *found.unpublished], root_name=name)
+    read: dict[Candidate, BaseItem] = {}
+    for candidate, item in reader.read(found.published).items():
+        if is_internal(item):
+            found.unpublished[candidate] = _INTERNAL
+        else:
+            read[candidate] = item
+    for plugin in plugins:
+        if plugin.manifests:
+            name_other_parts(folder, plugin)
+        for part in read_parts(folder, plugin, found.generated):
+            candidate = Candidate(part.kind, part.path, part.name, plugin.name)
+            read[candidate] = part
+            found.publishers[candidate] = [plugin]
+    kept = _kept(reader, found, keep)
+    for candidate, reason in found.unpublished.items():
+        if candidate not in kept:
+            folder.leave_out(candidate.path.parent if candidate.kind == "skill" else candidate.path, reason)
+
+    read = _with_plugins_and_support(folder, corpus_name, read | kept, plugins, found)
+    resolved = resolve_duplicates(folder, read)
+    own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path)}
     catalog = _catalog(folder)
-    profiles = _plugin_profiles(resolved) | catalog | manifest.profiles
-    manifest_items = list(_manifest_items(folder, manifest, manifest_path))
+    profiles = _plugin_profiles(folder, found, resolved) | catalog | manifest.profiles
+    markdown = sorted(
+        (item for item in resolved.items.values() if isinstance(item, Item)), key=lambda item: item.id
+    )
+    parts = [
+        item for item in resolved.items.values() if not isinstance(item, Item) and item.id not in own_tables
+    ]
+    name_unused(folder, found.generated)
 
     # A catalog's profiles name only skills, and most of corpus.toml's name no server or check.
-    optional = {id for profile in profiles.values() for id in items.members(profile)}
-    always = {item.id for item in manifest_items}
+    kept_ids = {resolved.ids[candidate] for candidate in kept if candidate in resolved.ids}
+    always = {*own_tables, *(item.id for item in parts), *kept_ids}
     if catalog:
-        always |= {item.id for item in markdown_items if item.kind != "skill"}
+        always |= {item.id for item in markdown if item.kind != "skill"}
     return Corpus(
-        name=items.slug(manifest.name or name) or "corpus",
+        name=corpus_name,
         source=folder.label,
         root=folder.root,
-        manifest=replace(manifest, profiles=profiles),
-        items=(*markdown_items, *manifest_items),
-        ids_by_file={candidate.path: id for candidate, id in resolved.ids.items()},
-        always=frozenset(always - optional),
+        manifest=replace(
+            manifest, profiles=profiles, default_profiles=_default_profiles(folder, manifest, found)
+        ),
+        items=(*markdown, *own_tables.values(), *parts),
+        ids_by_file={c.path: id for c, id in resolved.ids.items() if not KINDS[c.kind].settings},
+        always=frozenset(always - {id for profile in profiles.values() for id in items.members(profile)}),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
+        plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),
+        remote_plugins=tuple(found.plugins.remote),
+        references=_references(found, read, resolved),
+        kept=frozenset(kept_ids),
+        is_packed=bool(
+            folder.packs
+            or (manifest.name and manifest.version)
+            or disk.exists(folder.root / RELEASE_SETTINGS)
+        ),
+        left_out=tuple(dict.fromkeys(folder.left_out)),
         problems=tuple(dict.fromkeys(folder.problems)),
         notes=tuple(resolved.notes),
     )
 
 
-def read_items(folder: Folder, candidates: list[Candidate]) -> dict[Candidate, Item]:
-    """One real file behind several links is one item, under the name of the first."""
-    by_file: dict[str, Item | None] = {}
-    read = {}
-    for candidate in candidates:
-        real = folder.real(candidate.path)
-        if real not in by_file:
-            by_file[real] = None
-            with folder.reporting(candidate.path):
-                by_file[real] = _markdown_item(folder, candidate)
-        if item := by_file[real]:
-            read[candidate] = item
-    return read
+def _with_implied_plugins(folder: Folder, found: FoundPlugins, corpus_name: str) -> list[FoundPlugin]:
+    """A manifest is optional, so the source itself and each folder in `plugins` may be a plugin too."""
+    if found.lists_everything and not disk.exists(folder.root / MANIFEST):
+        return found.local
+    declared = {plugin.root for plugin in found.local}
+    implied = {folder.root: corpus_name} | {root: root.name for root in plugin_folders(folder)}
+    return found.local + [
+        FoundPlugin(name, root, []) for root, name in implied.items() if root not in declared
+    ]
 
 
-def generated_files(folder: Folder) -> set[str]:
-    """What skillkit itself wrote, in a source that is also a project or holds a packed tree."""
-    found: set[str] = set()
-    for lock in (folder.root / LOCK, *(pack / PACK_LOCK for pack in folder.packs)):
-        with suppress(Unreadable, ValueError, KeyError, TypeError):
-            if folder.holds(lock):
-                found |= {str(lock.parent / path) for path in parse_json(folder.read_text(lock))["files"]}
-    return found
+def _kept(reader: MarkdownReader, found: Survey, keep: Collection[str]) -> dict[Candidate, BaseItem]:
+    """The unpublished items among `keep`. One that cannot be read was never installed, and is skipped."""
+    if not (keep and found.unpublished):
+        return {}
+    folder = reader.folder
+    problems = list(folder.problems)
+    everything = resolve_duplicates(folder, dict(reader.read([*found.published, *found.unpublished])))
+    folder.problems[:] = problems
+    published = {id for candidate, id in everything.ids.items() if candidate not in found.unpublished}
+    return {c: everything.items[id] for c, id in everything.ids.items() if id in keep and id not in published}
 
 
-def _markdown_item(folder: Folder, candidate: Candidate) -> Item | None:
-    path = candidate.path
-    text = folder.read_text(path)
-    refuse_hidden(text)
-    page = frontmatter.parse(candidate.to_markdown(text))
-    dialect = candidate.reader or dialect_of(path.parts[len(folder.root.parts) :])
-    item = items.build(candidate.kind, page, candidate.name, path=path, source=folder.label, dialect=dialect)
-    if not isinstance(item, Skill):
-        return item
-    known_problems = len(folder.problems)
-    files = tuple(_skill_files(folder, path.parent))
-    if len(folder.problems) > known_problems:
-        return None  # a skill that lacks a file is not the skill that its author wrote
-    settings = (f.data for f in files if f.path.startswith("agents/") and f.path.endswith(".yaml"))
-    return replace(item, files=files, hidden=item.hidden or any(map(_NEVER_IMPLICIT.search, settings)))
-
-
-def _skill_files(folder: Folder, base: Path) -> Iterator[Attachment]:
-    for path in list(folder.files(base)):  # too many are refused before any is read
-        relative = "/".join(path.parts[len(base.parts) :])
-        if relative.lower() != "skill.md" and not (base == folder.root and relative == MANIFEST):
-            with folder.reporting(path):
-                yield _attachment(folder, path, relative)
-
-
-def _attachment(folder: Folder, path: Path, name: str) -> Attachment:
-    data, executable = folder.read(path)
-    if not data.isascii() and b"\0" not in data:
-        refuse_hidden(data.decode(errors="replace"))
-    refuse_hidden(name)
-    if re.search("[\ud800-\udfff]", name):
-        raise Unreadable("has a name that is not UTF-8; rename it")
-    return Attachment(name, data, executable)
+def _with_plugins_and_support(
+    folder: Folder,
+    corpus_name: str,
+    read: dict[Candidate, BaseItem],
+    plugins: list[FoundPlugin],
+    found: Survey,
+) -> dict[Candidate, BaseItem]:
+    markdown = {c: item for c, item in read.items() if isinstance(item, Item)}
+    item_files = {
+        *(c.path for c in markdown),
+        *(f.origin for item in markdown.values() for f in item.files if f.origin),
+    }
+    support = SupportFiles(folder, corpus_name, item_files, found.generated)
+    by_root = {plugin.root: plugin for plugin in plugins}
+    # The links of a project's own items lead to the project's files, which need no copy.
+    with_links = folder.label != "." and folder.root.name != OWN
+    result = {}
+    for candidate, item in read.items():
+        owners = (
+            *found.publishers.get(candidate, ()),
+            *(by_root[p] for p in candidate.path.parents if p in by_root),
+        )
+        if owners:
+            owner = owners[0]
+            marketplaces = {path: name for path, name in owner.marketplaces.items() if name}
+            plugin = SourcePlugin(
+                name=owner.name,
+                root=owner.root,
+                folder=support.destination(owner.root),
+                marketplaces=marketplaces,
+            )
+            item = replace(item, plugin=plugin)
+        result[candidate] = support.added_to(item, with_links=with_links)
+    return result
 
 
 def _manifest(folder: Folder) -> tuple[Manifest, Path]:
@@ -142,7 +186,7 @@ def _manifest_items(folder: Folder, manifest: Manifest, path: Path) -> Iterator[
             yield item
         elif folder.admits(script):
             with folder.reporting(script):
-                yield replace(item, files=(_attachment(folder, script, script.name),))
+                yield replace(item, files=(read_attachment(folder, script, script.name),))
 
 
 def _catalog(folder: Folder) -> dict[str, Profile]:
@@ -155,11 +199,49 @@ def _catalog(folder: Folder) -> dict[str, Profile]:
     return {}
 
 
-def _plugin_profiles(resolved: Resolved) -> dict[str, Profile]:
-    """Each plugin of a collection is a profile."""
+def _plugin_profiles(folder: Folder, found: Survey, resolved: Resolved) -> dict[str, Profile]:
+    """Each plugin of a collection is a profile, under its own name and under its folder's."""
     members: dict[str, dict[str, Any]] = defaultdict(dict)
+    in_plugin_folders = set(plugin_folders(folder))
     for candidate, id in resolved.ids.items():
+        publishers = found.publishers.get(candidate, ())
+        names = {
+            p.name for p in publishers if p.marketplaces or (p.root != folder.root and not p.is_in_a_skill)
+        }
+        names |= {parent.name for parent in in_plugin_folders.intersection(candidate.path.parents)}
+        for name in sorted(names):
+            key = KINDS[candidate.kind].plural
+            members[name][key] = (*members[name].get(key, ()), resolved.items[id].name)
+    descriptions = {plugin.name: plugin.description for plugin in found.plugins.local}
+    remote = {p.name: Profile(str(p.entry.get("description", ""))) for p in found.plugins.remote}
+    return remote | {name: Profile(descriptions.get(name, ""), **names) for name, names in members.items()}
+
+
+def _default_profiles(folder: Folder, manifest: Manifest, found: Survey) -> tuple[str, ...] | None:
+    """If its entries all share its root, a source stays whole beside other sources' profiles."""
+    entries = [plugin for plugin in found.plugins.local if plugin.marketplaces]
+    if manifest == Manifest() and entries and all(plugin.root == folder.root for plugin in entries):
+        publishing = {plugin.name for plugins in found.publishers.values() for plugin in plugins}
+        return tuple(plugin.name for plugin in entries if plugin.name in publishing)
+    return manifest.default_profiles
+
+
+def _references(found: Survey, read: Mapping[Candidate, BaseItem], resolved: Resolved) -> dict[str, str]:
+    """In a plugin, an item is `PLUGIN:NAME`, and a server's tool `mcp__plugin_PLUGIN_SERVER__TOOL`."""
+    references: dict[str, str] = {}
+    # A skill hides a command of its name.
+    for candidate in sorted(resolved.ids, key=lambda candidate: candidate.kind != "skill"):
+        item, id = read[candidate], resolved.ids[candidate]
+        owners = {plugin.name for plugin in found.publishers.get(candidate, ())}
         if candidate.plugin:
-            names, key = members[candidate.plugin], KINDS[candidate.kind].plural
-            names[key] = (*names.get(key, ()), resolved.items[id].name)
-    return {plugin: Profile(**names) for plugin, names in members.items()}
+            owners.add(candidate.plugin)
+        names = {item.name, candidate.name}
+        if item.kind == "command" and "commands" in candidate.path.parts:
+            names.add(candidate.path.with_suffix("").as_posix().rpartition("/commands/")[2].replace("/", ":"))
+        for owner in sorted(owners):
+            if item.kind == "mcp":
+                references.setdefault(f"mcp__plugin_{owner}_{item.name}", id)
+            elif item.kind in ("skill", "agent", "command"):
+                for name in sorted(names):
+                    references.setdefault(f"{owner}:{name}", id)
+    return references

@@ -1,12 +1,13 @@
 """Items of one source that share a name: equal ones merge, and different ones get a prefix."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillkit._base.errors import Problem
 from skillkit._model.artifacts import RENAMED_DUPLICATE, Note
-from skillkit._model.items import Item, Rule
+from skillkit._model.items import BaseItem, Item, Rule
 from skillkit._read.discover import KIND_FOLDERS, Candidate
 from skillkit._read.folder import Folder
 from skillkit._read.items import item_name
@@ -16,18 +17,18 @@ from skillkit._read.items import item_name
 class Resolved:
     """Items with unique ids, and the id that each file was read as."""
 
-    items: dict[str, Item] = field(default_factory=dict)
+    items: dict[str, BaseItem] = field(default_factory=dict)
     ids: dict[Candidate, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
 @dataclass
 class _Variant:
-    item: Item
+    item: BaseItem
     files: list[Candidate]
 
 
-def resolve_duplicates(folder: Folder, read: dict[Candidate, Item]) -> Resolved:
+def resolve_duplicates(folder: Folder, read: Mapping[Candidate, BaseItem]) -> Resolved:
     resolved = Resolved()
     for variants in sorted(_variants_by_id(read).values(), key=len):
         prefixes = _prefixes(folder, [variant.files[0] for variant in variants])
@@ -44,11 +45,11 @@ def resolve_duplicates(folder: Folder, read: dict[Candidate, Item]) -> Resolved:
     return resolved
 
 
-def _variants_by_id(read: dict[Candidate, Item]) -> dict[str, list[_Variant]]:
+def _variants_by_id(read: Mapping[Candidate, BaseItem]) -> dict[str, list[_Variant]]:
     by_id: dict[str, list[_Variant]] = defaultdict(list)
     by_body: dict[tuple[str, str], list[_Variant]] = defaultdict(list)  # spares comparing each with each
     for candidate, item in read.items():
-        similar = by_body[item.id, item.body]
+        similar = by_body[item.id, item.body if isinstance(item, Item) else ""]
         if equal := next((v for v in similar if comparable(v.item) == comparable(item)), None):
             equal.files.append(candidate)
         else:
@@ -57,7 +58,7 @@ def _variants_by_id(read: dict[Candidate, Item]) -> dict[str, list[_Variant]]:
     return by_id
 
 
-def comparable(item: Item) -> Item:
+def comparable(item: BaseItem) -> BaseItem:
     """The item for comparing: without its place, and without a description that the model never sees."""
     bare = replace(item, path=Path(), source="")
     is_listed = item.kind in ("skill", "agent") or (isinstance(item, Rule) and item.on_request)
@@ -69,7 +70,7 @@ def _prefixes(folder: Folder, duplicates: list[Candidate]) -> list[str]:
     if len(duplicates) == 1:
         return [""]
     plugins = Counter(candidate.plugin for candidate in duplicates)
-    folders = [candidate.path.relative_to(folder.root).parts[:-1] for candidate in duplicates]
+    folders = [candidate.path.parts[len(folder.root.parts) : -1] for candidate in duplicates]
     common = set.intersection(*map(set, folders)) | {"skills", *KIND_FOLDERS}
     prefixes = []
     for candidate, names in zip(duplicates, folders, strict=True):

@@ -4,29 +4,43 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
-from skillkit._base.paths import PACK_LOCK
+from skillkit._base.paths import OWN, PACK_LOCK
 from skillkit._base.text import decode_text
+from skillkit._model.corpus import LeftOut
 from skillkit._read import limits
 
-_LITTER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
+_PACKAGES = "node_modules"
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+_LITTER = {".git", ".hg", ".svn", "__pycache__", ".venv", ".DS_Store", "Thumbs.db"}
+
+
+class NotFetched(Unreadable):
+    """The file's content is not in the source. That is no mistake, so it is only named."""
 
 
 class Folder:
     """A source. `label` is what messages call it; links may lead anywhere inside `bound`."""
 
-    def __init__(self, root: Path, label: str, bound: Path | None = None) -> None:
+    def __init__(self, root: Path, label: str, bound: Path | None = None, *, ask_git: bool = False) -> None:
+        """With `ask_git`, what the folder's repository ignores is left out."""
         self.root = Path(disk.real_path(root))
         self.label = label
         self.problems: list[Problem] = []
+        self.left_out: list[LeftOut] = []
+        self.files_read: set[str] = set()
         self.packs: set[Path] = set()
         """The packed trees that were come across."""
         self.real = RealPaths()
         self._bound = os.path.join(disk.real_path(bound or root), "")
+        self.bound = Path(self._bound)
         self._files = self._bytes = 0
+        self._ignored = _ignored_by_git(self.root) if ask_git else set()
+        self._entries: dict[Path, list[os.DirEntry[str]]] = {}
 
     def show(self, path: Path) -> str:
         relative = os.path.relpath(path, self.root).replace(os.sep, "/")
@@ -42,14 +56,35 @@ class Folder:
             self.problems.append(Problem(message, self.show(path)))
         return inside
 
-    def entries(self, folder: Path) -> list[os.DirEntry[str]]:
-        if len(folder.parts) - len(self.root.parts) > limits.FOLDER_DEPTH:
-            self._refuse(f"nests folders more than {limits.FOLDER_DEPTH} deep")
-        # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
-        found = [e for e in disk.entries(folder) if e.name not in _LITTER and not e.name.startswith("._")]
-        if any(entry.name == PACK_LOCK for entry in found):
-            self.packs.add(folder)
-        return found
+    def leave_out(self, path: Path, reason: str) -> None:
+        self.left_out.append(LeftOut(path, reason))
+
+    def entries(self, folder: Path, *, with_packages: bool = False) -> list[os.DirEntry[str]]:
+        """Without litter and what git ignores. `with_packages` keeps `node_modules`."""
+        if folder not in self._entries:
+            if len(folder.parts) - len(self.root.parts) > limits.FOLDER_DEPTH:
+                self._refuse(f"nests folders more than {limits.FOLDER_DEPTH} deep")
+            self._entries[folder] = [
+                entry for entry in disk.entries(folder) if self._is_content(folder, entry)
+            ]
+        return [entry for entry in self._entries[folder] if with_packages or entry.name != _PACKAGES]
+
+    def walk(self, folder: Path, *, with_packages: bool = False) -> Iterator[Path]:
+        """Every file and link under `folder`. Unlike `files`, it follows no link and refuses none."""
+        for entry in self.entries(folder, with_packages=with_packages):
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.walk(folder / entry.name, with_packages=with_packages)
+            else:
+                yield folder / entry.name
+
+    @cached_property
+    def all_files(self) -> list[Path]:
+        return list(self.walk(self.root))
+
+    def has(self, path: Path) -> bool:
+        """Whether `path` exists, lies inside, and is not ignored."""
+        is_ignored = not self._ignored.isdisjoint(map(str, (path, *path.parents))) if self._ignored else False
+        return not is_ignored and self.holds(path) and disk.exists(path)
 
     def files(self, folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
         """Every file under `folder`, through links but not round a loop."""
@@ -69,6 +104,7 @@ class Folder:
 
     def read(self, path: Path, limit: int = limits.FILE_BYTES) -> tuple[bytes, bool]:
         """A file's bytes, and whether it is executable."""
+        self.files_read.add(str(path))
         try:
             status = disk.stat(path)
             if not stat.S_ISREG(status.st_mode):
@@ -78,7 +114,10 @@ class Folder:
             self._bytes += status.st_size
             if self._bytes > limits.CORPUS_BYTES:
                 self._refuse(f"is larger than {limits.CORPUS_BYTES // limits.MB} MB")
-            return disk.read(path), bool(status.st_mode & stat.S_IXUSR)
+            data = disk.read(path)
+            if data.startswith(_LFS_POINTER):
+                raise NotFetched("it is only a pointer to a file in Git LFS")
+            return data, bool(status.st_mode & stat.S_IXUSR)
         except OSError as error:
             if disk.is_link(path):
                 raise Unreadable("is a link that leads nowhere") from None
@@ -92,8 +131,29 @@ class Folder:
         """Record what is unreadable as a problem of `path`, and go on."""
         try:
             yield
+        except NotFetched as error:
+            self.leave_out(path, str(error))
         except Unreadable as error:
             self.problems.append(error.at(self.show(path)))
 
+    def _is_content(self, folder: Path, entry: os.DirEntry[str]) -> bool:
+        # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
+        if entry.name in _LITTER or entry.name.startswith("._"):
+            return False
+        if entry.name in ("managed", "state") and folder.name == OWN:
+            return False
+        if entry.name == PACK_LOCK:
+            self.packs.add(folder)
+        if entry.path in self._ignored and entry.name != _PACKAGES:
+            self.leave_out(Path(entry.path), "git ignores it")
+        return entry.path not in self._ignored
+
     def _refuse(self, cause: str) -> None:
         raise SkillkitError(Problem(f"{cause}, which is the limit; name a subfolder", self.label))
+
+
+def _ignored_by_git(root: Path) -> set[str]:
+    listing = disk.git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    paths = [path for path in listing.split("\0") if path]
+    # A source that is ignored as a whole, such as a vendored one, is no part of that repository.
+    return set() if "./" in paths else {str(root / path) for path in paths}

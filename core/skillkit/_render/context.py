@@ -1,23 +1,29 @@
 """What all the chosen harnesses share in one run, worked out once."""
 
+import os
 import posixpath
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
-from skillkit._base.paths import MANAGED, SKILLS
+from skillkit._base.disk import disk
+from skillkit._base.paths import MANAGED, OWN, PLUGIN_DATA, SKILLS
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Tree
 from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
 from skillkit._model.harness import Package
-from skillkit._model.items import BaseItem, Item, Rule, Skill
+from skillkit._model.items import Attachment, BaseItem, Item, Rule, Skill, SourcePlugin
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
+from skillkit._read.items import slug
 from skillkit._render import instructions
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
+from skillkit._render.plugin_references import resolved, with_names
 from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
@@ -36,7 +42,6 @@ class RenderContext:
         package: Package | None = None,
     ) -> None:
         """A package is delivered to one harness at a time, into the folder of that name."""
-        self.selection = selection
         self.plugins = {plugin.name: plugin for plugin in plugins}
         self.tree = tree
         self.target = target
@@ -45,7 +50,10 @@ class RenderContext:
         self.package = package
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
-        self.links = Links(selection.markdown_items, selection.ids_by_file, self.plain_path)
+        self.selection = resolved(self, selection)
+        self.links = Links(
+            self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
+        )
         self.living = LivingRules(self)
         self.indexes: dict[bool, str] = {}
         """The runtime's compiled index, by whether it holds the scoped rules. The harnesses share it."""
@@ -79,8 +87,78 @@ class RenderContext:
             return f"{ROOT}/{path.partition('/')[2]}"
         return f"~/{path}" if self.target == "user" else path
 
-    def relink(self, item: Item, text: str, at: str) -> str:
-        return self.links.rewrite(item, text, lambda path: self.relative(path, at))
+    def plugin_root(self, plugin: SourcePlugin) -> str:
+        """Where the files of a source's plugin are installed."""
+        return f"{self.managed}/{plugin.folder}"
+
+    def plugin_data(self, plugin: SourcePlugin) -> str:
+        """A folder that git ignores, in which a plugin may keep what it likes."""
+        return f"{PLUGIN_DATA}/{slug(plugin.name) or 'plugin'}"
+
+    def relink(self, item: Item, text: str, at: str, *, harness: str = "", origin: Path | None = None) -> str:
+        """`text` with its links, and its names for commands, as they are at `at`."""
+        text = self.links.rewrite(item, text, lambda path: self.relative(path, at), origin)
+        return with_names(text, self._command_references[harness])
+
+    @cached_property
+    def command_names(self) -> dict[str, dict[str, str]]:
+        """By harness and command id: a name that neither a skill nor one of the harness's commands has."""
+        return {
+            name: self._free_names(plugin.harness.builtin_commands) for name, plugin in self.plugins.items()
+        }
+
+    def _free_names(self, builtin_commands: Sequence[str]) -> dict[str, str]:
+        reserved = {*(skill.name for skill in self.selection.skills), *builtin_commands}
+        names = {command.id: command.name for command in self.selection.commands}
+        taken = reserved | set(names.values())
+        for id, name in names.items():
+            if name in reserved:
+                stem = f"{name[:52].rstrip('-')}-command"
+                names[id] = next(f"{stem}{n}" for n in ("", *range(2, 999)) if f"{stem}{n}" not in taken)
+                taken.add(names[id])
+        return names
+
+    @cached_property
+    def _command_references(self) -> dict[str, dict[str, str]]:
+        """By harness. A file that they share, under the empty name, gets the name that most of them use."""
+        references = self.selection.references.items()
+        own = {
+            h: {ref: names[id] for ref, id in references if id in names}
+            for h, names in self.command_names.items()
+        }
+        shared = {
+            ref: Counter(names[ref] for names in own.values()).most_common(1)[0][0]
+            for ref in next(iter(own.values()), ())
+        }
+        return {**own, "": shared}
+
+    @cached_property
+    def support_files(self) -> dict[str, Attachment]:
+        """By the path that each is installed at."""
+        lists = {id(item.support_files): item.support_files for item in self.selection.items}
+        return {f"{self.managed}/{file.path}": file for files in lists.values() for file in files}
+
+    @cached_property
+    def _support_by_origin(self) -> dict[str, str]:
+        """The folders that hold them too, since a link may lead to one."""
+        found = {}
+        for path, file in self.support_files.items():
+            assert file.origin
+            found |= {str(file.origin.parent): posixpath.dirname(path), str(file.origin): path}
+        return found
+
+    def _linked_file(self, item: Item, path: str) -> str | None:
+        """Where a file that is no item lies: among the support files, or in the project itself."""
+        if path in self._support_by_origin:
+            return self._support_by_origin[path]
+        folder = item.path.parent
+        if item.source == OWN and OWN in folder.parts:  # `adopt` reads its new files from a scratch folder
+            folder = self.tree.root / OWN / folder.as_posix().rpartition(f"/{OWN}/")[2]
+            path = os.path.normpath(folder / os.path.relpath(path, item.path.parent))
+        is_in_project = all(Path(place).is_relative_to(self.tree.root) for place in (folder, path))
+        if self.target == "project" and is_in_project and disk.exists(path):
+            return Path(path).relative_to(self.tree.root).as_posix()
+        return None
 
     @cached_property
     def packages(self) -> tuple[str, ...]:
@@ -90,6 +168,11 @@ class RenderContext:
         """
         named = (c for c in self.selection.sources if c.manifest.name or c.root != self.tree.root)
         return tuple(sorted({corpus.name for corpus in named}))
+
+    @cached_property
+    def packed(self) -> list[str]:
+        """Those of `packages` that are published with `skillkit pack`."""
+        return sorted({c.name for c in self.selection.sources if c.is_packed}.intersection(self.packages))
 
     @cached_property
     def shared_instructions(self) -> str | None:
@@ -149,4 +232,8 @@ class RenderContext:
             frontmatter |= skill.overrides.get(harness, {})
         yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)), carries=[skill.id])
         for file in skill.files:
-            yield File(f"{posixpath.dirname(path)}/{file.path}", file.data, executable=file.executable)
+            at, data = f"{posixpath.dirname(path)}/{file.path}", file.data
+            if file.origin and file.path.endswith(".md"):
+                text = self.relink(skill, data.decode(errors="surrogateescape"), at, origin=file.origin)
+                data = text.encode(errors="surrogateescape")
+            yield File(at, data, executable=file.executable)

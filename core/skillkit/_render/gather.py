@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, Note
+from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
@@ -30,7 +30,10 @@ class Rendered:
 
 def gather(context: RenderContext) -> Rendered:
     notes = (*context.selection.notes, *_layout_notes(context), *context.living.notes())
-    rendered = Rendered([("", file) for file in context.plain_copies()], [("", note) for note in notes])
+    rendered = Rendered(
+        [("", file) for file in (*context.plain_copies(), *_support_files(context))],
+        [("", note) for note in notes],
+    )
     outputs = {}
     for name, plugin in context.plugins.items():
         if context.target == "user" and not plugin.user_folder():
@@ -48,7 +51,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
     coverage = check_coverage(context, output)
-    packages = () if context.package else context.packages
+    packages = () if context.package else context.packed
     switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]
     renames = [f"{old} as {new.removeprefix('command/')}" for new, old in output.original_ids.items()]
     notes = [
@@ -62,6 +65,14 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
         [(name, step) for step in plugin.install(request)],
         {name: coverage},
     )
+
+
+def _support_files(context: RenderContext) -> Iterator[File]:
+    for path, file in context.support_files.items():
+        yield File(path, file.data, executable=file.executable)
+    if context.support_files and context.target == "project":
+        # The project may ignore `dist` or `lib`, and a teammate's clone needs these all the same.
+        yield File(f"{context.managed}/sources/.gitignore", "!*\n__pycache__/\n.DS_Store\n")
 
 
 def _layout_notes(context: RenderContext) -> Iterator[Note]:

@@ -60,18 +60,19 @@ class Request:
     @cached_property
     def commands(self) -> tuple[Command, ...]:
         """Each under a name that neither a skill nor one of the harness's own commands has."""
-        commands = self._context.selection.commands
-        reserved = {*(skill.name for skill in self.skills), *self._plugin.harness.builtin_commands}
-        taken = reserved | {command.name for command in commands}
-        usable = []
-        for command in commands:
-            if command.name in reserved:
-                stem = f"{command.name[:52].rstrip('-')}-command"
-                names = (f"{stem}{number}" for number in ("", *range(2, 999)))
-                command = command.renamed(next(name for name in names if name not in taken))
-                taken.add(command.name)
-            usable.append(command)
-        return tuple(usable)
+        names = self._context.command_names[self.harness]
+        return tuple(command.renamed(names[command.id]) for command in self._context.selection.commands)
+
+    def published_plugins(self, *marketplaces: str) -> list[str]:
+        """`plugin@marketplace` for each native plugin that the selected items come from.
+
+        `marketplaces` are the paths of the manifests that this harness reads, in its order of preference.
+        """
+        ids = set()
+        for plugin in (item.plugin for item in self._context.selection.items if item.plugin):
+            if offers := [plugin.marketplaces[path] for path in marketplaces if path in plugin.marketplaces]:
+                ids.add(f"{plugin.name}@{offers[0]}")
+        return sorted(ids)
 
     def ids_of(self, *kinds: str) -> list[str]:
         """The ids of the selected items of these kinds, such as `guard`."""
@@ -122,7 +123,7 @@ class Request:
 
     def body(self, item: Item, *, at: str, text: str | None = None) -> str:
         """An item's body, or `text` in its place, with links that resolve from `at`."""
-        return self._context.relink(item, item.body if text is None else text, at)
+        return self._context.relink(item, item.body if text is None else text, at, harness=self.harness)
 
     def prompt(self, agent: Agent) -> str:
         """An agent's body, for a harness that cannot preload skills: it is told to read them."""

@@ -4,22 +4,23 @@ An item replaces the one with its id in an earlier layer. Two different items wi
 are refused, unless a later layer replaces them both.
 """
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
 from skillkit._base.paths import CONFIG
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.selection import SelectedItems
 from skillkit._read import limits
-from skillkit._read.items import DESCRIPTION_LIMIT
 from skillkit._select import profiles, selectors
+from skillkit._select.portable import portable
 from skillkit._select.variables import VariableScopes
 from skillkit_runtime.profiles import suits
 
@@ -40,15 +41,17 @@ def select(sources: Sequence[Layer], own: Sequence[Layer], config: Config) -> Se
         stack.add(layer, is_own=True)
     variables = VariableScopes(config, source_corpora, own_corpora)
     chosen = sorted((entry for entry in stack.top.values() if entry.item.is_enabled), key=_order)
-    items = [_shortened(variables.fill(entry.item, entry.corpus), stack.notes) for entry in chosen]
+    items = [portable(variables.fill(entry.item, entry.corpus)) for entry in chosen]
     if problems := [*selectors.bad_names(config), *stack.clashes.values(), *variables.problems()]:
         raise SkillkitError(*problems, remedy=NOTHING_WRITTEN)
-    corpus_notes = [note for corpus in corpora for note in corpus.notes]
+    corpus_notes = [note for corpus in corpora for note in (*corpus.notes, *_left_out(corpus, items, config))]
+    remarks = [Note(remark, item.id) for item in items for remark in item.remarks]
     return SelectedItems(
         items=tuple(items),
         reasons={entry.item.id: entry.reason for entry in chosen},
-        notes=(*corpus_notes, *selectors.unmatched(config, corpora), *stack.notes),
+        notes=(*corpus_notes, *selectors.unmatched(config, corpora), *stack.notes, *remarks),
         ids_by_file=stack.ids_by_file,
+        references=stack.references,
         sources=tuple(source_corpora),
     )
 
@@ -77,6 +80,7 @@ class _Stack:
         self.top: dict[str, _Chosen] = {}
         self.clashes: dict[str, Problem] = {}
         self.ids_by_file: dict[Path, str] = {}
+        self.references: dict[str, str] = {}
         self.notes: list[Note] = []
 
     def add(self, corpora: Layer, *, is_own: bool) -> None:
@@ -95,6 +99,7 @@ class _Stack:
             self.clashes.pop(id, None)
             if id in self.top and self.top[id].item.is_enabled:
                 entry.reason += f", overrides {self.top[id].corpus.name}"
+                entry.item = _with_support_of(self.top[id].item, entry.item) if is_own else entry.item
             elif not entry.item.is_enabled and not is_own:
                 cause = "the body is empty" if isinstance(entry.item, Item) else "`enabled` is false"
                 self.notes.append(Note(f"left out, since {cause}", id))
@@ -109,7 +114,25 @@ class _Stack:
             reasons = profiles.choose(corpus, self.config.profiles, languages)
         items = {id: item for id, item in selectors.adjusted(self.config, corpus).items() if id in reasons}
         self.ids_by_file |= {path: items[id].id for path, id in corpus.ids_by_file.items() if id in items}
+        self.references |= {name: items[id].id for name, id in corpus.references.items() if id in items}
         return [_Chosen(item, corpus, id, reasons[id]) for id, item in items.items()]
+
+
+def _with_support_of(replaced: BaseItem, override: BaseItem) -> BaseItem:
+    """An edited copy of an item still needs the files that the original did."""
+    if not (replaced.support_files and isinstance(override, Item)):
+        return override
+    return replace(override, plugin=replaced.plugin, support_files=replaced.support_files)
+
+
+def _left_out(corpus: Corpus, selected: Sequence[BaseItem], config: Config) -> Iterator[Note]:
+    """What lies in a plugin that the profiles pass over is not worth a word."""
+    chosen = {item.plugin.root for item in selected if item.plugin} | {corpus.root}
+    passed_over = {plugin.root for plugin in corpus.plugins} - chosen if config.profiles else set()
+    for entry in corpus.left_out:
+        if passed_over.isdisjoint(entry.path.parents):
+            path = Path(os.path.relpath(entry.path, corpus.root)).as_posix()
+            yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
 
 
 def _clash(first: _Chosen, second: _Chosen) -> Problem:
@@ -127,14 +150,3 @@ def _clash(first: _Chosen, second: _Chosen) -> Problem:
 def _order(entry: _Chosen) -> tuple[bool, str]:
     """Markdown items by id. The others keep the order of their tables, in which checks run."""
     return (False, entry.item.id) if isinstance(entry.item, Item) else (True, "")
-
-
-def _shortened(item: BaseItem, notes: list[Note]) -> BaseItem:
-    """With a description that fits the limit, cut at a word. Some harnesses count UTF-16 units, so we do."""
-    if len(item.description) <= DESCRIPTION_LIMIT or item.kind not in ("skill", "command"):
-        return item
-    notes.append(Note(f"description shortened to {DESCRIPTION_LIMIT:,} characters", item.id))
-    head = item.description.encode("utf-16-le")[: (DESCRIPTION_LIMIT - 3) * 2].decode("utf-16-le", "ignore")
-    if " " in head[-40:]:
-        head = head.rpartition(" ")[0]
-    return replace(item, description=head.rstrip(" ,;:") + "...")

@@ -46,6 +46,10 @@ class GitSource:
         return without_credentials(self.url)
 
     @property
+    def is_on_this_machine(self) -> bool:
+        return self.url.lower().startswith("file:")
+
+    @property
     def identity(self) -> str:
         return f"{self.public_url.rstrip('/').removesuffix('.git')}//{self.subfolder}"
 

@@ -58,7 +58,9 @@ _MANAGED: list[Part] = [
     _AGENTS,
     _COMMANDS,
     _HOOKS,
-    PackageSwitch("{folder}/settings.json", ["enabledPlugins", "{package}@{package}"]),
+    PackageSwitch(
+        "{folder}/settings.json", ["enabledPlugins", "{id}"], marketplaces=[".claude-plugin/marketplace.json"]
+    ),
 ]
 
 skillkit_declaration = Declaration(
@@ -68,6 +70,7 @@ skillkit_declaration = Declaration(
         user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
+        package_root="${CLAUDE_PLUGIN_ROOT}",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

@@ -44,7 +44,11 @@ _MANAGED: list[Part] = [
     _COMMANDS,
     Servers("{folder}/config.toml", "mcp_servers", translate=mcp.server),
     _HOOKS,
-    PackageSwitch("{folder}/config.toml", ["plugins", "{package}@{package}", "enabled"]),
+    PackageSwitch(
+        "{folder}/config.toml",
+        ["plugins", "{id}", "enabled"],
+        marketplaces=[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"],
+    ),
     UserStep(_APPROVE_HOOKS, when=_HOOKS.has_events),
 ]
 

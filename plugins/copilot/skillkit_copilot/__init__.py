@@ -51,6 +51,17 @@ def _maintainer_guard(request: Request) -> Iterator[File]:
 
 
 _PLUGIN_ID = native.plugin_id("{package}")
+_SWITCH = PackageSwitch(
+    ".github/copilot/settings.json",
+    ["enabledPlugins", "{id}"],
+    marketplaces=[
+        "marketplace.json",
+        ".plugin/marketplace.json",
+        ".github/plugin/marketplace.json",
+        ".claude-plugin/marketplace.json",
+    ],
+    packed_id=_PLUGIN_ID,
+)
 _RULES: list[Part] = [
     Instructions("{folder}/copilot-instructions.md"),
     ScopedRules(
@@ -103,7 +114,7 @@ skillkit_declaration = Declaration(
         _SERVERS,
         _HOOKS,
         _maintainer_guard,
-        PackageSwitch(".github/copilot/settings.json", ["enabledPlugins", _PLUGIN_ID]),
+        _SWITCH,
         UserStep(
             "trust the project's root when asked, or it skips the hooks and MCP servers",
             when=lambda request: request.mcp or _HOOKS.has_events(request),
@@ -115,7 +126,7 @@ skillkit_declaration = Declaration(
         *_ITEMS,
         replace(_SERVERS, path="{folder}/mcp-config.json"),
         _HOOKS,
-        PackageSwitch("{folder}/settings.json", ["enabledPlugins", _PLUGIN_ID]),
+        replace(_SWITCH, path="{folder}/settings.json"),
     ],
     package=[
         Manifests(

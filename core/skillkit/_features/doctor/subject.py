@@ -38,7 +38,7 @@ class Subject:
 def examine(project: InstallRoot, named: Sequence[str] | None, load_options: LoadOptions) -> Subject:
     plugins = project.plugins
     found = UnmanagedItems(project, list(plugins), instructions=False)
-    own = tuple(item for item in found.resolved.items.values() if item.body)
+    own = tuple(item for item in found.items.values() if item.body)
     if not project.is_set_up:
         chosen = plugins.require(plugins.expand(named or plugins.in_use(project.root) or ["all"]))
         context = RenderContext(SelectedItems(items=own), chosen, project.tree)

@@ -18,9 +18,10 @@ from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
 from skillkit._read import frontmatter, limits
 from skillkit._read.catalog import CATALOG
-from skillkit._read.corpus import generated_files, read_corpus
-from skillkit._read.discover import Candidate, discover
+from skillkit._read.corpus import read_corpus
+from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
+from skillkit._read.published import discover, generated_files
 from skillkit._sources.fetch import fetch, readers_of
 
 

@@ -37,13 +37,26 @@ class UserStep:
 
 @dataclass(frozen=True)
 class PackageSwitch:
-    """The setting that, when false, switches off a native package. `key` may use `{package}`."""
+    """The setting that, when false, switches off a native plugin. `key` has the plugin's `{id}` in it."""
 
     path: PathPattern
     key: Sequence[str]
+    _: KW_ONLY
+    marketplaces: Sequence[str] = ()
+    """The marketplace manifests that the harness reads, in its order of preference."""
+    packed_id: str = "{package}@{package}"
+    """The id of a corpus that `skillkit pack` made a plugin of."""
+
+    def __call__(self, request: Request) -> Iterator[Entry]:
+        return (self.entry(request, id) for id in request.published_plugins(*self.marketplaces))
+
+    def entry(self, request: Request, id: str) -> Entry:
+        return Entry(
+            fill(self.path, request), tuple(key.format(id=id) for key in self.key), False, displaces=True
+        )
 
 
-Part = Callable[[Request], Iterable[Artifact | Note]] | Note | UserStep | PackageSwitch
+Part = Callable[[Request], Iterable[Artifact | Note]] | Note | UserStep
 
 
 @dataclass(frozen=True)
@@ -92,8 +105,7 @@ class Declaration:
     def skillkit_yield_to_managed(self, request: Request, package: str) -> Iterator[Entry]:
         for part in self._parts(request):
             if isinstance(part, PackageSwitch):
-                key = tuple(name.format(package=package) for name in part.key)
-                yield Entry(fill(part.path, request), key, False, displaces=True)
+                yield part.entry(request, part.packed_id.format(package=package))
 
     @hookimpl
     def skillkit_release_notes(self, release: Release) -> str:

@@ -1,0 +1,44 @@
+"""A hooks file, in the nested shape of Claude Code and Codex or the flat one of Copilot and Cursor."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skillkit._base.errors import Unreadable
+from skillkit._model.manifest import PluginHook
+
+_COPILOT_KEYS = {"bash", "powershell", "timeoutSec"}
+
+
+def read_hooks(data: Any, dialect: str) -> Iterator[tuple[str, PluginHook]]:
+    """Each handler, with the dialect that it is written in. `dialect` is that of the plugin's manifest."""
+    events = data.get("hooks", data) if isinstance(data, dict) else None
+    if not isinstance(events, dict):
+        raise Unreadable("must hold `hooks`, a table of events")
+    for event, groups in events.items():
+        if event in ("description", "version", "$schema"):
+            continue
+        for group in _tables(groups, event):
+            for handler in _tables(group["hooks"], event) if "hooks" in group else [group]:
+                yield _hook(event, group, handler, dialect)
+
+
+def _hook(event: str, group: dict[str, Any], handler: dict[str, Any], dialect: str) -> tuple[str, PluginHook]:
+    matcher = group.get("matcher") or ""
+    if not isinstance(matcher, str):
+        raise Unreadable(f"{event}: `matcher` must be text")
+    runs = handler.get("command") or handler.get("bash") or handler.get("powershell")
+    if handler.get("type", "command") == "command" and not (runs and isinstance(runs, str)):
+        raise Unreadable(f"{event}: a hook needs a `command`")
+    is_nested = event[:1].isupper()
+    if is_nested:
+        dialect = "codex" if dialect == "codex" else "claude"
+    else:
+        dialect = "copilot" if dialect == "copilot" or _COPILOT_KEYS & handler.keys() else "cursor"
+    handler = {key: value for key, value in handler.items() if key != "matcher"}
+    return dialect, PluginHook(event=event, matcher=matcher, handler=handler, is_portable=is_nested)
+
+
+def _tables(value: Any, event: str) -> list[dict[str, Any]]:
+    if not isinstance(value, list) or not all(isinstance(member, dict) for member in value):
+        raise Unreadable(f"{event}: must be a list of hooks")
+    return value

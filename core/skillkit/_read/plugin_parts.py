@@ -1,0 +1,136 @@
+"""A plugin's hooks and MCP servers as items, and the parts of it that have no counterpart."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skillkit._base.text import map_text
+from skillkit._model.items import ManifestItem
+from skillkit._model.manifest import PluginHook, Settings
+from skillkit._read.dialects.hooks import read_hooks
+from skillkit._read.dialects.mcp import read_servers
+from skillkit._read.dialects.plugin_layouts import DEFAULT_LAYOUT, NO_COUNTERPART, OPTION_VARIABLE
+from skillkit._read.folder import Folder
+from skillkit._read.items import slug
+from skillkit._read.plugins import FoundPlugin, PluginManifest, read_json
+
+_OPTION = re.compile(r"\$\{user_config\.(\w+)\}")
+
+
+def read_parts(folder: Folder, plugin: FoundPlugin, generated: Collection[str]) -> list[ManifestItem]:
+    reader = _Reader(folder, plugin, generated)
+    return [*reader.hooks(), *reader.servers()]
+
+
+def name_other_parts(folder: Folder, plugin: FoundPlugin) -> None:
+    for label, (key, *paths) in NO_COUNTERPART.items():
+        places = [plugin.root / path for path in paths if folder.has(plugin.root / path)]
+        for place in (
+            places or [manifest.path for manifest in plugin.manifests if manifest.fields.get(key)][:1]
+        ):
+            folder.leave_out(place, f"skillkit cannot deliver a plugin's {label}")
+    for manifest in plugin.manifests:
+        commands = (place for place in manifest.listed("commands") or () if isinstance(place, dict))
+        if any(
+            "source" not in value for table in commands for value in table.values() if isinstance(value, dict)
+        ):
+            folder.leave_out(manifest.path, "skillkit cannot deliver a command that has no file")
+
+
+class _Reader:
+    def __init__(self, folder: Folder, plugin: FoundPlugin, generated: Collection[str]) -> None:
+        self.folder = folder
+        self.plugin = plugin
+        self.generated = generated
+        self.manifests = plugin.manifests or [PluginManifest(DEFAULT_LAYOUT, plugin.root, {})]
+
+    def hooks(self) -> Iterator[ManifestItem]:
+        """The first manifest's hooks serve every harness that has none of its own in the plugin."""
+        by_dialect: dict[str, list[tuple[Path, str, PluginHook]]] = {}
+        seen: list[tuple[str, PluginHook]] = []
+        for manifest in self.manifests:
+            for path, data in self._documents("hooks", manifest):
+                with self.folder.reporting(path):
+                    found = list(read_hooks(data, manifest.layout.dialect))
+                    for dialect, hook in found:
+                        if all(hook != other for _, other in seen):
+                            by_dialect.setdefault(dialect, []).append((path, dialect, hook))
+                    seen += found
+        hooks = [entry for entries in by_dialect.values() for entry in entries]
+        shared = next((dialect for _, dialect, hook in hooks if hook.is_portable), "")
+        numbers: Counter[str] = Counter()
+        for path, dialect, hook in hooks:
+            if dialect == shared:
+                hook = replace(hook, replaced_in=tuple(sorted(by_dialect.keys() - {shared})))
+            else:
+                hook = replace(hook, is_portable=False)
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
+            name = slug(
+                f"{self.plugin.name[:30]}-{words}"
+                if dialect == shared
+                else f"{self.plugin.name[:30]}-{dialect}-{words}"
+            )
+            numbers[name] += 1
+            if numbers[name] > 1:
+                name = f"{name}-{numbers[name]}"
+            yield self._item("hook", name, path, dialect, hook)
+
+    def servers(self) -> Iterator[ManifestItem]:
+        """Of two manifests' servers with one name, the first counts."""
+        items: dict[str, ManifestItem] = {}
+        for manifest in self.manifests:
+            layout = manifest.layout
+            for path, data in self._documents("mcpServers", manifest):
+                if path == self.folder.root / ".mcp.json" and self.folder.label == ".":
+                    self.folder.leave_out(path, "the project's own servers stay where they are")
+                    continue
+                with self.folder.reporting(path):
+                    data = map_text(data, lambda text: _OPTION.sub(self._option, text))
+                    for name, server in read_servers(data, layout.dialect, runs_in_root=layout.runs_in_root):
+                        name = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64] or slug(
+                            self.plugin.name
+                        )
+                        items.setdefault(name, self._item("mcp", name, path, layout.dialect, server))
+        return iter(items.values())
+
+    def _documents(self, key: str, manifest: PluginManifest) -> Iterator[tuple[Path, Any]]:
+        defaults = [self.plugin.root / path for path in manifest.layout.defaults.get(key, ())]
+        for place in self.plugin.places(key, manifest):
+            if not isinstance(place, Path):
+                yield manifest.path, place
+            elif not self.folder.has(place):
+                if place not in defaults:
+                    self.folder.leave_out(place, "a manifest lists it, but it is not in the source")
+            elif place.suffix.lower() in (".mcpb", ".dxt"):
+                self.folder.leave_out(place, "skillkit cannot deliver a server that is packed as a bundle")
+            elif str(place) not in self.generated:
+                data = None
+                with self.folder.reporting(place):
+                    data = read_json(self.folder, place)
+                if data is not None:
+                    yield place, data
+
+    def _item(self, kind: str, name: str, path: Path, dialect: str, settings: Settings) -> ManifestItem:
+        variables = re.findall(OPTION_VARIABLE.format(r"\w+"), settings.command_line())
+        return ManifestItem(
+            kind=kind,
+            name=name,
+            path=path,
+            source=self.folder.label,
+            dialect=dialect,
+            settings=settings,
+            remarks=tuple(
+                f"the plugin's option is taken from ${variable}" for variable in dict.fromkeys(variables)
+            ),
+        )
+
+    def _option(self, reference: re.Match[str]) -> str:
+        """Nobody is there to ask for a plugin's option, so it comes from the environment."""
+        options = self.manifests[0].fields.get("userConfig")
+        option = options.get(reference[1]) if isinstance(options, dict) else None
+        default = option.get("default") if isinstance(option, dict) else None
+        variable = OPTION_VARIABLE.format(reference[1].upper())
+        return f"${{{variable}}}" if default is None else f"${{{variable}:-{default}}}"
