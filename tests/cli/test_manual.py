@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -14,7 +15,7 @@ from skillkit._cli.app import app
 from skillkit_release.settings import read_settings
 from support import ROOT, cli, commit, git, page, skill, write
 from support.linting import headed, lint, pdf
-from support.manual import FENCE, PAGES, command_lines, examples, follow
+from support.manual import FENCE, PAGES, command_lines, examples, follow, walkthrough
 
 pytestmark = pytest.mark.usefixtures("home")
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
@@ -79,6 +80,22 @@ def test_the_readmes_tour(project):
     assert set(project.snapshot()) == {".skillkit", ".skillkit/rules", ".skillkit/rules/style.md"}
 
 
+def test_getting_started(project):
+    """Each command prints exactly what the page shows."""
+    for files, command, shown in walkthrough("getting-started"):
+        project.write(files)
+        program, *arguments = shlex.split(command)
+        if program == "skillkit":
+            printed = project.run(*arguments, code=1 if shown.startswith("Not up to date") else 0).text
+        else:
+            printed = subprocess.check_output(["sh", "-c", command], cwd=project.root, text=True)
+        assert printed == shown, command
+
+    left = {path for path, content in project.snapshot().items() if content}
+    own = ("rules/money.md", "rules/migrations.md", "corpus.toml", "commands/next.md")
+    assert left == {f".skillkit/{path}" for path in own}
+
+
 def test_the_python_api(project):
     (code,) = examples("api", "python")
     output = subprocess.check_output([sys.executable, "-c", code], cwd=project.root, text=True)
@@ -99,11 +116,13 @@ def test_a_corpus(project, corpus):
     items |= dict.fromkeys(["rules/style.md", "agents/reviewer.md", "commands/ship.md"], "Text.\n")
 
     project.install(corpus({"corpus.toml": manifest, **items}))
-    assert set(project.items()) == {"rule/style", "mcp/docs", "mcp/tracker"}
-    assert set(project.data(".mcp.json")["mcpServers"]) == {"docs", "tracker"}
+    assert set(project.items()) == {"rule/style", "mcp/docs"}
+    assert set(project.data(".mcp.json")["mcpServers"]) == {"docs"}
 
     project.install("--profiles", "backend")
-    assert set(project.items()) == {"rule/style", "skill/migrations", "agent/reviewer", "command/ship"}
+    backend = {"skill/migrations", "agent/reviewer", "command/ship", "mcp/tracker"}
+    assert set(project.items()) == {"rule/style", "mcp/docs", *backend}
+    assert set(project.data(".mcp.json")["mcpServers"]) == {"docs", "tracker"}
 
 
 def test_a_project(project, corpus, home):
