@@ -51,10 +51,12 @@ def gemini(site, gemini_bin, offline, monkeypatch):
 def test_the_tutorial_shows_the_tested_code():
     tutorial = (ROOT / "docs/plugin-tutorial.md").read_text("utf-8")
     shown = dict(re.findall(r"\(gemini-plugin/([^)]+)\):\n\n```python\n(.*?)```", tutorial, re.DOTALL))
-    files = {path.relative_to(PLUGIN).as_posix(): path.read_text("utf-8") for path in PLUGIN.glob("**/*.py")}
+    files = {path.relative_to(PLUGIN).as_posix(): path.read_text("utf-8") for path in PLUGIN.glob("*/*.py")}
+    headless = files.pop("skillkit_gemini/headless.py")
     assert shown == files
     version = json.loads((PLUGIN / "package.json").read_text("utf-8"))["dependencies"]["@google/gemini-cli"]
-    assert f'tested_version = "{version}"' in tutorial
+    assert f'tested_version = "{version}"' in headless
+    assert f"gemini-cli@{version}" in tutorial
 
 
 def test_it_conforms(site, gemini):
@@ -63,10 +65,12 @@ def test_it_conforms(site, gemini):
 
 def test_the_probe_catches_the_tutorials_trap_and_excuses_what_is_noted(site, gemini, tmp_path):
     module = shutil.copytree(site, tmp_path / "site") / "skillkit_gemini"
-    dialect, items = ((module / name).read_text("utf-8") for name in ("dialect.py", "items.py"))
-    no_agents = 'agents = lambda request: [Note("not delivered", agent.id) for agent in request.agents]\n'
+    dialect, plugin = ((module / name).read_text("utf-8") for name in ("dialect.py", "__init__.py"))
+    no_agents = 'from skillkit.declarative import Unsupported\nAgents = lambda *_, **__: Unsupported(["agent"], "no")\n'
     trapped = dialect.replace('payload.get("trigger") == "auto"', "False")
-    write(module, {"dialect.py": trapped, "items.py": items + no_agents})
+    assert plugin.count("EVERYWHERE = ") == 1
+    without_agents = plugin.replace("EVERYWHERE = ", f"{no_agents}EVERYWHERE = ")
+    write(module, {"dialect.py": trapped, "__init__.py": without_agents})
 
     report = run_pytest(tmp_path / "site", PLUGIN / "test_plugin.py", "-k", "real_harness")
 

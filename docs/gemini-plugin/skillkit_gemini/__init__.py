@@ -1,48 +1,66 @@
 """The skillkit plugin for Gemini CLI."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from importlib.resources import files
 
-from skillkit import Artifact, Discovery, Harness, NextStep, Note, Request, hookimpl
-from skillkit_gemini import hooks, items
-from skillkit_gemini.headless import GeminiHeadless
+from skillkit import Harness
+from skillkit.declarative import Agents, Declaration, HookCall, Hooks, Instructions, Servers, Skills, UserStep
+from skillkit_gemini import dialect, prompts
 
 BUILTIN_COMMANDS = """
     about agents auth bug chat clear commands compress copy directory docs editor extensions help hooks ide
     init mcp memory model permissions plan policies privacy quit restore resume rewind settings setup-github
     shells skills stats terminal-setup theme tools upgrade vim
 """
+TOOLS = {
+    "read": ["read_file"],
+    "grep": ["grep_search"],
+    "glob": ["glob", "list_directory"],
+    "edit": ["replace"],
+    "write": ["write_file"],
+    "shell": ["run_shell_command"],
+    "fetch": ["web_fetch"],
+    "websearch": ["google_web_search"],
+}
 
 
-@hookimpl
-def skillkit_harness() -> Harness:
-    return Harness(
+def hook_group(call: HookCall) -> object:
+    return {"hooks": [{"type": "command", "command": call.command, "timeout": 1000 * call.timeout}]}
+
+
+EVERYWHERE = (
+    Skills(),
+    prompts.hidden_skills,
+    Agents(
+        "{folder}/agents/{name}.md",
+        tools=TOOLS,
+        mcp_tool="mcp_{server}_{tool}",
+        model=lambda model: model.id if model.id.startswith("gemini") else None,
+    ),
+    prompts.commands,
+    Servers("{folder}/settings.json", renamed={"url": "httpUrl"}),
+    Hooks(
+        "{folder}/settings.json",
+        files("skillkit_gemini") / "dialect.py",
+        events=dialect.EVENTS,
+        handler=hook_group,
+        root_variable="GEMINI_PROJECT_DIR",
+    ),
+)
+
+skillkit_declaration = Declaration(
+    Harness(
         "Gemini CLI",
         folder=".gemini",
         user_folders=["~/.gemini"],
-        instructions=lambda files: ["GEMINI.md", *files.imports("GEMINI.md")],
+        instructions=lambda user_files: ["GEMINI.md", *user_files.imports("GEMINI.md")],
         builtin_commands=BUILTIN_COMMANDS.split(),
-    )
-
-
-@hookimpl
-def skillkit_discover(folder: Path) -> Discovery:
-    return Discovery(in_use=(folder / ".gemini").is_dir() or (folder / "GEMINI.md").exists())
-
-
-@hookimpl
-def skillkit_render(request: Request) -> Iterator[Artifact | Note]:
-    yield from request.instructions(".gemini/GEMINI.md" if request.target == "user" else "GEMINI.md")
-    for render in (items.skills, items.agents, items.commands, items.servers, hooks.register):
-        yield from render(request)
-
-
-@hookimpl
-def skillkit_install(request: Request) -> Iterator[NextStep]:
-    if request.target == "project":
-        yield NextStep("start it in the project's root, trust the folder, and accept its agents")
-
-
-@hookimpl
-def skillkit_headless() -> GeminiHeadless:
-    return GeminiHeadless()
+    ),
+    signs_of_use=[".gemini", "GEMINI.md"],
+    project=[
+        Instructions("GEMINI.md"),
+        *EVERYWHERE,
+        UserStep("start it in the project's root, trust the folder, and accept its agents"),
+    ],
+    user=[Instructions("{folder}/GEMINI.md"), *EVERYWHERE],
+    headless="skillkit_gemini.headless:GeminiHeadless",
+)
