@@ -4,8 +4,8 @@ import json
 import os
 import shutil
 import sys
-from importlib import metadata
 
+import importlib_metadata as metadata
 import pytest
 
 from support import page, skill, write
@@ -144,11 +144,11 @@ def test_harnesses_in_use_that_get_nothing(project, monkeypatch):
     project.install(harnesses="opencode")
     project.write({".pi/settings.json": "{}", ".codex/config.toml": "", ".other/rules/a.md": "Rule.\n"})
     every = metadata.entry_points
-    monkeypatch.setattr(
-        metadata,
-        "entry_points",
-        lambda group: metadata.EntryPoints(entry for entry in every(group=group) if entry.name != "codex"),
-    )
+
+    def without_codex(**selection):
+        return metadata.EntryPoints(entry for entry in every(**selection) if entry.name != "codex")
+
+    monkeypatch.setattr(metadata, "entry_points", without_codex)
 
     assert_findings(
         project,

@@ -40,5 +40,6 @@ def doctor(
         raise typer.Exit(doctor_checks.report(subject, as_json))
     options = Options(timeout=timeout, allow_code=run_project_code, every_command=every_command)
     results = doctor_probe.probe_all(subject, options)
-    (doctor_probe.show if show else doctor_probe.report)(results, as_json)
+    print_results = doctor_probe.show if show else doctor_probe.report
+    print_results(results, as_json)
     raise typer.Exit(doctor_probe.exit_code(results))

@@ -24,7 +24,7 @@ from skillkit._sources.fetch import readers_of
 
 _UNTOUCHED = "Nothing was written. Choose another name."
 # As a value of --harnesses, a module's suffix or a hidden folder, each means something else.
-_NO_HARNESS = ("all", "release", "runtime", "git", "skillkit")
+_RESERVED_PLUGIN_NAMES = ("all", "release", "runtime", "git", "skillkit")
 
 
 def new(
@@ -42,7 +42,7 @@ def new(
     if not (scaffold := SCAFFOLDS.get(kind)):
         raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, SCAFFOLDS)}")
     _check(kind, name, description)
-    if kind == "plugin" and name in {*_NO_HARNESS, *harness_extras(), *call.plugins.loaded}:
+    if kind == "plugin" and name in {*_RESERVED_PLUGIN_NAMES, *harness_extras(), *call.plugins.loaded}:
         raise UsageError(f"the name '{name}' is taken; a plugin needs the name of a new harness")
     if folder:
         root = (call.cwd / folder.expanduser()).resolve()
@@ -50,7 +50,7 @@ def new(
         root = corpus_to_extend(call.cwd) if scaffold.is_item else call.cwd
     steps = [scaffold.next_step.format(name=name)]
     if scaffold.is_item:
-        steps += _joining(root, f"{kind}/{name}", call.plugins, call.cwd)
+        steps += _steps_to_add(root, f"{kind}/{name}", call.plugins, call.cwd)
     elif (root / name).is_dir() and any(entry != ".git" for entry in os.listdir(root / name)):
         raise SkillkitError(Problem("is not empty", shown(root / name, call.cwd)), remedy=_UNTOUCHED)
     files = {root / path: text for path, text in scaffold.files(name, description.strip()).items()}
@@ -75,8 +75,8 @@ def _check(kind: str, name: str, description: str) -> None:
         raise UsageError(f"the description must be within {DESCRIPTION_LIMIT:,} characters")
 
 
-def _joining(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]:
-    """Refuses a name that the corpus has, wherever its file lies. Returns what else the item needs."""
+def _steps_to_add(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]:
+    """What else the user must do to add the item to the corpus. Raises if its name is taken."""
     if not root.is_dir():
         return []
     corpus = read_corpus(Folder(root, ""), root.name, readers_of(plugins))

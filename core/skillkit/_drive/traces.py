@@ -1,4 +1,4 @@
-"""Recognising an item's text in a request, without marking it, which would change what is measured."""
+"""Finds an item's text in a request by rare passages. Markers would change what is being measured."""
 
 import html
 import re
@@ -10,11 +10,11 @@ _UNSTABLE = re.compile(
     r"<!--.*?-->|\]\([^)\n]*\)|^ *\[[^\]\n]+\]:[^\n]*|\\?\$\S*|!`[^`]*`|(?<!\S)@\S+|\n",
     re.DOTALL | re.MULTILINE,
 )
-_TELLING_LENGTH = 30
+_DISTINCTIVE_LENGTH = 30
 
 
 def plain(text: str) -> str:
-    """Without the escaping and the line wrapping that listings add."""
+    """`text` without the escaping and the line wrapping that listings add."""
     return " ".join(html.unescape(text).replace('\\"', '"').replace("\\n", " ").split())
 
 
@@ -30,7 +30,7 @@ class Trace:
     def count(self, received: str) -> int:
         """How many copies of the text there are in `received`, which is `plain`."""
         found = occurrences(self.head, received)
-        return 1 if 0 < found <= self.head_twins else max(0, found - self.head_twins + 1)
+        return max(1, found - self.head_twins + 1) if found else 0
 
     def is_cut(self, received: str) -> bool:
         return self.tail not in received
@@ -45,9 +45,8 @@ class Tracer:
         passages = [passage for piece in _UNSTABLE.split(text) if re.search(r"\w", passage := plain(piece))]
         if not passages:
             return None
-        long = [passage for passage in passages if len(passage) >= _TELLING_LENGTH] or [
-            max(passages, key=len)
-        ]
+        long = [passage for passage in passages if len(passage) >= _DISTINCTIVE_LENGTH]
+        long = long or [max(passages, key=len)]
         head, tail = self._rarest(long), self._rarest(long[::-1])
         return Trace(head, tail, max(1, occurrences(head, self._everything)))
 
@@ -57,12 +56,13 @@ class Tracer:
 
 
 def occurrences(passage: str, text: str) -> int:
-    """As whole words, so that `rule 1` is not found in `rule 10`."""
+    """Count `passage` as whole words, so that `rule 1` is not found in `rule 10`."""
     found, at = 0, text.find(passage)
     while at >= 0:
         end = at + len(passage)
         starts_in_a_word = text[at - 1 : at].isalnum() and passage[0].isalnum()
         ends_in_a_word = text[end : end + 1].isalnum() and passage[-1].isalnum()
-        found += not (starts_in_a_word or ends_in_a_word)
+        if not (starts_in_a_word or ends_in_a_word):
+            found += 1
         at = text.find(passage, end)
     return found

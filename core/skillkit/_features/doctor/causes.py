@@ -1,4 +1,4 @@
-"""Why an item did not arrive once, as far as the files can tell."""
+"""Explains, from the project's files, why an item did not reach the model exactly once."""
 
 import codecs
 import os
@@ -34,11 +34,9 @@ class Causes:
             foreign = [path for path in holders if path not in lock.files and path not in lock.documents]
             if len(holders) == 1:
                 return f"{holders[0]} is reached in two ways, as by a link or an @import"
-            return (
-                f"{'a second copy lies' if foreign != holders else 'it lies'} in {some(foreign)}"
-                if foreign
-                else ""
-            )
+            if foreign == holders:
+                return f"it lies in {some(foreign)}" if foreign else ""
+            return f"a second copy lies in {some(foreign)}" if foreign else ""
         for path in holders:
             if (self.scratch / path).read_bytes().startswith(codecs.BOM_UTF8):
                 return f"{path} starts with a byte order mark"
@@ -59,7 +57,6 @@ class Causes:
             folders[:] = sorted(set(folders) - {".git", OWN})
             for path in (Path(base, name) for name in sorted(files) if name.endswith(_TEXT_FILES)):
                 if path.is_file() and not path.is_symlink():
-                    texts[path.relative_to(self.scratch).as_posix()] = plain(
-                        path.read_text("utf-8", "replace")
-                    )
+                    text = path.read_text("utf-8", "replace")
+                    texts[path.relative_to(self.scratch).as_posix()] = plain(text)
         return texts

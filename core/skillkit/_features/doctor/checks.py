@@ -13,10 +13,11 @@ from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
+from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
 
 _OLDEST_PYTHON = (3, 9)
-_ITEM_FOLDERS = ("skills", "rules", "commands", "agents", "prompts")
+_ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
 
 
 def of_project(subject: Subject) -> Iterator[Finding]:
@@ -85,27 +86,18 @@ def _python(subject: Subject) -> Iterator[Finding]:
 
 
 def _without_plugin(subject: Subject) -> Iterator[Finding]:
-    site = subject.project
-    plugins, root = site.plugins, site.root
+    plugins, root = subject.project.plugins, subject.project.root
     absent = [name for name in harness_extras() if name not in plugins.loaded]
     for name in absent:
         if any(any(root.glob(sign)) for sign in (f".{name}", f"{name.upper()}.md", f".[!.]*/{name}-*.md")):
-            yield Finding(
-                f"{name} is in use here, but its plugin is not installed", f"Add the extra [{name}]."
-            )
-    known = {
-        OWN,
-        ".ai",
-        ".git",
-        *(f".{name}" for name in absent),
-        *(plugin.harness.folder for plugin in plugins),
-    }
-    for folder in sorted(
-        {path.parent.name for kind in _ITEM_FOLDERS for path in root.glob(f".*/{kind}")} - known
-    ):
-        yield Finding(
-            f"{folder}/ seems to be a harness's, but no plugin serves it", "Install or write its plugin."
-        )
+            message = f"{name} is in use here, but its plugin is not installed"
+            yield Finding(message, f"Add the extra [{name}].")
+    known = {OWN, ".ai", ".git", *(f".{name}" for name in absent)}
+    known |= {plugin.harness.folder for plugin in plugins}
+    with_items = {path.parent.name for kind in _ITEM_FOLDERS for path in root.glob(f".*/{kind}")}
+    for folder in sorted(with_items - known):
+        message = f"{folder}/ seems to be a harness's, but no plugin serves it"
+        yield Finding(message, "Install or write its plugin.")
     for name in plugins.in_use(root) if subject.plan else ():
         if name not in subject.context.plugins:
             remedy = "Add it to `harnesses` in skillkit.toml, and run `skillkit install`."
@@ -117,11 +109,8 @@ def _user_install(subject: Subject, plugin: Plugin) -> Iterator[Finding]:
     if home == subject.project.root or not (home / OWN / LOCK).is_file():
         return
     lock = read_history(Tree(home), f"{OWN}/{LOCK}")[-1]
-    both = [
-        id
-        for id in lock.items
-        if id in subject.project.lock.items and not id.startswith(("command/", "mcp/"))
-    ]
+    in_project = subject.project.lock.items
+    both = [id for id in lock.items if id in in_project and not id.startswith(("command/", "mcp/"))]
     if both and plugin.name in lock.harnesses:
         yield Finding(
             f"installed both here and for the user, so doubled or shadowed: {some(both)}",

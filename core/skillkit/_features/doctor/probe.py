@@ -22,6 +22,7 @@ from skillkit._plugins.registry import Plugin
 from skillkit_runtime import MAINTENANCE_SWITCH
 
 _ARGUMENT = "skillkit-probe"
+_RUNS_CODE = re.compile(r"!`(?! `)|```!|^hooks:", re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class Options:
 
 @dataclass
 class Probed:
-    """`failed`: it never asked the model, or did not finish. `absent` and `unprobeable`: it was not run."""
+    """One harness's result. A `failed` one timed out or sent no request; the last two kinds were not run."""
 
     status: Literal["probed", "failed", "absent", "unprobeable"]
     cause: str = ""
@@ -76,16 +77,12 @@ class _Probe:
         self.tracer = Tracer([*map(expected_text, self.items), *self.own_texts.values()])
 
     def run(self) -> Probed:
-        scoped = [
-            item for item in self.items if isinstance(item, Rule) and item.globs and not item.is_inventory
-        ]
-        reads = self._inside(samples.sample_paths(scoped, "probe"))
-        transcript = self._record(self._script(reads, self._inside(samples.sample_paths(scoped, "written"))))
+        scoped = [i for i in self.items if isinstance(i, Rule) and i.globs and not i.is_inventory]
+        reads = self._sample_paths(scoped, "probe")
+        transcript = self._record(self._script(reads, self._sample_paths(scoped, "written")))
         if failure := self._failure(transcript):
-            lost = [
-                Verdict(row_of(item), item.id, "missing", "the harness failed")
-                for item in self.subject.selection.markdown_items
-            ]
+            installed = self.subject.selection.markdown_items
+            lost = [Verdict(row_of(item), item.id, "missing", "the harness failed") for item in installed]
             return Probed("failed", failure, lost, transcript.last if transcript.main else "")
 
         judge = Judge(self.tracer, self.headless, transcript.first, transcript.last)
@@ -101,39 +98,31 @@ class _Probe:
         causes = Causes(self.subject, self.plugin, self.scratch)
         return Probed("probed", "", list(map(causes.explain, verdicts)), transcript.last)
 
-    def _inside(self, paths: dict[str, str]) -> dict[str, str]:
-        return {
-            id: path
-            for id, path in paths.items()
-            if (self.scratch / path).resolve().is_relative_to(self.scratch)
-        }
+    def _sample_paths(self, rules: list[Rule], stem: str) -> dict[str, str]:
+        """By rule id, a path that the rule applies to and that lies inside the scratch copy."""
+        paths = samples.sample_paths(rules, stem).items()
+        return {id: p for id, p in paths if (self.scratch / p).resolve().is_relative_to(self.scratch)}
 
     def _script(self, reads: dict[str, str], writes: dict[str, str]) -> list[Turn]:
-        """One file after another, as a harness may attach a rule to each of several parallel calls."""
+        """Read each file, then write one. One at a time, as parallel calls might each get a rule."""
         script: list[Turn] = []
         for name in dict.fromkeys(reads.values()):
             path = self.scratch / name
-            if not any(parent.is_file() for parent in path.parents) and not path.exists():
+            if _can_create(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text("probe\n")
             script.append(Read(name))
-        new = (name for name in writes.values() if not (self.scratch / name).exists())
-        creatable = (
-            name for name in new if not any(parent.is_file() for parent in (self.scratch / name).parents)
-        )
-        return [*script, *[Write(name, "probe\n") for name in creatable][:1]]
+        if new := [name for name in writes.values() if _can_create(self.scratch / name)]:
+            script.append(Write(new[0], "probe\n"))
+        return script
 
     def _commands(self, judge: Judge) -> Iterator[Verdict]:
-        """Each takes a run of its own, so one stands for all: one that has drifted, if there is any."""
+        """Each command needs its own run, so by default one is tried: one that has drifted, if any has."""
         originals = self.subject.selection.commands
         usable = self.subject.request(self.plugin).commands if self.subject.plan else originals
         names = {original.id: command.name for original, command in zip(originals, usable, strict=True)}
         drifted = " ".join(change.path for change in self.subject.plan.changes) if self.subject.plan else ""
-        safe = [
-            command
-            for command in originals
-            if self.options.allow_code or not self._runs_code(command, names[command.id])
-        ]
+        safe = [c for c in originals if self.options.allow_code or not self._runs_code(c, names[c.id])]
         safe.sort(key=lambda command: f"/{names[command.id]}" not in drifted)
         tried = safe if self.options.every_command else safe[:1]
         for command in originals:
@@ -149,16 +138,9 @@ class _Probe:
             yield replace(verdict, state="once") if verdict.state == "twice" and is_listed else verdict
 
     def _runs_code(self, command: Command, name: str) -> bool:
-        installed = (
-            path
-            for pattern in (f".*/*/{name}.md", f".*/*/{name}/SKILL.md")
-            for path in self.scratch.glob(pattern)
-        )
+        installed = [*self.scratch.glob(f".*/*/{name}.md"), *self.scratch.glob(f".*/*/{name}/SKILL.md")]
         texts = [command.body, *(path.read_text("utf-8", "replace") for path in installed)]
-        return (
-            any(re.search(r"!`(?! `)|```!|^hooks:", text, re.MULTILINE) for text in texts)
-            or "hooks" in command.extra
-        )
+        return "hooks" in command.extra or any(map(_RUNS_CODE.search, texts))
 
     def _record(self, script: Sequence[Turn], command: str | None = None) -> Transcript:
         return record(
@@ -179,3 +161,7 @@ class _Probe:
         output = re.sub(r"\x1b\[[\d;]*m", "", transcript.stderr.strip() or transcript.stdout)
         said = " ".join(output.replace(f"{self.scratch}/", "").split())[:400]
         return f"it exited with {transcript.exit_code} before it asked the model: {said}"
+
+
+def _can_create(path: Path) -> bool:
+    return not path.exists() and not any(parent.is_file() for parent in path.parents)

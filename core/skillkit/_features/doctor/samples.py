@@ -12,9 +12,8 @@ def sample_paths(rules: Sequence[Rule], stem: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for rule in sorted(rules, key=lambda rule: -min(map(len, rule.globs))):  # the most particular first
         fresh = (_example(glob, stem) for glob in rule.globs if not glob.startswith("!"))
-        if path := next(
-            (path for path in (*dict.fromkeys(found.values()), *fresh) if applies(rule, path)), None
-        ):
+        candidates = (*dict.fromkeys(found.values()), *fresh)
+        if path := next((path for path in candidates if applies(rule, path)), None):
             found[rule.id] = path
     return found
 

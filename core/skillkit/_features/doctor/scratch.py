@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -31,8 +32,8 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
         subprocess.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment, check=True)
     if not allow_code:
         _drop_commands(into / MANAGED / "index.json")
-    site = subject.project
-    copy = Copy(root=into, original=site.root, managed=frozenset(site.lock.files), allow_code=allow_code)
+    managed = frozenset(subject.project.lock.files)
+    copy = Copy(root=into, original=subject.project.root, managed=managed, allow_code=allow_code)
     for change in list(headless.disarm(copy)):
         path = into / change.path
         if isinstance(change, Omit) and change.key:
@@ -59,7 +60,7 @@ def _harness_files(subject: Subject) -> Iterator[str]:
 
 
 class _Copier:
-    """A link within the project stays a link, and brings its target. One that leads out is left behind."""
+    """Copies files. A link within the project is copied with its target; one that leads out is skipped."""
 
     def __init__(self, root: Path, into: Path) -> None:
         self.root = root
@@ -69,24 +70,13 @@ class _Copier:
     def copy(self, name: str | Path) -> None:
         source, copy = self.root / name, self.into / name
         real = Path(os.path.realpath(source))
-        if (
-            source in self.seen
-            or not source.exists()
-            or real == self.root
-            or not real.is_relative_to(self.root)
-        ):
+        if source in self.seen or not source.exists() or self.root not in real.parents:
             return
         self.seen.add(source)
-        if link := next(
-            (
-                path
-                for path in reversed(source.parents)
-                if path.is_relative_to(self.root) and path.is_symlink()
-            ),
-            None,
-        ):
-            self.copy(link.relative_to(self.root))
-            return
+        for parent in reversed(source.parents):
+            if parent.is_relative_to(self.root) and parent.is_symlink():
+                self.copy(parent.relative_to(self.root))
+                return
         copy.parent.mkdir(parents=True, exist_ok=True)
         if source.is_symlink():
             copy.symlink_to(os.path.relpath(real, source.parent), real.is_dir())
@@ -101,16 +91,11 @@ class _Copier:
 
 
 def _drop_commands(index: Path) -> None:
-    """Without its gates and hooks, the engine starts no process."""
+    """Empty the gates and hooks in the runtime's index, so that the runtime starts no process."""
     with suppress(FileNotFoundError):
-        lines = index.read_text("utf-8").split("\n")
-        for section in ("gates", "hooks"):
-            label = f'"{section}":'
-            lines = [
-                f"{label}[]{',' * line.rstrip().endswith(',')}" if line.startswith(label) else line
-                for line in lines
-            ]
-        index.write_text("\n".join(lines), "utf-8")
+        # Each section of the index is one line.
+        emptied = re.sub(r'(?m)^("(?:gates|hooks)":).*?(,?)[ \t]*$', r"\1[]\2", index.read_text("utf-8"))
+        index.write_text(emptied, "utf-8")
 
 
 def _omit_key(path: Path, omit: Omit) -> None:
@@ -121,16 +106,16 @@ def _omit_key(path: Path, omit: Omit) -> None:
         value = editor.get(address)
         if value is not MISSING:
             editor.remove(address)
-            if ours := _engine_hooks(value):
+            if ours := _runtime_hooks(value):
                 editor.put(address, ours)
-            path.write_bytes((editor.bom + editor.text).encode())
+            path.write_bytes(editor.encode())
     except Unreadable as error:
         cause = f"{error}; so what it would start is unknown"
         raise SkillkitError(Problem(cause, omit.path, error.line)) from None
 
 
-def _engine_hooks(value: Any) -> dict[str, list[Any]]:
-    """Of a table of hooks by event, the entries that run nothing but the engine."""
+def _runtime_hooks(value: Any) -> dict[str, list[Any]]:
+    """From a table of hooks by event, keep the entries that run only skillkit's runtime."""
 
     def is_ours(entry: Any) -> bool:
         handlers: Iterable[Any] = entry.get("hooks", [entry]) if isinstance(entry, dict) else [entry]

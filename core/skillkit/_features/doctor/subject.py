@@ -1,7 +1,7 @@
 """What the doctor examines: a managed install, or a project's own harness files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from skillkit._base.errors import Problem
 from skillkit._model.items import Item
@@ -25,7 +25,7 @@ class Subject:
     """None in a project that skillkit does not manage."""
     extras: Sequence[Item] = ()
     """The user's own items beside a managed install. They are not meant for every harness."""
-    unreadable: Sequence[Problem] = field(default_factory=list)
+    unreadable: Sequence[Problem] = ()
 
     @property
     def selection(self) -> SelectedItems:

@@ -1,7 +1,7 @@
-"""From what the model received to a verdict on each item."""
+"""Judges, from the requests that a harness sent, whether each item arrived as it should."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from skillkit._drive.traces import Trace, Tracer, occurrences, plain
@@ -36,16 +36,18 @@ class Verdict:
 def row_of(item: Item) -> str:
     if isinstance(item, Rule) and item.is_inventory:
         return "inventories"
+    if isinstance(item, Rule) and item.globs:
+        return "scoped rules"
     if isinstance(item, Rule):
-        return "scoped rules" if item.globs else "on-request rules" if item.on_request else "universal rules"
+        return "on-request rules" if item.on_request else "universal rules"
     return "hidden skills" if isinstance(item, Skill) and item.hidden else f"{item.kind}s"
 
 
 def expected_text(item: Item) -> str:
-    """What of an item the model should get without asking."""
-    is_inlined = isinstance(item, Command) or (isinstance(item, Rule) and not item.on_request)
-    is_inventory = isinstance(item, Rule) and item.is_inventory
-    return item.body if is_inlined or is_inventory else " ".join(item.description.split()) or item.name
+    """The part of an item that the model should get without asking for it."""
+    if isinstance(item, Command) or (isinstance(item, Rule) and (item.is_inventory or not item.on_request)):
+        return item.body
+    return " ".join(item.description.split()) or item.name
 
 
 class Judge:
@@ -59,9 +61,8 @@ class Judge:
     def text(self, kind: str, id: str, text: str, received: str | None = None) -> Verdict:
         if not (trace := self.tracer.trace(text)):
             return Verdict(kind, id, "untried", "it has no words to look for")
-        return Verdict(
-            kind, id, _state(trace, self.first if received is None else received), passage=trace.head
-        )
+        state = _state(trace, self.first if received is None else received)
+        return Verdict(kind, id, state, passage=trace.head)
 
     def item(self, item: Item) -> Verdict:
         if isinstance(item, Skill):
@@ -78,14 +79,11 @@ class Judge:
     def _scoped_rule(self, rule: Rule) -> Verdict:
         verdict = self.text("scoped rules", rule.id, rule.body, self.last)
         if verdict.state == "missing" and f"/{rule.name}.md applies to" in self.last:
-            return Verdict(
-                verdict.kind, rule.id, "cut", "too long for a hook, so the model is told to read it"
-            )
+            cause = "too long for a hook, so the model is told to read it"
+            return Verdict(verdict.kind, rule.id, "cut", cause)
         trace = self.tracer.trace(rule.body)
         if verdict.state == "once" and trace and trace.head_twins == 1 and trace.count(self.first):
-            return Verdict(
-                verdict.kind, rule.id, "early", "it is sent before any file is touched", trace.head
-            )
+            return replace(verdict, state="early", cause="it is sent before any file is touched")
         return verdict
 
     def _inventory(self, inventory: Rule) -> Verdict:

@@ -8,7 +8,7 @@ Key = tuple[str, ...]
 
 
 class Address(NamedTuple):
-    """A block's name or an entry's key; `member` picks the array element that is, or holds, that text."""
+    """A block's name or an entry's key. `member` picks the array element that equals or contains it."""
 
     key: Key
     member: str | None = None

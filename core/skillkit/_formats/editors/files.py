@@ -15,13 +15,13 @@ _BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, 
 
 
 def editor_for(name: str, data: bytes | None) -> Editor:
-    """Without `data`, for a new file."""
+    """The editor for a file's format. `data` is None for a new file."""
     editor = _BY_SUFFIX.get(name.rpartition(".")[2].lower(), BlockEditor)
     return editor(editor.seed if data is None else decode(data, "utf-8"))
 
 
 def value_in(path: Path, key: Key) -> Any:
-    """None if the file cannot be read, or lacks the key."""
+    """The value of `key` in a file, or None if the file cannot be read or lacks the key."""
     try:
         value = editor_for(path.name, disk.read(path) if path.is_file() else None).get(Address(key))
     except (Unreadable, OSError):

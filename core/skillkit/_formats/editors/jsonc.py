@@ -39,7 +39,7 @@ class JsonEditor(Editor):
         for key in reversed(missing[1:]):
             value = {key: value}
         self._append(trail[-1], missing[0] if missing else None, value)
-        deepest = len(address.key) - (address.member is None)
+        deepest = len(address.key) - 1 if address.member is None else len(address.key)
         return made + [address.key[:depth] for depth in range(len(trail), deepest + 1)]
 
     def remove(self, address: Address) -> None:
@@ -75,7 +75,7 @@ class JsonEditor(Editor):
             matches = [child for child in node.children if child.key == key]
             if not matches:
                 return trail, False
-            if matches[1:]:
+            if len(matches) > 1:
                 raise Unreadable(f"has the key '{key}' twice; keep one", self._line(matches[1].head))
             trail.append(node := matches[0])
         if address.member is None:
@@ -123,10 +123,10 @@ class JsonEditor(Editor):
             # A line comment above would swallow whatever moves up behind it.
             is_safe = "//" not in joined.rpartition("\n")[2] or self._parses(joined + self.text[end:], child)
             start = len(joined) if is_safe else start
-        else:
-            start -= self.text[start - 1] == " "
+        elif self.text[start - 1] == " ":
+            start -= 1
         self._splice(start, end)
-        if child.comma is None and parent.children[:-1] and (comma := parent.children[-2].comma):
+        if child.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
             self._splice(comma, comma + 1)
 
     def _parses(self, text: str, without: Node) -> bool:
@@ -153,5 +153,5 @@ def _size(node: Node | None) -> int:
 
 
 def _is_member(value: Any, member: str) -> bool:
-    """In a list of names, one may be part of another."""
+    """A string must equal `member`, as one name may be part of another. Other values need only contain it."""
     return value == member if isinstance(value, str) else json.dumps(member)[1:-1] in json.dumps(value)

@@ -1,4 +1,4 @@
-"""JSON with comments and trailing commas, parsed into nodes that know where they stand."""
+"""JSON with comments and trailing commas, parsed into nodes with their offsets in the text."""
 
 import json
 import re

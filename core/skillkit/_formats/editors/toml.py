@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -21,7 +22,7 @@ _TOKEN = re.compile(
 )
 _COMMA = re.compile(r"(?:\s|#.*)*+(?P<comma>,)[ \t]*")
 _EMPTY_LINE = re.compile(r"[ \t]*(?:#.*)?\r?\n")
-_SWITCH = re.compile(r"=[ \t]*(true|false)")
+_BOOLEAN = re.compile(r"=[ \t]*(true|false)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class _Statement:
     end: int
     table: Key
     path: Key
+    key_end: int
+    """The offset of its `=`. In a header, the same as `end`."""
     is_header: bool
 
 
@@ -46,16 +49,15 @@ class TomlEditor(Editor):
         value: Any = self._parsed[1]
         for depth, key in enumerate(address.key):
             if not isinstance(value, dict):
-                raise Unreadable(
-                    f"'{Address(address.key[:depth])}' must be a table for skillkit to add to it"
-                )
+                parent = Address(address.key[:depth])
+                raise Unreadable(f"'{parent}' must be a table for skillkit to add to it")
             if (value := value.get(key, MISSING)) is MISSING:
                 break
         return value
 
     def put(self, address: Address, value: Any) -> list[Key]:
         key = address.key
-        if isinstance(value, bool) and self._flip(key, value):
+        if isinstance(value, bool) and self._set_boolean(key, value):
             return []
         if self.get(address) is not MISSING:
             self.remove(address)
@@ -89,16 +91,13 @@ class TomlEditor(Editor):
         for value in values:
             if value not in present:
                 self._append_element(key, value)
-        self._verify(
-            Address(key), [v for v in present if v in values] + [v for v in values if v not in present]
-        )
+        kept = [value for value in present if value in values]
+        self._verify(Address(key), kept + [value for value in values if value not in present])
 
     def _list_at(self, key: Key) -> tuple[int, int, list[re.Match[str]], bool]:
         """Where a list starts and ends, its strings, and whether it holds comments."""
         statement = next(s for s in self._statements() if s.path == key)
-        name = _KEY.match(self.text, statement.start)
-        assert name
-        opening, *tokens = _TOKEN.finditer(self.text, name.end(), statement.end)
+        opening, *tokens = _TOKEN.finditer(self.text, statement.key_end, statement.end)
         closing = next(token for token in tokens if token["close"])
         inside = tokens[: tokens.index(closing)]
         strings = [token for token in inside if token[0].startswith(("'", '"'))]
@@ -125,29 +124,26 @@ class TomlEditor(Editor):
             self._cut(section[0])
         return len(section) <= 1
 
-    def _flip(self, key: Key, value: bool) -> bool:
-        """Change a switch where it stands, so that its comment stays and it can be changed back."""
+    def _set_boolean(self, key: Key, value: bool) -> bool:
+        """Change a boolean in place, so that its comment stays and it can be changed back."""
         for statement in self._statements():
-            name = _KEY.match(self.text, statement.start) if statement.path == key else None
-            if switch := name and _SWITCH.match(self.text, name.end()):
-                self._splice(switch.start(1), switch.end(1), toml_value(value))
+            if statement.path == key and (boolean := _BOOLEAN.match(self.text, statement.key_end)):
+                self._splice(*boolean.span(1), toml_value(value))
                 return True
         return False
 
     def _insert(self, key: Key, value: Any) -> list[Key]:
-        table, statements = key[:-1], self._statements()
+        table = key[:-1]
+        in_table = [s for s in self._statements() if s.path[: len(table)] == table]
         if holder := self._inline_holder(key):
             pair = _pair(key[len(holder.path) :], value)
-            name = _KEY.match(self.text, holder.start)
-            brace = self.text.index("{", name.end() if name else holder.start)
+            brace = self.text.index("{", holder.key_end)
             members = self.text[brace + 1 : holder.end].lstrip()
             at = holder.end - len(members)
             self._splice(at, at, pair if members.startswith("}") else f"{pair}, ")
         elif isinstance(value, dict):
             self._add_section(key, value)
-        elif siblings := [
-            s for s in statements if s.path[: len(table)] == table and len(s.table) <= len(table)
-        ]:
+        elif siblings := [s for s in in_table if len(s.table) <= len(table)]:
             last = siblings[-1]
             self._splice(last.end, last.end, f"\n{_pair(key[len(last.table) :], value)}")
         elif table:
@@ -188,18 +184,17 @@ class TomlEditor(Editor):
             text = self.text[start:end].lstrip()
             if text.startswith("["):
                 table = _path_of(text)
-                statements.append(_Statement(start, end, table, table, is_header=True))
+                statements.append(_Statement(start, end, table, table, end, is_header=True))
             elif not text.startswith("#") and (name := _KEY.match(text)):
                 path = table + _path_of(f"{name[0]} = 0")
-                statements.append(_Statement(start, end, table, path, is_header=False))
+                key_end = end - len(text) + name.end()
+                statements.append(_Statement(start, end, table, path, key_end, is_header=False))
         return statements
 
     def _verify(self, address: Address, expected: Any) -> None:
-        try:
+        with suppress(Unreadable):
             if self.get(address) == expected:
                 return
-        except Unreadable:
-            pass
         table = json.dumps(address.key[0])
         raise Unreadable(f"'{address}' cannot be changed in place; write {table} as a [table] of its own")
 
