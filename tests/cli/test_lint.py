@@ -196,7 +196,7 @@ def test_codes_are_switched_off_for_a_corpus_or_an_item(corpus):
 
 def test_text_names_the_place_the_code_and_the_remedy(corpus):
     assert cli("-C", corpus(pdf(paths="*.pdf")).parent, "lint", "corpus", code=1).out.splitlines() == [
-        f"corpus/{SKILL}:4: error: `paths` hides the skill from Claude until a matching file is touched [skill-paths]",
+        f"corpus/{SKILL}:4: error: `paths` makes some harnesses hide the skill until a matching file is touched [skill-paths]",
         "  Put the globs in `metadata`, as `hint-paths`.",
         "Checked 1 item: 1 error.",
     ]

@@ -14,7 +14,7 @@ from skillkit._base.text import count, shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
 from skillkit._features.lint import run, targets
-from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.findings import LintFinding
 
 
 class Format(StrEnum):
@@ -45,18 +45,19 @@ def lint(
     else:
         for path in fixed:
             say(f"Fixed {path}")
+        print_finding = _annotate if form is Format.github else _print
         for finding in report.findings:
-            (_annotate if form is Format.github else _print)(finding, call.cwd)
+            print_finding(finding, call.cwd)
         say(_summary(report), style=None if report.findings else "green")
     if not passed:
         raise typer.Exit(1)
 
 
-def _as_json(finding: Finding, cwd: Path) -> dict[str, Any]:
+def _as_json(finding: LintFinding, cwd: Path) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
-        "path": shown(finding.path, cwd),
+        "path": shown(Path(finding.path), cwd),
         "line": finding.line,
         "message": finding.message,
         "remedy": finding.remedy,
@@ -64,17 +65,17 @@ def _as_json(finding: Finding, cwd: Path) -> dict[str, Any]:
     }
 
 
-def _print(finding: Finding, cwd: Path) -> None:
+def _print(finding: LintFinding, cwd: Path) -> None:
     message = " ".join(finding.message.split("\n"))
-    place = f"{shown(finding.path, cwd)}:{finding.line}"
+    place = f"{shown(Path(finding.path), cwd)}:{finding.line}"
     color = "red" if finding.severity == "error" else "yellow"
     say(f"{place}: {finding.severity}: {message} [{finding.code}]", style=color)
     say(f"  {finding.remedy}")
 
 
-def _annotate(finding: Finding, cwd: Path) -> None:
-    """A workflow command of GitHub Actions, which finds a file from the root of the checkout."""
-    path = shown(finding.path, Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
+def _annotate(finding: LintFinding, cwd: Path) -> None:
+    """Print a GitHub Actions annotation. Its path is relative to the root of the checkout."""
+    path = shown(Path(finding.path), Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
     file = _escape(path).replace(":", "%3A").replace(",", "%2C")
     text = _escape(f"{finding.message}\n{finding.remedy}")
     say(f"::{finding.severity} file={file},line={finding.line},title={finding.code}::{text}")
@@ -88,6 +89,5 @@ def _summary(report: run.Report) -> str:
     severities = Counter(finding.severity for finding in report.findings)
     found = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
     fixable = sum(finding.edit is not None for finding in report.findings)
-    return f"Checked {count(report.items, 'item')}: {found or 'no findings'}." + (
-        f" --fix repairs {fixable}." if fixable else ""
-    )
+    summary = f"Checked {count(report.items, 'item')}: {found or 'no findings'}."
+    return f"{summary} --fix repairs {fixable}." if fixable else summary

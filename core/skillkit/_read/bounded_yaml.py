@@ -1,4 +1,4 @@
-"""YAML within limits, and with text left as text: `1.10` and `2026-01-01` stay as they were typed."""
+"""Loads YAML within size limits. Values such as `1.10` and `2026-01-01` stay text, as they were typed."""
 
 import re
 from collections.abc import Iterator

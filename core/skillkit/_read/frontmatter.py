@@ -69,18 +69,18 @@ class Page:
 
     @contextmanager
     def reading(self, key: str) -> Iterator[None]:
-        """Name the key and its line in a complaint about its value."""
+        """Add the key and its line to any error about its value."""
         spelling = self._spelling(key) or key
         try:
             yield
         except Unreadable as error:
             if error.line:
                 raise
-            raise Unreadable(f"{spelling}: {error}", self.lines.get(spelling, 1)) from None
+            raise Unreadable(f"{spelling}: {error}", self.lines.get(spelling, 1), code=error.code) from None
 
     def _spelling(self, key: str) -> str | None:
         found = [spelt for spelt in self.fields if fold(spelt) == fold(key)]
-        if found[1:]:
+        if len(found) > 1:
             raise Unreadable(f"'{found[0]}' is given again as '{found[1]}'; keep one", self.lines[found[1]])
         return found[0] if found else None
 
@@ -103,7 +103,7 @@ def split(text: str) -> tuple[str, int, int]:
 
 
 def parse(text: str) -> Page:
-    """`text` has plain line feeds and no BOM."""
+    """Parse a Markdown file. `text` must have plain line feeds and no BOM."""
     header, first_line, offset = split(text)
     fields, lines = bounded_yaml.load("\n".join(repair(header.split("\n"))), first_line)
     if not isinstance(fields, dict | None):

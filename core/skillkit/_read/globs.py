@@ -34,11 +34,13 @@ def parse_globs(value: object, separators: str = ",\n") -> tuple[str, ...]:
         return ()
     entries: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(entry, str) for entry in entries):
-        raise Unreadable("globs must be a string or a list of strings")
+        raise Unreadable("globs must be a string or a list of strings", code="bad-glob")
     spelt = (glob for entry in entries for glob in split_outside_brackets(entry, separators))
     globs = tuple(dict.fromkeys(_anchor(plain) for glob in spelt for plain in _expand(glob) if plain))
     if len(globs) > limits.BRACE_EXPANSIONS * 4:
-        raise Unreadable(f"has more than {limits.BRACE_EXPANSIONS * 4} globs, which is the limit")
+        raise Unreadable(
+            f"has more than {limits.BRACE_EXPANSIONS * 4} globs, which is the limit", code="bad-glob"
+        )
     if globs and all(glob.startswith("!") for glob in globs):
         return ("**", *globs)
     return globs
@@ -61,7 +63,9 @@ def _negation(glob: str) -> str:
 
 def _expand(glob: str) -> list[str]:
     if len(glob) > limits.GLOB_CHARACTERS:
-        raise Unreadable(f"a glob is longer than {limits.GLOB_CHARACTERS} characters, which is the limit")
+        raise Unreadable(
+            f"a glob is longer than {limits.GLOB_CHARACTERS} characters, which is the limit", code="bad-glob"
+        )
     if "{" not in glob:
         return [glob]
     import bracex
@@ -71,7 +75,8 @@ def _expand(glob: str) -> list[str]:
         return bracex.expand(tight, keep_escapes=True, limit=limits.BRACE_EXPANSIONS)
     except (bracex.ExpansionLimitException, RecursionError):
         raise Unreadable(
-            f"the braces in '{glob[:60]}' expand to more than {limits.BRACE_EXPANSIONS} globs, the limit"
+            f"the braces in '{glob[:60]}' expand to more than {limits.BRACE_EXPANSIONS} globs, the limit",
+            code="bad-glob",
         ) from None
 
 

@@ -84,7 +84,11 @@ def _overrides(page: Page) -> dict[str, dict[str, Any]]:
 
 def _skill(page: Page, common: dict[str, Any]) -> Skill:
     if page.body and not common["description"]:
-        raise Unreadable("a skill needs a `description` in its frontmatter, by which models choose it", 1)
+        raise Unreadable(
+            "a skill needs a `description` in its frontmatter, by which models choose it",
+            1,
+            code="skill-description",
+        )
     hints = _globs(page, "paths", "globs")
     with page.reading("metadata"):
         metadata = page.table("metadata")

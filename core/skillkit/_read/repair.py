@@ -1,4 +1,4 @@
-"""Frontmatter as people type it, made into the YAML that they meant. Line numbers are kept."""
+"""Turns frontmatter that is not quite YAML into the YAML that was meant, keeping its line numbers."""
 
 import json
 import re
@@ -55,12 +55,14 @@ def _field(head: str, key: str, value: str, rest: list[str], anchors: set[str], 
         lines = (re.sub(r"(^|\s)#\s.*", "", line) for line in (value, *rest))
         text = " ".join(lines).strip()
         is_flow = text.startswith("[") and text.endswith("]")
-        globs = split_outside_brackets(text[1:-1]) if is_flow else split_outside_brackets(text)
+        globs = split_outside_brackets(text[1:-1] if is_flow else text)
         return [f"{head} {_quote(globs if is_flow or top else text)}", *[""] * len(rest)]
     is_text = (top and key in TEXT_KEYS and not is_list) or value.startswith(("*", "@", "`"))
     if is_text and not (whole[0] in "\"'" and whole[0] not in whole[1:]):  # an unclosed quote is ambiguous
         return [f"{head} {_quote(whole)}", *[""] * len(rest)]
-    return [f"{head} {value}".rstrip(), *(_repair(rest, anchors, top=False) if top and not value else rest)]
+    if top and not value:  # a nested mapping
+        return [head, *_repair(rest, anchors, top=False)]
+    return [f"{head} {value}".rstrip(), *rest]
 
 
 def _is_comment(line: str) -> bool:

@@ -1,1 +1,1 @@
-"""Checking a corpus: as strict as reading it is forgiving."""
+"""Checks a corpus strictly, including for the mistakes that the reader repairs."""

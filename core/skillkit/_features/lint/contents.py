@@ -4,29 +4,31 @@ import re
 from collections.abc import Iterator
 
 from skillkit._features.lint.documents import Document, ItemDocument
-from skillkit._features.lint.findings import Edit, Finding
+from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.outline import Block, Heading
-from skillkit._features.lint.subject import Subject
 
-LONG = 100
-OPENING = 30
+LONG_LINES = 100
+TOP_LINES = 30
 HEADING = "## Contents"
 _TITLE = re.compile(r"(?:table of )?contents", re.IGNORECASE)
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for reference in document.texts():
-        is_long = reference is not document and reference.text.strip().count("\n") >= LONG
+        is_long = reference is not document and reference.text.strip().count("\n") >= LONG_LINES
         if is_long and not _is_one_example(reference) and (finding := _check(reference)):
             yield finding
 
 
 def _is_one_example(reference: Document) -> bool:
     fences = reference.outline.fences
-    return len(fences) == 1 and fences[0].line <= OPENING and len(reference.lines) - fences[0].end < OPENING
+    return (
+        len(fences) == 1 and fences[0].line <= TOP_LINES and len(reference.lines) - fences[0].end < TOP_LINES
+    )
 
 
-def _check(reference: Document) -> Finding | None:
+def _check(reference: Document) -> LintFinding | None:
     headings = [heading for heading in reference.outline.headings if heading.level == 2]
     contents = next((heading for heading in headings if _TITLE.fullmatch(heading.text)), None)
     sections = [heading for heading in headings if heading is not contents]
@@ -35,51 +37,45 @@ def _check(reference: Document) -> Finding | None:
         remedy = f"Divide it with `##` headings; --fix then writes `{HEADING}`."
         return reference.finding("contents", 1, f"{size} and no sections", remedy)
     if not contents:
-        message, remedy = (
-            f"{size} and no Contents list",
-            f"Open it with `{HEADING}` and a list of its sections.",
-        )
+        message = f"{size} and no Contents list"
+        remedy = f"Open it with `{HEADING}` and a list of its sections."
         return reference.finding("contents", 1, message, remedy, _insertion(reference, sections))
-    if contents is not headings[0] or contents.line - reference.body_line > OPENING:
+    if contents is not headings[0] or contents.line - reference.body_line > TOP_LINES:
         message = "the Contents list does not open the file"
         return reference.finding("contents", contents.line, message, "Move it up, under the title.")
     if contents.text.lower() != "contents":
         edit = Edit(contents.line, contents.end, [HEADING])
-        return reference.finding(
-            "contents", contents.line, f"is headed '{contents.text}'", f"Write `{HEADING}`.", edit
-        )
+        message = f"is headed '{contents.text}'"
+        return reference.finding("contents", contents.line, message, f"Write `{HEADING}`.", edit)
     entries = reference.outline.first_list(contents.end, sections[0].line)
-    if len(entries) == len(sections) and all(map(_names, entries, sections)):
+    if len(entries) == len(sections) and all(map(_is_entry_for, entries, sections)):
         return None
-    missing = next((section for section in sections if not any(_names(e, section) for e in entries)), None)
-    cause = f"lacks '{missing.text}'" if missing else "does not match the `##` headings"
+    missing = [s.text for s in sections if not any(_is_entry_for(entry, s) for entry in entries)]
+    cause = f"lacks '{missing[0]}'" if missing else "does not match the `##` headings"
     edit = _refresh(reference, contents, entries, sections)
     remedy = "List each `##` heading, in order."
     return reference.finding("contents", contents.line, f"the Contents list {cause}", remedy, edit)
 
 
 def _insertion(reference: Document, sections: list[Heading]) -> Edit:
-    """Before the first section; or, where the introduction is long, under the title."""
+    """Insert a Contents list before the first section, or under the title if the introduction is long."""
     at = sections[0].line
-    if at - reference.body_line >= OPENING:
+    if at - reference.body_line >= TOP_LINES:
         title = reference.outline.headings[0]
-        at = (
-            title.end
-            if title.level == 1 and title.end - reference.body_line < OPENING
-            else reference.body_line
-        )
+        has_title = title.level == 1 and title.end - reference.body_line < TOP_LINES
+        at = title.end if has_title else reference.body_line
     return _spaced(reference, at, [HEADING, "", *(f"- {_link(section)}" for section in sections)])
 
 
 def _refresh(reference: Document, contents: Heading, entries: list[Block], sections: list[Heading]) -> Edit:
-    """An entry that is still right keeps its remarks and its sub-list."""
+    """Rewrite the list. An entry that is still right keeps its remarks and its sub-list."""
     if not entries:
         return _spaced(reference, contents.end, [f"- {_link(section)}" for section in sections])
     marker = re.match(r"\s*\S+", reference.lines[entries[0].line - 1])
     assert marker
     lines, unused = [], sorted(entries, key=lambda entry: len(entry.text))
     for section in sections:
-        if entry := next((entry for entry in unused if _names(entry, section)), None):
+        if entry := next((entry for entry in unused if _is_entry_for(entry, section)), None):
             unused.remove(entry)
             lines += reference.lines[entry.line - 1 : entry.end - 1]
         else:
@@ -99,9 +95,11 @@ def _link(section: Heading) -> str:
     return f"[{text}](#{section.anchor})"
 
 
-def _names(entry: Block, section: Heading) -> bool:
+def _is_entry_for(entry: Block, section: Heading) -> bool:
     """An entry may leave out the heading's number, and may go on with a remark."""
-    words, wanted = (
-        re.findall(r"\w+", re.sub(r"^[\d.)\s]+(?=\s)", "", b.text).lower()) for b in (entry, section)
-    )
-    return words[: len(wanted)] == wanted
+    wanted = _words(section)
+    return _words(entry)[: len(wanted)] == wanted
+
+
+def _words(block: Block) -> list[str]:
+    return re.findall(r"\w+", re.sub(r"^[\d.)\s]+(?=\s)", "", block.text).lower())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Rule, Skill
 from skillkit._read.items import DESCRIPTION_LIMIT
 from skillkit._select import templates
@@ -21,10 +21,10 @@ SAYS_WHEN = re.compile(
 )
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     item, line, text = document.item, document.line_of("description"), document.description
     if item and item.templated:
-        text = templates.fill(text, subject.variables)[0].strip()
+        text = templates.fill(text, linted.variables)[0].strip()
     if not text:
         yield from _missing(document, line)
         return
@@ -45,7 +45,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
         yield document.finding("description-when", line, message, "Add 'Use when ...', in a user's words.")
 
 
-def _missing(document: ItemDocument, line: int) -> Iterator[Finding]:
+def _missing(document: ItemDocument, line: int) -> Iterator[LintFinding]:
     item = document.item
     if document.kind == "skill":
         message = "has no `description`, by which models choose a skill"

@@ -1,16 +1,16 @@
-"""The files of a corpus as they are written, beside what the reader made of them."""
+"""The Markdown files of a corpus as they are written, and the items that the reader made of them."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from skillkit._base.errors import Unreadable
+from skillkit._base.errors import Problem, Unreadable
 from skillkit._base.text import decode_text
-from skillkit._features.lint.findings import Edit, Finding
+from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.header import Header
 from skillkit._features.lint.outline import Outline
 from skillkit._model.items import Item, Kind, Skill
 from skillkit._model.keys import fold
@@ -27,7 +27,7 @@ _OUTPUT_FOLDERS = ("assets/", "templates/")
 
 @dataclass
 class Document:
-    """A Markdown file."""
+    """A text file of the corpus, usually Markdown."""
 
     path: Path
     data: bytes
@@ -35,6 +35,14 @@ class Document:
     @cached_property
     def text(self) -> str:
         return decode_text(self.data)
+
+    @cached_property
+    def decoding_problem(self) -> Problem | None:
+        try:
+            decode_text(self.data)
+        except Unreadable as error:
+            return error.at(self.path)
+        return None
 
     @cached_property
     def lines(self) -> list[str]:
@@ -51,8 +59,10 @@ class Document:
     def outline(self) -> Outline:
         return Outline("\n".join(self.lines[self.body_line - 1 :]), self.body_line)
 
-    def finding(self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None) -> Finding:
-        return Finding(code, self.path, line, message, remedy, edit)
+    def finding(
+        self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None
+    ) -> LintFinding:
+        return LintFinding(message, str(self.path), line, code=code, remedy=remedy, edit=edit)
 
 
 @dataclass
@@ -69,11 +79,15 @@ class ItemDocument(Document):
     def id(self) -> str:
         return self.item.id if self.item else f"{self.kind}/{self.name}"
 
+    @cached_property
+    def header(self) -> Header:
+        return Header(self.text)
+
     def value(self, key: str) -> Any:
         return self.page.fields.get(self._spelling(key))
 
     def line_of(self, key: str, holding: str = "") -> int:
-        """The line of a key, or the line of its value that is `holding` some text."""
+        """The line of a key, or the line of its value that contains the text `holding`."""
         start = self.page.lines.get(self._spelling(key), 1)
         end = min((line for line in self.page.lines.values() if line > start), default=self.body_line)
         value = enumerate(self.lines[start - 1 : end - 1], start)
@@ -89,13 +103,10 @@ class ItemDocument(Document):
     def files(self) -> dict[str, bytes]:
         """Those of a skill's other files that are meant for the model."""
         files = self.item.files if isinstance(self.item, Skill) else ()
-        return {
-            file.path: file.data
-            for file in files
-            if not (
-                _FOR_TOOLS.fullmatch(file.path) or (self.is_root and _OF_THE_REPOSITORY.fullmatch(file.path))
-            )
-        }
+        meant = {file.path: file.data for file in files if not _FOR_TOOLS.fullmatch(file.path)}
+        if self.is_root:
+            return {name: data for name, data in meant.items() if not _OF_THE_REPOSITORY.fullmatch(name)}
+        return meant
 
     @cached_property
     def references(self) -> list[Document]:
@@ -106,20 +117,9 @@ class ItemDocument(Document):
             if name.lower().endswith(".md") and not name.startswith(_OUTPUT_FOLDERS)
         ]
 
-    def texts(self) -> Iterator[Document]:
+    def texts(self) -> list[Document]:
         """This file, and the references that can be read."""
-        yield self
-        for reference in self.references:
-            if not is_unreadable(reference):
-                yield reference
+        return [self, *(reference for reference in self.references if not reference.decoding_problem)]
 
     def _spelling(self, key: str) -> str:
         return next((k for k in self.page.fields if fold(k) == fold(key)), key)
-
-
-def is_unreadable(document: Document) -> Unreadable | None:
-    try:
-        decode_text(document.data)
-    except Unreadable as error:
-        return error
-    return None

@@ -1,9 +1,11 @@
-"""What lint can find. A code is public: people name it in corpus.toml, so it never changes its meaning."""
+"""Lint's codes and findings. People name codes in corpus.toml, so a code never changes its meaning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from skillkit._base.errors import Problem
 
 Severity = Literal["error", "warning"]
 
@@ -49,7 +51,7 @@ CODES: dict[str, Severity] = {
 
 @dataclass(frozen=True)
 class Edit:
-    """Puts `lines` in the place of the lines from `start` up to, but without, `end`."""
+    """Replaces the lines from `start` up to, but not including, `end` with `lines`."""
 
     start: int
     end: int
@@ -57,16 +59,17 @@ class Edit:
     drops_bom: bool = False
 
 
-@dataclass(frozen=True)
-class Finding:
-    code: str
-    path: Path
-    line: int
-    message: str
+@dataclass(frozen=True, kw_only=True)
+class LintFinding(Problem):
+    """A problem with a lint code, a remedy, and perhaps the edit that `--fix` makes. Its path is absolute."""
+
     remedy: str
     edit: Edit | None = None
-    """What `--fix` does about it."""
 
     @property
     def severity(self) -> Severity:
         return CODES[self.code]
+
+
+def as_finding(problem: Problem, path: Path, code: str, remedy: str) -> LintFinding:
+    return LintFinding(problem.message, str(path), problem.line or 1, code=code, remedy=remedy)

@@ -7,63 +7,19 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
-
-import yaml
 
 from skillkit._base.errors import Unreadable
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Edit, Finding
+from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.header import Field
 from skillkit._features.lint.keys import proper_spelling
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._formats.writing import yaml_text
 from skillkit._model.keys import FLAG_KEYS, GLOB_KEYS, fold
 from skillkit._read import bounded_yaml, frontmatter
-from skillkit._read.repair import repair
 
 _INVALID = object()
-ODD_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
-"""YAML 1.1 counts these as lines and editors do not, so no edit could be placed safely."""
-
-
-@dataclass(frozen=True)
-class Field:
-    key: str
-    line: int
-    written: list[str]
-    repaired: list[str]
-    node: yaml.Node
-    """Its value. The lines of its marks count from `origin`."""
-    origin: int
-
-    def edit(self, lines: list[str]) -> Edit:
-        """Puts `lines` in its place, with the comments that they lack."""
-        comments = [line for line in self.written if line.lstrip().startswith("#")]
-        kept = [comment for comment in comments if comment.strip() not in map(str.strip, lines)]
-        return Edit(self.line, self.line + len(self.written), [*lines, *kept])
-
-
-def fields(document: ItemDocument) -> list[Field]:
-    """Empty where the fields cannot be told apart by their lines."""
-    header, origin, _ = frontmatter.split(document.text)
-    written = header.split("\n")
-    repaired = repair(written)
-    try:
-        root = yaml.compose("\n".join(repaired), Loader=yaml.CSafeLoader)
-    except yaml.YAMLError:  # an anchor that is defined twice, which the reader allows
-        return []
-    if not isinstance(root, yaml.MappingNode) or root.flow_style or ODD_LINE_BREAK.search(header):
-        return []
-    starts = [key.start_mark.line for key, _ in root.value]
-    found = []
-    for (key, node), (start, end) in zip(root.value, pairwise([*starts, len(written)]), strict=True):
-        # Blank lines and comments before the next key belong to that one.
-        while end > start + 1 and re.fullmatch(r"\s*|#.*", written[end - 1]):
-            end -= 1
-        found.append(Field(key.value, origin + start, written[start:end], repaired[start:end], node, origin))
-    return found
 
 
 def strict_value(lines: list[str]) -> Any:
@@ -76,37 +32,37 @@ def strict_value(lines: list[str]) -> Any:
 
 
 def add_name(document: ItemDocument, name: str) -> Edit | None:
-    if not (found := fields(document)):
+    if not (found := document.header.fields):
         return None
     line = yaml_text({"name": name}).rstrip()
     old = next((field for field in found if fold(field.key) == "name"), None)
-    return old.edit([line]) if old else Edit(found[0].origin, found[0].origin, [line])
+    return old.edit([line]) if old else Edit(document.header.first_line, document.header.first_line, [line])
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     yield from _delimiters(document)
     seen = set()
-    for field in fields(document):
-        cause, remedy, edit = _mistake(document, field, is_repeated=field.key in seen) or ("", "", None)
+    for field in document.header.fields:
+        if mistake := _mistake(document, field, is_repeated=field.key in seen):
+            yield document.finding("frontmatter", field.line, *mistake)
         seen.add(field.key)
-        if cause:
-            yield document.finding("frontmatter", field.line, cause, remedy, edit)
     if document.kind == "agent" and document.item and not document.value("name"):
-        message, name = "has no `name`, so Claude skips the agent", document.item.name
+        message, name = "has no `name`, so some harnesses skip the agent", document.item.name
         yield document.finding("frontmatter", 1, message, f"Add `name: {name}`.", add_name(document, name))
 
 
-def _delimiters(document: ItemDocument) -> Iterator[Finding]:
+def _delimiters(document: ItemDocument) -> Iterator[LintFinding]:
     if document.kind == "skill" and document.data.startswith(codecs.BOM_UTF8):
-        message, edit = "starts with a byte order mark, so Codex drops the skill", Edit(1, 1, drops_bom=True)
+        message = "starts with a byte order mark, so some harnesses drop the skill"
+        edit = Edit(1, 1, drops_bom=True)
         yield document.finding("frontmatter", 1, message, "Save it as UTF-8 without a BOM.", edit)
-    header, first_line, offset = frontmatter.split(document.text)
-    if not offset:
+    header = document.header
+    if not header.first_line:
         return
-    opening, closing = first_line - 1, first_line + header.count("\n")
-    if odd := ODD_LINE_BREAK.search(header):
+    opening, closing = header.first_line - 1, header.first_line + header.text.count("\n")
+    if odd := header.odd_line_break:
         message = f"the frontmatter holds U+{ord(odd[0]):04X}, which some YAML readers take for a line break"
-        line = first_line + header.count("\n", 0, odd.start())
+        line = header.first_line + header.text.count("\n", 0, odd.start())
         yield document.finding("frontmatter", line, message, "Replace it with a space.")
     if opening > 1:
         message = "blank lines come before the frontmatter, so harnesses take it for text"
@@ -126,7 +82,7 @@ def _mistake(
     if is_repeated:
         return f"`{key}` is given twice, which is not valid YAML", "Keep one.", field.edit([])
     if cause := _misreading(document, field):
-        lines = _mended(field)
+        lines = _repaired_lines(field)
         is_short = len(lines) == 1 and len(lines[0]) < 70
         remedy = f"Write `{lines[0]}`." if is_short else "Put its text in quotes, and indent with spaces."
         return cause, remedy, field.edit(lines)
@@ -151,14 +107,13 @@ def _misreading(document: ItemDocument, field: Field) -> str:
     if field.written == field.repaired:
         return ""
     if field.key == "globs" and document.path.suffix.lower() == ".mdc":
-        return ""  # Cursor's own spelling, which it reads without a YAML parser
+        return ""  # the .mdc format takes unquoted globs, as it is not read with a YAML parser
     strict, meant = strict_value(field.written), strict_value(field.repaired)
     if meant is _INVALID:
-        return ""  # it leans on an anchor in another field
+        return ""  # it refers to an anchor in another field
     if strict is _INVALID:
-        return (
-            f"`{field.key}` is not valid YAML, so a harness may drop the {document.kind} or its frontmatter"
-        )
+        effect = f"a harness may drop the {document.kind} or its frontmatter"
+        return f"`{field.key}` is not valid YAML, so {effect}"
     if strict == meant or fold(field.key).endswith(tuple(map(fold, GLOB_KEYS))):
         return ""
     if not isinstance(strict, str):
@@ -170,7 +125,7 @@ def _misreading(document: ItemDocument, field: Field) -> str:
     return "" if field.key == "name" else f"harnesses cut `{field.key}` at ' #', which starts a comment"
 
 
-def _mended(field: Field) -> list[str]:
+def _repaired_lines(field: Field) -> list[str]:
     """The reader's repair, without the lines that only keep the numbering."""
     meant = strict_value(field.repaired)
     if any(field.repaired[1:]):

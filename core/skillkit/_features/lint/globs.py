@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from skillkit._base.errors import Unreadable
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.keys import GLOB_KEYS
 from skillkit._read.globs import parse_globs, split_outside_brackets
 from skillkit._read.manifest import tables
@@ -26,7 +26,7 @@ _MISTAKES = {
 }
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     values = [(key, document.value(key), ",\n") for key in GLOB_KEYS if document.kind in ("rule", "skill")]
     if document.kind == "skill" and isinstance(metadata := document.value("metadata"), dict):
         values += [("metadata", v, ", \t\n") for k, v in metadata.items() if k.lower().endswith("hint-paths")]
@@ -42,11 +42,11 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
                 yield document.finding("bad-glob", document.line_of(key, glob), *mistake)
 
 
-def check_manifest(subject: Subject) -> Iterator[Finding]:
-    for _, name, table in tables(subject.manifest):
+def check_manifest(linted: LintedCorpus) -> Iterator[LintFinding]:
+    for _, name, table in tables(linted.manifest):
         for glob in getattr(table, table.glob_field, ()):
             if mistake := _mistake(glob.removeprefix("**/")):  # The reader puts that before a bare name.
-                yield subject.in_manifest("bad-glob", [f'"{name}"', glob.removeprefix("**/")], *mistake)
+                yield linted.in_manifest("bad-glob", [f'"{name}"', glob.removeprefix("**/")], *mistake)
 
 
 def _mistake(glob: str) -> tuple[str, str] | None:
@@ -54,5 +54,7 @@ def _mistake(glob: str) -> tuple[str, str] | None:
     if "[" in bare or bare.count("{") != bare.count("}"):
         return f"the glob '{glob}' has a bracket without its partner", "Close the bracket."
     tight = re.sub(r"\s*,\s*", ",", bare)
-    found = (mistake for pattern, mistake in _MISTAKES.items() if re.search(pattern, tight))
-    return next(((f"the glob '{glob}' {cause}", remedy) for cause, remedy in found), None)
+    for pattern, (cause, remedy) in _MISTAKES.items():
+        if re.search(pattern, tight):
+            return f"the glob '{glob}' {cause}", remedy
+    return None

@@ -1,12 +1,12 @@
-"""The frontmatter keys that mean something, in the spelling that harnesses expect."""
+"""Frontmatter keys that are unknown, misspelt or not portable."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
 
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Kind
 from skillkit._model.keys import KEYS, PORTABLE_KEYS, find_key, fold
 from skillkit._plugins.registry import harness_extras
@@ -17,30 +17,27 @@ def proper_spelling(kind: Kind, spelling: str) -> str | None:
     return key.name if key and kind in key.kinds else None
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    keys = _skill_keys if document.kind == "skill" else _other_keys
-    yield from keys(document)
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
+    yield from _skill_keys(document) if document.kind == "skill" else _other_keys(document)
     overrides = document.item.overrides if document.item else {}
-    known = {*subject.plugins.loaded, *harness_extras()} if overrides else set()
+    known = {*linted.plugins.loaded, *harness_extras()} if overrides else set()
     for name in overrides.keys() - known:
         message = f"'{name}' under `harnesses` is no harness{suggestion(name, known)}"
         line = document.line_of("harnesses", name)
         yield document.finding("unknown-key", line, message, "Correct the name, or install its plugin.")
 
 
-def _skill_keys(document: ItemDocument) -> Iterator[Finding]:
+def _skill_keys(document: ItemDocument) -> Iterator[LintFinding]:
     for key, line in document.page.lines.items():
         known = proper_spelling("skill", key)
         if fold(key) in ("paths", "globs"):
-            effect = "hides the skill from Claude until a matching file is touched"
+            effect = "makes some harnesses hide the skill until a matching file is touched"
             message = f"`{key}` {effect if fold(key) == 'paths' else 'has no effect in a skill'}"
             remedy = "Put the globs in `metadata`, as `hint-paths`."
             yield document.finding("skill-paths", line, message, remedy)
         elif not known:
-            remedy = (
-                _did_you_mean("skill", key)
-                or "Move it under `metadata`, or under its harness in `harnesses`."
-            )
+            guess = _did_you_mean("skill", key)
+            remedy = guess or "Move it under `metadata`, or under its harness in `harnesses`."
             yield document.finding("skill-key", line, f"`{key}` is not a portable key", remedy)
         elif known not in PORTABLE_KEYS:
             message = f"skillkit translates `{known}`, but the Agent Skills validator rejects it"
@@ -48,7 +45,7 @@ def _skill_keys(document: ItemDocument) -> Iterator[Finding]:
             yield document.finding("skill-extension", line, message, remedy)
 
 
-def _other_keys(document: ItemDocument) -> Iterator[Finding]:
+def _other_keys(document: ItemDocument) -> Iterator[LintFinding]:
     """An agent or a command may have any harness's own keys, so there only a near miss is reported."""
     for key, line in document.page.lines.items():
         if not proper_spelling(document.kind, key):

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillkit._features.lint.documents import Document, ItemDocument, is_unreadable
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.documents import Document, ItemDocument
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
+from skillkit._model.kinds import KINDS
 from skillkit._read import limits
 
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|.*(?:\{\{|\$)")  # a URL, a site's path, or a placeholder
-_OWN_ITEM = re.compile(r"(skill|rule|agent|command)s/([^/]+?)(?:\.md|/.*)")
+_ITEM_PATH = re.compile(r"([^/]+)/([^/]+?)(?:\.md|/.*)")
+_KIND_BY_FOLDER = {kind.plural: kind.name for kind in KINDS.values() if not kind.settings}
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for text in document.texts():
         for link in text.outline.links:
-            if cause := _why_dead(subject, text, link.text):
+            if cause := _why_dead(linted, text, link.text):
                 message = f"the link to '{unquote(link.text)}' is dead: {cause}"
                 yield text.finding("dead-link", link.line, message, "Correct the link, or remove it.")
     yield from _unlinked(document)
@@ -31,11 +33,11 @@ def _target(document: Document, link: str) -> Path | None:
     return Path(os.path.normpath(document.path.parent / name)) if name else document.path
 
 
-def _why_dead(subject: Subject, document: Document, link: str) -> str:
+def _why_dead(linted: LintedCorpus, document: Document, link: str) -> str:
     if not (target := _target(document, link)):
         return ""
     if not (found := _on_disk(target, document.path.parent)):
-        return "" if _is_in_project(subject, document, target) else "there is no such file"
+        return "" if _is_in_project(linted, document, target) else "there is no such file"
     if str(found) != str(target):
         return f"the name on disk is '{os.path.relpath(found, document.path.parent)}', and letter case counts"
     anchor = unquote(link.partition("#")[2]).lower()
@@ -45,7 +47,8 @@ def _why_dead(subject: Subject, document: Document, link: str) -> str:
         if not target.is_file() or target.stat().st_size > limits.ITEM_BYTES:
             return ""
         document = Document(target, target.read_bytes())
-    return "" if is_unreadable(document) or anchor in document.outline.anchors else "there is no such heading"
+    is_dead = not document.decoding_problem and anchor not in document.outline.anchors
+    return "there is no such heading" if is_dead else ""
 
 
 def _on_disk(path: Path, known: Path) -> Path | None:
@@ -59,20 +62,21 @@ def _on_disk(path: Path, known: Path) -> Path | None:
     return found if names and os.path.exists(found) else None
 
 
-def _is_in_project(subject: Subject, document: Document, target: Path) -> bool:
+def _is_in_project(linted: LintedCorpus, document: Document, target: Path) -> bool:
     """A project's own item may link to an item of a source, or from the project's root."""
-    if not subject.is_own:
+    if not linted.is_own:
         return False
-    if os.path.exists(subject.root.parent / os.path.relpath(target, document.path.parent)):
+    if os.path.exists(linted.root.parent / os.path.relpath(target, document.path.parent)):
         return True
-    item = _OWN_ITEM.fullmatch(os.path.relpath(target, subject.root).replace(os.sep, "/"))
-    id = f"{item[1]}/{item[2]}" if item else ""
-    is_own = any(own.id == id for own in subject.corpus.items)
-    return bool(id) and not is_own and subject.has(id)
+    parts = _ITEM_PATH.fullmatch(os.path.relpath(target, linted.root).replace(os.sep, "/"))
+    if not parts or parts[1] not in _KIND_BY_FOLDER:
+        return False
+    id = f"{_KIND_BY_FOLDER[parts[1]]}/{parts[2]}"
+    return all(own.id != id for own in linted.corpus.items) and linted.has(id)
 
 
-def _unlinked(skill: ItemDocument) -> Iterator[Finding]:
-    """A model reads a file that is two links away only in part, if at all."""
+def _unlinked(skill: ItemDocument) -> Iterator[LintFinding]:
+    """Files that SKILL.md does not link directly. A model reads those only in part, if at all."""
     folder = skill.path.parent
     targets = {_target(skill, link.text) for link in skill.outline.links} - {folder, *folder.parents}
     for name in skill.files:
@@ -87,4 +91,6 @@ def _unlinked(skill: ItemDocument) -> Iterator[Finding]:
             yield skill.finding("unlinked-file", line, message, remedy)
         else:
             remedy = "Link it where it is needed, or delete it."
-            yield Finding("unlinked-file", path, 1, "is not linked from SKILL.md", remedy)
+            yield LintFinding(
+                "is not linked from SKILL.md", str(path), 1, code="unlinked-file", remedy=remedy
+            )

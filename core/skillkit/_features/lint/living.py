@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Rule
 from skillkit._read.items import ROLES
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    if isinstance(document.item, Rule) and (mistake := _mistake(subject, document, document.item)):
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
+    if isinstance(document.item, Rule) and (mistake := _mistake(linted, document, document.item)):
         yield document.finding("living-rule", document.line_of("kind"), *mistake)
 
 
-def _mistake(subject: Subject, document: ItemDocument, rule: Rule) -> tuple[str, str] | None:
+def _mistake(linted: LintedCorpus, document: ItemDocument, rule: Rule) -> tuple[str, str] | None:
     kind = document.value("kind")
     if kind is not None and str(kind).strip().lower() not in ROLES:
         return f"`kind: {kind}` means nothing to skillkit", "Write `rules` or `inventory`."
     if kind is not None and not rule.is_living:
         return "is sent with every request, and never routed", "Give it `paths`, and no `alwaysApply`."
     if rule.is_inventory:
-        beside = (item for item in subject.corpus.items if item.path.parent == rule.path.parent)
+        beside = (item for item in linted.corpus.items if item.path.parent == rule.path.parent)
         if not any(isinstance(item, Rule) and item.is_living and not item.is_inventory for item in beside):
             return "has no living rule beside it, so it is never listed", "Move it into its rule's folder."
     elif rule.is_living and not rule.description:

@@ -1,4 +1,4 @@
-"""What a Markdown text holds, and on which lines. Examples in code blocks are no part of it."""
+"""The headings, links and sentences of a Markdown text, with their lines. Code blocks are skipped."""
 
 import re
 from collections import Counter
@@ -89,7 +89,7 @@ class Outline:
 
     @cached_property
     def sentences(self) -> list[Span]:
-        """With their markup."""
+        """The sentences of the text, with their markup."""
         texts = (Span(t.content, self._extent(t)[0]) for t in self._tokens if t.type == "inline")
         return [sentence for text in texts for sentence in sentences(text)]
 
@@ -119,7 +119,8 @@ class Outline:
             for token in block.children or ():
                 yield token, line
                 span = next(code_spans, None) if token.type == "code_inline" else None
-                line += token.type.endswith("break") + (span[0] if span else token.content).count("\n")
+                text = span[0] if span else token.content
+                line += 1 if token.type.endswith("break") else text.count("\n")
 
     def _html(self) -> Iterator[Span]:
         blocks = ((token, self._extent(token)[0]) for token in self._tokens if token.type == "html_block")

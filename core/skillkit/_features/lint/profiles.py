@@ -5,27 +5,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillkit._disk.tree import Tree
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding, as_finding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.selection import SelectedItems
 from skillkit._render.budget import budget
 from skillkit._render.context import RenderContext
 from skillkit._select import profiles
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    mistakes = list(profiles.mistakes(subject.corpus))
+def check(linted: LintedCorpus) -> Iterator[LintFinding]:
+    mistakes = list(profiles.mistakes(linted.corpus))
     for mistake in mistakes:
-        yield Finding(
-            "profile", subject.manifest_path, mistake.line or 1, mistake.message, "Correct it, or remove it."
-        )
-    if not mistakes and subject.has_settings:
+        yield as_finding(mistake, linted.manifest_path, "profile", "Correct it, or remove it.")
+    if not mistakes and linted.has_settings:
         with tempfile.TemporaryDirectory() as empty:  # a project with every harness's default settings
-            yield from _budgets(subject, Tree(Path(empty)))
+            yield from _budgets(linted, Tree(Path(empty)))
 
 
-def _budgets(subject: Subject, tree: Tree) -> Iterator[Finding]:
-    corpus, plugins = subject.corpus, list(subject.plugins)
+def _budgets(linted: LintedCorpus, tree: Tree) -> Iterator[LintFinding]:
+    corpus, plugins = linted.corpus, list(linted.plugins)
     seen = set()
     for name in (*corpus.manifest.profiles, ""):
         chosen = profiles.choose(corpus, [name] if name else [], ())
@@ -44,6 +42,5 @@ def _budgets(subject: Subject, tree: Tree) -> Iterator[Finding]:
             what = f"the profile '{name}'" if name else "the default selection"
             message = f"{what} is over the skill listing budget of {' and '.join(over)}"
             remedy = "Shorten the descriptions, or divide the skills among profiles."
-            yield subject.in_manifest(
-                "listing-budget", [f"profiles.{name}" if name else "default_profiles"], message, remedy
-            )
+            key = f"profiles.{name}" if name else "default_profiles"
+            yield linted.in_manifest("listing-budget", [key], message, remedy)

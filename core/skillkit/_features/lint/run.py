@@ -1,6 +1,6 @@
-"""Running every check, less those that the corpus switches off."""
+"""Runs every check, and drops the findings that the corpus ignores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,17 +23,13 @@ from skillkit._features.lint import (
     verification,
     wording,
 )
-from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.fix import apply_edits
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.targets import Target
 from skillkit._plugins.registry import Plugins
 
-ItemCheck = Callable[[Subject, ItemDocument], Iterable[Finding]]
-CorpusCheck = Callable[[Subject], Iterable[Finding]]
-
-_ITEM_CHECKS: tuple[ItemCheck, ...] = (
+_ITEM_CHECKS = (
     frontmatter_syntax.check,
     strict_yaml.check,
     keys.check,
@@ -49,7 +45,7 @@ _ITEM_CHECKS: tuple[ItemCheck, ...] = (
     templates.check,
     verification.check,
 )
-_CORPUS_CHECKS: tuple[CorpusCheck, ...] = (
+_CORPUS_CHECKS = (
     profiles.check,
     globs.check_manifest,
     templates.check_variables,
@@ -62,37 +58,36 @@ _MOST_PASSES = 10
 @dataclass
 class Report:
     items: int = 0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[LintFinding] = field(default_factory=list)
     fixed: set[Path] = field(default_factory=set)
 
 
 def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False) -> Report:
     report = Report()
     for target in targets:
-        subject = Subject(target.root, plugins)
-        findings = _findings(subject, target)
-        # One repair can bring the next to light. Without the switches, we cannot know which are wanted.
-        for _ in range(_MOST_PASSES if fix and subject.has_settings else 0):
+        linted = LintedCorpus(target.root, plugins)
+        findings = _findings(linted, target)
+        # One repair can bring the next to light. Without the ignores, we cannot know which are wanted.
+        for _ in range(_MOST_PASSES if fix and linted.has_settings else 0):
             if not (fixed := apply_edits(findings)):
                 break
             report.fixed |= fixed
-            subject = Subject(target.root, plugins)
-            findings = _findings(subject, target)
-        report.items += sum(target.covers(item.path) for item in subject.corpus.markdown_items)
+            linted = LintedCorpus(target.root, plugins)
+            findings = _findings(linted, target)
+        report.items += sum(target.covers(item.path) for item in linted.corpus.markdown_items)
         report.findings += findings
     return report
 
 
-def _findings(subject: Subject, target: Target) -> list[Finding]:
-    found: list[Finding] = []
-    for document in subject.documents:
-        if target.covers(document.path) or (
-            document.kind == "skill" and target.part.is_relative_to(document.path.parent)
-        ):
-            off = ignores.off(subject, document)
-            found += (f for check in _ITEM_CHECKS for f in check(subject, document) if f.code not in off)
-    off = ignores.off(subject)
-    found += (f for check in _CORPUS_CHECKS for f in check(subject) if f.code not in off)
-    found += general.unreadable(subject, found)
-    wanted = (finding for finding in found if target.covers(finding.path) or not subject.has_settings)
-    return sorted(wanted, key=lambda finding: (finding.path, finding.line, finding.code, finding.message))
+def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
+    found: list[LintFinding] = []
+    for document in linted.documents:
+        is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)
+        if target.covers(document.path) or is_target_in_skill:
+            ignored = ignores.ignored_codes(linted, document)
+            found += [f for check in _ITEM_CHECKS for f in check(linted, document) if f.code not in ignored]
+    ignored = ignores.ignored_codes(linted)
+    found += [f for check in _CORPUS_CHECKS for f in check(linted) if f.code not in ignored]
+    found += list(general.unreadable(linted, found))
+    wanted = [f for f in found if target.covers(Path(f.path)) or not linted.has_settings]
+    return sorted(wanted, key=lambda f: (Path(f.path), f.line, f.code, f.message))

@@ -1,4 +1,4 @@
-"""The subset of YAML that the Agent Skills reference validator reads: block style, and nothing clever."""
+"""YAML that the Agent Skills reference validator cannot read. It reads only plain block style."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,13 @@ from collections.abc import Iterator
 import yaml
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Edit, Finding
-from skillkit._features.lint.frontmatter_syntax import ODD_LINE_BREAK, Field, fields, strict_value
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.frontmatter_syntax import strict_value
+from skillkit._features.lint.header import Field, Header
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._formats.writing import yaml_text
-from skillkit._read import frontmatter
-from skillkit._read.repair import repair
 
-_BEYOND = {
+_UNSUPPORTED = {
     yaml.FlowSequenceStartToken: "a list in brackets",
     yaml.FlowMappingStartToken: "a mapping in braces",
     yaml.AnchorToken: "an anchor",
@@ -25,24 +24,23 @@ _FLOW = (yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken)
 _WHERE_A_TAB_MAY_BE = re.compile(r"""(?<=[:-] )(["']).*\1|(?<!\S)#.*|^\t+(?=[^\s#])""")
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    header, origin, _ = frontmatter.split(document.text)
-    if document.kind != "skill" or ODD_LINE_BREAK.search(header):
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
+    header = document.header
+    if document.kind != "skill" or header.odd_line_break:
         return
-    found = fields(document)
     causes: dict[int, tuple[str, str, Edit | None]] = {}
     in_text: set[int] = set()
-    for token in yaml.scan("\n".join(repair(header.split("\n"))), Loader=yaml.CSafeLoader):
-        line = origin + token.start_mark.line
-        field = next((field for field in reversed(found) if field.line <= line), None)
+    for token in yaml.scan("\n".join(header.repaired), Loader=yaml.CSafeLoader):
+        line = header.first_line + token.start_mark.line
+        field = next((field for field in reversed(header.fields) if field.line <= line), None)
         if isinstance(token, yaml.ScalarToken) and token.style in ("|", ">"):
-            in_text.update(_text_lines(document, range(line + 1, origin + token.end_mark.line)))
+            in_text.update(_text_lines(document, range(line + 1, header.first_line + token.end_mark.line)))
         # The reader also makes a list in brackets of a comma list of globs.
         is_written = not isinstance(token, _FLOW) or re.search(r"[\[{]", document.lines[line - 1])
-        if type(token) in _BEYOND and is_written:
+        if type(token) in _UNSUPPORTED and is_written:
             edit = _in_block_style(field) if field and isinstance(token, _FLOW) else None
-            causes.setdefault(line, (_BEYOND[type(token)], "Write it out in block style.", edit))
-    for line, text in enumerate(header.split("\n"), origin):
+            causes.setdefault(line, (_UNSUPPORTED[type(token)], "Write it out in block style.", edit))
+    for line, text in enumerate(header.written, header.first_line):
         if "---" in text:
             causes.setdefault(line, ("`---`", "Reword it: the validator ends the frontmatter there.", None))
         elif line not in in_text and "\t" in _WHERE_A_TAB_MAY_BE.sub("", text):
@@ -50,7 +48,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
             spaced = re.sub(r"^([^:]*:)[ \t]+|[ \t]+(?=#)", r"\1 ", text).rstrip()
             edit = None if "\t" in spaced else Edit(line, line + 1, [spaced])
             causes.setdefault(line, ("a tab", "Use spaces.", edit))
-    for line, cause in _odd_mappings(found):
+    for line, cause in _odd_mappings(header):
         causes.setdefault(line, (cause, "Indent them alike, and give each key once.", None))
     for line, (cause, remedy, edit) in causes.items():
         message = f"the frontmatter holds {cause}, which the Agent Skills validator does not read"
@@ -58,7 +56,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
 
 
 def _text_lines(document: ItemDocument, block: range) -> Iterator[int]:
-    """Those of a block scalar, except blank ones with less than its indent: there a tab is no text."""
+    """The lines of a block scalar in which a tab is text: all but blank ones with less than its indent."""
     texts = [document.lines[line - 1] for line in block]
     first = next(filter(str.strip, texts), "")
     indent = first.removesuffix(first.lstrip(" "))
@@ -74,12 +72,12 @@ def _in_block_style(field: Field) -> Edit | None:
     return None if re.search(r"\[\]|\{\}", text) else field.edit(text.splitlines())
 
 
-def _odd_mappings(found: list[Field]) -> Iterator[tuple[int, str]]:
-    groups = [[field.node for field in found]]
+def _odd_mappings(header: Header) -> Iterator[tuple[int, str]]:
+    groups = [[field.node for field in header.fields]]
     for siblings in groups:
         mappings = [node for node in siblings if isinstance(node, yaml.MappingNode) and not node.flow_style]
         for mapping in mappings:
-            line = found[0].origin + mapping.start_mark.line
+            line = header.first_line + mapping.start_mark.line
             if mapping.start_mark.column != mappings[0].start_mark.column:
                 yield line, "mappings of unequal indent"
             if len({key.value for key, _ in mapping.value}) < len(mapping.value):

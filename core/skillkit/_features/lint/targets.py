@@ -1,4 +1,4 @@
-"""Which corpora a run of lint is about."""
+"""Finds the corpora, or the part of one, that lint is to check."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class Target:
 
 
 def named(text: str, cwd: Path) -> Target:
-    """A part of a corpus is read with the whole, whose variables and switches apply to it."""
+    """A part of a corpus is read with the whole, whose variables and ignores apply to it."""
     path = cwd / Path(text).expanduser()
     if text == STARTER and not path.exists() and isinstance(starter := parse_source(text, cwd), FolderSource):
         path = starter.path

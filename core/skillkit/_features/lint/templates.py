@@ -3,46 +3,58 @@
 from collections.abc import Iterator
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._select.templates import fill, tokens
 from skillkit._select.variables import used_variables
 
+_NOT_IN_REFERENCES = "Only SKILL.md is filled; move it there."
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    if not document.item or not subject.has_settings:
+
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
+    if not document.item or not linted.has_settings:
         return
-    if is_templated := document.item.templated:
-        description_line = document.line_of("description")
-        for text, start in (
-            (document.description, description_line),
-            (document.page.body, document.page.body_line),
-        ):
-            for mistake in fill(text, subject.variables)[1] if tokens(text) else ():
-                message, _, remedy = mistake.message.partition("; ")
-                remedy = (
-                    "Set it under [variables] in corpus.toml." if remedy else "Pair the section's markers."
-                )
-                yield document.finding("template", start + mistake.line - 1, message, remedy)
+    if document.item.templated:
+        yield from _mistakes(linted, document, document.description, document.line_of("description"))
+        yield from _mistakes(linted, document, document.page.body, document.page.body_line)
     for unfilled in document.texts():
-        if unfilled is document and is_templated:
+        if unfilled is document and document.item.templated:
             continue
-        used = ((n, name) for n, line in enumerate(unfilled.lines, 1) for name in tokens(line))
-        if first := next(((n, name) for n, name in used if name in subject.manifest.variables), None):
-            remedy = (
-                "Add `template: true`." if unfilled is document else "Only SKILL.md is filled; move it there."
-            )
-            message = f"{{{{{first[1]}}}}} names a variable, but is not filled here"
-            yield unfilled.finding("template-off", first[0], message, remedy)
+        remedy = "Add `template: true`." if unfilled is document else _NOT_IN_REFERENCES
+        for name, line in _first_uses(unfilled.text, 1).items():
+            if name in linted.manifest.variables:
+                message = f"{{{{{name}}}}} names a variable, but is not filled here"
+                yield unfilled.finding("template-off", line, message, remedy)
+                break
 
 
-def check_variables(subject: Subject) -> Iterator[Finding]:
-    if subject.corpus.problems or not subject.manifest.variables:
+def _mistakes(linted: LintedCorpus, document: ItemDocument, text: str, start: int) -> Iterator[LintFinding]:
+    """The tokens without a value and the unpaired section markers in `text`, which begins at line `start`."""
+    values = {}
+    for name, line in _first_uses(text, start).items():
+        values[name] = linted.variables.get(name, "")
+        if name not in linted.variables:
+            remedy = "Set it under [variables] in corpus.toml."
+            yield document.finding("template", line, f"{{{{{name}}}}} has no value", remedy)
+    for mistake in fill(text, values)[1]:
+        line = start + mistake.line - 1
+        yield document.finding("template", line, mistake.message, "Pair the section's markers.")
+
+
+def _first_uses(text: str, start: int) -> dict[str, int]:
+    """The line on which each variable is first used."""
+    lines: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n"), start):
+        for name in tokens(line):
+            lines.setdefault(name, number)
+    return lines
+
+
+def check_variables(linted: LintedCorpus) -> Iterator[LintFinding]:
+    if linted.corpus.problems or not linted.manifest.variables:
         return
-    used = used_variables([subject.corpus, *subject.sources])
-    for name in subject.manifest.variables.keys() - used:
-        message, remedy = (
-            f"no template uses the variable '{name}'",
-            "Remove it, or give its item `template: true`.",
-        )
-        yield subject.in_manifest("unused-variable", ["variables", name], message, remedy)
+    used = used_variables([linted.corpus, *linted.sources])
+    for name in linted.manifest.variables.keys() - used:
+        message = f"no template uses the variable '{name}'"
+        remedy = "Remove it, or give its item `template: true`."
+        yield linted.in_manifest("unused-variable", ["variables", name], message, remedy)

@@ -6,47 +6,44 @@ from fnmatch import fnmatchcase
 
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import Document, ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.keys import proper_spelling
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.tools import EVERY_TOOL, parse_tool, split_tools
 
-_KEYS = {"agent": ("tools", "disallowedTools"), "skill": ("allowed-tools",), "command": ("allowed-tools",)}
+_TOOL_KEYS = ("tools", "disallowedTools", "allowed-tools")
 _NAME_OR_CALL = re.compile(r"([A-Za-z][\w-]*)(?:\(.*\))?")
 # Other single words that harnesses use, such as `List` and `Task`, are more often types.
 _HARNESS_STYLE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|Bash|Read|Write|Edit|Grep|Glob")
 _SNAKE_CASE = re.compile(r"mcp__[\w-]+|[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
-    vocabulary = subject.manifest.lint.tools
-    for key in _KEYS.get(document.kind, ()):
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
+    vocabulary = linted.manifest.lint.tools
+    for key in _TOOL_KEYS:
         value = document.value(key)
-        names = (
-            split_tools(value) if isinstance(value, str) else value if isinstance(value, list | dict) else ()
-        )
-        for name in (str(name).partition("(")[0] for name in names):
-            if (
-                name not in ("*", "all", "none")
-                and not _is_known(name)
-                and not _is_in(name, vocabulary or ())
-            ):
+        entries = split_tools(value) if isinstance(value, str) else value
+        if not proper_spelling(document.kind, key) or not isinstance(entries, list | dict):
+            continue
+        for name in (str(entry).partition("(")[0] for entry in entries):
+            if not (name in ("*", "all", "none") or _is_known(name) or _is_in(name, vocabulary or ())):
                 guess = suggestion(name.lower(), (tool.name for tool in EVERY_TOOL))
                 message = f"'{name}' is no tool that skillkit can translate{guess}"
                 remedy = "Use a neutral name, or add this one to `tools` under [lint] in corpus.toml."
                 yield document.finding("unknown-tool", document.line_of(key, name), message, remedy)
     if vocabulary is not None:
         for text in document.texts():
-            yield from _outside_vocabulary(text, vocabulary, subject.manifest.lint.not_tools)
+            yield from _outside_vocabulary(text, vocabulary, linted.manifest.lint.not_tools)
 
 
 def _outside_vocabulary(
     document: Document, vocabulary: tuple[str, ...], not_tools: tuple[str, ...]
-) -> Iterator[Finding]:
+) -> Iterator[LintFinding]:
     for span in document.outline.code_spans:
-        if not (call := _NAME_OR_CALL.fullmatch(span.text)) or _is_in(
-            name := call[1], vocabulary + not_tools
-        ):
+        call = _NAME_OR_CALL.fullmatch(span.text)
+        if not call or _is_in(call[1], vocabulary + not_tools):
             continue
+        name = call[1]
         is_called_one = re.search(rf"`{re.escape(span.text)}`\s+tool\b", document.lines[span.line - 1])
         is_native = _HARNESS_STYLE.fullmatch(name) and _is_known(name)
         if is_called_one or is_native or _SNAKE_CASE.fullmatch(name):

@@ -10,8 +10,8 @@ from pydantic import Field
 from skillkit._base.errors import Unreadable, suggestion
 from skillkit._base.text import decode_text
 from skillkit._features.lint.documents import VERIFICATION, ItemDocument
-from skillkit._features.lint.findings import Finding
-from skillkit._features.lint.subject import Subject
+from skillkit._features.lint.findings import LintFinding, as_finding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._formats.schema import FORMAT, Table, load_json
 from skillkit._model.items import Skill
 
@@ -36,7 +36,7 @@ class Verification(Table):
     fixtures: tuple[Any, ...] = ()
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     files = {file.path: file.data for file in document.item.files} if isinstance(document.item, Skill) else {}
     if not (name := next((name for name in files if name.lower() == VERIFICATION), None)):
         return
@@ -45,7 +45,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
         text = decode_text(files.pop(name))
         verification = load_json(text, Verification)
     except Unreadable as error:
-        yield Finding("verification", path, error.line or 1, str(error), _SHAPE)
+        yield as_finding(error.at(path), path, "verification", _SHAPE)
         return
     files["SKILL.md"] = document.data
     at = 0
@@ -53,15 +53,15 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
         at = text.find('"value"', at + 1)
         if failure := _failure(assertion, files):
             remedy = "Restore the text, or correct the assertion."
-            yield Finding("verification", path, text.count("\n", 0, max(at, 0)) + 1, failure, remedy)
+            line = text.count("\n", 0, max(at, 0)) + 1
+            yield LintFinding(failure, str(path), line, code="verification", remedy=remedy)
 
 
 def _failure(assertion: Assertion, files: dict[str, bytes]) -> str:
     name = posixpath.normpath(assertion.file.strip().replace("\\", "/"))
     if name not in files:
         return f"the skill has no file '{assertion.file}'{suggestion(name, files)}"
-    # Wrapping a paragraph anew takes nothing away.
-    wanted, held = (
-        " ".join(text.split()) for text in (assertion.value, files[name].decode(errors="replace"))
-    )
+    # Line wrapping does not count.
+    wanted = " ".join(assertion.value.split())
+    held = " ".join(files[name].decode(errors="replace").split())
     return "" if wanted in held else f"{name} does not contain {wanted!r}"

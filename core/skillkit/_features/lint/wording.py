@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from skillkit._features.lint.documents import Document, ItemDocument
-from skillkit._features.lint.findings import Finding
+from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.outline import Span, sentences
-from skillkit._features.lint.subject import Subject
 
 _CODE_OR_QUOTATION = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _ABLE = (
@@ -38,7 +38,7 @@ _BARE = re.compile(
 )
 
 
-def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
+def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     yield from _dated(document, sentences(Span(document.description, document.line_of("description"))))
     for text in document.texts():
         yield from _dated(text, text.outline.sentences)
@@ -49,7 +49,7 @@ def check(subject: Subject, document: ItemDocument) -> Iterator[Finding]:
             yield document.finding("bare-reference", sentence.line, message, remedy)
 
 
-def _dated(document: Document, said: list[Span]) -> Iterator[Finding]:
+def _dated(document: Document, said: list[Span]) -> Iterator[LintFinding]:
     for sentence in said:
         text = _CODE_OR_QUOTATION.sub(lambda code: re.sub(r"[^\n]", "x", code[0]), sentence.text)
         text = text.replace("*", " ").replace("\u2019", "'")
