@@ -8,10 +8,10 @@ from skillkit._render.declarative.parts import (
     InstructionsFile,
     Manifests,
     ScopedRuleListing,
-    Servers,
     Skills,
     Unsupported,
 )
+from skillkit._render.declarative.servers import Servers
 
 __all__ = [
     "Agents",

@@ -10,8 +10,9 @@ from typing import Any, Literal, Self
 from skillkit._base.text import map_text
 from skillkit._model import arguments
 from skillkit._model.keys import find_key
-from skillkit._model.manifest import Check, Settings
+from skillkit._model.manifest import Check
 from skillkit._model.models import Model
+from skillkit._model.settings import Settings
 from skillkit._model.tools import EVERY_TOOL, Tool
 
 Kind = Literal["skill", "rule", "agent", "command"]

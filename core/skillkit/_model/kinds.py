@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from skillkit._model.manifest import Gate, Guard, Hook, McpServer, Pattern, Settings
+from skillkit._model.manifest import Gate, Guard, Hook, Pattern
+from skillkit._model.mcp import McpServer
+from skillkit._model.settings import Settings
 
 
 @dataclass(frozen=True)

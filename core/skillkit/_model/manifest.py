@@ -1,63 +1,21 @@
 """The shape of corpus.toml."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from skillkit._formats.schema import FORMAT, Table
+from skillkit._model.mcp import McpServer
+from skillkit._model.settings import Settings
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Globs = str | tuple[str, ...]
-_HARMLESS_HANDLER_KEYS = ("type", "timeout", "timeoutSec", "statusMessage", "async")
 Variables = dict[str, str | int | float | bool]
 Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
-
-
-class Settings(Table):
-    """The base of the tables that each define one item."""
-
-    enabled: bool
-    glob_field: ClassVar[str] = ""
-    """The key that holds its globs, if it has one."""
-
-    def mistakes(self) -> Iterator[str]:
-        """What is wrong with it that its types cannot express."""
-        yield from ()
-
-    def command_line(self) -> str:
-        """What it runs by itself, as the user is shown it before they consent. Empty if it runs nothing."""
-        return ""
-
-    def script_path(self) -> str:
-        """The file of the corpus that is installed with it, if any."""
-        return ""
-
-
-@dataclass(frozen=True)
-class McpServer(Settings):
-    """A stdio server (`command`) or an HTTP one (`url`). `${NAME}` refers to the environment."""
-
-    command: str = ""
-    args: tuple[str, ...] = ()
-    env: dict[str, str] = field(default_factory=dict)
-    url: str = ""
-    headers: dict[str, str] = field(default_factory=dict)
-    enabled: bool = True
-
-    def mistakes(self) -> Iterator[str]:
-        if bool(self.command) == bool(self.url):
-            yield "needs either `command` or `url`"
-        elif (self.url and (self.args or self.env)) or (self.command and self.headers):
-            yield "mixes `command`, `args`, `env` with `url`, `headers`"
-
-    def command_line(self) -> str:
-        variables = [f"{key}={value}" for key, value in (self.env | self.headers).items()]
-        return shlex.join([*variables, self.command or self.url, *self.args])
 
 
 @dataclass(frozen=True)
@@ -147,27 +105,6 @@ class Hook(Check):
 
     def script_path(self) -> str:
         return self.script
-
-
-@dataclass(frozen=True, kw_only=True)
-class PluginHook(Settings):
-    """One handler from a plugin's hooks file, as it was written. Its item's `dialect` is its harness."""
-
-    event: str
-    matcher: str = ""
-    handler: dict[str, Any]
-    """Its `type`, `command`, `timeout` and so on."""
-    is_portable: bool = True
-    """It speaks the protocol of `skillkit_runtime.nested`, and is meant for other harnesses too."""
-    replaced_in: tuple[str, ...] = ()
-    """The harnesses for which the plugin has a hooks file of their own."""
-    enabled: bool = True
-
-    def command_line(self) -> str:
-        plain = {key: value for key, value in self.handler.items() if key not in _HARMLESS_HANDLER_KEYS}
-        if plain.keys() == {"command"}:
-            return str(plain["command"])
-        return json.dumps(plain, ensure_ascii=False)
 
 
 @dataclass(frozen=True)

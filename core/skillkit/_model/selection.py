@@ -10,7 +10,9 @@ from skillkit._base.errors import UsageError, suggestion
 from skillkit._model.artifacts import Note
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Command, Item, Kind, ManifestItem, Rule, Skill
-from skillkit._model.manifest import Gate, Guard, Hook, McpServer, Pattern, Settings
+from skillkit._model.manifest import Gate, Guard, Hook, Pattern
+from skillkit._model.mcp import McpServer
+from skillkit._model.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 

@@ -9,7 +9,8 @@ from itertools import islice
 from skillkit._base.errors import Problem
 from skillkit._formats.schema import load_toml, to_data
 from skillkit._model.kinds import MANIFEST_KINDS, KindInfo
-from skillkit._model.manifest import Manifest, Settings
+from skillkit._model.manifest import Manifest
+from skillkit._model.settings import Settings
 from skillkit._read import limits
 from skillkit._read.globs import parse_globs
 from skillkit._read.hidden import refuse_hidden

@@ -9,7 +9,8 @@ from typing import Any
 
 from skillkit._base.text import map_text
 from skillkit._model.items import ManifestItem
-from skillkit._model.manifest import PluginHook, Settings
+from skillkit._model.plugin_hook import PluginHook
+from skillkit._model.settings import Settings
 from skillkit._read.dialects.hooks import read_hooks
 from skillkit._read.dialects.mcp import read_servers
 from skillkit._read.dialects.plugin_layouts import DEFAULT_LAYOUT, NO_COUNTERPART, OPTION_VARIABLE

@@ -109,10 +109,10 @@ def find_plugins(
         if (
             root not in known
             and (is_skill or not found.lists_everything)
-            and (plugin := finder.plugin_at(root))
+            and (other := finder.plugin_at(root))
         ):
-            plugin.is_in_a_skill = found.lists_everything
-            found.local.append(plugin)
+            other.is_in_a_skill = found.lists_everything
+            found.local.append(other)
     return found
 
 

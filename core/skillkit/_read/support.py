@@ -9,7 +9,7 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import CONFIG, LOCK
 from skillkit._model.items import Attachment, BaseItem, Item, ManifestItem
-from skillkit._model.manifest import PluginHook
+from skillkit._model.plugin_hook import PluginHook
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES, SKILL_VARIABLES
 from skillkit._read.folder import Folder, NotFetched
 from skillkit._read.hidden import refuse_hidden

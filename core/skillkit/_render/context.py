@@ -141,7 +141,7 @@ class RenderContext:
     @cached_property
     def _support_by_origin(self) -> dict[str, str]:
         """The folders that hold them too, since a link may lead to one."""
-        found = {}
+        found: dict[str, str] = {}
         for path, file in self.support_files.items():
             assert file.origin
             found |= {str(file.origin.parent): posixpath.dirname(path), str(file.origin): path}

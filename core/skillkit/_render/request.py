@@ -10,7 +10,7 @@ from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import Artifact, Block, File, Note
 from skillkit._model.harness import Package
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
-from skillkit._model.manifest import McpServer
+from skillkit._model.mcp import McpServer
 from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target

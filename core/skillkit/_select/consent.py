@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from skillkit._disk.tree import digest
 from skillkit._model.items import Attachment, BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
-from skillkit._model.manifest import Hook, PluginHook
+from skillkit._model.manifest import Hook
+from skillkit._model.plugin_hook import PluginHook
 from skillkit._model.selection import SelectedItems
 
 _PROSE = re.compile(

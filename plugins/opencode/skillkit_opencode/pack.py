@@ -8,7 +8,7 @@ from typing import Any
 from skillkit import File, Item, Note, Request
 from skillkit.declarative import Translation
 from skillkit.formats import json_text
-from skillkit_opencode import settings
+from skillkit_opencode import mcp, settings
 from skillkit_opencode.render import SHIM
 
 
@@ -39,7 +39,7 @@ def contents(request: Request) -> Iterator[File | Note]:
             "commands", request.original_id(command), command, native, "template", settings.COMMAND_KEYS
         )
     for name, server in request.mcp.items():
-        fields, notes = settings.mcp_server(name, server)
+        fields, notes = mcp.server(name, server)
         pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
     yield File(path, json_text(pairs), carries=request.ids_of("agent", "command", "mcp"))

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from skillkit import Artifact, Entry, File, Note, Request
 from skillkit.declarative import InstructionsFile, Servers
-from skillkit_opencode import settings
+from skillkit_opencode import mcp
 
 SHIM = files("skillkit_opencode") / "shim.js"
 _ALWAYS_ON = ".skillkit/managed/always-on.md"
@@ -38,7 +38,7 @@ def _configured(request: Request, path: str) -> Iterator[Artifact | Note]:
     for skill in request.skills:
         if skill.hidden:  # it ignores the flag in SKILL.md
             yield Entry(path, ("permission", "skill", skill.name), "deny", default=True)
-    for value in Servers(lambda _: path, "mcp", translate=settings.mcp_server)(request):
+    for value in Servers(lambda _: path, "mcp", translate=mcp.server)(request):
         yield value
-        if isinstance(value, Entry) and settings.needs_empty_file(value.value):
-            yield File(f"{request.folder}/{settings.EMPTY_FILE}", "")
+        if isinstance(value, Entry) and mcp.needs_empty_file(value.value):
+            yield File(f"{request.folder}/{mcp.EMPTY_FILE}", "")

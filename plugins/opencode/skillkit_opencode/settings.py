@@ -1,12 +1,12 @@
-"""Agents, commands and MCP servers in OpenCode's terms. It sends unknown keys to the model's API."""
+"""Agents and commands in OpenCode's terms. It sends unknown keys to the model's API."""
 
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from skillkit import Agent, Command, McpServer, Model, Note, Request, Tool
+from skillkit import Agent, Command, Model, Note, Request, Tool
 from skillkit.declarative import Translation
-from skillkit.translate import mcp_fields, model_name, tool_names
+from skillkit.translate import model_name, tool_names
 
 AGENT_KEYS = ("temperature", "top_p", "steps", "hidden")
 COMMAND_KEYS = ("subtask",)
@@ -27,8 +27,6 @@ _PERMISSIONS = {
 _READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 # OpenCode has no escapes. So text that it would expand is split by something that expands, later, to nothing.
-EMPTY_FILE = "skillkit.empty"
-_NOTHING_IN_CONFIG = f"{{file:{EMPTY_FILE}}}"
 _NOTHING_IN_TEMPLATE = "!` `"  # the output of a blank shell command
 _UNUSED_POSITION = "$999"  # the highest position takes all the remaining arguments
 _SHELL_MARK = re.compile(r"(?P<expansion>(?<![^\s(])!`[^`]+`)|!(?=`)")
@@ -92,22 +90,6 @@ def _template(item: Command) -> tuple[str, list[Note]]:
     if re.search(r"\$\d", template):
         template = f"{template.rstrip()}\n{_UNUSED_POSITION}\n"
     return template, notes
-
-
-def mcp_server(name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
-    fields, notes = mcp_fields(name, server, "{env:NAME}", literal=_escape)
-    if server.url:
-        return {"type": "remote", **fields}, notes
-    environment = {"environment": fields["env"]} if server.env else {}
-    return {"type": "local", "command": [fields["command"], *fields.get("args", ())], **environment}, notes
-
-
-def needs_empty_file(fields: dict[str, Any]) -> bool:
-    return _NOTHING_IN_CONFIG in repr(fields)
-
-
-def _escape(text: str) -> str:
-    return re.sub(r"\{(?=env:|file:)", "{" + _NOTHING_IN_CONFIG, text)
 
 
 def _model(model: Model) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from skillkit import Harness, Request
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import Agents, Commands, Declaration, Instructions, Part, Servers, Skills, UserStep
-from skillkit_pi import items, maintainer, pack, render
+from skillkit_pi import items, maintainer, mcp, pack, render
 
 _BUILTIN_COMMANDS = """
     bug changelog clone compact copy export fork hotkeys import llama login logout mcp model name new quit
@@ -16,7 +16,7 @@ _ITEMS: list[Part] = [
     Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS),
     Commands("{folder}/prompts/{name}.md", body=items.prompt_template, with_hint=True),
 ]
-_MANAGED: list[Part] = [*_ITEMS, Servers("{folder}/mcp.json", translate=items.mcp_server), render.extensions]
+_MANAGED: list[Part] = [*_ITEMS, Servers("{folder}/mcp.json", translate=mcp.server), render.extensions]
 
 
 def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:

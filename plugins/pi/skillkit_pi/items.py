@@ -1,10 +1,8 @@
-"""Agents, commands and MCP servers in Pi's terms."""
+"""Agents and commands in Pi's terms."""
 
-from typing import Any
-
-from skillkit import Agent, Command, McpServer, Note, Request
+from skillkit import Agent, Command, Request
 from skillkit.declarative import Translation
-from skillkit.translate import mcp_fields, model_name, references, tool_names
+from skillkit.translate import model_name, tool_names
 
 _TOOLS = {
     "read": ["read"],
@@ -44,17 +42,3 @@ def prompt_template(command: Command) -> str:
     body = command.spell(literal=lambda text: f"${{999:-$}}{text[1:]}")
     # Without a placeholder, Pi would discard what the user typed.
     return body if command.takes_arguments else f"{body}\n$ARGUMENTS\n"
-
-
-def mcp_server(name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
-    fields, notes = mcp_fields(name, server, "${NAME}", literal=_escape)
-    plain, _ = mcp_fields(name, server, "${NAME}")
-    fields |= {key: plain[key] for key in ("command", "args", "url") if key in plain}
-    if any(any(references(text)) for text in (server.command, server.url, *server.args)):
-        notes.append(Note("variables are filled in only in `env` and `headers`", f"mcp/{name}"))
-    return fields | {"exposure": "direct"}, notes
-
-
-def _escape(text: str) -> str:
-    """Pi would expand `$NAME`, and run a value that starts with `!`."""
-    return text.replace("$", "$$").replace("!", "$!")

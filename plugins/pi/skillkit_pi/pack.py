@@ -6,7 +6,7 @@ from typing import Any
 
 from skillkit import File, Note, Request
 from skillkit.formats import json_text
-from skillkit_pi import items, render
+from skillkit_pi import mcp, render
 
 
 def contents(request: Request) -> Iterator[File | Note]:
@@ -18,7 +18,7 @@ def contents(request: Request) -> Iterator[File | Note]:
         "mcp": [],
     }
     for name, server in request.mcp.items():
-        fields, notes = items.mcp_server(name, server)
+        fields, notes = mcp.server(name, server)
         pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
     yield File(f"{request.folder}/contents.json", json_text(pairs), carries=request.ids_of("mcp"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import MANIFEST, OWN
@@ -12,7 +13,7 @@ from skillkit._base.text import decode_text, find_line
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._model.corpus import Corpus
-from skillkit._model.items import Item
+from skillkit._model.items import Item, Kind
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
@@ -91,4 +92,5 @@ class LintedCorpus:
         data = folder.read(path, limits.ITEM_BYTES)[0]
         page = frontmatter.parse(decode_text(data))
         item = items.get(self.corpus.ids_by_file.get(path, ""))
-        return ItemDocument(path, data, candidate.kind, candidate.name, page, item, path.parent == self.root)
+        kind = cast(Kind, candidate.kind)
+        return ItemDocument(path, data, kind, candidate.name, page, item, path.parent == self.root)

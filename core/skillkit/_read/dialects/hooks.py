@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillkit._base.errors import Unreadable
-from skillkit._model.manifest import PluginHook
+from skillkit._model.plugin_hook import PluginHook
 
 _COPILOT_KEYS = {"bash", "powershell", "timeoutSec"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from skillkit._base.errors import Unreadable
 from skillkit._formats.schema import convert
-from skillkit._model.manifest import McpServer
+from skillkit._model.mcp import McpServer
 
 
 def read_servers(data: Any, dialect: str, *, runs_in_root: bool = False) -> Iterator[tuple[str, McpServer]]:
