@@ -5,6 +5,7 @@ of its cost, so it avoids `typing`, `dataclasses` and `pathlib`, and imports lat
 
 A plugin's dialect is a module with `parse(payload, arguments) -> Event | None` and
 `reply(event, outcome) -> dict | None`. It may import `events` and `nested`, and nothing else of ours.
+If other harnesses run its hooks too, it also has `is_foreign(payload) -> bool`.
 """
 
 TYPE_CHECKING = False

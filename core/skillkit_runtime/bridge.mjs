@@ -19,12 +19,23 @@ export function read(name) {
 let parsedIndex;
 export const index = () => (parsedIndex ??= parse(read("index.json")));
 
-/** Returns a function that takes a neutral event and resolves to `{ context, deny }`. */
+/** Whether a plugin's hook waits for this kind of event in this harness. */
+export const hasPluginHook = (harness, kind) => index().plugin_events?.[harness]?.includes(kind) ?? false;
+
+/** The `standard_tool` and `arguments` of an event. `tools` is as for `Event.add_arguments`. */
+export function standardUse(tools, tool, given) {
+  const [name, keys = {}] = Object.hasOwn(tools, tool) ? tools[tool] : [];
+  const pairs = Object.entries(given).map(([key, value]) => [Object.hasOwn(keys, key) ? keys[key] : key, value]);
+  return { standard_tool: name, arguments: Object.fromEntries(pairs) };
+}
+
+/** Returns a function that takes a neutral event and resolves to the fields of an `Outcome`. */
 export function connect(harness, parts = ["guidance", "guards"]) {
   const { events = {} } = index();
   const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
   if (process.env.SKILLKIT_MAINTAINER) wanted.add("before_tool");
-  return async (event) => (wanted.has(event.kind) ? ask(harness, { parts, ...event }) : {});
+  const isWanted = (kind) => wanted.has(kind) || (parts.includes("guards") && hasPluginHook(harness, kind));
+  return async (event) => (isWanted(event.kind) ? ask(harness, { parts, ...event }) : {});
 }
 
 export function ask(harness, event) {

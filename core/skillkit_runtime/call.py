@@ -9,6 +9,10 @@ from skillkit_runtime.events import Event
 from skillkit_runtime.index import Index
 from skillkit_runtime.memory import Memory
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Call:
     """An event in its project. `reads`, `writes` and `removes` hold only paths in `root`, relative to it."""
@@ -60,6 +64,13 @@ class Call:
     def rule_text(self, name: str) -> str:
         with open(self.rule_file(name), encoding="utf-8") as file:
             return file.read().strip()
+
+
+def load_dialect(managed: str, harness: str) -> Any:
+    """The module that reads a harness's payloads, or None if the harness sends neutral events."""
+    if not os.path.exists(os.path.join(managed, "skillkit_runtime", "dialects", f"{harness}.py")):
+        return None
+    return __import__(f"skillkit_runtime.dialects.{harness}", fromlist=["parse"])
 
 
 def paths_inside(root: str, cwd: str, paths: list[str]) -> list[str]:

@@ -7,14 +7,18 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
+    from typing import Any
 
 
 class Event:
     """Something that happened in a harness. Paths are absolute, or relative to `cwd`."""
 
     kind = ""
-    """start, prompt, before_tool, after_tool, stop or compact; for a package, also subagent."""
+    """start, prompt, before_tool, after_tool, stop or compact.
+
+    A package or a plugin's hooks may also need subagent, subagent_stop, failed_tool and end.
+    """
     session = ""
     subagent = ""
     """Tells a subagent's conversation from its parent's, where they share `session`."""
@@ -52,6 +56,26 @@ class Event:
     follows_selection = False
     """A package exposes only what the project's skillkit.toml selects."""
 
+    # Only a plugin's hooks need the rest.
+    standard_tool = ""
+    """The tool's name in the protocol of `nested`, such as `Write`, if that is not `tool`."""
+    arguments: dict[str, Any] | None = None
+    """The tool's input, with the keys that it has in that protocol."""
+    patch = ""
+    call_id = ""
+    output = ""
+    """What the tool returned or, at a stop, what the agent said last."""
+    agent = ""
+    """The name of the agent that `subagent` is a run of."""
+    source = ""
+    """At a start: startup, resume, clear or compact. At a compaction: manual or auto."""
+    sent_back = False
+    """At a stop: a hook has sent the agent back to work since the user's last prompt."""
+    transcript = ""
+    """The file in which the harness keeps the conversation."""
+    messages: Sequence[dict[str, Any]] = ()
+    """At a stop, in place of `transcript`: each message's `role`, and its `content` as a list of blocks."""
+
     def __init__(self, kind: str, **fields: object) -> None:
         self.kind = kind
         vars(self).update((name, value) for name, value in fields.items() if value is not None)
@@ -64,8 +88,15 @@ class Event:
         """Whether the engine must deliver scoped rules. Called only when one is due, so it may be slow."""
         return self.rules == "deliver"
 
+    def add_arguments(self, given: object, tools: Mapping[str, tuple[str, Mapping[str, str]]]) -> None:
+        """Take a tool's input. `tools` has, by native name, the standard name and the keys that differ."""
+        self.standard_tool, keys = tools.get(self.tool, ("", {}))
+        if isinstance(given, dict):
+            self.arguments = {keys.get(key, key): value for key, value in given.items()}
+
     def add_patch(self, patch: str) -> None:
         """Take the paths from the text of an `apply_patch` call."""
+        self.patch = patch
         writes, removes = list(self.writes), list(self.removes)
         header = r"(?m)^ *\*\*\* (Add File|Update File|Delete File|Move to): (.+)"
         for verb, path in re.findall(header, patch):
@@ -79,8 +110,33 @@ class Event:
 
 
 class Outcome:
-    """`context` is added to the conversation. `deny` refuses a tool call, or sends the agent back to work."""
+    """`context` is added to the conversation. `deny` refuses a tool call, or sends the agent back to work.
 
-    def __init__(self, context: str = "", deny: str = "") -> None:
+    Only a plugin's hooks deny a prompt, or give the other fields. A dialect may ignore those.
+    """
+
+    def __init__(self, context: str = "", deny: str = "", *, notice: str = "", command: str = "") -> None:
         self.context = context
         self.deny = deny
+        self.notice = notice
+        """For the user, and not for the model."""
+        self.command = command
+        """To run in place of the shell command that the model gave."""
+        self.permission = ""
+        """`ask` if the user may overrule `deny`, or `allow` if the harness need not ask them."""
+
+    def add(self, other: Outcome) -> None:
+        """Merge in another's answer. A denial outranks a question, and that outranks a permission."""
+        refusals = [outcome for outcome in (self, other) if outcome.deny]
+        if refusals:
+            self.permission = "ask" if all(outcome.permission == "ask" for outcome in refusals) else ""
+        else:
+            self.permission = self.permission or other.permission
+        self.context = _joined(self.context, other.context)
+        self.deny = _joined(self.deny, other.deny)
+        self.notice = _joined(self.notice, other.notice)
+        self.command = other.command or self.command
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{first}\n\n{second}" if first and second else first or second

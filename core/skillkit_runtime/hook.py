@@ -5,7 +5,8 @@ import os
 import sys
 
 
-def run() -> None:
+def prepare() -> tuple[str, str]:
+    """Make the engine importable, and return its folder and the folder for its state."""
     managed = os.path.dirname(os.path.abspath(__file__))
     if os.path.basename(managed) == "managed":
         state = os.path.join(os.path.dirname(managed), "state")
@@ -22,6 +23,11 @@ def run() -> None:
     except OSError:
         sys.dont_write_bytecode = True  # guards hold in a read-only checkout too
     sys.path.insert(0, managed)
+    return managed, state
+
+
+def run() -> None:
+    managed, state = prepare()
     from skillkit_runtime.main import main
 
     main(managed, state, sys.argv[1:])

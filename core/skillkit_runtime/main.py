@@ -7,7 +7,7 @@ import os
 import sys
 
 from skillkit_runtime import MAINTAINER_VARIABLE, Json
-from skillkit_runtime.call import Call
+from skillkit_runtime.call import Call, load_dialect
 from skillkit_runtime.events import Event, Outcome
 
 ALWAYS_ON = "always-on="
@@ -17,8 +17,7 @@ ALWAYS_ON = "always-on="
 def main(managed: str, state: str, arguments: list[str]) -> None:
     harness, *rest = arguments
     payload = json.loads(sys.stdin.buffer.read())
-    if os.path.exists(os.path.join(managed, "skillkit_runtime", "dialects", f"{harness}.py")):
-        dialect = __import__(f"skillkit_runtime.dialects.{harness}", fromlist=["parse"])
+    if dialect := load_dialect(managed, harness):
         event = dialect.parse(payload, rest)
         answer = event and dialect.reply(event, _outcome(Call(event, harness, managed, state), rest))
     else:
@@ -37,7 +36,8 @@ def _neutral_event(payload: Json) -> Event:
 
 def _neutral_answer(call: Call) -> Json:
     if call.event.kind != "standing":
-        return vars(_outcome(call, []))
+        answer = vars(_outcome(call, []))
+        return {key: value for key, value in answer.items() if value or key in ("context", "deny")}
     from skillkit_runtime.package import PackageStatus
 
     return PackageStatus(call).report()
@@ -72,6 +72,12 @@ def handle(call: Call) -> Outcome:
         from skillkit_runtime import commands
 
         outcome = commands.run(call)
+    if has_guards and event.kind in call.index["plugin_events"].get(call.harness, ()):
+        from skillkit_runtime.plugin_hooks import translated
+
+        translated.add_to(outcome, call)
+        if outcome.deny and event.kind == "prompt":
+            return outcome
     if has_guards and call.index["maintained"] and not outcome.deny:
         from skillkit_runtime.living.watch import watch
 

@@ -37,6 +37,9 @@ class Memory:
     def append(self, name: str, text: str) -> None:
         self._create(name, os.O_APPEND, text.encode("utf-8", "surrogateescape"))
 
+    def replace(self, name: str, text: str) -> None:
+        self._create(name, os.O_TRUNC, text.encode("utf-8", "surrogateescape"))
+
     def read(self, name: str) -> str | None:
         try:
             with open(os.path.join(self.folder, name), "rb") as file:

@@ -42,8 +42,8 @@ class PackageStatus:
         call.unselected, notice = self._selection()
         if notice:
             call.unselected |= {f"skill/{name}" for name in call.index["hinted"]}
-        for kind in ("guard", "pattern", "gate", "hook"):
-            rows = call.index[f"{kind}s"]
+        for section in ("guards", "patterns", "gates", "hooks", "plugin_hooks"):
+            rows, kind = call.index[section], section.removeprefix("plugin_").removesuffix("s")
             rows[:] = [row for row in rows if f"{kind}/{row['id']}" not in call.unselected]
 
     def always_on(self, number: int) -> str:

@@ -33,6 +33,10 @@ class Harness:
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""
+    hook_events: Sequence[str] = ()
+    """The neutral events at which the runtime can run hooks that a plugin wrote for another harness."""
+    hook_limits: Mapping[str, str] = field(default_factory=dict)
+    """By one of `hook_events`: what such a hook cannot do here, for a note."""
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

@@ -23,6 +23,10 @@ class PluginHook(Settings):
     """The harnesses for which the plugin has a hooks file of their own."""
     enabled: bool = True
 
+    @property
+    def is_command(self) -> bool:
+        return bool(self.handler.get("type", "command") == "command")
+
     def command_line(self) -> str:
         plain = {key: value for key, value in self.handler.items() if key not in _HARMLESS_HANDLER_KEYS}
         if plain.keys() == {"command"}:

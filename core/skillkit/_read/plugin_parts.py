@@ -55,6 +55,7 @@ class _Reader:
         for manifest in self.manifests:
             for path, data in self._documents("hooks", manifest):
                 with self.folder.reporting(path):
+                    data = map_text(data, lambda text: _OPTION.sub(self._option, text))
                     found = list(read_hooks(data, manifest.layout.dialect))
                     for dialect, hook in found:
                         if all(hook != other for _, other in seen):

@@ -23,6 +23,7 @@ from skillkit._read.items import slug
 from skillkit._render import instructions
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
+from skillkit._render.plugin_hooks import PluginHooks
 from skillkit._render.plugin_references import resolved, with_names
 from skillkit_runtime.package import ROOT
 
@@ -55,6 +56,7 @@ class RenderContext:
             self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
         )
         self.living = LivingRules(self)
+        self.plugin_hooks = PluginHooks(self)
         self.indexes: dict[bool, str] = {}
         """The runtime's compiled index, by whether it holds the scoped rules. The harnesses share it."""
 
@@ -98,7 +100,7 @@ class RenderContext:
     def relink(self, item: Item, text: str, at: str, *, harness: str = "", origin: Path | None = None) -> str:
         """`text` with its links, and its names for commands, as they are at `at`."""
         text = self.links.rewrite(item, text, lambda path: self.relative(path, at), origin)
-        return with_names(text, self._command_references[harness])
+        return with_names(text, self.command_references[harness])
 
     @cached_property
     def command_names(self) -> dict[str, dict[str, str]]:
@@ -119,7 +121,7 @@ class RenderContext:
         return names
 
     @cached_property
-    def _command_references(self) -> dict[str, dict[str, str]]:
+    def command_references(self) -> dict[str, dict[str, str]]:
         """By harness. A file that they share, under the empty name, gets the name that most of them use."""
         references = self.selection.references.items()
         own = {

@@ -50,6 +50,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     """A harness's output, with its next steps and all that the core has to say of it."""
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
+    output.notes += context.plugin_hooks.notes(name)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed
     switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]

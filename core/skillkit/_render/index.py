@@ -33,9 +33,11 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     return {"guidance": sorted(guidance), "guards": sorted(guards)}
 
 
-def timeout(selection: SelectedItems, event: str) -> int:
+def timeout(context: RenderContext, event: str) -> int:
     """Seconds for one call of the engine, with all the commands that it may run."""
-    seconds = _ENGINE_SECONDS + sum(h.timeout for h in selection.settings(Hook).values() if h.event == event)
+    selection = context.selection
+    seconds = _ENGINE_SECONDS + context.plugin_hooks.seconds(event)
+    seconds += sum(hook.timeout for hook in selection.settings(Hook).values() if hook.event == event)
     if event == "stop":
         seconds += sum(gate.timeout for gate in selection.settings(Gate).values())
     return seconds
@@ -55,7 +57,9 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     skills = [skill for skill in selection.skills if skill.hint_paths]
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
     events = events_needed(context)
-    timeouts = {event: timeout(selection, event) for part in events.values() for event in part}
+    plugin_sections = context.plugin_hooks.index_sections()
+    registered = [*events.values(), *plugin_sections["plugin_events"].values()]
+    timeouts = {event: timeout(context, event) for kinds in registered for event in kinds}
     sections: dict[str, Any] = {
         "scope": context.target,
         "events": events,
@@ -87,6 +91,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
             | _row(hook, timeout=hook.timeout, script=scripts.get(name), command=hook.command)
             for name, hook in selection.settings(Hook).items()
         ],
+        **plugin_sections,
     }
     if context.package:
         sections["package"] = {"name": context.package.name, "catalog": catalog(selection.sources[0])}

@@ -28,17 +28,23 @@ _REFERENCE = re.compile(r"(?<![\w:-])[\w-]{1,100}+(?::[\w-]++)++|\bmcp__plugin_[
 
 def resolved(context: "RenderContext", selection: SelectedItems) -> SelectedItems:
     """Commands are left for `with_names`, as each harness may have its own name for one."""
-    ids = {item.id for item in selection.items}
-    names = {
-        reference: f"mcp__{id.partition('/')[2]}" if id.startswith("mcp/") else id.partition("/")[2]
-        for reference, id in selection.references.items()
-        if id in ids and not id.startswith("command/")
-    }
+    names = installed_names(selection)
     items = (
         _Resolver(context, item, names).result() if isinstance(item, Item) else item
         for item in selection.items
     )
     return replace(selection, items=tuple(items))
+
+
+def installed_names(selection: SelectedItems) -> dict[str, str]:
+    """By a plugin's own name for a selected item that is no command, the name that it is installed under."""
+    ids = {item.id for item in selection.items}
+    names = {}
+    for reference, id in selection.references.items():
+        kind, _, name = id.partition("/")
+        if id in ids and kind != "command":
+            names[reference] = f"mcp__{name}" if kind == "mcp" else name
+    return names
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:

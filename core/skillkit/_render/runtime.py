@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -12,15 +13,40 @@ from typing import Any
 from skillkit._base.paths import MANAGED
 from skillkit._model.artifacts import Entry, File
 from skillkit._model.manifest import Check, Hook
+from skillkit._read.dialects.hook_commands import COMMAND_KEYS
 from skillkit._render.chunks import chunks
 from skillkit._render.context import RenderContext
+from skillkit._render.hook_lines import (
+    engine_line,
+    engine_powershell_line,
+    passing_line,
+    passing_powershell_line,
+)
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
+from skillkit._render.plugin_references import with_names
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
 
 INDEX = "index.json"
 ENTRY = f"{MANAGED}/hook.py"
 _ONLY_IN_PACKAGES = ("package.py", "package.mjs", "profiles.py", "selectors.py", "yielding.py")
+_PLUGIN_HOOK_SCRIPT = "plugin_hook.py"
+
+
+@dataclass(frozen=True)
+class NativeHook:
+    """A plugin's hook, for registering in the harness that it was written for."""
+
+    id: str
+    event: str
+    matcher: str
+    fields: Mapping[str, Any]
+    """The keys of its handler, but for those that `command` replaces."""
+    marker: str
+    """Text that only this hook's `command` contains, for `Entry.member`."""
+    command: str = ""
+    """The line that starts it. A hook of another type than `command` has none."""
+    powershell: str = ""
 
 
 class Runtime:
@@ -34,21 +60,24 @@ class Runtime:
         self._harness = harness
         self._rules = rules
         self._engine = f"{context.managed}/skillkit_runtime"
+        self._plugin_events = context.plugin_hooks.events(harness)
+        self._native_hooks = context.plugin_hooks.native(harness)
         parts = events_needed(context, rules=rules)
+        parts["guards"] += self._plugin_events
         self.parts: frozenset[str] = frozenset(part for part, events in parts.items() if events)
         """Which of `guidance` and `guards` have work to do."""
         self.events: frozenset[str] = frozenset(event for events in parts.values() for event in events)
         """The neutral events to register. With none, the harness needs no runtime."""
         self.has_rule_commands: bool = context.target == "project" and context.living.needs_engine
         """Whether `files` include `rules.py`, which does what `skillkit rules` does."""
-        self.is_needed: bool = bool(self.events) or (
+        self.is_needed: bool = bool(self.events or self._native_hooks) or (
             self.has_rule_commands and harness in context.living.maintainers
         )
         """Whether to render `files`."""
 
     def timeout(self, event: str) -> int:
         """Seconds that the harness should allow for an event."""
-        return timeout(self._context.selection, event)
+        return timeout(self._context, event)
 
     def files(self, dialect: Traversable | None = None) -> Iterator[File]:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
@@ -60,6 +89,8 @@ class Runtime:
             yield File(f"{context.managed}/{path}", script, executable=True)
         if context.living.needs_engine:
             yield from _engine_files(context.managed, "skillkit_runtime.living", "rules.py")
+        if context.plugin_hooks:
+            yield from _engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -88,19 +119,36 @@ class Runtime:
 
         `tools` is the matcher; `with_context` are settings for the events that can add context.
         """
-        has_own_hooks = bool(self._context.selection.settings(Hook))  # which see every tool
+        has_own_hooks = bool(self._context.selection.settings(Hook))
         groups = {}
         for name, event in nested.EVENTS.items():
             commands = [self.command(root_variable=root_variable)] if event in self.events else []
             if event in ("start", "subagent"):
                 commands += (self.command(argument, root_variable=root_variable) for argument in always_on)
             settings: dict[str, object] = {"timeout": self.timeout(event)}
-            if with_context and event not in ("stop", "compact"):
+            if with_context and event in nested.WITH_CONTEXT:
                 settings |= with_context
             if hooks := [{"type": "command", "command": command, **settings} for command in commands]:
-                matcher = {"matcher": tools} if event.endswith("_tool") and not has_own_hooks else {}
+                sees_every_tool = has_own_hooks or event in self._plugin_events
+                matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups
+
+    def native_hooks(self, root_variable: str) -> Iterator[NativeHook]:
+        """The hooks that a plugin has written for this very harness."""
+        context = self._context
+        names = context.plugin_hooks.names() if self._native_hooks else {}
+        script = f"{self._folder}/{_PLUGIN_HOOK_SCRIPT}"
+        for id, hook in self._native_hooks:
+            words = f"{id} {self._harness}"
+            handler = {key: value for key, value in hook.handler.items() if key not in COMMAND_KEYS}
+            matcher = with_names(hook.matcher, names)
+            if not hook.is_command:
+                yield NativeHook(id, hook.event, matcher, hook.handler, words)
+                continue
+            command = passing_line(context.target, root_variable, script, words)
+            powershell = passing_powershell_line(context.target, root_variable, script, words)
+            yield NativeHook(id, hook.event, matcher, handler, words, command, powershell)
 
     def entries(self, path: str, hooks: Mapping[str, object]) -> Iterator[Entry]:
         """Each hook as our one element of its event's list, under `hooks` in a file that others write too."""
@@ -113,21 +161,11 @@ class Runtime:
         upwards from the working directory.
         """
         words = shlex.join([self._harness, *arguments])
-
-        def call(root: str) -> str:
-            return f'python3 -I -S "{root}/{self._entry}" {words} || true'
-
-        if self._context.target != "project":
-            return call("$HOME" if self._context.target == "user" else f"${{{root_variable}}}")
-        search = f'until [ -f "$d/{ENTRY}" ] || [ -z "$d" ]; do d=${{d%/*}}; done'
-        start = f"${{{root_variable}:-$PWD}}" if root_variable else "$PWD"
-        script = f'd="{start}"; {search}; [ -n "$d" ] && {call("$d")}'
-        return script if root_variable else f"sh -c {shlex.quote(script)}"  # the user's shell may be fish
+        return engine_line(self._context.target, root_variable, f"{self._folder}/hook.py", words)
 
     def powershell(self, *arguments: str, root_variable: str) -> str:
-        root = "$HOME" if self._context.target == "user" else f"$env:{root_variable}"
         words = " ".join([self._harness, *arguments])
-        return f'try {{ python -I -S "{root}/{self._entry}" {words} }} catch {{}}; exit 0'
+        return engine_powershell_line(self._context.target, root_variable, f"{self._folder}/hook.py", words)
 
     def shim(self, source: Traversable, path: str) -> File:
         """A JavaScript module at `path`. Its imports of "skillkit/bridge" and "skillkit/package" resolve."""
@@ -145,12 +183,13 @@ class Runtime:
             context.indexes[with_rules] = compile_index(context, with_rules=with_rules)
         rules = (rule for rule in context.selection.rules if rule.is_living or (rule.globs and self._rules))
         checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
-        ids = [item.id for item in chain(rules, checks)]
+        ids = [item.id for item in chain(rules, checks)] + context.plugin_hooks.translated(self._harness)
         return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
 
     @property
-    def _entry(self) -> str:
-        return "runtime/hook.py" if self._context.package else ENTRY
+    def _folder(self) -> str:
+        """Where the engine lies in the project, the home or the package."""
+        return "runtime" if self._context.package else MANAGED
 
 
 @cache

@@ -71,6 +71,7 @@ skillkit_declaration = Declaration(
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
         package_root="${CLAUDE_PLUGIN_ROOT}",
+        hook_events=list(dialect.EVENTS.values()),
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

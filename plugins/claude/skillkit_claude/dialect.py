@@ -5,20 +5,26 @@ from __future__ import annotations
 import os
 
 from skillkit_runtime import nested
-from skillkit_runtime.events import Event
+from skillkit_runtime.events import Event, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-reply = nested.reply
+EVENTS = nested.EVENTS
 CONTEXT_LIMIT = 9500
 
 
+def is_foreign(payload: dict[str, Any]) -> bool:
+    """Cursor and Copilot run these hooks too, and have their own.
+
+    The environment would not tell them apart, since one harness can be started from the shell of another.
+    """
+    return "cursor_version" in payload or "timestamp" in payload
+
+
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
-    # Cursor and Copilot run these hooks too, and have their own. The environment would not tell them
-    # apart, since one harness can be started from the shell of another.
-    if "cursor_version" in payload or "timestamp" in payload:
+    if is_foreign(payload):
         return None
     event = nested.parse(payload)
     if event is None:
@@ -40,3 +46,10 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     elif event.prompt.startswith("/"):
         event.skills = event.prompt[1:].split()[:1]
     return event
+
+
+def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+    answer = nested.reply(event, outcome)
+    if answer and outcome.permission == "ask":
+        answer["hookSpecificOutput"]["permissionDecision"] = "ask"
+    return answer

@@ -17,7 +17,7 @@ from skillkit.declarative import (
     Unsupported,
     UserStep,
 )
-from skillkit_codex import doctor, instructions, items, listing, maintainer, mcp
+from skillkit_codex import dialect, doctor, instructions, items, listing, maintainer, mcp
 
 
 def _marketplace(request: Request) -> dict[str, object]:
@@ -58,6 +58,7 @@ skillkit_declaration = Declaration(
         folder=".codex",
         user_folders=["$CODEX_HOME", "~/.codex"],
         instructions=instructions.files_read,
+        hook_events=dialect.EVENTS,
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
     ),

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 
 from skillkit_runtime import nested
-from skillkit_runtime.events import Event
+from skillkit_runtime.events import Event, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-reply = nested.reply
+# A failed command fires PostToolUse, with nothing to show that it failed.
+EVENTS = [kind for kind in nested.EVENTS.values() if kind != "failed_tool"]
+_SPAWN = ("Agent", {"agent_type": "subagent_type", "message": "prompt"})
+_TOOLS = {"spawn_agent": _SPAWN, "collaborationspawn_agent": _SPAWN}
 
 
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
@@ -19,6 +22,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     if event is None:
         return None
     event.launch = ""  # a project whose settings are loaded has switched the plugin off
+    event.add_arguments(payload.get("tool_input"), _TOOLS)
     if event.tool == "Bash":
         event.command = payload["tool_input"]["command"]
     elif event.tool == "apply_patch":
@@ -31,3 +35,10 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     elif event.prompt:
         event.skills = re.findall(r"\$([\w:-]+)", event.prompt)
     return event
+
+
+def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+    answer = nested.reply(event, outcome)
+    if answer and outcome.command and not outcome.deny:  # It takes a new input only with this.
+        answer["hookSpecificOutput"]["permissionDecision"] = "allow"
+    return answer

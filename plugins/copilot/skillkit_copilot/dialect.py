@@ -20,6 +20,25 @@ EVENTS = {
     "agentStop": "stop",
     "preCompact": "compact",
     "subagentStart": "subagent",
+    "subagentStop": "subagent_stop",
+    "postToolUseFailure": "failed_tool",
+    "sessionEnd": "end",
+}
+_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
+    "view": ("Read", {"path": "file_path"}),
+    "create": ("Write", {"path": "file_path", "file_text": "content"}),
+    "edit": ("Edit", {"path": "file_path", "old_str": "old_string", "new_str": "new_string"}),
+    "bash": ("Bash", {}),
+    "powershell": ("PowerShell", {}),
+    "grep": ("Grep", {}),
+    "rg": ("Grep", {}),
+    "glob": ("Glob", {}),
+    "skill": ("Skill", {}),
+    "task": ("Agent", {"agent_type": "subagent_type"}),
+    "web_fetch": ("WebFetch", {}),
+    "web_search": ("WebSearch", {}),
+    "update_todo": ("TodoWrite", {}),
+    "ask_user": ("AskUserQuestion", {}),
 }
 CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
 PROCESS_VARIABLE = "SKILLKIT_COPILOT_PID"
@@ -59,11 +78,20 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         tool=payload.get("toolName"),
         limit=CONTEXT_LIMIT,
         resumed=payload.get("source") == "resume",
+        agent=payload.get("agentType"),
+        source="startup" if payload.get("source") == "new" else payload.get("source", payload.get("trigger")),
+        sent_back=payload.get("stop_hook_active"),
+        transcript=payload.get("transcriptPath"),
     )
-    event.failed = (payload.get("toolResult") or {}).get("resultType", "success") != "success"
+    result = payload.get("toolResult") or {}
+    event.failed = result.get("resultType", "success") != "success"
+    event.output = result.get("textResultForLlm") or payload.get("error") or payload.get("response") or ""
     given = payload.get("toolArgs") or {}
     if isinstance(given, str) and given.startswith("{"):
         given = json.loads(given)
+    event.add_arguments(given, _TOOLS)
+    if "-" in event.tool:  # Only an MCP tool has one, after its server's name.
+        event.standard_tool = "mcp__" + "__".join(event.tool.rsplit("-", 1))
     if event.tool == "apply_patch":
         event.add_patch(given if isinstance(given, str) else "\n".join(map(str, given.values())))
     elif event.tool == "view":
@@ -80,8 +108,13 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
 
 
 def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
-    if outcome.deny and event.kind == "stop":
+    if outcome.deny and event.kind != "before_tool":
         return {"decision": "block", "reason": outcome.deny}
     if outcome.deny:
-        return {"permissionDecision": "deny", "permissionDecisionReason": outcome.deny}
-    return {"additionalContext": outcome.context} if outcome.context else None
+        return {"permissionDecision": outcome.permission or "deny", "permissionDecisionReason": outcome.deny}
+    answer = {
+        "additionalContext": outcome.context,
+        "permissionDecision": outcome.permission,
+        "modifiedArgs": outcome.command and {**(event.arguments or {}), "command": outcome.command},
+    }
+    return {key: value for key, value in answer.items() if value} or None

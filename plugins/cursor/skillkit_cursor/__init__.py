@@ -71,6 +71,11 @@ skillkit_declaration = Declaration(
             {user.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values()
         ),
         also_reads=[".codex/skills", "~/.codex/skills"],
+        hook_events=list(dialect.EVENTS.values()),
+        hook_limits=dict.fromkeys(
+            ["prompt", "before_tool", "failed_tool", "subagent"],
+            "it runs, but cannot add context at this event",
+        ),
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],

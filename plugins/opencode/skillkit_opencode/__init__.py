@@ -11,6 +11,7 @@ _BUILTIN_COMMANDS = """
     agents clear compact connect continue details editor exit export help init mcps models new quit redo
     resume review sessions share skills status summarize themes thinking undo unshare
 """
+_HOOK_EVENTS = "start prompt before_tool after_tool stop compact subagent subagent_stop end"
 
 
 def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
@@ -26,6 +27,8 @@ skillkit_declaration = Declaration(
         user_folders=["$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "~/.config/opencode"],
         instructions=lambda files: ["AGENTS.md" if files.has("AGENTS.md") else "CLAUDE.md"],
         root_files=["opencode.json", "opencode.jsonc"],
+        hook_events=_HOOK_EVENTS.split(),
+        hook_limits={"subagent_stop": "it runs, but cannot send the subagent back to work"},
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".opencode", "opencode.json", "opencode.jsonc"],

@@ -11,6 +11,7 @@ _BUILTIN_COMMANDS = """
     bug changelog clone compact copy export fork hotkeys import llama login logout mcp model name new quit
     reload resume scoped-models session settings share thinking tree trust
 """
+_HOOK_EVENTS = "start prompt before_tool after_tool failed_tool stop compact subagent subagent_stop end"
 _ITEMS: list[Part] = [
     Skills(),
     Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS),
@@ -39,6 +40,7 @@ skillkit_declaration = Declaration(
         folder=".pi",
         user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
+        hook_events=_HOOK_EVENTS.split(),
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".pi"],

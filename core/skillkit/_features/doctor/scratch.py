@@ -94,7 +94,9 @@ def _drop_commands(index: Path) -> None:
     """Empty the gates and hooks in the runtime's index, so that the runtime starts no process."""
     with suppress(FileNotFoundError):
         # Each section of the index is one line.
-        emptied = re.sub(r'(?m)^("(?:gates|hooks)":).*?(,?)[ \t]*$', r"\1[]\2", index.read_text("utf-8"))
+        emptied = re.sub(
+            r'(?m)^("(?:gates|hooks|plugin_hooks)":).*?(,?)[ \t]*$', r"\1[]\2", index.read_text("utf-8")
+        )
         index.write_text(emptied, "utf-8")
 
 

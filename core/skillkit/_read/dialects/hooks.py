@@ -7,6 +7,8 @@ from skillkit._base.errors import Unreadable
 from skillkit._model.plugin_hook import PluginHook
 
 _COPILOT_KEYS = {"bash", "powershell", "timeoutSec"}
+_TEXT_KEYS = ("type", "command", "commandWindows", "bash", "powershell", "shell", "cwd", "if")
+_MAX_SECONDS = 10**6
 
 
 def read_hooks(data: Any, dialect: str) -> Iterator[tuple[str, PluginHook]]:
@@ -29,6 +31,7 @@ def _hook(event: str, group: dict[str, Any], handler: dict[str, Any], dialect: s
     runs = handler.get("command") or handler.get("bash") or handler.get("powershell")
     if handler.get("type", "command") == "command" and not (runs and isinstance(runs, str)):
         raise Unreadable(f"{event}: a hook needs a `command`")
+    _check_types(event, handler)
     is_nested = event[:1].isupper()
     if is_nested:
         dialect = "codex" if dialect == "codex" else "claude"
@@ -36,6 +39,21 @@ def _hook(event: str, group: dict[str, Any], handler: dict[str, Any], dialect: s
         dialect = "copilot" if dialect == "copilot" or _COPILOT_KEYS & handler.keys() else "cursor"
     handler = {key: value for key, value in handler.items() if key != "matcher"}
     return dialect, PluginHook(event=event, matcher=matcher, handler=handler, is_portable=is_nested)
+
+
+def _check_types(event: str, handler: dict[str, Any]) -> None:
+    for key in ("timeout", "timeoutSec"):
+        if not (isinstance(handler.get(key, 0), int | float) and 0 <= handler.get(key, 0) < _MAX_SECONDS):
+            raise Unreadable(f"{event}: `{key}` must be a number of seconds")
+    arguments, env = handler.get("args", []), handler.get("env", {})
+    if not isinstance(arguments, list) or not isinstance(env, dict):
+        raise Unreadable(f"{event}: `args` must be a list, and `env` a table")
+    texts = {key: [handler[key]] for key in _TEXT_KEYS if key in handler}
+    for key, values in {**texts, "args": arguments, "env": env.values()}.items():
+        if not all(isinstance(value, str) for value in values):
+            raise Unreadable(f"{event}: `{key}` must hold text")
+    if "command" not in handler and ("args" in handler or "shell" in handler):
+        raise Unreadable(f"{event}: a hook needs a `command`")
 
 
 def _tables(value: Any, event: str) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from skillkit._formats.writing import json_text
 from skillkit._model.artifacts import Artifact, Entry, File
 from skillkit._render.declarative.paths import fill
 from skillkit._render.request import Request
-from skillkit._render.runtime import Runtime
+from skillkit._render.runtime import NativeHook, Runtime
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class _HooksFile:
     """Whether the file is ours alone. In a package it always is."""
 
     def has_events(self, request: Request) -> bool:
-        return bool(request.runtime(rules=self.rules).events)
+        runtime = request.runtime(rules=self.rules)
+        return bool(runtime.events) or any(runtime.native_hooks(self.root_variable))
 
     def __call__(self, request: Request) -> Iterator[Artifact]:
         runtime, path = request.runtime(rules=self.rules), fill(self.path, request)
@@ -48,20 +49,32 @@ class _HooksFile:
             runtime.always_on(self.context_limit) if self.context_limit is not None else (None, [])
         )
         hooks = self._hooks(runtime, chunks)
+        native = list(runtime.native_hooks(self.root_variable))
         if hooks or runtime.is_needed:
             yield from runtime.files(self.dialect)
-        if not hooks:
+        if not hooks and not native:
             return
-        if rules_file:
+        if rules_file and hooks:
             yield rules_file
         if self.is_whole_file or request.target == "package":
-            yield File(path, json_text({**self.fields, "hooks": hooks}))
-        else:
-            yield from (Entry(path, (key,), value, default=True) for key, value in self.fields.items())
-            yield from runtime.entries(path, {name: handler for name, (handler,) in hooks.items()})
+            for hook in native:
+                hooks.setdefault(hook.event, []).append(self._native(hook))
+            yield File(path, json_text({**self.fields, "hooks": hooks}), carries=[hook.id for hook in native])
+            return
+        yield from (Entry(path, (key,), value, default=True) for key, value in self.fields.items())
+        yield from runtime.entries(path, {name: handler for name, (handler,) in hooks.items()})
+        for hook in native:
+            value = self._native(hook)
+            if not hook.command:  # Something must tell it from the user's own hooks.
+                value["description"] = f"Installed by skillkit: {hook.marker}"
+            yield Entry(path, ("hooks", hook.event), value, member=hook.marker, carries=[hook.id])
 
     def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
         """The handlers by native event. `chunks` are the arguments that ask for the universal rules."""
+        raise NotImplementedError
+
+    def _native(self, hook: NativeHook) -> dict[str, Any]:
+        """The element of its event's list for a plugin's hook that was written for this harness."""
         raise NotImplementedError
 
 
@@ -74,6 +87,14 @@ class Hooks(_HooksFile):
     handler: Callable[[HookCall], object]
     arguments: Sequence[str] = ()
     """For the dialect. `{event}` is the native event."""
+    command_key: str = "command"
+    """With `powershell_key`: where a handler has its line, for a plugin's hook in this harness's format."""
+    powershell_key: str = ""
+
+    def _native(self, hook: NativeHook) -> dict[str, Any]:
+        lines = {self.command_key: hook.command, self.powershell_key: hook.powershell}
+        ours = {key: value for key, value in {"matcher": hook.matcher, **lines}.items() if key and value}
+        return {**hook.fields, **ours}
 
     def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
         hooks = {
@@ -107,3 +128,8 @@ class NestedHooks(_HooksFile):
             self.root_variable, self.tools, always_on=chunks, with_context=self.context_fields
         )
         return {name: [group] for name, group in groups.items()}
+
+    def _native(self, hook: NativeHook) -> dict[str, Any]:
+        handler = {"type": "command", **hook.fields, "command": hook.command} if hook.command else hook.fields
+        matcher = {"matcher": hook.matcher} if hook.matcher else {}  # Some harnesses refuse an empty one.
+        return {**matcher, "hooks": [handler]}

@@ -11,7 +11,9 @@ function skillsIn({ prompt, systemPrompt }) {
 }
 
 export default function (pi) {
-  attach(pi, "guidance", skillsIn);
+  const { ask } = attach(pi, "guidance", async (event, ctx) => {
+    return (await ask("prompt", ctx, { prompt: event.prompt, skills: skillsIn(event) })).context;
+  });
   const alwaysOn = read("pi/always-on.md");
   if (!alwaysOn) return;
   pi.on("before_agent_start", (event) => {
