@@ -200,7 +200,7 @@ def test_a_new_kind_takes_two_files(project, corpus, tmp_path, monkeypatch):
             "    lint: Lint",
             "    lsp: dict[Id, LanguageServer] = field(default_factory=dict)\n",
         ),
-        ("kinds.py", "McpServer, Pattern", "LanguageServer, "),
+        ("kinds.py", "Gate, Guard", "LanguageServer, "),
         ("kinds.py", 'KindInfo("hook"', f"{row}, "),
     ]
     model = shutil.copytree(ROOT / "core/skillkit", tmp_path / "core/skillkit") / "_model"

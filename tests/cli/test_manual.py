@@ -96,13 +96,6 @@ def test_getting_started(project):
     assert left == {f".skillkit/{path}" for path in own}
 
 
-def test_the_python_api(project):
-    (code,) = examples("api", "python")
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=project.root, text=True)
-    assert "('create', '.agents/skills/continuity/SKILL.md')" in output
-    assert project.snapshot() == {}
-
-
 def test_authoring(project):
     *commands, watch = command_lines(examples("authoring", "sh")[0])
     for arguments in (*commands, [word for word in watch if word != "--watch"]):

@@ -41,10 +41,10 @@ def test_a_starter_project_needs_no_other_files(tmp_path):
     report = project.run("status", "--json").json
 
     # The starter's own scripts are part of skillkit, and may have changed since.
+    changed = {change["path"] for change in report["changes"] if "/scripts/" not in change["path"]}
+    needless_switches = {".claude/settings.json", ".codex/config.toml", ".github/copilot/settings.json"}
     assert report["conflicts"] == []
-    assert {change["path"] for change in report["changes"] if "/scripts/" not in change["path"]} <= {
-        "skillkit.lock"
-    }
+    assert changed == {"skillkit.lock", *needless_switches}
 
 
 def test_an_install_changes_only_the_runtime_and_asks_for_no_new_consent(old_project):

@@ -49,7 +49,7 @@ def test_every_subset_of_harnesses_reads_each_item_once(project, corpus):
 
 
 def test_a_skills_files_keep_their_bytes_and_run_bit(project, corpus):
-    files = {"run.sh": b"#!/bin/sh\r\n", "data.bin": bytes(range(256)), "inner/SKILL.md": b"\xef\xbb\xbfraw"}
+    files = {"run.sh": b"#!/bin/sh\r\n", "data.bin": bytes(range(256)), "inner/notes.md": b"\xef\xbb\xbfraw"}
     source = corpus({**skill("tool"), **{f"skills/tool/{name}": data for name, data in files.items()}})
     (source / "skills/tool/run.sh").chmod(0o755)
     project.install(source)

@@ -14,10 +14,10 @@ from support.sample import assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
 
-RECORD = "{ cat; echo; } >> hooks.jsonl"
+RECORD = 'printf "%s\\n" "$(cat)" >> hooks.jsonl'
 MARKERS = (
     *("PLAN-DESCRIPTION", "START-FROM-SKILL", "PROMPT-SEEN-Hello.", "WRITE-DENIED", "WROTE-fine"),
-    *("echo:ping:SERVER-DEFAULT", "KEEP-GOING"),
+    "echo:ping:SERVER-DEFAULT",
 )
 
 
@@ -66,6 +66,7 @@ def behaviour(harness, project, server):
         if given := payload.get("tool_input"):
             call |= {**given, "file_path": given["file_path"].replace(str(project.root), "PROJECT")}
         calls.append(call)
+    assert "KEEP-GOING" in transcript.last  # Claude Code itself shows the reason twice.
     return counts(transcript.last, *MARKERS), calls, (project / "bad.txt").exists()
 
 
@@ -148,7 +149,8 @@ def test_a_plugin_works_for_a_user(harness, harness_home, project, corpus, monke
 
     transcript = harness.run(project.root, Write("a.txt", "fine\n"), home=harness_home)
 
-    assert_once(transcript.last, "START-FROM-SKILL", "PROMPT-SEEN-Hello.", "WROTE-fine", "KEEP-GOING")
+    assert_once(transcript.last, "START-FROM-SKILL", "PROMPT-SEEN-Hello.", "WROTE-fine")
+    assert "KEEP-GOING" in transcript.last
 
 
 def hookify_rule(name, **fields):
