@@ -1,10 +1,34 @@
-"""An MCP server's settings."""
+"""An MCP server's settings, and what a harness can do with them."""
 
+import json
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
+from skillkit._base.errors import Unreadable
+from skillkit._formats.schema import Table, convert, to_data
 from skillkit._model.settings import Settings
+
+REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+_LOCAL_KEYS = ("command", "args", "env", "cwd", "env_file")
+_REMOTE_KEYS = ("url", "headers", "transport")
+COMMON_KEYS = (*_LOCAL_KEYS, *_REMOTE_KEYS, "enabled")
+"""The keys that an override changes before translation. Its other keys are the harness's own."""
+
+
+@dataclass(frozen=True)
+class OAuth(Table):
+    """How to sign in to a server that does not register its clients by itself."""
+
+    client_id: str = ""
+    client_secret: str = ""
+    scopes: tuple[str, ...] = ()
+    callback_port: int = 0
+    callback_url: str = ""
+    metadata_url: str = ""
+    """Where the authorization server describes itself."""
 
 
 @dataclass(frozen=True)
@@ -17,13 +41,106 @@ class McpServer(Settings):
     url: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     enabled: bool = True
+    cwd: str = ""
+    """The folder that `command` starts in, relative to the project."""
+    env_file: str = ""
+    """A file of `NAME=value` lines for the server's environment, relative to the project."""
+    transport: Literal["http", "sse", "ws"] = "http"
+    """The protocol behind `url`."""
+    oauth: OAuth = OAuth()
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By harness: other values for these keys, and keys of the harness's own."""
 
     def mistakes(self) -> Iterator[str]:
         if bool(self.command) == bool(self.url):
             yield "needs either `command` or `url`"
         elif (self.url and (self.args or self.env)) or (self.command and self.headers):
             yield "mixes `command`, `args`, `env` with `url`, `headers`"
+        elif self.url and (self.cwd or self.env_file):
+            yield "needs `command` for `cwd` or `env_file`"
+        elif self.command and (self.transport != "http" or self.oauth != OAuth()):
+            yield "needs `url` for `transport` or `oauth`"
+        else:
+            yield from self._mistakes_in_overrides()
+
+    def _mistakes_in_overrides(self) -> Iterator[str]:
+        for harness, override in self.overrides.items():
+            try:
+                causes = list(self.changed_by(override).mistakes())
+            except Unreadable as error:
+                causes = [f"has a mistake in {error}"]
+            yield from (f"{cause} (in its overrides for {harness})" for cause in causes)
+
+    def changed_by(self, override: Mapping[str, Any]) -> "McpServer":
+        """The server with the common keys of `override`, and without overrides of its own."""
+        settings = to_data(self, defaults=False)
+        dropped = ["overrides"]
+        if "url" in override:
+            dropped += _LOCAL_KEYS
+        if "command" in override:
+            dropped += (*_REMOTE_KEYS, "oauth")
+        kept = {key: value for key, value in settings.items() if key not in dropped}
+        changes = {key: value for key, value in override.items() if key in COMMON_KEYS}
+        return convert(merged(kept, changes), McpServer)
 
     def command_line(self) -> str:
+        """Locks hold a hash of this, so a server without further settings must always give the same text."""
         variables = [f"{key}={value}" for key, value in (self.env | self.headers).items()]
-        return shlex.join([*variables, self.command or self.url, *self.args])
+        line = shlex.join([*variables, self.command or self.url, *self.args])
+        settings = to_data(self, defaults=False)
+        further = {key: settings[key] for key in ("cwd", "env_file", "oauth", "overrides") if key in settings}
+        return f"{line} with {json.dumps(further, ensure_ascii=False)}" if further else line
+
+
+@dataclass(frozen=True)
+class ServerOverrides(Table):
+    """A project's changes to an MCP server of one of its sources."""
+
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By harness: other values for the server's keys, and keys of the harness's own."""
+
+
+@dataclass(frozen=True)
+class FittedServer(McpServer):
+    """A server as one harness can start it."""
+
+    native: dict[str, Any] = field(default_factory=dict)
+    """Keys in the harness's own spelling, to be laid over the translation."""
+    own_variables: Collection[str] = ()
+    """The names in `${...}` that the harness fills in by itself, not from the environment."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class McpSupport:
+    """What a harness's MCP settings can say. The core makes up for the rest, or names it."""
+
+    transports: Collection[str] = ("http",)
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """The native key, with dots between tables, for `cwd`, `env_file`, `oauth.client_id` and so on.
+
+    `oauth.scopes` is a list. `oauth.scope` is the same as one text.
+    """
+    fills_defaults: bool = True
+    """Whether it understands `${NAME:-default}`."""
+    fills_command: bool = True
+    """Whether it fills in variables in `command` and `args`."""
+    fills_url: bool = True
+    fills_workspace: bool = False
+    """Whether it fills in `${workspaceFolder}`, `${userHome}` and the like."""
+    passes_environment: bool = False
+    """Whether a server gets the harness's whole environment."""
+    package_root: str = ""
+    """A package's folder in a server's `args`: a variable, or `.` if `cwd` is relative to the package."""
+    project_file: str = ""
+    """Its file of servers, if other harnesses list that in `also_reads`."""
+
+
+def merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are merged key by key. Any other value replaces the one below it."""
+    result = dict(below)
+    for key, value in above.items():
+        if isinstance(value, dict) and isinstance(result.get(key), dict):
+            result[key] = merged(result[key], value)
+        else:
+            result[key] = value
+    return result

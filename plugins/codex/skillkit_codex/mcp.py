@@ -4,15 +4,52 @@ import re
 import shlex
 from typing import Any
 
-from skillkit import McpServer, Note
+from skillkit import McpServer, McpSupport, Note
 from skillkit.translate import mcp_fields, references
+
+SUPPORT = McpSupport(
+    keys={
+        "cwd": "cwd",
+        "oauth.client_id": "oauth.client_id",
+        "oauth.client_secret": "oauth.client_secret",
+        "oauth.callback_port": "oauth.callback_port",
+        "oauth.callback_url": "oauth.callback_url",
+        "oauth.scopes": "scopes",
+    },
+    fills_url=False,
+    package_root=".",
+)
+_TRANSLATED = ("command", "args", "env", "url", "headers")
 
 
 def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
     fields, _ = mcp_fields(name, settings)
     table, remark = _http(fields) if settings.url else _stdio(fields)
-    notes = [Note(remark, f"mcp/{name}")] if remark else []
-    return {key: value for key, value in table.items() if value}, notes
+    remarks = [remark] if remark else []
+    table = {key: value for key, value in table.items() if value}
+    if table:
+        own = {key: value for key, value in fields.items() if key not in _TRANSLATED}
+        own = _without_variables(own, remarks)
+        if isinstance(own.get("env_vars"), list):  # The author's come beside those that we need.
+            own["env_vars"] += [
+                passed for passed in table.get("env_vars", ()) if passed not in own["env_vars"]
+            ]
+        table |= own
+    return table, [Note(remark, f"mcp/{name}") for remark in remarks]
+
+
+def _without_variables(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
+    kept = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            kept[key] = _without_variables(value, remarks)
+        elif any(references(str(value))):
+            remarks.append(f"`{key}` is left out, since it cannot hold a variable")
+        else:
+            kept[key] = value
+    if "client_id" in table and "client_id" not in kept:  # A secret alone would make Codex refuse the file.
+        kept.pop("client_secret", None)
+    return kept
 
 
 def _stdio(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:

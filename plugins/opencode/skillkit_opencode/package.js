@@ -10,6 +10,7 @@ const contents = JSON.parse(readFileSync(join(root, "contents.json"), "utf8"));
 /** OpenCode fills in references only in the files that it reads itself. */
 function withVariables(_key, value) {
   if (typeof value !== "string") return value;
+  if (value.startsWith("${SKILLKIT_PACKAGE}/")) return join(root, value.slice(value.indexOf("/")));
   return value.replace(/\{env:(\w+)\}|\{file:skillkit\.empty\}/g, (_, name) => (name && process.env[name]) ?? "");
 }
 

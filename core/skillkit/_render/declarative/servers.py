@@ -24,7 +24,7 @@ class Servers:
     stdio: Mapping[str, Any] = field(default_factory=dict)
     """Keys that a server with a `command` gets."""
     http: Mapping[str, Any] = field(default_factory=dict)
-    """Keys that a server with a `url` gets."""
+    """Keys that a server with a `url` gets. A `type` of `http` gives way to another transport."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The native names of `command`, `args`, `env`, `url` and `headers`, where they differ."""
     translate: Callable[[str, McpServer], tuple[dict[str, Any], list[Note]]] | None = None
@@ -47,4 +47,7 @@ class Servers:
     def _translate(self, name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
         fields, notes = mcp_fields(name, server, self.variable)
         native = {self.renamed.get(key, key): value for key, value in fields.items()}
-        return {**(self.http if server.url else self.stdio), **native}, notes
+        fixed = dict(self.http if server.url else self.stdio)
+        if fixed.get("type") == "http":
+            fixed["type"] = server.transport
+        return fixed | native, notes

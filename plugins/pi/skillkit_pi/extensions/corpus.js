@@ -5,6 +5,12 @@ import { root, standing } from "skillkit/package";
 
 const contents = JSON.parse(readFileSync(join(root, "contents.json"), "utf8"));
 
+/** The server, with the real path of a launcher that lies in this package. */
+function located(server) {
+  const args = server.args?.map((word) => word.replace("${SKILLKIT_PACKAGE}", () => root));
+  return args ? { ...server, args } : server;
+}
+
 export default function (pi) {
   let answer;
   const here = (ctx) => (answer ??= standing("pi", { cwd: ctx.cwd, launch: ctx.isProjectTrusted() ? ctx.cwd : "" }));
@@ -15,7 +21,7 @@ export default function (pi) {
 
   pi.on("session_start", async (_, ctx) => {
     const { wanted, notice } = await here(ctx);
-    for (const [name, server] of wanted("mcp", contents.mcp)) pi.registerMcpServer(name, server);
+    for (const [name, server] of wanted("mcp", contents.mcp)) pi.registerMcpServer(name, located(server));
     if (notice) ctx.hasUI ? ctx.ui.notify(notice, "warning") : console.error(notice);
   });
   pi.on("resources_discover", async (_, ctx) => ({

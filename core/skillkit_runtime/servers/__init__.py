@@ -1,0 +1,1 @@
+"""What starts an MCP server. It is installed by itself, without the engine."""
