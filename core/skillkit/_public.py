@@ -4,7 +4,7 @@ from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._model.artifacts import Artifact, Block, Entry, File, Link, Note
 from skillkit._model.harness import Discovery, Harness, Location, Maintainer, NextStep, Package, Release
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
-from skillkit._model.mcp import McpServer
+from skillkit._model.mcp import McpServer, McpSupport
 from skillkit._model.models import Model
 from skillkit._model.selection import Selection
 from skillkit._model.tools import Tool
@@ -30,6 +30,7 @@ __all__ = [
     "Location",
     "Maintainer",
     "McpServer",
+    "McpSupport",
     "Model",
     "NextStep",
     "Note",

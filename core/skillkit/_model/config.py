@@ -7,6 +7,7 @@ from pydantic import Field
 
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.manifest import Variables
+from skillkit._model.mcp import ServerOverrides
 
 
 @dataclass(frozen=True)
@@ -51,3 +52,5 @@ class Config(Table):
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
     maintenance: Maintenance = field(default_factory=Maintenance)
+    mcp: dict[str, ServerOverrides] = field(default_factory=dict)
+    """Changes to the sources' MCP servers, by name."""

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from skillkit._model.items import Kind
+from skillkit._model.mcp import McpSupport
 from skillkit._model.user_files import UserFiles
 
 
@@ -33,6 +34,7 @@ class Harness:
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""
+    mcp: McpSupport = field(default_factory=McpSupport)
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

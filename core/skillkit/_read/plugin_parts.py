@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from skillkit._base.text import map_text
 from skillkit._model.items import ManifestItem
+from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._model.settings import Settings
 from skillkit._read.dialects.hooks import read_hooks
-from skillkit._read.dialects.mcp import read_servers
+from skillkit._read.dialects.mcp import read_servers, with_variant
 from skillkit._read.dialects.plugin_layouts import DEFAULT_LAYOUT, NO_COUNTERPART, OPTION_VARIABLE
 from skillkit._read.folder import Folder
 from skillkit._read.items import slug
@@ -80,22 +82,32 @@ class _Reader:
             yield self._item("hook", name, path, dialect, hook)
 
     def servers(self) -> Iterator[ManifestItem]:
-        """Of two manifests' servers with one name, the first counts."""
-        items: dict[str, ManifestItem] = {}
+        """The first manifest's server of a name serves every harness that has none of its own."""
+        found: dict[str, tuple[Path, str, McpServer]] = {}
         for manifest in self.manifests:
-            layout = manifest.layout
-            for path, data in self._documents("mcpServers", manifest):
-                if path == self.folder.root / ".mcp.json" and self.folder.label == ".":
-                    self.folder.leave_out(path, "the project's own servers stay where they are")
-                    continue
-                with self.folder.reporting(path):
-                    data = map_text(data, lambda text: _OPTION.sub(self._option, text))
-                    for name, server in read_servers(data, layout.dialect, runs_in_root=layout.runs_in_root):
-                        name = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64] or slug(
-                            self.plugin.name
-                        )
-                        items.setdefault(name, self._item("mcp", name, path, layout.dialect, server))
-        return iter(items.values())
+            dialect = manifest.layout.dialect
+            for path, name, server in self._servers_of(manifest):
+                first_path, first_dialect, first = found.setdefault(name, (path, dialect, server))
+                if dialect != first_dialect:
+                    found[name] = first_path, first_dialect, with_variant(first, dialect, server)
+        return (self._item("mcp", name, *entry) for name, entry in found.items())
+
+    def _servers_of(self, manifest: PluginManifest) -> Iterator[tuple[Path, str, McpServer]]:
+        layout = manifest.layout
+        for path, data in self._documents("mcpServers", manifest):
+            if path == self.folder.root / ".mcp.json" and self.folder.label == ".":
+                self.folder.leave_out(path, "the project's own servers stay where they are")
+                continue
+            with self.folder.reporting(path):
+                for name, server in read_servers(
+                    map_text(data, lambda text: _OPTION.sub(self._option, text)),
+                    layout.dialect,
+                    runs_in_root=layout.runs_in_root,
+                    in_plugin=True,
+                    leave_out=partial(self.folder.leave_out, path),
+                ):
+                    name = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64]
+                    yield path, name or slug(self.plugin.name), server
 
     def _documents(self, key: str, manifest: PluginManifest) -> Iterator[tuple[Path, Any]]:
         defaults = [self.plugin.root / path for path in manifest.layout.defaults.get(key, ())]

@@ -9,6 +9,7 @@ from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.output import HarnessOutput, render
+from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
 
 
@@ -29,7 +30,12 @@ class Rendered:
 
 
 def gather(context: RenderContext) -> Rendered:
-    notes = (*context.selection.notes, *_layout_notes(context), *context.living.notes())
+    notes = (
+        *context.selection.notes,
+        *_layout_notes(context),
+        *context.living.notes(),
+        *unmatched_overrides(context),
+    )
     rendered = Rendered(
         [("", file) for file in (*context.plain_copies(), *_support_files(context))],
         [("", note) for note in notes],
@@ -50,6 +56,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     """A harness's output, with its next steps and all that the core has to say of it."""
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
+    _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed
     switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]
@@ -65,6 +72,15 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
         [(name, step) for step in plugin.install(request)],
         {name: coverage},
     )
+
+
+def _add_what_servers_need(context: RenderContext, output: HarnessOutput) -> None:
+    """The launcher's files and our notes, but not for a server that the plugin has turned down."""
+    refused = {note.item for note in output.notes} - output.carried()
+    for fitting in fit_servers(context, output.request.harness):
+        if fitting.item.id not in refused:
+            output.artifacts += fitting.files
+            output.notes += fitting.notes
 
 
 def _support_files(context: RenderContext) -> Iterator[File]:

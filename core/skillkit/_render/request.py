@@ -15,6 +15,7 @@ from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.runtime import Runtime
+from skillkit._render.server_fitting import fit_servers
 
 
 class Request:
@@ -39,7 +40,11 @@ class Request:
         self.scoped_rules: tuple[Rule, ...] = tuple(r for r in scoped if with_living_rules or not r.is_living)
         """Living rules are among them only for a harness that does not render the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents
-        self.mcp: Mapping[str, McpServer] = selection.settings(McpServer)
+
+    @cached_property
+    def mcp(self) -> Mapping[str, McpServer]:
+        """The MCP servers by name, as this harness can start them."""
+        return {f.item.name: f.server for f in fit_servers(self._context, self.harness) if f.server}
 
     @property
     def package(self) -> Package:

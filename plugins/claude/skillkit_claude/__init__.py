@@ -18,7 +18,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer
+from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer, mcp
 
 _BUILTIN_COMMANDS = """
     add-dir agents autocompact batch branch btw bug clear code-review color compact config context copy
@@ -71,6 +71,7 @@ skillkit_declaration = Declaration(
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
         package_root="${CLAUDE_PLUGIN_ROOT}",
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

@@ -58,6 +58,7 @@ skillkit_declaration = Declaration(
         folder=".codex",
         user_folders=["$CODEX_HOME", "~/.codex"],
         instructions=instructions.files_read,
+        mcp=mcp.SUPPORT,
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
     ),

@@ -19,7 +19,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_copilot import dialect, doctor, listing, maintainer, native
+from skillkit_copilot import dialect, doctor, listing, maintainer, mcp, native
 
 _BUILTIN_COMMANDS = """
     add-dir agent allow-all app ask autopilot changelog chronicle clear collect-debug-logs compact
@@ -104,6 +104,7 @@ skillkit_declaration = Declaration(
         root_files=[".mcp.json"],
         also_reads=[".claude/rules", ".claude/commands", ".mcp.json"],
         hides={".mcp.json": ".github/mcp.json"},
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[f".github/{name}" for name in _SIGNS_OF_USE.split()],

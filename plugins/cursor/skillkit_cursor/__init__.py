@@ -20,7 +20,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_cursor import dialect, mdc
+from skillkit_cursor import dialect, mcp, mdc
 
 _BUILTIN_COMMANDS = """
     about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
@@ -71,6 +71,7 @@ skillkit_declaration = Declaration(
             {user.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values()
         ),
         also_reads=[".codex/skills", "~/.codex/skills"],
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],

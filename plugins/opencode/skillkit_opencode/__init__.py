@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from skillkit import Harness, Request
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import Agents, Commands, Declaration, Skills, UserStep
-from skillkit_opencode import maintainer, pack, render, settings
+from skillkit_opencode import maintainer, mcp, pack, render, settings
 
 _BUILTIN_COMMANDS = """
     agents clear compact connect continue details editor exit export help init mcps models new quit redo
@@ -26,6 +26,7 @@ skillkit_declaration = Declaration(
         user_folders=["$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "~/.config/opencode"],
         instructions=lambda files: ["AGENTS.md" if files.has("AGENTS.md") else "CLAUDE.md"],
         root_files=["opencode.json", "opencode.jsonc"],
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".opencode", "opencode.json", "opencode.jsonc"],

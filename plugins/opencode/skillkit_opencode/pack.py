@@ -42,7 +42,9 @@ def contents(request: Request) -> Iterator[File | Note]:
         fields, notes = mcp.server(name, server)
         pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
-    yield File(path, json_text(pairs), carries=request.ids_of("agent", "command", "mcp"))
+    yield File(
+        path, json_text(pairs), carries=[*request.ids_of("agent", "command"), *(id for id, _ in pairs["mcp"])]
+    )
 
 
 def code(request: Request) -> Iterator[File]:

@@ -39,6 +39,7 @@ skillkit_declaration = Declaration(
         folder=".pi",
         user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".pi"],

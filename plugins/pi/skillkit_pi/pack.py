@@ -21,7 +21,7 @@ def contents(request: Request) -> Iterator[File | Note]:
         fields, notes = mcp.server(name, server)
         pairs["mcp"].append([f"mcp/{name}", [name, fields]])
         yield from notes
-    yield File(f"{request.folder}/contents.json", json_text(pairs), carries=request.ids_of("mcp"))
+    yield File(f"{request.folder}/contents.json", json_text(pairs), carries=[id for id, _ in pairs["mcp"]])
 
 
 def code(request: Request) -> Iterator[File]:

@@ -31,6 +31,7 @@ COPILOT = PluginLayout(
     ("plugin.json", ".github/plugin/plugin.json", ".plugin/plugin.json"),
     (".github/plugin/marketplace.json", ".plugin/marketplace.json", "marketplace.json"),
     {**_USUAL, "hooks": ("hooks.json", "hooks/hooks.json"), "mcpServers": (".mcp.json", ".github/mcp.json")},
+    runs_in_root=True,
 )
 CODEX = PluginLayout(
     "codex", (".codex-plugin/plugin.json",), (".agents/plugins/marketplace.json",), CLAUDE.defaults
