@@ -20,7 +20,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_cursor import dialect, mdc
+from skillkit_cursor import dialect, mcp, mdc
 
 _BUILTIN_COMMANDS = """
     about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
@@ -76,6 +76,7 @@ skillkit_declaration = Declaration(
             ["prompt", "before_tool", "failed_tool", "subagent"],
             "it runs, but cannot add context at this event",
         ),
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],

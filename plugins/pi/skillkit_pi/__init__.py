@@ -41,6 +41,7 @@ skillkit_declaration = Declaration(
         user_folders=["$PI_CODING_AGENT_DIR", "~/.pi/agent"],
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
         hook_events=_HOOK_EVENTS.split(),
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".pi"],
