@@ -9,7 +9,8 @@ from typing import Any
 from skillkit._base.errors import Unreadable
 from skillkit._model.keys import fold
 from skillkit._read import bounded_yaml, limits
-from skillkit._read.repair import repair
+from skillkit._read.indentation import refuse_swallowed_keys
+from skillkit._read.repair import repair, tidy
 
 _OPENING = re.compile(r"\s*?^[ \t]*---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -105,6 +106,7 @@ def split(text: str) -> tuple[str, int, int]:
 def parse(text: str) -> Page:
     """Parse a Markdown file. `text` must have plain line feeds and no BOM."""
     header, first_line, offset = split(text)
+    refuse_swallowed_keys(tidy(header.split("\n")), first_line)
     fields, lines = bounded_yaml.load("\n".join(repair(header.split("\n"))), first_line)
     if not isinstance(fields, dict | None):
         raise Unreadable("the frontmatter must be lines of `key: value`", first_line)

@@ -8,18 +8,20 @@ from skillkit._base.errors import Unreadable
 from skillkit._read import limits
 
 _MATCH_ALL = {"**", "**/*", "**/**", "**/*.*"}
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 
-def split_outside_brackets(text: str, separators: str = ",") -> list[str]:
+def split_outside_brackets(text: str, separators: str = ",", brackets: str = "{[") -> list[str]:
+    closers = [_CLOSERS[bracket] for bracket in brackets]
     parts, depth, quote = [""], 0, ""
     for character in text:
         if quote:
             quote = "" if character == quote else quote
         elif character in "\"'" and not parts[-1].strip():
             quote = character
-        elif character in "{[":
+        elif character in brackets:
             depth += 1
-        elif character in "}]":
+        elif character in closers:
             depth -= 1
         if character in separators and depth <= 0 and not quote:
             parts.append("")

@@ -4,77 +4,147 @@ import json
 import re
 from collections.abc import Iterator
 
-from skillkit._model.keys import GLOB_KEYS, TEXT_KEYS
+from skillkit._model.keys import GLOB_KEYS, find_key
+from skillkit._read import limits
 from skillkit._read.globs import split_outside_brackets
+from skillkit._read.indentation import BLOCK_SCALAR, depth, is_content, with_keys_aligned
 
 _GLOB_KEY_ENDINGS = tuple(key.lower() for key in GLOB_KEYS)  # `hint-paths` ends in one too
 _FIELD = re.compile(r"(?P<indent> *)(?P<key>[A-Za-z_][\w./-]*) *:(?:[ \t]+|$|(?<=[a-z]:)(?!/))(?P<value>.*)")
-_LIST_ITEM = re.compile(r"( *- +)(.*)")
+_MAPPING = re.compile(r"""(?:[\w./ -]+|"[^"]*"|'[^']*'):(?: |$)""")
+_ENTRY = re.compile(r"(?P<dash> *-[ \t]+)(?P<value>.*)")
 _QUOTED = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:\s+#.*)?""", re.DOTALL)
-_BLOCK_SCALAR = re.compile(r"[|>][+\-\d]{0,2}(?:\s+#.*)?")
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)")
+_INDICATOR = re.compile(r"[*@`%&|>,]|!(?!!)|[?:](?: |$)")
+"""What YAML takes for markup at the start of a value."""
+
+
+def tidy(lines: list[str]) -> list[str]:
+    """The lines with spaces for indentation, and the top-level keys in line."""
+    lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line).rstrip() for line in lines]
+    return with_keys_aligned([re.sub("^[ \xa0]+", lambda gap: " " * len(gap[0]), line) for line in lines])
 
 
 def repair(lines: list[str]) -> list[str]:
-    lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line).rstrip() for line in lines]
+    lines = tidy(lines)
     anchors = set(re.findall(r"(?:: +|- +)&(\w+)(?: |$)", "\n".join(lines), re.MULTILINE))
-    return list(_repair(lines, anchors, top=True))
+    return list(_Repairer(anchors).block(lines, level=0))
 
 
-def _repair(lines: list[str], anchors: set[str], *, top: bool) -> Iterator[str]:
-    at = 0
-    while at < len(lines):
-        field = _FIELD.fullmatch(lines[at])
-        end = _end_of(lines, at, len(field["indent"])) if field else at + 1
-        if field:
-            head = f"{field['indent']}{field['key']}:"
-            yield from _field(head, field["key"].lower(), field["value"], lines[at + 1 : end], anchors, top)
-        else:
-            yield lines[at]
-        at = end
+class _Repairer:
+    def __init__(self, anchors: set[str]) -> None:
+        self.anchors = anchors
+
+    def block(self, lines: list[str], level: int, *, holds_names: bool = False) -> Iterator[str]:
+        """The fields of a mapping or the entries of a list. With `holds_names`, each entry is plain text."""
+        at = 0
+        while at < len(lines):
+            field, entry = _FIELD.fullmatch(lines[at]), _ENTRY.fullmatch(lines[at])
+            if level > limits.YAML_DEPTH or not (field or entry):
+                end = at + 1
+                yield lines[at]
+            elif field:
+                end = _end_of(lines, at, goes_on_with=("- ", "]", "#"))
+                yield from self._field(field, lines[at + 1 : end], level)
+            elif entry:
+                end = _end_of(lines, at, goes_on_with=("#",))
+                yield from self._entry(entry, lines[at + 1 : end], level, holds_names)
+            at = end
+
+    def _field(self, field: re.Match[str], rest: list[str], level: int) -> list[str]:
+        head, value = f"{field['indent']}{field['key']}:", field["value"]
+        unchanged = [f"{head} {value}".rstrip(), *rest]
+        whole = _joined(value, rest)
+        if self._is_as_meant(value, whole):
+            return unchanged
+        key = find_key(field["key"]) if level == 0 else None
+        expected = key.value if key else "unknown"
+        starts_below = not is_content(value)
+        is_list = starts_below and _joined("", rest).startswith("- ")
+        if field["key"].lower().endswith(_GLOB_KEY_ENDINGS):
+            if is_list:
+                return [unchanged[0], *self.block(rest, level + 1, holds_names=True)]
+            text = _without_comments(value, rest)
+            is_flow = text.startswith("[") and text.endswith("]")
+            globs = split_outside_brackets(text[1:-1] if is_flow else text)
+            return _quoted(head, globs if is_flow or level == 0 else text, rest)
+        if whole[0] in "\"'" and whole[0] not in whole[1:]:
+            return unchanged  # an unclosed quote is ambiguous
+        if expected == "text" and not is_list:
+            return _quoted(head, whole, rest)
+        text = _without_comments(value, rest)
+        if names := _misread_flow_list(text):
+            return _quoted(head, names, rest)
+        if starts_below:
+            return [unchanged[0], *self.block(rest, level + 1, holds_names=expected in ("names", "text"))]
+        # A second colon may be a second key, so it is text only in an unknown key or inside parentheses.
+        has_colon = ": " in text and not text.startswith(tuple("[{\"'"))
+        is_text = ": " not in re.sub(r"\([^()]*\)", "", text) or (not key and not any(map(is_content, rest)))
+        if is_text and (has_colon or _INDICATOR.match(text)):
+            return _quoted(head, text, rest)
+        return unchanged
+
+    def _entry(self, entry: re.Match[str], rest: list[str], level: int, is_name: bool) -> list[str]:
+        dash, value = entry["dash"], entry["value"]
+        unchanged = [dash + value, *rest]
+        text = _without_comments(value, rest)
+        if not text or self._is_as_meant(value, _joined(value, rest)):
+            return unchanged
+        is_one_line = not any(map(is_content, rest))
+        if _MAPPING.match(value) and not (is_name and is_one_line):
+            first, *others = self.block([" " * len(dash) + value, *rest], level + 1)
+            return [dash + first.lstrip(), *others]
+        if text[0] in "\"'" and text[0] not in text[1:]:
+            return unchanged
+        if _INDICATOR.match(text) or (is_name and is_one_line and _needs_quotes(text)):
+            return [dash + json.dumps(text, ensure_ascii=False), *_blanked(rest)]
+        return unchanged
+
+    def _is_as_meant(self, value: str, whole: str) -> bool:
+        is_reference = whole.startswith("*") and whole[1:] in self.anchors
+        is_anchor = re.match(r"&\w+ +[^ #]", whole)
+        is_block = BLOCK_SCALAR.fullmatch(value)
+        return bool(not whole or is_reference or is_anchor or is_block or _QUOTED.fullmatch(whole))
 
 
-def _end_of(lines: list[str], start: int, indent: int) -> int:
+def _end_of(lines: list[str], start: int, goes_on_with: tuple[str, ...]) -> int:
+    """Where the value that starts in a line ends. `goes_on_with` may start a line of it without indent."""
+    indent = depth(lines[start])
     for at in range(start + 1, len(lines)):
-        content = lines[at].lstrip()
-        depth = len(lines[at]) - len(content)
-        if content and depth <= indent and not (depth == indent and content.startswith(("- ", "]", "#"))):
+        line = lines[at]
+        goes_on = depth(line) > indent or (depth(line) == indent and line.lstrip().startswith(goes_on_with))
+        if is_content(line) and not goes_on:
             return at
     return len(lines)
 
 
-def _field(head: str, key: str, value: str, rest: list[str], anchors: set[str], top: bool) -> list[str]:
-    whole = " ".join(filter(None, (value, *(line.strip() for line in rest if not _is_comment(line)))))
-    is_reference = whole.startswith("*") and whole[1:] in anchors
-    is_anchor = whole.startswith("&") and whole[1:].partition(" ")[0] in anchors
-    if not whole or is_reference or is_anchor or _BLOCK_SCALAR.fullmatch(value) or _QUOTED.fullmatch(whole):
-        return [f"{head} {value}".rstrip(), *rest]
-    is_list = not value and whole.startswith("- ")
-    if key.endswith(_GLOB_KEY_ENDINGS):
-        if is_list:
-            return [head, *map(_quote_item, rest)]
-        lines = (re.sub(r"(^|\s)#\s.*", "", line) for line in (value, *rest))
-        text = " ".join(lines).strip()
-        is_flow = text.startswith("[") and text.endswith("]")
-        globs = split_outside_brackets(text[1:-1] if is_flow else text)
-        return [f"{head} {_quote(globs if is_flow or top else text)}", *[""] * len(rest)]
-    is_text = (top and key in TEXT_KEYS and not is_list) or value.startswith(("*", "@", "`"))
-    if is_text and not (whole[0] in "\"'" and whole[0] not in whole[1:]):  # an unclosed quote is ambiguous
-        return [f"{head} {_quote(whole)}", *[""] * len(rest)]
-    if top and not value:  # a nested mapping
-        return [head, *_repair(rest, anchors, top=False)]
-    return [f"{head} {value}".rstrip(), *rest]
+def _joined(value: str, rest: list[str]) -> str:
+    return " ".join(filter(None, (value, *(line.strip() for line in rest if is_content(line)))))
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
+def _without_comments(value: str, rest: list[str]) -> str:
+    lines = (value, *filter(is_content, rest))
+    return " ".join(_COMMENT.sub("", line).strip() for line in lines).strip()
 
 
-def _quote_item(line: str) -> str:
-    item = _LIST_ITEM.fullmatch(line)
-    if not item or _QUOTED.fullmatch(item[2]):
-        return line
-    return item[1] + _quote(re.sub(r"\s#\s.*", "", item[2]).rstrip())
+def _needs_quotes(name: str) -> bool:
+    return not re.fullmatch(r"[A-Za-z_][\w ./*()-]*", name) or name.lower() in ("true", "false", "null")
 
 
-def _quote(value: str | list[str]) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _misread_flow_list(text: str) -> list[str]:
+    """The entries of `[a, @b]`, if YAML would stumble over one of them."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return []
+    bare = re.sub(r"""(?<=[\[,]) *(?:"[^"]*"|'[^']*')""", "", text)
+    is_nested = re.search(r"[\[,] *[\[{]", bare)
+    if is_nested or not re.search(r"[\[,] *[*@`%&|>!#]|\([^()]*(?:: |[,\[{])", bare):
+        return []
+    return split_outside_brackets(text[1:-1], brackets="{[(")
+
+
+def _quoted(head: str, value: str | list[str], rest: list[str]) -> list[str]:
+    return [f"{head} {json.dumps(value, ensure_ascii=False)}", *[""] * len(rest)]
+
+
+def _blanked(rest: list[str]) -> list[str]:
+    return ["" if is_content(line) else line for line in rest]

@@ -18,6 +18,7 @@ from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._formats.writing import yaml_text
 from skillkit._model.keys import FLAG_KEYS, GLOB_KEYS, fold
 from skillkit._read import bounded_yaml, frontmatter
+from skillkit._read.indentation import depth
 
 _INVALID = object()
 
@@ -106,6 +107,8 @@ def _mistake(
 def _misreading(document: ItemDocument, field: Field) -> str:
     if field.written == field.repaired:
         return ""
+    if depth(field.written[0]) > depth(field.repaired[0]):
+        return f"`{field.key}` is indented, so a harness takes it for a part of the key before it"
     if field.key == "globs" and document.path.suffix.lower() == ".mdc":
         return ""  # the .mdc format takes unquoted globs, as it is not read with a YAML parser
     strict, meant = strict_value(field.written), strict_value(field.repaired)
