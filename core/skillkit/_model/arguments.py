@@ -22,6 +22,12 @@ def normalise(body: str) -> str:
     return _INDEXED.sub(lambda m: f"${int(m[1]) + 1}", body)
 
 
+def expansions_inside_words(body: str) -> tuple[str, ...]:
+    """The commands that a harness finds beyond `SHELL_EXPANSION`, if it needs no space before the `!`."""
+    usual = SHELL_EXPANSION.findall(body)
+    return tuple(command for command in re.findall(r"!`([^`]+)`", body) if command not in usual)
+
+
 def has_placeholder(body: str) -> bool:
     return any(match["everything"] or match["position"] for match in _DOLLAR.finditer(body))
 

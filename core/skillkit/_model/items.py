@@ -1,6 +1,5 @@
 """The items of a corpus, frozen and in a form that is no single harness's."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,9 +8,9 @@ from typing import Any, Literal, Self
 
 from skillkit._base.text import map_text
 from skillkit._model import arguments
-from skillkit._model.keys import find_key
 from skillkit._model.manifest import Check
 from skillkit._model.models import Model
+from skillkit._model.privileges import privileged_keys
 from skillkit._model.settings import Settings
 from skillkit._model.tools import EVERY_TOOL, Tool
 
@@ -110,10 +109,25 @@ class Item(BaseItem):
     """By harness: native frontmatter that is laid over the translation."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Frontmatter that has no neutral meaning."""
-    native_fields: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """The frontmatter as it was written, for the harness whose `dialect` it is in."""
+    native_fields: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The frontmatter as it was written, if the harness of its `dialect` reads that format."""
     native_body: str = field(default="", compare=False, repr=False)
-    """The body as it was written, where `body` spells its placeholders in another way."""
+    """The body as it was written, if that harness fills its placeholders."""
+    lost_in_translation: tuple[str, ...] = field(default=(), compare=False)
+    """What every other harness goes without, besides the keys in `extra`."""
+
+    def is_written_for(self, harness: str) -> bool:
+        return self.dialect == harness and self.native_fields is not None
+
+    def renamed(self, name: str) -> Self:
+        if name == self.name:
+            return self
+        native, overrides = self.native_fields, dict(self.overrides)
+        if native and "name" in native:
+            native = {**native, "name": name}
+        if "name" in overrides.get(self.dialect, {}):
+            overrides[self.dialect] = {**overrides[self.dialect], "name": name}
+        return replace(self, name=name, native_fields=native, overrides=overrides)
 
     def with_text(self, change: Callable[[str], str]) -> Self:
         """The item with `change` applied to its bodies and to every string in its frontmatter."""
@@ -127,11 +141,7 @@ class Item(BaseItem):
     def code_that_runs(self) -> Iterator[str]:
         if self.kind in ("skill", "command"):
             yield from arguments.SHELL_EXPANSION.findall(self.body) + _SHELL_BLOCK.findall(self.body)
-        for fields in (self.extra, *self.overrides.values()):
-            for name, value in fields.items():
-                key = find_key(name)
-                if (key and key.runs_code) or arguments.SHELL_EXPANSION.search(str(value)):
-                    yield f"{name} = {json.dumps(value)}"
+        yield from privileged_keys(self.extra, [self.native_fields or {}, *self.overrides.values()])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +197,12 @@ class Command(Item):
     kind: Kind = "command"
     argument_hint: str = ""
     models: tuple[Model, ...] = ()
+    native_expansions: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Shell commands that only the harness of its `dialect` finds in `native_body`."""
+
+    def code_that_runs(self) -> Iterator[str]:
+        yield from super().code_that_runs()
+        yield from self.native_expansions
 
     @property
     def takes_arguments(self) -> bool:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 _SPELLINGS = {
-    "read": "read view readfile notebookread codebase codesearch",
+    "read": "read view readfile codebase codesearch",
     "grep": "grep rg search textsearch codebase codesearch usages",
     "glob": "glob find ls list search filesearch listdirectory codebase codesearch",
-    "edit": "edit multiedit notebookedit editfiles applypatch patch rename",
+    "edit": "edit multiedit editfiles applypatch patch rename",
     "write": "write create createfile editfiles applypatch",
     "shell": "shell bash powershell execute terminal runcommands runinterminal execcommand",
     "fetch": "fetch webfetch web",
@@ -16,6 +16,9 @@ _SPELLINGS = {
     "todo": "todo todos todowrite todoread",
     "skill": "skill",
 }
+NOTEBOOKS = "*.ipynb"
+"""The `detail` of a tool that works on notebooks alone."""
+_NOTEBOOK_TOOLS = {"notebookread": "read", "notebookedit": "edit", "editnotebook": "edit"}
 _TOOL_SETS = {"edit", "execute", "read", "search", "web", "agent", "runcommands"}
 
 
@@ -52,10 +55,16 @@ def parse_tool(spelling: str) -> tuple[Tool, ...]:
     """The neutral tools behind one spelling."""
     if mcp := re.fullmatch(r"mcp__(.+?)(?:__(.+))?", spelling):
         return (Tool("mcp", f"{mcp[1]}/{mcp[2] or '*'}"),)
+    if server := re.fullmatch(r"([\w-]+)_\*", spelling):
+        return (Tool("mcp", f"{server[1]}/*"),)
+    if spelling.startswith("ext:"):  # an extension's tool, which may have a slash too
+        return (Tool("unknown", spelling),)
     name, _, detail = spelling.removesuffix(")").partition("(")
     group, slash, member = name.partition("/")
     if slash and group.lower() not in _TOOL_SETS:
         return (Tool("mcp", name),)
     word = re.sub(r"[-_ ]", "", group if member in ("", "*") else member).lower()
+    if word in _NOTEBOOK_TOOLS:
+        return (Tool(_NOTEBOOK_TOOLS[word], NOTEBOOKS),)
     found = tuple(Tool(tool, detail) for tool, spellings in _SPELLINGS.items() if word in spellings.split())
     return found or (Tool("unknown", spelling),)

@@ -7,6 +7,8 @@ from typing import Any
 from skillkit._base.errors import Unreadable
 from skillkit._read import limits
 
+ANY_FILE = "**/?*"
+"""Matches every file, in a spelling that no harness takes for "always"."""
 _MATCH_ALL = {"**", "**/*", "**/**", "**/*.*"}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 

@@ -14,8 +14,11 @@ from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Profile
 from skillkit._model.models import Model, parse_model
 from skillkit._model.tools import Tool, parse_tool, split_tools
+from skillkit._read import placeholders
+from skillkit._read.dialects.formats import FORMATS, OWN_FORMAT, Format
 from skillkit._read.frontmatter import Page
-from skillkit._read.globs import matches_everything, parse_globs
+from skillkit._read.globs import ANY_FILE, matches_everything, parse_globs
+from skillkit._read.native import native_fields, typed
 
 DESCRIPTION_LIMIT = 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -52,7 +55,20 @@ def place_in_tree(rule: Rule) -> str | None:
     return next((f"{'/'.join(tail)}.md" for tail in tails if slug("-".join(tail), ".") == rule.name), None)
 
 
-def build(kind: Kind, page: Page, default_name: str, *, path: Path, source: str, dialect: str) -> Item:
+def build(
+    kind: Kind,
+    page: Page,
+    default_name: str,
+    *,
+    path: Path,
+    source: str,
+    dialect: str,
+    written_in: Format = OWN_FORMAT,
+) -> Item:
+    if kind != "skill" and page.has("dialect"):
+        dialect = _declared_dialect(page)
+        written_in = FORMATS[dialect]
+    native = native_fields(page.fields) if kind in written_in.native_kinds else None
     declared = page.text("name")
     # A rule or a command is known by its file; for the others, only a display title gives way to it.
     is_declared = kind in ("skill", "agent") and NAME.fullmatch(declared)
@@ -69,9 +85,22 @@ def build(kind: Kind, page: Page, default_name: str, *, path: Path, source: str,
         "languages": tuple(language.lower() for language in page.words("languages")),
         "templated": bool(page.flag("template")),
         "overrides": _overrides(page),
+        "native_fields": native,
     }
     builders = {"skill": _skill, "rule": _rule, "agent": _agent, "command": _command}
-    return builders[kind](page, common)
+    item = builders[kind](page, common, written_in)
+    own_settings = [key for key in item.overrides.get(dialect, {}) if key not in ("name", "model")]
+    lost = (*item.lost_in_translation, *(f"`{key}` has no equivalent" for key in own_settings))
+    extra = {key: typed(key, value) for key, value in item.extra.items()}
+    return replace(item, extra=extra, lost_in_translation=lost)
+
+
+def _declared_dialect(page: Page) -> str:
+    with page.reading("dialect"):
+        dialect = page.text("dialect").lower()
+        if dialect not in FORMATS:
+            raise Unreadable(f"must be one of {', '.join(FORMATS)}, not '{dialect}'")
+    return dialect
 
 
 def _overrides(page: Page) -> dict[str, dict[str, Any]]:
@@ -82,34 +111,49 @@ def _overrides(page: Page) -> dict[str, dict[str, Any]]:
     return {harness.lower(): fields for harness, fields in overrides.items()}
 
 
-def _skill(page: Page, common: dict[str, Any]) -> Skill:
+def _skill(page: Page, common: dict[str, Any], written_in: Format) -> Skill:
     if page.body and not common["description"]:
         raise Unreadable(
             "a skill needs a `description` in its frontmatter, by which models choose it",
             1,
             code="skill-description",
         )
+    scopes = {key: page.fields[key] for key in written_in.skill_scopes if key in page.fields}
     hints = _globs(page, "paths", "globs")
     with page.reading("metadata"):
         metadata = page.table("metadata")
-        if hints:  # passed on as `paths`, they would hide the skill
+        if hints:  # passed on as `paths`, they hide the skill, which only its own harness's authors mean
             metadata.setdefault("hint-paths", " ".join(glob.replace(" ", "?") for glob in hints))
         for key, value in metadata.items():
             if key.lower().endswith("hint-paths"):
                 hints += parse_globs(value, ", \t\n")
     hidden = bool(page.flag("disable-model-invocation"))
-    extra = page.fields | ({"metadata": metadata} if metadata else {})
+    extra = page.fields | scopes | ({"metadata": metadata} if metadata else {})
     return Skill(**common, hidden=hidden, hint_paths=tuple(dict.fromkeys(hints)), extra=extra)
 
 
-def _rule(page: Page, common: dict[str, Any]) -> Rule:
+def _rule(page: Page, common: dict[str, Any], written_in: Format) -> Rule:
     globs, always = _globs(page, *GLOB_KEYS), page.flag("alwaysApply")
     if not always and (living := _living_rule(page, common, globs)):
         return living
+    if written_in.has_rule_modes and not always:
+        return _rule_by_mode(page, common, globs)
     on_request = always is False and not globs
     if always or matches_everything(globs):
         globs = ()
+    if page.has("excludeAgent") and not (globs or on_request):
+        globs = ("**",)  # only a file of its own can hold that key
     return Rule(**common, globs=globs, on_request=on_request, extra=page.fields)
+
+
+def _rule_by_mode(page: Page, common: dict[str, Any], globs: tuple[str, ...]) -> Rule:
+    """One that is not always on waits for a file, for the model's choice, or else for the user's."""
+    if matches_everything(globs):
+        globs = (ANY_FILE,)
+        common["remarks"] = ("its globs match every file, so it is sent with the first that is touched",)
+    elif not (globs or common["description"]):
+        common["lost_in_translation"] = ("it is meant to be mentioned by hand, so only its name is listed",)
+    return Rule(**common, globs=globs, on_request=not globs, extra=page.fields)
 
 
 def _living_rule(page: Page, common: dict[str, Any], globs: tuple[str, ...]) -> Rule | None:
@@ -134,31 +178,63 @@ def _living_rule(page: Page, common: dict[str, Any], globs: tuple[str, ...]) -> 
     )
 
 
-def _agent(page: Page, common: dict[str, Any]) -> Agent:
+def _agent(page: Page, common: dict[str, Any], written_in: Format) -> Agent:
     tools, denied = _tools(page, "tools")
     denied += _tools(page, "disallowedTools")[0] or ()
     if page.flag("readonly"):
         denied += (Tool("edit"), Tool("write"), Tool("shell"))
-    with page.reading("permission"):
-        permitted, forbidden = _permissions(page.table("permission"))
+    permissions = _permission_table(page)
+    permitted, forbidden = _permissions(permissions)
     if permitted is not None:
         tools = permitted if tools is None else tuple(tool for tool in tools if tool in permitted)
-    models, skills = _models(page), page.words("skills")
-    page.take("mode")  # every corpus agent is a subagent
+    lost = [
+        f"the permission for `{name}` has no equivalent, so the tool is not granted"
+        for name, setting in permissions.items()
+        if setting not in (True, False, "allow", "deny")
+    ]
+    if (mode := page.take("mode")) not in (None, "subagent"):
+        lost.append(f"`mode: {mode}` has no equivalent, so it is a subagent")
+    # As a flag, it says whether the agent inherits skills, and stays among the harness's own keys.
+    skills = () if isinstance(page.fields.get("skills"), bool) else page.words("skills")
     common["description"] = common["description"] or _first_line(page.body)
-    denied = tuple(dict.fromkeys(denied + forbidden))
-    return Agent(**common, tools=tools, denied=denied, models=models, skills=skills, extra=page.fields)
+    return Agent(
+        **common,
+        tools=tools,
+        denied=tuple(dict.fromkeys(denied + forbidden)),
+        models=_models(page),
+        skills=skills,
+        extra=page.fields,
+        lost_in_translation=tuple(lost),
+    )
 
 
-def _command(page: Page, common: dict[str, Any]) -> Command:
-    common["body"] = arguments.normalise(page.body)
+def _permission_table(page: Page) -> dict[str, Any]:
+    if page.fields.get("permission") in ("allow", "ask", "deny"):  # one word for all tools
+        return {"*": page.take("permission")}
+    return page.table("permission")
+
+
+def _command(page: Page, common: dict[str, Any], written_in: Format) -> Command:
+    hint = page.text("argument-hint")
+    if written_in.placeholders:
+        names = page.fields.get("arguments")
+        names = names.split() if isinstance(names, str) else names
+        names = [str(name) for name in names] if isinstance(names, list) else []
+        body = placeholders.from_dialect(page.body, written_in.placeholders, has_hint=bool(hint), names=names)
+    else:
+        body = placeholders.in_own_format(page.body)
+    common["body"] = arguments.normalise(body.text)
     common["description"] = common["description"] or _first_line(page.body)
-    page.take("disable-model-invocation")  # true of every command
+    if common["native_fields"] is not None and written_in.keeps_command_text and not common["templated"]:
+        common["native_body"] = page.body
+        if written_in.runs_every_backtick:
+            common["native_expansions"] = arguments.expansions_inside_words(page.body)
+    page.take("disable-model-invocation")  # true of every translated command
     for key in ("agent", "mode"):
         if page.fields.get(key) == "agent":  # an editor's word for "the usual agent"
             page.take(key)
     return Command(
-        **common, argument_hint=page.text("argument-hint"), models=_models(page), extra=page.fields
+        **common, argument_hint=hint, models=_models(page), extra=page.fields, remarks=tuple(body.doubts)
     )
 
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import cast
 
-from skillkit._base.paths import MANIFEST
+from skillkit._base.disk import disk
+from skillkit._base.paths import MANIFEST, OWN
 from skillkit._model.items import Attachment, Item, Kind, Skill
 from skillkit._read import frontmatter, items
 from skillkit._read.dialects import dialect_of
+from skillkit._read.dialects.formats import OWN_FORMAT, dialect_by_suffix, format_of
 from skillkit._read.dialects.plugin_layouts import MANIFEST_FOLDERS
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
@@ -28,6 +30,7 @@ class MarkdownReader:
         """
         self.folder = folder
         self._root_name = root_name
+        self._is_corpus = folder.root.name == OWN or disk.exists(folder.root / MANIFEST)
         self._taken = {c.path.parent if c.kind == "skill" else c.path for c in every}
         self._parents = {parent for path in self._taken for parent in path.parents}
         self._by_file: dict[str, Item | None] = {}
@@ -52,9 +55,21 @@ class MarkdownReader:
         page = frontmatter.parse(candidate.to_markdown(text))
         is_root_skill = candidate.kind == "skill" and path.parent == folder.root
         name = self._root_name if is_root_skill and self._root_name else candidate.name
-        dialect = candidate.reader or candidate.dialect or dialect_of(path.parts[len(folder.root.parts) :])
+        dialect = self._dialect(candidate)
+        # What a reader translates is in the corpus's format by now.
+        written_in = (
+            OWN_FORMAT
+            if candidate.translate
+            else format_of(dialect, path, is_in_a_plugin=bool(candidate.dialect))
+        )
         item = items.build(
-            cast(Kind, candidate.kind), page, name, path=path, source=folder.label, dialect=dialect
+            cast(Kind, candidate.kind),
+            page,
+            name,
+            path=path,
+            source=folder.label,
+            dialect=dialect,
+            written_in=written_in,
         )
         if not isinstance(item, Skill):
             return item
@@ -65,6 +80,17 @@ class MarkdownReader:
         settings = (f.data for f in files if f.path.startswith("agents/") and f.path.endswith(".yaml"))
         hidden = item.hidden or any(map(_NEVER_IMPLICIT.search, settings))
         return _with_examples_renamed(replace(item, files=files, hidden=hidden))
+
+    def _dialect(self, candidate: Candidate) -> str:
+        root, path = self.folder.root, candidate.path
+        by_place = candidate.reader or candidate.dialect or dialect_of(path.parts[len(root.parts) - 1 :])
+        by_suffix = dialect_by_suffix(path, is_in_a_corpus=self._is_corpus)
+        # A plugin for several harnesses holds each one's rules in that one's format.
+        return (
+            (by_suffix or by_place)
+            if candidate.kind == "rule" and not candidate.reader
+            else (by_place or by_suffix)
+        )
 
     def _skill_files(self, base: Path) -> Iterator[Attachment]:
         inner = (

@@ -4,6 +4,8 @@ from typing import Any
 
 from skillkit._formats.writing import markdown
 from skillkit._model.items import Agent, Command, Item, Rule
+from skillkit._read import frontmatter
+from skillkit._read.dialects.formats import FORMATS
 
 
 def to_markdown(item: Item) -> str:
@@ -24,4 +26,29 @@ def to_markdown(item: Item) -> str:
         }
     if isinstance(item, Command):
         fields["argument-hint"] = item.argument_hint or None
-    return markdown({**fields, **item.extra, "harnesses": item.overrides or None}, item.body)
+    return markdown({**fields, **item.extra, "harnesses": _overrides(item) or None}, item.body)
+
+
+def with_dialect(text: str, item: Item) -> str:
+    """The text of an item's file, for a place where no folder or suffix tells which harness it is for."""
+    if item.native_fields is None or frontmatter.parse(text).has("dialect"):
+        return text
+    if item.kind == "rule" and not (item.extra or FORMATS[item.dialect].has_rule_modes):
+        return text  # it means the same in the corpus's format
+    if item.kind == "command" and not item.native_body:
+        return to_markdown(item)
+    header, first_line, _ = frontmatter.split(text)
+    if not first_line:
+        return markdown({"dialect": item.dialect}, text)
+    lines = text.split("\n")
+    lines.insert(first_line - 1 + header.count("\n"), f"dialect: {item.dialect}")
+    return "\n".join(lines)
+
+
+def _overrides(item: Item) -> dict[str, Any]:
+    """The neutral keys cannot say all that an agent's or a command's own did."""
+    overrides = dict(item.overrides)
+    native = {k: v for k, v in (item.native_fields or {}).items() if k not in ("name", "description")}
+    if native and item.kind != "rule":
+        overrides[item.dialect] = {**native, **overrides.get(item.dialect, {})}
+    return overrides

@@ -21,13 +21,14 @@ def tool_names(
     """
     names: list[str] = []
     notes = []
+    tools = list(tools)
     for tool in tools:
         if tool.name == "mcp" and mcp:
             server, _, name = tool.detail.partition("/")
             names.append(mcp.format(server=server, tool=name))
         elif tool.name in table and not tool.detail:
             names += table[tool.name]
-        else:
+        elif not (tool.name in table and Tool(tool.name) in tools):  # or the whole tool is granted anyway
             notes.append(Note(f"the tool `{tool}` has no equivalent and is not granted", agent.id))
     return list(dict.fromkeys(names)), notes
 
@@ -81,8 +82,9 @@ def commands_beside(request: Request, other: str | None) -> tuple[list[Command],
     needed, notes = [], []
     for mine, theirs in zip(request.commands, peer.commands, strict=True):
         original_id = request.original_id(mine)
+        is_untranslated = mine.is_written_for(request.harness) or mine.is_written_for(peer.harness)
         if mine.id == original_id != theirs.id:
             notes.append(Note(RENAMED_COMMAND, f"{original_id} as {theirs.name}"))
-        elif mine.name != theirs.name or request.harness in mine.overrides:
+        elif mine.name != theirs.name or request.harness in mine.overrides or is_untranslated:
             needed.append(mine)
     return needed, notes

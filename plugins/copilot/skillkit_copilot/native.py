@@ -1,7 +1,9 @@
 """What Copilot reads and how it spells things, where a table cannot say it."""
 
-from skillkit import Command, Request, UserFiles
-from skillkit.declarative import HookCall
+from dataclasses import replace
+
+from skillkit import Command, Note, Request, UserFiles
+from skillkit.declarative import HookCall, Translation
 from skillkit_copilot.dialect import PROCESS_VARIABLE
 
 
@@ -26,6 +28,12 @@ def command_body(command: Command) -> str:
     return command.spell(
         position=lambda n: f"${n - 1}", literal=lambda text: f"\\{text}" if text[1].isalnum() else text
     )
+
+
+def command_at_home(request: Request, item: Command, written: Translation) -> Translation:
+    """A prompt file becomes a skill, in which these keys do nothing."""
+    idle = [key for key in ("tools", "model", "agent", "mode") if written.fields.get(key, "agent") != "agent"]
+    return replace(written, notes=[Note(f"`{key}` has no effect in a skill", item.id) for key in idle])
 
 
 def handler(call: HookCall) -> dict[str, object]:

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from skillkit import Agent, Command, Model, Note, Request, Tool
-from skillkit.declarative import Translation
+from skillkit.declarative import Agents, Commands, Translation
 from skillkit.translate import model_name, tool_names
 
-AGENT_KEYS = ("temperature", "top_p", "steps", "hidden")
-COMMAND_KEYS = ("subtask",)
 _PERMISSIONS = {
     "read": ["read"],
     "grep": ["grep"],
@@ -95,3 +93,9 @@ def _template(item: Command) -> tuple[str, list[Note]]:
 def _model(model: Model) -> str | None:
     """A guessed provider would make the agent fail for a user who has another."""
     return f"{model.provider}/{model.id}" if model.provider else None
+
+
+AGENTS = Agents(
+    "{folder}/agents/{name}.md", translate=agent, keep=("temperature", "top_p", "steps", "hidden")
+)
+COMMANDS = Commands("{folder}/commands/{name}.md", translate=command, keep=("subtask",))

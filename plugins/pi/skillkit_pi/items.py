@@ -1,6 +1,9 @@
 """Agents and commands in Pi's terms."""
 
-from skillkit import Agent, Command, Request
+import re
+from collections.abc import Iterable
+
+from skillkit import Agent, Command, Note, Request, Tool
 from skillkit.declarative import Translation
 from skillkit.translate import model_name, tool_names
 
@@ -21,7 +24,10 @@ AGENT_KEYS = ("extensions", "exclude_extensions", "thinking", "max_turns", "prom
 def agent(request: Request, item: Agent) -> Translation:
     """In the format that pi-subagents reads, so that either it or our tool can offer the agent."""
     granted = [tool for tool in item.allowed or () if item.tools is not None or tool.name in _TOOLS]
-    tools, tool_notes = tool_names(item, granted, _TOOLS)
+    tools, tool_notes = _pi_names(item, granted)
+    denied_mcp = [tool for tool in item.denied if tool.name == "mcp"]
+    if item.tools is None and item.denied:  # all the rest, which includes the servers' tools
+        tools.append("mcp__*")
     if item.tools is not None and "extensions" not in request.fields(item, {}, AGENT_KEYS):
         tools.append(_NO_OTHER_TOOLS)
     model, model_notes = model_name(item, lambda m: f"{m.provider}/{m.id}" if m.provider else None)
@@ -29,12 +35,18 @@ def agent(request: Request, item: Agent) -> Translation:
         "name": item.name,
         "description": item.description,
         "tools": None if item.allowed is None else ", ".join(tools) or "none",
+        "disallowed_tools": ", ".join(_pi_names(item, denied_mcp)[0]) or None,
         "model": model,
         "skills": ", ".join(item.skills) or None,
     }
     return Translation(
         fields, item.body, request.unless_overridden(item, tools=tool_notes, model=model_notes)
     )
+
+
+def _pi_names(item: Agent, tools: Iterable[Tool]) -> tuple[list[str], list[Note]]:
+    names, notes = tool_names(item, tools, _TOOLS, "mcp__{server}__{tool}")
+    return [re.sub(r"[^A-Za-z0-9_*]", "_", name) for name in names], notes
 
 
 def prompt_template(command: Command) -> str:

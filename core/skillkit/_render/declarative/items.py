@@ -1,7 +1,7 @@
 """The parts that write one file for each scoped rule, agent or command."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import combinations
 from typing import Any, Generic, TypeVar
 
@@ -39,19 +39,49 @@ class _ItemFiles(Generic[T]):
     """From frontmatter and a body to a file's text."""
     translate: Callable[[Request, T], Translation] | None = None
     """Replaces the translation from tables."""
+    at_home: Callable[[Request, T, Translation], Translation] | None = None
+    """Amends an item that was written for this harness, and so is not translated."""
 
     def __call__(self, request: Request) -> Iterator[File | Note]:
         for item in self._items(request):
-            translation = (self.translate or self._translate)(request, item)
-            path = fill(self.path, request, item.name)
-            body = request.body(item, at=path, text=translation.body)
-            if self.body_key:
-                text = toml_text(request.fields(item, {**translation.fields, self.body_key: body}, self.keep))
-            else:
-                text = self.write(request.fields(item, translation.fields, self.keep), body)
-            yield File(path, text, carries=[item.id])
-            yield from request.left_out(item, self.keep)
-            yield from translation.notes
+            yield from self.file(request, item)
+
+    def file(self, request: Request, item: T) -> Iterator[File | Note]:
+        """One item's file, and notes on what it lacks."""
+        content = self.content(request, item)
+        path = fill(self.path, request, item.name)
+        body = request.body(item, at=path, text=content.body)
+        if self.body_key:
+            text = toml_text({**content.fields, self.body_key: content.fields.get(self.body_key, body)})
+        else:
+            text = self.write(dict(content.fields), body)
+        yield File(path, text, carries=[item.id])
+        yield from content.notes
+
+    def content(self, request: Request, item: T) -> Translation:
+        """What the item's file holds, with the author's overrides."""
+        translation = (self.translate or self._translate)(request, item)
+        if item.is_written_for(request.harness):
+            written = self._as_written(request, item, translation)
+            if self.at_home:
+                written = self.at_home(request, item, written)
+            return replace(written, fields=request.fields(item, written.fields))
+        fields = request.fields(item, translation.fields, self.keep)
+        return Translation(fields, translation.body, [*request.left_out(item, self.keep), *translation.notes])
+
+    def _as_written(self, request: Request, item: T, translation: Translation) -> Translation:
+        needed = {key: value for key, value in translation.fields.items() if key in self._needed_keys()}
+        fields = {**needed, **(item.native_fields or {})}
+        if "description" in fields:
+            fields["description"] = item.description or None  # it may be filled in or shortened
+        if "name" in needed and (item.kind == "command" or request.is_called_by_name(item)):
+            fields["name"] = item.name
+        body = (item.native_body or translation.body) if item.kind == "command" else item.body
+        return Translation(fields, body)
+
+    def _needed_keys(self) -> Collection[str]:
+        """The translated keys that are added to an item that was written without them."""
+        raise NotImplementedError
 
     def _items(self, request: Request) -> Sequence[T]:
         raise NotImplementedError
@@ -71,6 +101,9 @@ class ScopedRules(_ItemFiles[Rule]):
 
     def _items(self, request: Request) -> Sequence[Rule]:
         return request.scoped_rules
+
+    def _needed_keys(self) -> Collection[str]:
+        return (self.globs_key, *self.fields)
 
     def _translate(self, request: Request, item: Rule) -> Translation:
         globs, notes = plain_globs(item)
@@ -93,6 +126,9 @@ class Agents(_ItemFiles[Agent]):
 
     def _items(self, request: Request) -> Sequence[Agent]:
         return request.agents
+
+    def _needed_keys(self) -> Collection[str]:
+        return ("name", "description")
 
     def _translate(self, request: Request, item: Agent) -> Translation:
         model, model_notes = model_name(item, self.model)
@@ -122,6 +158,9 @@ class Commands(_ItemFiles[Command]):
 
     def _items(self, request: Request) -> Sequence[Command]:
         return request.commands
+
+    def _needed_keys(self) -> Collection[str]:
+        return ("name", "description", "disable-model-invocation") if self.as_skill else ()
 
     def _translate(self, request: Request, item: Command) -> Translation:
         fields: dict[str, Any] = {"name": item.name} if self.as_skill else {}

@@ -7,6 +7,7 @@ import { StringDecoder } from "node:string_decoder";
 import { getAgentDir, parseFrontmatter, truncateHead } from "@earendil-works/pi-coding-agent";
 
 const CHILD = "SKILLKIT_SUBAGENT";
+const BUILT_IN_TOOLS = ["read", "bash", "edit", "write", "grep", "find", "ls"];
 const LIMITS = { maxLines: 2000, maxBytes: 50 * 1024 };
 // By the folder of each native package: a function that resolves to the files of its agents.
 const packages = (globalThis[Symbol.for("skillkit.packages")] ??= new Map());
@@ -31,6 +32,7 @@ function readAgents(files) {
   return files.flatMap((file) => {
     try {
       const { frontmatter, body } = parseFrontmatter(readFileSync(file, "utf8"));
+      if (frontmatter.enabled === false) return [];
       return [{ name: basename(file, ".md"), description: "", ...frontmatter, body }];
     } catch {
       return []; // one unreadable file must not stop Pi
@@ -52,14 +54,20 @@ function options(agent, ctx) {
   if (model) args.push("--model", model);
   if (agent.thinking) args.push("--thinking", String(agent.thinking));
   if (agent.tools !== undefined) {
-    const tools = list(agent.tools).filter((name) => !name.startsWith("ext:")); // those are for pi-subagents
+    const tools = list(agent.tools)
+      .filter((name) => !name.startsWith("ext:")) // those are for pi-subagents
+      .flatMap((name) => (["*", "all"].includes(name) ? BUILT_IN_TOOLS : [name]));
     args.push(...(tools.length ? ["--tools", tools.join(",")] : ["--no-tools"]));
   }
-  if (agent.extensions !== undefined && agent.extensions !== true) {
+  if (list(agent.disallowed_tools).length) args.push("--exclude-tools", list(agent.disallowed_tools).join(","));
+  if (agent.isolated === true) {
+    args.push("--no-extensions");
+  } else if (agent.extensions !== undefined && agent.extensions !== true) {
     const names = list(agent.extensions).flatMap((name) => [name, `${name}.js`, `${name}.ts`]);
     const homes = [...folders("extensions", ctx), ...[...packages.keys()].map((root) => join(root, "extensions"))];
     const paths = homes.flatMap((folder) => names.map((name) => join(folder, basename(name))));
     args.push("--no-extensions", ...paths.filter(existsSync).flatMap((path) => ["--extension", path]));
+    if (list(agent.tools).some((name) => name.startsWith("mcp__"))) args.push("--extension", "builtin:mcp");
   }
   return args;
 }
