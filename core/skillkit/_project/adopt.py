@@ -20,6 +20,7 @@ from skillkit._project.plan import InternalPlan
 from skillkit._project.unmanaged import UnmanagedItems
 from skillkit._read.discover import Candidate
 from skillkit._read.duplicates import comparable
+from skillkit._read.write_back import with_dialect
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._sources import own
 from skillkit._sources.spec import Source
@@ -97,8 +98,8 @@ def _originals(unmanaged: UnmanagedItems) -> set[str]:
 
 
 def _text(candidate: Candidate, item: Item) -> str:
-    """The author's own text, but in the corpus's dialect and under the item's name."""
-    text = candidate.to_markdown(decode_text(disk.read(candidate.path)))
+    """The author's own text, but marked with its dialect and under the item's name."""
+    text = with_dialect(candidate.to_markdown(decode_text(disk.read(candidate.path))), item)
     if item.kind not in ("skill", "agent"):
         return text
     header, rule, body = text.partition("\n---")

@@ -24,7 +24,9 @@ from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
 from skillkit._read import frontmatter
+from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.globs import parse_globs
+from skillkit._read.placeholders import from_dialect
 from skillkit._read.write_back import to_markdown
 from skillkit._sources.fetch import readers_of
 
@@ -124,7 +126,10 @@ class _Edits:
             self._parse(path, data) for data in (file.data, disk.read(self.project.root / path))
         )
         item = items[0]
-        is_listed = isinstance(item, Rule) and item.on_request and bool(harness)
+        if item.kind == "command" and harness in FORMATS and (spelling := FORMATS[harness].placeholders):
+            for page in (written, edited):
+                page.body = from_dialect(page.body, spelling, has_hint=True).text
+        is_listed = isinstance(item, Rule) and item.on_request and harness not in ("", item.dialect)
         if len(items) > 1 or is_listed:
             self.taken.add(path)
             yield from self._rules(items, written.body.strip(), edited.body, path)

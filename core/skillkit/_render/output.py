@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from skillkit._model.artifacts import Artifact, Note
 from skillkit._render.context import RenderContext
+from skillkit._render.losses import losses
 from skillkit._render.request import Request
 
 
@@ -32,6 +33,9 @@ def render(context: RenderContext, harness: str) -> HarnessOutput:
         output = _call(context, Request(context, harness, with_living_rules=True))
     inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
     output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
+    carried = output.carried()
+    for item in context.selection.markdown_items:
+        output.notes += losses(item, harness) if item.id in carried else ()
     return output
 
 

@@ -136,6 +136,10 @@ class Request:
             request = f"read {', '.join(f'`{self._context.mention(self.path_of(s))}`' for s in skills)}"
         return f"{agent.body}\nBefore you start, {request}.\n"
 
+    def is_called_by_name(self, item: Item) -> bool:
+        """Whether a plugin's other items may refer to it, which they do by its installed name."""
+        return item.id in self._context.selection.references.values()
+
     def original_id(self, command: Command) -> str:
         """The id that one of `commands` has in its corpus, which a renaming does not change."""
         return self._original_ids[command.name]

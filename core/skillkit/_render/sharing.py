@@ -1,6 +1,6 @@
 """Harnesses read each other's folders. This drops the copies that would make an item arrive twice."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from skillkit._model.artifacts import Note
 from skillkit._render.context import RenderContext
@@ -27,7 +27,15 @@ def drop_second_copies(context: RenderContext, outputs: Mapping[str, HarnessOutp
             ]
             output.notes = [note for note in output.notes if output.item_of(note) not in found]
             output.notes += (note for note in notes if note.item.partition(" as ")[0] in found)
+            output.notes += _own_keys_lost(output, found)
             output.shared |= found
+
+
+def _own_keys_lost(output: HarnessOutput, shared: set[str]) -> Iterator[Note]:
+    for rule in output.request.rules:
+        if rule.id in shared and rule.is_written_for(output.request.harness):
+            cause = "is lost, since a second copy beside another harness's would arrive twice"
+            yield from (Note(f"`{key}` {cause}", rule.id) for key in rule.extra)
 
 
 def _found_among(context: RenderContext, output: HarnessOutput, theirs: HarnessOutput) -> set[str]:

@@ -41,7 +41,11 @@ def read_own(folder: Folder, name: str) -> Corpus:
 def _scoped(corpus: Corpus, subtree: str) -> Corpus:
     rules = {
         rule.id: replace(
-            rule, name=slug(f"{subtree}-{rule.name}", "."), globs=under(subtree, rule.globs), on_request=False
+            rule,
+            name=slug(f"{subtree}-{rule.name}", "."),
+            globs=under(subtree, rule.globs),
+            on_request=False,
+            native_fields=None,
         )
         for rule in corpus.items
         if isinstance(rule, Rule)

@@ -33,14 +33,16 @@ def _user_state(request: Request) -> str:
     return ".claude.json" if request.folder == ".claude" else f"{request.folder}/.claude.json"
 
 
-_AGENTS = Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS)
+_AGENTS = Agents(
+    "{folder}/agents/{name}.md", translate=items.agent, at_home=items.agent_at_home, keep=items.AGENT_KEYS
+)
 _COMMANDS = Commands(
     "{folder}/commands/{name}.md",
     body=items.command_body,
     with_hint=True,
     model=items.model,
     fields={"disable-model-invocation": True},
-    keep=["allowed-tools", "context", "effort", "hooks", "arguments"],
+    keep=["allowed-tools", "disallowed-tools", "context", "effort", "hooks", "arguments"],
 )
 _SERVERS = Servers(".mcp.json", stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = NestedHooks(

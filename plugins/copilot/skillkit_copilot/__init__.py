@@ -81,7 +81,13 @@ _ITEMS: list[Part] = [
         keep=["handoffs", "target", "user-invocable"],
     ),
     # The CLI ignores prompt files.
-    Commands("{folder}/skills/{name}/SKILL.md", as_skill=True, body=native.command_body, with_hint=True),
+    Commands(
+        "{folder}/skills/{name}/SKILL.md",
+        as_skill=True,
+        body=native.command_body,
+        with_hint=True,
+        at_home=native.command_at_home,
+    ),
 ]
 _SERVERS = Servers(native.servers_file, stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = Hooks(

@@ -77,6 +77,7 @@ skillkit_declaration = Declaration(
     project=[
         Skills(),
         InstructionsFile("{folder}/rules/skillkit-always.mdc", {"alwaysApply": True}),
+        mdc.own_requested_rules,
         _RULES,
         *_ITEMS,
         _HOOKS,

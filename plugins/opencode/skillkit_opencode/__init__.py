@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillkit import Harness, Request
 from skillkit.checkup import Checkup, Finding
-from skillkit.declarative import Agents, Commands, Declaration, Skills, UserStep
+from skillkit.declarative import Declaration, Skills, UserStep
 from skillkit_opencode import maintainer, pack, render, settings
 
 _BUILTIN_COMMANDS = """
@@ -31,8 +31,8 @@ skillkit_declaration = Declaration(
     signs_of_use=[".opencode", "opencode.json", "opencode.jsonc"],
     project=[
         Skills(),
-        Agents("{folder}/agents/{name}.md", translate=settings.agent, keep=settings.AGENT_KEYS),
-        Commands("{folder}/commands/{name}.md", translate=settings.command, keep=settings.COMMAND_KEYS),
+        settings.AGENTS,
+        settings.COMMANDS,
         render.config,
         render.plugin,
     ],

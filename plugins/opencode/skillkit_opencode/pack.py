@@ -1,7 +1,7 @@
 """An npm package for OpenCode. Its code adds to the configuration what the project selects."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -17,27 +17,21 @@ def contents(request: Request) -> Iterator[File | Note]:
     path = f"{request.folder}/contents.json"
     pairs: dict[str, list[Any]] = {"skills": [], "agents": [], "commands": [], "mcp": []}
 
-    def add(
-        kind: str, id: str, item: Item, native: Translation, body_key: str, keep: Collection[str]
-    ) -> list[Note]:
-        fields = request.fields(item, {**native.fields, body_key: native.body}, keep)
+    def add(kind: str, id: str, item: Item, content: Translation, body_key: str) -> Sequence[Note]:
+        fields = {**content.fields, body_key: content.fields.get(body_key, content.body)}
         pairs[kind].append(
             [id, [item.name, {key: value for key, value in fields.items() if value is not None}]]
         )
-        return [*native.notes, *request.left_out(item, keep)]
+        return content.notes
 
     for skill in request.skills:
         folder = posixpath.dirname(request.relative(request.path_of(skill), at=path))
         pairs["skills"].append([skill.id, {"name": skill.name, "folder": folder, "hidden": skill.hidden}])
     for agent in request.agents:
-        yield from add(
-            "agents", agent.id, agent, settings.agent(request, agent), "prompt", settings.AGENT_KEYS
-        )
+        yield from add("agents", agent.id, agent, settings.AGENTS.content(request, agent), "prompt")
     for command in request.commands:
-        native = settings.command(request, command)
-        yield from add(
-            "commands", request.original_id(command), command, native, "template", settings.COMMAND_KEYS
-        )
+        content = settings.COMMANDS.content(request, command)
+        yield from add("commands", request.original_id(command), command, content, "template")
     for name, server in request.mcp.items():
         fields, notes = mcp.server(name, server)
         pairs["mcp"].append([f"mcp/{name}", [name, fields]])

@@ -33,9 +33,7 @@ BUILT_IN_READERS: Readers = {
     "opencode": _at(
         Location("agent", Path(".opencode/agent")), Location("command", Path(".opencode/command"))
     ),
-    "pi": _at(
-        Location("command", Path(".pi/prompts"), translate=lambda text: text.replace("$@", "$ARGUMENTS"))
-    ),
+    "pi": _at(),
 }
 _BY_FOLDER = {f".{name}": name for name in BUILT_IN_READERS} | {".github": "copilot"}
 
