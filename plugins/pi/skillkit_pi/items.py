@@ -26,8 +26,6 @@ def agent(request: Request, item: Agent) -> Translation:
     granted = [tool for tool in item.allowed or () if item.tools is not None or tool.name in _TOOLS]
     tools, tool_notes = _pi_names(item, granted)
     denied_mcp = [tool for tool in item.denied if tool.name == "mcp"]
-    if item.tools is None and item.denied:  # all the rest, which includes the servers' tools
-        tools.append("mcp__*")
     if item.tools is not None and "extensions" not in request.fields(item, {}, AGENT_KEYS):
         tools.append(_NO_OTHER_TOOLS)
     model, model_notes = model_name(item, lambda m: f"{m.provider}/{m.id}" if m.provider else None)
@@ -35,6 +33,8 @@ def agent(request: Request, item: Agent) -> Translation:
         "name": item.name,
         "description": item.description,
         "tools": None if item.allowed is None else ", ".join(tools) or "none",
+        # For our tool: the list only spells out what a denial leaves, which includes the servers' tools.
+        "inherit_mcp": True if item.tools is None and item.denied else None,
         "disallowed_tools": ", ".join(_pi_names(item, denied_mcp)[0]) or None,
         "model": model,
         "skills": ", ".join(item.skills) or None,

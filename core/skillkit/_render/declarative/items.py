@@ -44,15 +44,14 @@ class _ItemFiles(Generic[T]):
 
     def __call__(self, request: Request) -> Iterator[File | Note]:
         for item in self._items(request):
-            yield from self.file(request, item)
+            yield from self._file(request, item)
 
-    def file(self, request: Request, item: T) -> Iterator[File | Note]:
-        """One item's file, and notes on what it lacks."""
+    def _file(self, request: Request, item: T) -> Iterator[File | Note]:
         content = self.content(request, item)
         path = fill(self.path, request, item.name)
         body = request.body(item, at=path, text=content.body)
         if self.body_key:
-            text = toml_text({**content.fields, self.body_key: content.fields.get(self.body_key, body)})
+            text = toml_text({**content.fields, self.body_key: content.fields.get(self.body_key) or body})
         else:
             text = self.write(dict(content.fields), body)
         yield File(path, text, carries=[item.id])
@@ -66,7 +65,8 @@ class _ItemFiles(Generic[T]):
             if self.at_home:
                 written = self.at_home(request, item, written)
             return replace(written, fields=request.fields(item, written.fields))
-        fields = request.fields(item, translation.fields, self.keep)
+        body_place = {self.body_key: None} if self.body_key else {}  # the body comes before the author's keys
+        fields = request.fields(item, {**translation.fields, **body_place}, self.keep)
         return Translation(fields, translation.body, [*request.left_out(item, self.keep), *translation.notes])
 
     def _as_written(self, request: Request, item: T, translation: Translation) -> Translation:

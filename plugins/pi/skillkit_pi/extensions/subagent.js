@@ -48,17 +48,20 @@ function systemPrompt(pi, agent) {
   return [agent.body, ...preloaded].join("\n\n");
 }
 
+function toolNames(agent) {
+  const names = list(agent.tools)
+    .filter((name) => !name.startsWith("ext:")) // those are for pi-subagents
+    .flatMap((name) => (["*", "all"].includes(name) ? BUILT_IN_TOOLS : [name]));
+  return agent.inherit_mcp === true ? [...names, "mcp__*"] : names;
+}
+
 function options(agent, ctx) {
   const model = agent.model ?? (ctx.model && `${ctx.model.provider}/${ctx.model.id}`);
   const args = ["--print", "--no-session", ctx.isProjectTrusted() ? "--approve" : "--no-approve"];
   if (model) args.push("--model", model);
   if (agent.thinking) args.push("--thinking", String(agent.thinking));
-  if (agent.tools !== undefined) {
-    const tools = list(agent.tools)
-      .filter((name) => !name.startsWith("ext:")) // those are for pi-subagents
-      .flatMap((name) => (["*", "all"].includes(name) ? BUILT_IN_TOOLS : [name]));
-    args.push(...(tools.length ? ["--tools", tools.join(",")] : ["--no-tools"]));
-  }
+  const tools = toolNames(agent);
+  if (agent.tools !== undefined) args.push(...(tools.length ? ["--tools", tools.join(",")] : ["--no-tools"]));
   if (list(agent.disallowed_tools).length) args.push("--exclude-tools", list(agent.disallowed_tools).join(","));
   if (agent.isolated === true) {
     args.push("--no-extensions");
@@ -67,7 +70,7 @@ function options(agent, ctx) {
     const homes = [...folders("extensions", ctx), ...[...packages.keys()].map((root) => join(root, "extensions"))];
     const paths = homes.flatMap((folder) => names.map((name) => join(folder, basename(name))));
     args.push("--no-extensions", ...paths.filter(existsSync).flatMap((path) => ["--extension", path]));
-    if (list(agent.tools).some((name) => name.startsWith("mcp__"))) args.push("--extension", "builtin:mcp");
+    if (tools.some((name) => name.startsWith("mcp__"))) args.push("--extension", "builtin:mcp");
   }
   return args;
 }
