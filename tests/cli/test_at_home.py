@@ -225,7 +225,7 @@ class TestStrictHarnesses:
             ({"user-invocable": "true"}, {"user-invocable": True}),
             ({"user-invocable": "sometimes"}, {}),
             ({"allowed-tools": {"Read": True}}, {}),
-            ({"argument-hint": ["a", "b"]}, {"argument-hint": "a b"}),
+            ({"harnesses": {"claude": {"argument-hint": ["a", "b"]}}}, {"argument-hint": "a b"}),
         ],
     )
     def test_a_value_of_the_wrong_type(self, project, corpus, written, mended):
