@@ -76,10 +76,10 @@ function options(agent, ctx) {
 }
 
 /** The task goes in on standard input, where Pi reads neither options nor `@file`. */
-function runPi(args, task, cwd, signal) {
+function runPi(name, args, task, cwd, signal) {
   const script = existsSync(process.argv[1] ?? "") ? [process.argv[1]] : []; // a compiled Pi has none
   return new Promise((resolve, reject) => {
-    const child = spawn(process.execPath, [...script, ...args], { cwd, signal, env: { ...process.env, [CHILD]: "1" } });
+    const child = spawn(process.execPath, [...script, ...args], { cwd, signal, env: { ...process.env, [CHILD]: name } });
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {
       child[stream].setEncoding("utf8").on("data", (chunk) => (output[stream] += chunk));
@@ -119,7 +119,7 @@ function tool(pi, agents) {
         const prompt = join(scratch, "prompt.md");
         writeFileSync(prompt, systemPrompt(pi, agent));
         const args = [...options(agent, ctx), "--append-system-prompt", prompt];
-        const { code, stdout, stderr } = await runPi(args, task, ctx.cwd, signal);
+        const { code, stdout, stderr } = await runPi(agent.name, args, task, ctx.cwd, signal);
         if (code !== 0) throw new Error(`The agent ${name} failed: ${truncate(stderr || stdout)}`);
         return { content: [{ type: "text", text: truncate(stdout.trim()) }], details: { agent: name } };
       } finally {
