@@ -122,6 +122,13 @@ def test_a_start_hook_runs_again_after_a_compaction(install):
     ]
 
 
+def test_a_start_hook_runs_once_and_first_if_the_prompt_overtakes_the_start(install):
+    send = install({"SessionStart": command("echo START"), "UserPromptSubmit": command("echo PROMPT")})
+    assert send("prompt") == {"context": "START\n\nPROMPT"}
+    assert send("start", source="startup") == {}
+    assert send("start", source="resume") == {"context": "START"}
+
+
 def test_the_agent_is_not_sent_back_for_ever(install):
     send = install({"Stop": command("exit 2")})
     answers = [send("stop", sent_back=number > 0) for number in range(MAX_SEND_BACKS + 1)]

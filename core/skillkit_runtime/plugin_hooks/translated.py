@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from skillkit_runtime import Json
+from skillkit_runtime import Json, locks
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.plugin_hooks.answers import outcome_of
@@ -15,6 +15,8 @@ from skillkit_runtime.plugin_hooks.running import run_hook
 
 MAX_SEND_BACKS = 8
 _PREVIEW_CHARACTERS = 2000
+_STARTED = "start-hooks"
+"""Holds the event at which they last ran, or `compact` if they are due again."""
 _MAIN_AGENT_ONLY = ("start", "prompt", "stop", "end")
 
 
@@ -25,8 +27,11 @@ def add_to(outcome: Outcome, call: Call) -> None:
         return
     if (event.kind == "after_tool" and event.failed) or _is_our_own_prompt(call):
         return
-    answers = _after_compaction(call)
-    answers.add(_run(call, event.kind, event.source))
+    answers = _start_hooks(call) if event.kind in ("start", "prompt") else Outcome()
+    if event.kind != "start":
+        answers.add(_run(call, event.kind, event.source))
+    if event.kind == "compact" and not event.subagent:
+        call.session.replace(_STARTED, "compact")
     if event.kind in ("stop", "subagent_stop"):
         _limit_send_backs(call, answers)
     if event.patch:  # The hook saw a command that the model never gave.
@@ -63,16 +68,24 @@ def _is_our_own_prompt(call: Call) -> bool:
     return bool(reason) and call.event.prompt.strip() == str(reason).strip()
 
 
-def _after_compaction(call: Call) -> Outcome:
-    """Start hooks bring their context again. If the harness does not call them, the next prompt does."""
-    kind = call.event.kind
-    if kind == "compact" and not call.event.subagent:
-        call.session.replace("compacted", "")
-    elif kind in ("start", "prompt") and call.session.read("compacted") is not None:
-        call.session.delete("compacted")
-        if kind == "prompt":
-            return _run(call, "start", "compact")
-    return Outcome()
+def _start_hooks(call: Call) -> Outcome:
+    """They end before a prompt's hooks begin, and bring their context again after a compaction.
+
+    A harness may report the start and the first prompt side by side, and need not report a start after a
+    compaction. So the prompt runs them if they are still due.
+    """
+    event, session = call.event, call.session
+    session.append("start-lock", "")
+    with locks.holding(os.path.join(session.folder, "start-lock")):
+        state = session.read(_STARTED)
+        if event.kind == "start":
+            session.replace(_STARTED, "start")
+            has_run = state == "prompt" and event.source == "startup"
+            return Outcome() if has_run else _run(call, "start", event.source)
+        if state not in (None, "compact"):
+            return Outcome()
+        session.replace(_STARTED, "prompt")
+        return _run(call, "start", state or "startup")
 
 
 def _limit_send_backs(call: Call, answers: Outcome) -> None:
