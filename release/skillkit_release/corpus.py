@@ -5,10 +5,9 @@ import re
 import tarfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import skillkit
-from skillkit import NextStep, Plan, Selection, SkillkitError, UsageError
+from skillkit import NextStep, Plan, SkillkitError, UsageError
 from skillkit.cli import warn
 from skillkit_release.reading import parse_json
 from skillkit_release.settings import Corpus, settings_error
@@ -28,7 +27,7 @@ class Packed:
     """A corpus that has been packed into `folder`."""
 
     folder: Path
-    selection: Selection
+    item_hashes: dict[str, str]
     steps: list[tuple[str, NextStep]]
     """Each harness's install steps, for someone who has unpacked the archive."""
     npm_names: dict[str, str]
@@ -59,14 +58,14 @@ def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed
         for path in sorted(folder.glob("*/package.json")):
             manifest = parse_json(path.read_bytes(), _NpmManifest, path.relative_to(parent).as_posix())
             npm_names[path.parent.name] = manifest.name
-    return Packed(folder, plan.selection, steps, npm_names, f"{name}-{version}.tar.gz")
+    return Packed(folder, plan.item_hashes, steps, npm_names, f"{name}-{version}.tar.gz")
 
 
 def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[str, list[str]]:
     """The ids of what was added, changed and removed since `before`, an earlier copy of the repository."""
-    new = _contents(packed.selection)
+    new = packed.item_hashes
     try:
-        old = _contents(_plan(before, settings, ZERO, before.parent / ".unused").selection) if before else {}
+        old = _plan(before, settings, ZERO, before.parent / ".unused").item_hashes if before else {}
     except UsageError:  # there was no such corpus or profile yet
         old = {}
     except SkillkitError as error:
@@ -97,15 +96,6 @@ def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
         prefix = f"{copy.resolve().as_posix()}/"
         problems = (replace(problem, path=problem.path.removeprefix(prefix)) for problem in error.problems)
         raise type(error)(*problems, remedy=error.remedy) from None
-
-
-def _contents(found: Selection) -> dict[str, Any]:
-    checks = (*found.guards, *found.patterns, *found.gates, *found.hooks)
-    return {
-        **{item.id: replace(item, path=Path(), source="") for item in found.items},
-        **{f"mcp/{name}": server for name, server in found.mcp.items()},
-        **{f"{type(check).__name__.lower()}/{check.id}": check for check in checks},
-    }
 
 
 def _relocated(step: NextStep, folder: Path) -> NextStep:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from skillkit._project.plan import InternalPlan
 from skillkit._project.uninstall import plan_uninstall
 from skillkit._render.context import Target
 from skillkit._sources.spec import parse_source
+from skillkit_runtime import processes
 
 _RECORDS = (CONFIG, LOCK, PACK_LOCK)
 
@@ -60,14 +60,12 @@ class Sandbox:
         }[self.target]
         seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
         python = {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
-        result = subprocess.run(
+        result = processes.run(
             [sys.executable, "-m", "skillkit", *command, "--harnesses", self.plugin.name],
             cwd=self.root,
             env={**os.environ, **self.variables, **python},
-            capture_output=True,
-            text=True,
         )
-        assert not result.returncode, result.stderr
+        assert not result.exit_code, result.stderr
 
     def uninstall(self) -> None:
         plan_uninstall(self.project(), (), (), self.root).apply()

@@ -14,6 +14,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.harness import NextStep
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems, Selection
+from skillkit._project.item_hashes import item_hashes
 from skillkit._project.versions import UPGRADE
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered
@@ -113,6 +114,11 @@ class Plan:
     def conflicts(self) -> list[Problem]:
         """What stands in the way, unless the plan is forced."""
         return self._plan.conflicts
+
+    @property
+    def item_hashes(self) -> dict[str, str]:
+        """By the id of each selected item, of any kind: a hash that changes when the item does."""
+        return item_hashes(self._plan.selection)
 
     def diff(self) -> str:
         """The changes as a unified diff."""

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
+from skillkit_runtime import processes
 
 _OLDEST_PYTHON = (3, 9)
 _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
@@ -81,7 +81,7 @@ def _python(subject: Subject) -> Iterator[Finding]:
     check = [name, "-I", "-S", "-c", f"import sys; sys.exit(sys.version_info < {_OLDEST_PYTHON})"]
     if not shutil.which(name):
         yield Finding(f"`{name}` is missing, so scoped rules, hints and guards are skipped", remedy, "error")
-    elif subprocess.run(check, capture_output=True, timeout=30).returncode:
+    elif processes.run(check, timeout=30).exit_code:
         yield Finding(f"`{name}` is too old or broken, so the runtime cannot start", remedy, "error")
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from skillkit._features.doctor.subject import Subject
 from skillkit._formats.editors.base import MISSING, Address
 from skillkit._model.headless import Copy, Headless, Omit
 from skillkit._render.runtime import Runtime
+from skillkit_runtime import processes
 
 _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
 
@@ -29,7 +29,9 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
         copier.copy(name)
     if shutil.which("git"):  # harnesses take the repository's root for the project's
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        subprocess.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment, check=True)
+        done = processes.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment)
+        if done.exit_code:
+            raise SkillkitError(f"git cannot make a repository for the probe: {done.stderr.strip()}")
     if not allow_code:
         _drop_commands(into / MANAGED / "index.json")
     managed = frozenset(subject.project.lock.files)
