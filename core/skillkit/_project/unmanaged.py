@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,12 @@ from skillkit._plugins.registry import Plugin
 from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot
 from skillkit._read.dialects import Reader
+from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.discover import Candidate, scan
 from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
 from skillkit._read.markdown_items import MarkdownReader
+from skillkit._read.tool_trees import TreeOutput, tree_candidates
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._sources.fetch import readers_of
 from skillkit._sources.spec import FolderSource
@@ -28,22 +30,51 @@ _NEUTRAL_FOLDER = re.compile(r"\.agents/|(?:\.[^/]+/|\.)ai/")
 
 
 class UnmanagedItems:
-    """With `instructions`, files such as a harness's own instruction file count as universal rules."""
+    """With `instructions`, files such as a harness's own instruction file count as universal rules.
 
-    def __init__(self, project: InstallRoot, plugins: Sequence[Plugin], *, instructions: bool) -> None:
+    The items of `trees` count too, in place of the copies that their tools generated. `gone` are files to
+    pass over.
+    """
+
+    def __init__(
+        self,
+        project: InstallRoot,
+        plugins: Sequence[Plugin],
+        *,
+        instructions: bool,
+        trees: Sequence[ToolTree] = (),
+        gone: Collection[str] = (),
+    ) -> None:
         self.project = project
         self.plugins = plugins
-        self.folder = Folder(project.root, ".")
+        self.folder = trees[0].source if trees else Folder(project.root, ".")
         self.owned = Owned(project.tree, project.history)
-        self.user_files = ProjectFiles(project.tree, project.history)
+        self.user_files = ProjectFiles(project.tree, project.history, gone)
         self.notes: list[Note] = []
         self._with_instructions = instructions
         readers = readers_of(plugins)
         in_root = {plugin.name: partial(self._locations, readers[plugin.name]) for plugin in plugins}
         candidates = scan(self.folder, in_root, adopting=True)
-        self.read = MarkdownReader(self.folder).read(filter(self._is_unmanaged, candidates))
+        self.copies: list[Candidate] = []
+        """The files that a tool generated from an item in its tree."""
+        reader, originals = MarkdownReader(self.folder), tree_candidates(self.folder, trees)
+        self.read = reader.read(originals)
+        output = TreeOutput(trees, unreadable={c.path for c in originals if c not in self.read})
+        self.read |= reader.read(self._without_copies(output, filter(self._is_unmanaged, candidates)))
         self.resolved: Resolved = resolve_duplicates(self.folder, _one_name_for_equal_rules(self.read))
         self.items = {id: item for id, item in self.resolved.items.items() if isinstance(item, Item)}
+
+    def _without_copies(self, output: TreeOutput, candidates: Iterable[Candidate]) -> list[Candidate]:
+        others = []
+        for candidate in candidates:
+            if output.is_of_a_dependency(candidate.path):
+                message = "left in place: it comes from a package that the project depends on"
+                self.notes.append(Note(message, self.folder.show(candidate.path)))
+            elif output.generator_of(candidate):
+                self.copies.append(candidate)
+            else:
+                others.append(candidate)
+        return others
 
     def _locations(self, reader: Reader, folder: Path) -> Iterator[Location]:
         files = self.user_files

@@ -52,6 +52,8 @@ class Candidate:
     """The name of the reader that found it, if it lies in no usual place or needs translating."""
     dialect: str = ""
     """Of the plugin manifest that publishes it."""
+    remarks: tuple[str, ...] = ()
+    """What its translation had to change or pass over."""
 
     def to_markdown(self, text: str) -> str:
         """The file's text in the corpus's own dialect."""
@@ -192,6 +194,8 @@ class _Search:
 
     def location(self, location: Location, plugin: str, reader: str = "") -> None:
         if not disk.exists(self.folder.real(location.path)) or not self.folder.admits(location.path):
+            return
+        if not self.folder.has(location.path):  # git ignores it
             return
         candidate = Candidate(location.kind, location.path, "", plugin, location.translate, reader)
         if not disk.is_dir(location.path):
