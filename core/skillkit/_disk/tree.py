@@ -71,6 +71,8 @@ class Tree:
         self._real = RealPaths()
         self._folders = {"": ""}
         self._located: dict[str, str] = {}
+        self.drafts: dict[str, Content] = {}
+        """Files to read as if they had been changed already. See `add_drafts`."""
 
     def locate(self, path: str) -> str:
         """`path` with the links among its parents resolved."""
@@ -82,7 +84,9 @@ class Tree:
         """`locate`, and on through the file itself if that is a link."""
         located = self.locate(path)
         full = self.full(located)
-        return self.locate(self._inside(disk.real_path(full), path)) if disk.is_link(full) else located
+        if located in self._own_links or not disk.is_link(full):
+            return located
+        return self.locate(self._inside(disk.real_path(full), path))
 
     def full(self, located: str) -> str:
         return os.path.join(self._prefix, located)
@@ -94,7 +98,7 @@ class Tree:
     def read(self, located: str) -> Content | None:
         if self._own_link_above(located):
             return None
-        return read(self.full(located))
+        return self.drafts.get(located) or read(self.full(located))
 
     def files_in(self, located: str) -> Iterator[str]:
         """Every file and link under a folder."""

@@ -8,6 +8,7 @@ from typing import Any
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError, suggestion
 from skillkit._disk.changes import Changes
+from skillkit._disk.drafts import add_drafts
 from skillkit._disk.lock import PROJECT_FORMAT, Lock
 from skillkit._disk.plan import compare, rewrite
 from skillkit._disk.project_files import ProjectFiles
@@ -110,6 +111,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         result = compare(
             tree, project.history, rendered.artifacts, lock, links=links, to_remove=options.to_remove
         )
+        add_drafts(result)
         assert result.lock
         result.lock = stamped(result.lock, project)
         for path, content in options.user_owned_files.items():

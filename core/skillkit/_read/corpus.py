@@ -25,6 +25,7 @@ from skillkit._read.plugin_parts import name_other_parts, read_parts
 from skillkit._read.plugins import FoundPlugin, FoundPlugins
 from skillkit._read.published import Survey, survey
 from skillkit._read.support import SupportFiles, read_attachment
+from skillkit._read.tree_parts import with_tree_parts
 
 _INTERNAL = "its author marks it as internal"
 
@@ -65,6 +66,7 @@ def read_corpus(
             folder.leave_out(candidate.path.parent if candidate.kind == "skill" else candidate.path, reason)
 
     read = _with_plugins_and_support(folder, corpus_name, read | kept, plugins, found)
+    read = with_tree_parts(folder, corpus_name, found.trees, read)
     resolved = resolve_duplicates(folder, read)
     own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path)}
     catalog = _catalog(folder)

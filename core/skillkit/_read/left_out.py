@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from skillkit._base.disk import disk
+from skillkit._read.dialects.extension_code import name_extension_code
 from skillkit._read.folder import Folder
 
 _NOT_CONTENT = re.compile(
@@ -17,13 +18,13 @@ _NOT_CONTENT = re.compile(
     r"|^\.github/(?:workflows|issue_template|pull_request_template|dependabot|funding)"
     r"|^evaluations/"
 )
-_EXTENSION_CODE = re.compile(r"(?:^|/)(?:\.[a-z]+/(?:plugins?|extensions|tools?)|extensions)/.*\.[cm]?[jt]s$")
 _SUBMODULE = re.compile(r"(?m)^\s*path\s*=\s*(.+?)\s*$")
 
 
 def name_unused(folder: Folder, generated: Collection[str]) -> None:
     """Call it when all else is read. A folder of which nothing is used is named as a whole."""
     _name_submodules(folder)
+    name_extension_code(folder, generated)
     named = {str(entry.path) for entry in folder.left_out}
     used = folder.files_read | set(map(folder.real, folder.files_read)) | set(generated)
     in_use = {
@@ -34,26 +35,18 @@ def name_unused(folder: Folder, generated: Collection[str]) -> None:
     reached = used | in_use
     for path in folder.all_files:
         relative = path.relative_to(folder.root).as_posix()
-        is_extension = _EXTENSION_CODE.search(relative)
-        if (
-            (str(path) in used and not is_extension)
-            or _NOT_CONTENT.search(relative)
-            or _leads_to(folder, path, reached)
-        ):
+        if str(path) in used or _NOT_CONTENT.search(relative) or _leads_to(folder, path, reached):
             continue
         places = [str(place) for place in (path, *path.parents)]
         if not named.isdisjoint(places):
             continue
-        if is_extension:
-            folder.leave_out(path, "it is code for one harness's own extension system")
-        else:
-            outermost = [
-                place
-                for place in places
-                if place not in in_use and place.startswith(os.path.join(folder.root, ""))
-            ][-1]
-            named.add(outermost)
-            folder.leave_out(Path(outermost), "no item uses it")
+        outermost = [
+            place
+            for place in places
+            if place not in in_use and place.startswith(os.path.join(folder.root, ""))
+        ][-1]
+        named.add(outermost)
+        folder.leave_out(Path(outermost), "no item uses it")
 
 
 def _leads_to(folder: Folder, path: Path, used: set[str]) -> bool:

@@ -56,6 +56,7 @@ class MarkdownReader:
         item = items.build(
             cast(Kind, candidate.kind), page, name, path=path, source=folder.label, dialect=dialect
         )
+        item = replace(item, remarks=item.remarks + candidate.remarks)
         if not isinstance(item, Skill):
             return item
         known_problems = len(folder.problems)

@@ -11,10 +11,12 @@ from skillkit._base.paths import LOCK, MANIFEST, PACK_LOCK
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
 from skillkit._read.dialects import Readers
+from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.discover import Candidate, scan
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.folder import Folder
 from skillkit._read.plugins import FoundPlugin, FoundPlugins, find_plugins, item_places
+from skillkit._read.tool_trees import find_trees, publishes, with_trees
 
 _NOT_LISTED = "its plugin or marketplace does not publish it"
 _TEST_DATA = "it is test data"
@@ -31,6 +33,8 @@ class Survey:
     """Each with the reason."""
     publishers: dict[Candidate, list[FoundPlugin]] = field(default_factory=dict)
     """The plugins whose manifests name each."""
+    trees: list[ToolTree] = field(default_factory=list)
+    """Those of other tools that are to be installed."""
 
 
 def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = None) -> Survey:
@@ -38,13 +42,17 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
     result = Survey(find_plugins(folder, generated, offered_as), generated)
     plugins = result.plugins.local
     candidates = [c for c in scan(folder, readers, plugins) if folder.real(c.path) not in generated]
+    trees = find_trees(folder)
+    result.trees = [tree for tree in trees if publishes(tree, result.plugins)]
+    candidates, result.unpublished = with_trees(folder, trees, candidates)
+    in_trees = {file.path for tree in result.trees for file in tree.files}
     listed = _listed(plugins, candidates)
     roots = {plugin.root for plugin in plugins}
     # An author who has a corpus.toml says there what is published.
     is_corpus = disk.exists(folder.root / MANIFEST)
 
     def why_not(candidate: Candidate) -> str:
-        if candidate in listed:
+        if candidate in listed or candidate.path in in_trees:
             return ""
         if is_test_data(candidate.path.relative_to(folder.root)):
             return _TEST_DATA
@@ -62,6 +70,9 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
             candidate = replace(candidate, dialect=listings[0][1])
         result.published.append(candidate)
         result.publishers[candidate] = [plugin for plugin, _ in listings]
+    for tree in (tree for tree in trees if tree not in result.trees):
+        for path in [hook.path for hook in tree.hooks] + [server.path for server in tree.servers.values()]:
+            folder.leave_out(path, _NOT_LISTED)
     # A plugin in the folder of a skill that is not published is not published either.
     hidden = {candidate.path.parent for candidate in result.unpublished if candidate.kind == "skill"}
     result.plugins.local = [p for p in plugins if not (p.is_in_a_skill and p.root in hidden)]
