@@ -15,6 +15,7 @@ from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.runtime import Runtime
+from skillkit._render.server_fitting import fit_servers
 
 
 class Request:
@@ -39,7 +40,11 @@ class Request:
         self.scoped_rules: tuple[Rule, ...] = tuple(r for r in scoped if with_living_rules or not r.is_living)
         """Living rules are among them only for a harness that does not render the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents
-        self.mcp: Mapping[str, McpServer] = selection.settings(McpServer)
+
+    @cached_property
+    def mcp(self) -> Mapping[str, McpServer]:
+        """The MCP servers by name, as this harness can start them."""
+        return {f.item.name: f.server for f in fit_servers(self._context, self.harness) if f.server}
 
     @property
     def package(self) -> Package:
@@ -135,6 +140,10 @@ class Request:
         else:
             request = f"read {', '.join(f'`{self._context.mention(self.path_of(s))}`' for s in skills)}"
         return f"{agent.body}\nBefore you start, {request}.\n"
+
+    def is_called_by_name(self, item: Item) -> bool:
+        """Whether a plugin's other items may refer to it, which they do by its installed name."""
+        return item.id in self._context.selection.references.values()
 
     def original_id(self, command: Command) -> str:
         """The id that one of `commands` has in its corpus, which a renaming does not change."""

@@ -18,7 +18,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer
+from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer, mcp
 
 _BUILTIN_COMMANDS = """
     add-dir agents autocompact batch branch btw bug clear code-review color compact config context copy
@@ -33,14 +33,16 @@ def _user_state(request: Request) -> str:
     return ".claude.json" if request.folder == ".claude" else f"{request.folder}/.claude.json"
 
 
-_AGENTS = Agents("{folder}/agents/{name}.md", translate=items.agent, keep=items.AGENT_KEYS)
+_AGENTS = Agents(
+    "{folder}/agents/{name}.md", translate=items.agent, at_home=items.agent_at_home, keep=items.AGENT_KEYS
+)
 _COMMANDS = Commands(
     "{folder}/commands/{name}.md",
     body=items.command_body,
     with_hint=True,
     model=items.model,
     fields={"disable-model-invocation": True},
-    keep=["allowed-tools", "context", "effort", "hooks", "arguments"],
+    keep=["allowed-tools", "disallowed-tools", "context", "effort", "hooks", "arguments"],
 )
 _SERVERS = Servers(".mcp.json", stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = NestedHooks(
@@ -71,6 +73,8 @@ skillkit_declaration = Declaration(
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
         package_root="${CLAUDE_PLUGIN_ROOT}",
+        hook_events=list(dialect.EVENTS.values()),
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

@@ -19,7 +19,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_copilot import dialect, doctor, listing, maintainer, native
+from skillkit_copilot import dialect, doctor, listing, maintainer, mcp, native
 
 _BUILTIN_COMMANDS = """
     add-dir agent allow-all app ask autopilot changelog chronicle clear collect-debug-logs compact
@@ -81,7 +81,13 @@ _ITEMS: list[Part] = [
         keep=["handoffs", "target", "user-invocable"],
     ),
     # The CLI ignores prompt files.
-    Commands("{folder}/skills/{name}/SKILL.md", as_skill=True, body=native.command_body, with_hint=True),
+    Commands(
+        "{folder}/skills/{name}/SKILL.md",
+        as_skill=True,
+        body=native.command_body,
+        with_hint=True,
+        at_home=native.command_at_home,
+    ),
 ]
 _SERVERS = Servers(native.servers_file, stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = Hooks(
@@ -90,6 +96,8 @@ _HOOKS = Hooks(
     events=dialect.EVENTS,
     handler=native.handler,
     arguments=["{event}"],
+    command_key="bash",
+    powershell_key="powershell",
     root_variable="COPILOT_PROJECT_DIR",
     fields={"version": 1},
     is_whole_file=True,
@@ -104,6 +112,8 @@ skillkit_declaration = Declaration(
         root_files=[".mcp.json"],
         also_reads=[".claude/rules", ".claude/commands", ".mcp.json"],
         hides={".mcp.json": ".github/mcp.json"},
+        hook_events=list(dialect.EVENTS.values()),
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[f".github/{name}" for name in _SIGNS_OF_USE.split()],
