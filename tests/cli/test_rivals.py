@@ -463,3 +463,55 @@ def test_a_harnesss_own_code_is_named(project, corpus):
     said = notes(project.install(corpus(files | dict.fromkeys((*code, *themes), "{}")), "--json"))
     assert {name for name, words in said.items() if "extension system" in words} == set(code)
     assert {name for name, words in said.items() if "theme" in words} == set(themes)
+
+
+@pytest.mark.parametrize("command", ["install", "adopt"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            ".rulesync/mcp.json": """{
+                "mcpServers": {"a": {"command": "all", "trust": true}, "b": {"command": "b", "targets": ["codexcli"]}},
+                "cursor": {"mcpServers": {"a": {"command": "own"}, "c": {"command": "c"}}}
+            }"""
+        },
+        {
+            ".ruler/ruler.toml": """
+                mcp_servers.a = {command = "all", trust = true}
+                agents.codex.mcp_servers.b.command = "b"
+                agents.cursor.mcp_servers = {a = {command = "own"}, c = {command = "c"}}
+            """
+        },
+    ],
+    ids=["rulesync", "ruler"],
+)
+def test_a_server_for_one_harness_reaches_only_that_one(project, corpus, command, files):
+    if command == "adopt":
+        project.write(files)
+    sources = [corpus(files)] if command == "install" else []
+    said = notes(project.run(command, *sources, "--harnesses", "claude,codex,cursor", "--json"))
+    project.run("status", "--check")
+
+    def commands(name, key):
+        return {server["command"] for server in project.data(name)[key].values()}
+
+    assert commands(".mcp.json", "mcpServers") == {"all"}
+    assert commands(".codex/config.toml", "mcp_servers") == {"all", "b"}
+    assert commands(".cursor/mcp.json", "mcpServers") == {"own", "c"}
+    assert "`trust` has no equivalent" in said["mcp/a"]
+
+
+@pytest.mark.parametrize("command", ["install", "adopt"])
+@pytest.mark.parametrize("name", [".rulesync/commands/prune.md", ".apm/prompts/prune.prompt.md"])
+def test_code_in_a_command_stays_code(project, corpus, command, name):
+    files = {name: page("Run `git branch | awk '{print $1}'`.\n", description="P.", input="x")}
+    if command == "adopt":
+        project.write(files)
+    project.run(command, *([corpus(files)] if command == "install" else []), "--harnesses", "claude")
+    assert "$1}" in project.body(".claude/commands/prune.md")
+
+
+def test_a_tools_own_hooks_replace_the_shared_ones(project, corpus):
+    project.install(corpus(RULESYNC), harnesses="claude")
+    (group,) = project.data(".claude/settings.json")["hooks"]["UserPromptSubmit"]
+    assert "rulesync-claude-user-prompt-submit" in json.dumps(group)

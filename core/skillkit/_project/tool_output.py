@@ -17,7 +17,7 @@ from skillkit._plugins.registry import Plugin
 from skillkit._project.install_root import InstallRoot
 from skillkit._read.dialects import generated
 from skillkit._read.dialects.tool_tree import ToolTree
-from skillkit._read.dialects.tree_hooks import COMMAND_KEYS
+from skillkit._read.dialects.tree_hooks import SCRIPT_KEYS
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.folder import Folder
 from skillkit._render.instructions import STANDARD_FILE
@@ -167,6 +167,6 @@ def _without(groups: list[Any], known: set[str]) -> list[Any]:
 
 def _gist(handler: dict[str, Any]) -> str:
     """What a hook runs, without the quotes and the folders, which a tool changes for each harness."""
-    runs = next((handler[key] for key in (*COMMAND_KEYS, "prompt", "url", "tool") if key in handler), handler)
+    runs = next((handler[key] for key in (*SCRIPT_KEYS, "prompt", "url", "tool") if key in handler), handler)
     words = re.sub(r"[\"']", "", str(runs)).split()
     return " ".join(word.rpartition("/")[2] for word in words) + str(handler.get("args", ""))

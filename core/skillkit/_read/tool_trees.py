@@ -31,7 +31,13 @@ def _candidate(folder: Folder, tree: ToolTree, file: TreeFile) -> Candidate:
     name = f"{tree.tool}-{file.name}" if is_passed_over(file.kind, slug(file.name)) else file.name
     package = tree.root.name if folder.root in tree.root.parents else ""
     return Candidate(
-        file.kind, file.path, name, package, lambda _: file.text, dialect=tree.dialect, remarks=file.remarks
+        file.kind,
+        file.path,
+        name,
+        package,
+        translate=(lambda _: file.text) if file.is_translated else None,
+        dialect="" if file.kind == "skill" else tree.dialect,
+        remarks=file.remarks,
     )
 
 

@@ -1,5 +1,6 @@
 """The hooks and MCP servers of other tools' trees as items, with the scripts that they name."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +13,7 @@ from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._read.dialects.plugin_layouts import PROJECT_VARIABLES, ROOT_VARIABLES
 from skillkit._read.dialects.tool_tree import ToolTree
-from skillkit._read.dialects.tree_hooks import COMMAND_KEYS
+from skillkit._read.dialects.tree_hooks import SCRIPT_KEYS
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
 from skillkit._read.items import slug
@@ -26,6 +27,7 @@ _PATH = re.compile(
     rf"""(?<![^\s;&|(=])["']?(?P<start>{_VARIABLE}"?/|\./)?"""
     r"""(?P<path>[\w.@-][\w.@/-]*)["']?(?![^\s;&|)])"""
 )
+_DOT_PATH = re.compile(r"""["']?\.[\w.-]*/""")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1")
 
 
@@ -57,7 +59,7 @@ def with_scripts_moved(tree: ToolTree, hook: PluginHook, move: Callable[[Path], 
         if moved:
             return f'"{PLUGIN_ROOT}/{moved}"'
         # The tools run a hook's program from the project's root, wherever the session has moved to.
-        if hook.event[:1].isupper() and match.start() == 0 and re.match(r"""["']?\.[\w.-]*/""", match[0]):
+        if script or (match.start() == 0 and _DOT_PATH.match(match[0])):
             return f'"{_PROJECT}/{match["path"]}"'
         return match[0]
 
@@ -70,7 +72,7 @@ def with_scripts_moved(tree: ToolTree, hook: PluginHook, move: Callable[[Path], 
         handler["args"] = [respell_word(str(word)) for word in handler["args"]]
         handler["command"] = respell_word(handler["command"])
         return replace(hook, handler=handler)
-    for key in COMMAND_KEYS:
+    for key in SCRIPT_KEYS:
         if isinstance(handler.get(key), str):
             handler[key] = _PATH.sub(respell, handler[key])
     return replace(hook, handler=handler)
@@ -117,6 +119,9 @@ class _Parts:
         numbers: Counter[str] = Counter()
         for entry in self.tree.hooks:
             hook = with_scripts_moved(self.tree, entry.hook, self._move)
+            if not hook.event[:1].isupper():  # As a plugin's, it would start in the plugin's folder.
+                cwd = posixpath.join(_PROJECT, hook.handler.get("cwd", "")).rstrip("/")
+                hook = replace(hook, handler=hook.handler | {"cwd": cwd})
             event = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
             name = slug(f"{slug(self.tree.name)[:24]}-{'' if hook.is_portable else entry.dialect}-{event}")
             numbers[name] += 1

@@ -15,6 +15,7 @@ from skillkit._read.dialects.apm_hooks import read_hook_files
 from skillkit._read.dialects.tool_tree import ToolTree, Translation, listed, table, tree_folder
 from skillkit._read.folder import Folder
 from skillkit._read.frontmatter import Page
+from skillkit._read.placeholders import Placeholders, from_dialect
 
 _MANIFEST = "apm.yml"
 _SUFFIX = re.compile(r"\.(?:instructions|prompt|agent|chatmode)\Z")
@@ -65,7 +66,7 @@ def _instruction(tree: ToolTree, page: Page) -> None:
     """Without `applyTo` it is always on, which it would not be in Copilot."""
     tree.rule_texts.append(page.body)
     if not page.fields.get("applyTo"):
-        page.fields["applyTo"] = "**"
+        page.fields |= {"applyTo": "**", "dialect": "copilot"}
 
 
 def _context(page: Page) -> None:
@@ -74,15 +75,20 @@ def _context(page: Page) -> None:
     page.fields["alwaysApply"] = False
 
 
-def _prompt(page: Page) -> None:
+def _prompt(page: Page) -> list[str]:
+    if not page.has("input"):
+        return []
     with page.reading("input"):
         names = _input_names(page.take("input"))
+    body = from_dialect(page.body, Placeholders(first=None))  # Only its inputs are placeholders.
+    page.body = body.text
     for name in names:
         page.body = re.sub(rf"\${re.escape(name)}(?![\w-])", lambda m: f"${{input:{m[0][1:]}}}", page.body)
     # Arguments are numbered in the order in which the text first uses them.
     if names and not page.has("argument-hint"):
         in_order = dict.fromkeys([*_INPUT.findall(page.body), *names])
         page.fields["argument-hint"] = " ".join(f"<{name}>" for name in in_order)
+    return body.doubts
 
 
 def _input_names(value: Any) -> list[str]:
@@ -133,19 +139,7 @@ def _add_server(tree: ToolTree, path: Path, entry: Any) -> None:
         reason = f"the MCP server '{name}' is only a name in a registry; define it in corpus.toml"
         tree.source.leave_out(path, reason)
         return
-    if transport := fields.pop("transport", None):
-        fields["type"] = "http" if transport == "streamable-http" else transport
-    # YAML reads a port or a switch as a number or a flag, and a process gets text.
-    if isinstance(fields.get("args"), list):
-        fields["args"] = [_text(value) for value in fields["args"]]
-    for key in ("env", "headers"):
-        if isinstance(fields.get(key), dict):
-            fields[key] = {variable: _text(value) for variable, value in fields[key].items()}
     tree.add_server(path, str(name), fields)
-
-
-def _text(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, int | float) else value
 
 
 def _read_lock(tree: ToolTree) -> None:

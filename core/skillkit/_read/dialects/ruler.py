@@ -9,7 +9,7 @@ from typing import Any
 from skillkit._formats.parsing import parse_toml
 from skillkit._model.keys import GLOB_KEYS
 from skillkit._read.dialects import BUILT_IN_READERS
-from skillkit._read.dialects.tool_tree import ToolTree, only_for, table, tree_folder
+from skillkit._read.dialects.tool_tree import ToolTree, table, tree_folder
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.folder import Folder
 from skillkit._read.frontmatter import Page
@@ -47,7 +47,7 @@ def _read_folder(tree: ToolTree, base: Path) -> None:
     for path, name in tree.markdown_in(base):
         first = path.relative_to(base).parts[0]
         if first == "agents":
-            tree.add_file("agent", path, path.stem)
+            tree.add_file("agent", path, path.stem, _agent)
         elif first != "skills":
             name = "-".join((*scope, name.removeprefix("rules-") if first == "rules" else name))
             tree.add_file("rule", path, name, partial(_rule, tree, path, "/".join(scope)))
@@ -88,6 +88,12 @@ def _rule(tree: ToolTree, path: Path, scope: str, page: Page) -> list[str]:
     return [f"`{key}` is passed over, as it is in ruler" for key in keys]
 
 
+def _agent(page: Page) -> None:
+    """Its tools have Claude Code's names. `readonly` is not that harness's key, and needs translating."""
+    if page.has("tools") and not page.has("readonly"):
+        page.fields["dialect"] = "claude"
+
+
 def _skill(page: Page) -> list[str]:
     """ruler takes a skill without frontmatter, which no harness would list."""
     if page.has("description") or not page.body:
@@ -115,10 +121,8 @@ def _read_servers(tree: ToolTree, base: Path, settings: dict[str, Any]) -> None:
             for name, fields in table(servers, f"`agents.{agent}.mcp_servers`").items():
                 if agent not in BUILT_IN_READERS:
                     tree.source.leave_out(toml, f"the MCP server '{name}' is only for {agent}")
-                elif name in tree.servers:
-                    tree.source.leave_out(toml, f"the MCP server '{name}' has other settings for {agent}")
                 else:
-                    tree.add_server(toml, name, fields, only_for([agent]))
+                    tree.add_server_for(agent, toml, name, fields)
 
 
 def _add_server(tree: ToolTree, path: Path, name: str, fields: Any) -> None:

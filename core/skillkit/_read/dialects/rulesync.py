@@ -9,12 +9,11 @@ from skillkit._base.errors import Unreadable
 from skillkit._model.items import Kind
 from skillkit._model.keys import find_key
 from skillkit._read.dialects.rulesync_hooks import read_hooks_file
-from skillkit._read.dialects.rulesync_targets import HARNESSES, check_targets
+from skillkit._read.dialects.rulesync_targets import HARNESSES, check_targets, harnesses_of
 from skillkit._read.dialects.tool_tree import (
     NotForUs,
     ToolTree,
     listed,
-    only_for,
     table,
     tree_folder,
 )
@@ -31,7 +30,6 @@ _NO_COUNTERPART = {
 }
 _HOOK_COPIES = (".opencode/plugins/rulesync-hooks.js", ".pi/extensions/rulesync-hooks.ts")
 _SCOPE_KEYS = ("alwaysApply", "globs", "paths", "description")
-_TRANSPORTS = {"local": "stdio", "streamable-http": "http"}
 
 
 def read(source: Folder) -> Iterator[ToolTree]:
@@ -75,6 +73,8 @@ def _translate(tree: ToolTree, kind: Kind, page: Page) -> list[str]:
     if kind == "rule":
         remarks += _rule(page, sections, targets)
         tree.rule_texts.append(page.body)
+    if kind == "command":  # Its text is a Claude Code command's.
+        page.fields["dialect"] = "claude"
     if kind == "skill":  # The Agent Skills standard's keys are every harness's.
         page.fields = sections.pop("agentsskills", {}) | page.fields
         remarks += _codex_skill(sections)
@@ -140,33 +140,24 @@ def _read_servers(tree: ToolTree, path: Path) -> None:
     data = tree.read_json(path)
     if "mcpServers" not in data:
         raise Unreadable("must hold `mcpServers`, a table of servers")
-    shared = table(data.pop("mcpServers"), "`mcpServers`")
-    for name, fields in shared.items():
-        _add_server(tree, path, name, fields)
+    for name, fields in table(data.pop("mcpServers"), "`mcpServers`").items():
+        _add_server(tree, path, name, dict(table(fields, f"the MCP server '{name}'")))
     for tool in sorted(data.keys() & HARNESSES.keys()):
         servers = table(table(data.pop(tool), f"`{tool}`").get("mcpServers"), f"`{tool}.mcpServers`")
         for name, fields in servers.items():
-            if name in shared or name in tree.servers:
-                tree.source.leave_out(path, f"the MCP server '{name}' has other settings for {tool}")
-            elif fields is not None:
-                _add_server(tree, path, name, fields, only_for([tool]))
+            tree.add_server_for(HARNESSES[tool], path, name, fields)
     tree.name_settings(path, data)
 
 
-def _add_server(tree: ToolTree, path: Path, name: str, fields: Any, *remarks: str) -> None:
-    fields = dict(table(fields, f"the MCP server '{name}'"))
-    try:
-        targets = listed(fields.pop("targets", ["*"]), f"`targets` of the MCP server '{name}'")
-        remarks += tuple(check_targets(tuple(map(str, targets))))
-    except NotForUs as reason:
-        tree.source.leave_out(path, f"the MCP server '{name}': {reason}")
+def _add_server(tree: ToolTree, path: Path, name: str, fields: dict[str, Any]) -> None:
+    targets = listed(fields.pop("targets", ["*"]), f"`targets` of the MCP server '{name}'")
+    if not (harnesses := harnesses_of(targets)):
+        tree.source.leave_out(path, f"the MCP server '{name}' is only for other harnesses")
         return
     fields.pop("description", None)  # a comment, which rulesync passes to no tool
-    fields.setdefault("url", fields.pop("httpUrl", None))
-    transport = fields.pop("transport", None)
-    if transport := fields.get("type", transport):
-        fields["type"] = _TRANSPORTS.get(str(transport), transport)
-    tree.add_server(path, name, fields, *remarks)
+    tree.add_server(path, name, fields)
+    if name in tree.servers:
+        tree.keep_server_to(harnesses, name)
 
 
 def _name_settings(tree: ToolTree, path: Path) -> None:

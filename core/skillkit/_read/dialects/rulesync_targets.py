@@ -1,6 +1,8 @@
 """What rulesync calls the harnesses."""
 
-from skillkit._read.dialects.tool_tree import NotForUs, only_for
+from collections.abc import Collection
+
+from skillkit._read.dialects.tool_tree import NotForUs
 
 HARNESSES = {
     "claudecode": "claude",
@@ -15,11 +17,15 @@ HARNESSES = {
 _STANDARDS = ("agentsmd", "agentsskills")  # files that several harnesses read
 
 
+def harnesses_of(targets: Collection[str]) -> set[str]:
+    return {HARNESSES[tool] for tool in HARNESSES if tool in targets or "*" in targets}
+
+
 def check_targets(targets: tuple[str, ...]) -> list[str]:
-    """Remarks on an item's `targets`. Raises `NotForUs` if they name none of the harnesses."""
-    named = {HARNESSES[target] for target in targets if target in HARNESSES}
-    if "*" in targets or named == set(HARNESSES.values()):
+    """Remarks on a file's `targets`. Raises `NotForUs` if they name none of the harnesses."""
+    named = harnesses_of(targets)
+    if named == set(HARNESSES.values()):
         return []
     if named or any(target in _STANDARDS for target in targets):
-        return [only_for(targets)]
+        return [f"its author meant it only for {', '.join(targets)}, and every chosen harness gets it"]
     raise NotForUs(f"it is only for {', '.join(targets)}" if targets else "its `targets` are empty")

@@ -1,8 +1,8 @@
 """What another tool's source tree holds, such as `.rulesync`. Each tool's reader fills one in."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,11 @@ from skillkit._model.items import Kind
 from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._read import frontmatter
-from skillkit._read.dialects.mcp import read_servers
+from skillkit._read.dialects import BUILT_IN_READERS
+from skillkit._read.dialects.mcp import read_servers, with_variant
 from skillkit._read.folder import Folder
 from skillkit._read.frontmatter import Page
 from skillkit._read.hidden import refuse_hidden
-
-_SERVER_KEYS = ("type", "command", "args", "env", "url", "headers")
 
 
 class NotForUs(Exception):
@@ -35,6 +34,7 @@ class TreeFile:
     name: str
     text: str
     """As a corpus would hold it."""
+    is_translated: bool
     remarks: tuple[str, ...]
 
 
@@ -68,7 +68,7 @@ class ToolTree:
     folders: list[Path]
     """All that lies in these is the tool's, and no other reader looks there."""
     dialect: str = ""
-    """The harness whose format its Markdown files are in, if any."""
+    """The harness whose format its rules, agents and commands are in, if any."""
     copied_kinds: tuple[Kind, ...] = ("skill", "rule", "agent", "command")
     """The kinds that the tool writes into the harnesses' folders, one file for each item."""
     is_package: bool = False
@@ -120,24 +120,46 @@ class ToolTree:
             except NotForUs as reason:
                 self.source.leave_out(path, str(reason))
                 return
-            if (page.fields, page.body) != written:
+            if is_translated := (page.fields, page.body) != written:
                 text = markdown(page.fields, page.body)
-            self.files.append(TreeFile(kind, path, name, text, remarks))
+            self.files.append(TreeFile(kind, path, name, text, is_translated, remarks))
 
-    def add_server(self, path: Path, name: str, fields: Any, *remarks: str) -> None:
-        """`fields` are spelt as in `.mcp.json`, though `command` may be a list."""
+    def add_server(self, path: Path, name: str, fields: Any) -> None:
+        """A server for every harness."""
+        if server := self._server(path, name, fields, ""):
+            unknown = server.overrides.get("", {})
+            overrides = {harness: keys for harness, keys in server.overrides.items() if harness}
+            remarks = tuple(f"`{key}` has no equivalent" for key in unknown)
+            self.servers[name] = TreeServer(path, replace(server, overrides=overrides), remarks)
+
+    def add_server_for(self, harness: str, path: Path, name: str, fields: Any) -> None:
+        """What one harness gets in place of the server of that name. With None, it gets none."""
+        variant = None if fields is None else self._server(path, name, fields, harness)
+        found = self.servers.get(name)
+        if variant and not found:
+            self.servers[name] = TreeServer(path, variant, ())
+            self.keep_server_to({harness}, name)
+        elif variant and found:
+            overrides = {key: value for key, value in found.server.overrides.items() if key != harness}
+            server = with_variant(replace(found.server, overrides=overrides), harness, variant)
+            self.servers[name] = replace(found, server=server)
+        elif found:
+            self.keep_server_to(BUILT_IN_READERS.keys() - {harness}, name)
+
+    def keep_server_to(self, harnesses: Collection[str], name: str) -> None:
+        found = self.servers[name]
+        off = {other: {"enabled": False} for other in BUILT_IN_READERS if other not in harnesses}
+        self.servers[name] = replace(
+            found, server=replace(found.server, overrides=found.server.overrides | off)
+        )
+
+    def _server(self, path: Path, name: str, fields: Any, dialect: str) -> McpServer | None:
         with self.source.reporting(path):
-            fields = dict(table(fields, f"the MCP server '{name}'"))
-            if fields.pop("disabled", False) or fields.pop("enabled", True) is False:
+            for _, server in read_servers({"mcpServers": {name: fields}}, dialect):
+                if server.enabled:
+                    return server
                 self.source.leave_out(path, f"the MCP server '{name}' is switched off")
-                return
-            command, args = fields.get("command"), fields.get("args", [])
-            if command and isinstance(command, list) and isinstance(args, list):
-                fields |= {"command": command[0], "args": [*command[1:], *args]}
-            fields = {key: value for key, value in fields.items() if value not in (None, {}, [])}
-            _, server = next(read_servers({"mcpServers": {f"{name}": fields}}, ""))
-            remarks += tuple(f"`{key}` has no equivalent" for key in fields if key not in _SERVER_KEYS)
-            self.servers[name] = TreeServer(path, server, remarks)
+        return None
 
     def read_json(self, path: Path) -> dict[str, Any]:
         """It may have comments."""
@@ -168,8 +190,3 @@ def tree_folder(source: Folder, name: str) -> Path | None:
     """The tool's folder in a source's root. A source may also be that very folder."""
     base = source.root if source.root.name == name else source.root / name
     return base if disk.is_dir(base) and source.has(base) else None
-
-
-def only_for(tools: Iterable[str]) -> str:
-    """The remark for an item that is meant for some harnesses and not for others."""
-    return f"its author meant it only for {', '.join(tools)}, and every chosen harness gets it"

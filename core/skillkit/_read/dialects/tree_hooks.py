@@ -19,7 +19,7 @@ from skillkit._read.dialects.tool_tree import ToolTree, TreeHook, listed, table
 from skillkit._read.folder import Folder
 
 HOOKS_FILE = "hooks.json"
-COMMAND_KEYS = ("command", "bash", "powershell")
+SCRIPT_KEYS = ("command", "bash", "powershell", "commandWindows")
 
 
 def add_hooks(
