@@ -28,6 +28,9 @@ class _Hook:
         """The neutral event, if it has one."""
         return nested.EVENTS.get(self.settings.event, "") if self.settings.is_portable else ""
 
+    def is_native_in(self, harness: str) -> bool:
+        return self.item.dialect == harness and harness not in self.settings.replaced_in
+
 
 class PluginHooks:
     """A hook is registered natively in the harness that it was written for. Elsewhere the engine runs it."""
@@ -42,7 +45,7 @@ class PluginHooks:
 
     def native(self, harness: str) -> list[tuple[str, PluginHook]]:
         """The id and the settings of each hook that was written for `harness`."""
-        return [(hook.item.id, hook.settings) for hook in self._hooks if hook.item.dialect == harness]
+        return [(hook.item.id, hook.settings) for hook in self._hooks if hook.is_native_in(harness)]
 
     def translated(self, harness: str) -> list[str]:
         """The ids of the hooks that the engine runs in `harness`."""
@@ -65,7 +68,7 @@ class PluginHooks:
 
     def notes(self, harness: str) -> Iterator[Note]:
         for hook in self._hooks:
-            if hook.item.dialect == harness:
+            if hook.is_native_in(harness):
                 continue
             if reason := self._obstacle(hook, harness):
                 yield Note(f"not delivered: {reason}", hook.item.id)
