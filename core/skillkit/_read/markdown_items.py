@@ -71,6 +71,7 @@ class MarkdownReader:
             dialect=dialect,
             written_in=written_in,
         )
+        item = replace(item, remarks=item.remarks + candidate.remarks)
         if not isinstance(item, Skill):
             return item
         known_problems = len(folder.problems)

@@ -1,0 +1,31 @@
+"""What rulesync calls the harnesses."""
+
+from collections.abc import Collection
+
+from skillkit._read.dialects.tool_tree import NotForUs
+
+HARNESSES = {
+    "claudecode": "claude",
+    "claudecode-legacy": "claude",
+    "codexcli": "codex",
+    "copilot": "copilot",
+    "copilotcli": "copilot",
+    "cursor": "cursor",
+    "opencode": "opencode",
+    "pi": "pi",
+}
+_STANDARDS = ("agentsmd", "agentsskills")  # files that several harnesses read
+
+
+def harnesses_of(targets: Collection[str]) -> set[str]:
+    return {HARNESSES[tool] for tool in HARNESSES if tool in targets or "*" in targets}
+
+
+def check_targets(targets: tuple[str, ...]) -> list[str]:
+    """Remarks on a file's `targets`. Raises `NotForUs` if they name none of the harnesses."""
+    named = harnesses_of(targets)
+    if named == set(HARNESSES.values()):
+        return []
+    if named or any(target in _STANDARDS for target in targets):
+        return [f"its author meant it only for {', '.join(targets)}, and every chosen harness gets it"]
+    raise NotForUs(f"it is only for {', '.join(targets)}" if targets else "its `targets` are empty")
