@@ -57,6 +57,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
     _add_what_servers_need(context, output)
+    output.notes += context.plugin_hooks.notes(name)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed
     switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]

@@ -72,6 +72,7 @@ skillkit_declaration = Declaration(
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
         package_root="${CLAUDE_PLUGIN_ROOT}",
         mcp=mcp.SUPPORT,
+        hook_events=list(dialect.EVENTS.values()),
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

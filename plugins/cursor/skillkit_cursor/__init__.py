@@ -72,6 +72,11 @@ skillkit_declaration = Declaration(
         ),
         also_reads=[".codex/skills", "~/.codex/skills"],
         mcp=mcp.SUPPORT,
+        hook_events=list(dialect.EVENTS.values()),
+        hook_limits=dict.fromkeys(
+            ["prompt", "before_tool", "failed_tool", "subagent"],
+            "it runs, but cannot add context at this event",
+        ),
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],
