@@ -29,15 +29,37 @@ def fetch(
     """The corpus, and for a git source its commit."""
     commit = None
     if isinstance(source, GitSource):
-        from skillkit._sources.git import checkout
-
-        commit, repository = checkout(source, pinned, progress)
-        folder = Folder(repository / source.subfolder, source.text, repository)
-        if not (folder.holds(folder.root) and disk.is_dir(folder.root)):
-            raise UsageError(Problem(f"has no folder '{source.subfolder}'", source.text))
+        source, commit, folder = _from_git(source, pinned, progress)
     elif disk.is_dir(source.path):
         folder = Folder(source.path, source.text, ask_git=source.text != STARTER)
     else:
         cause = "is a file; name the folder that holds it" if disk.exists(source.path) else "no such folder"
         raise UsageError(Problem(cause, source.text))
     return read_corpus(folder, source.name, readers, keep=keep, offered_as=offered_as), commit
+
+
+def place_of(source: Source) -> str:
+    """What two spellings of one source have in common. For a web page's URL, this may ask the repository."""
+    if not (isinstance(source, GitSource) and source.place):
+        return source.identity
+    from skillkit._sources.git import likely_readings
+
+    return likely_readings(source)[0].identity
+
+
+def _from_git(
+    source: GitSource, pinned: str | None, progress: Callable[[str], None]
+) -> tuple[GitSource, str, Folder]:
+    from skillkit._sources.git import checkout, likely_readings
+
+    readings = likely_readings(source, ask_again=not pinned)
+    # A pin outlives its branch. The commit's own folders then show where the branch's name ended.
+    for reading in readings if pinned else readings[:1]:
+        commit, repository = checkout(reading, pinned, progress)
+        folder = Folder(repository / reading.subfolder, source.text, repository)
+        if folder.holds(folder.root) and disk.is_dir(folder.root):
+            return reading, commit, folder
+        if folder.holds(folder.root) and disk.exists(folder.root):
+            cause = f"'{reading.subfolder}' is a file; name the folder that holds it"
+            raise UsageError(Problem(cause, source.text))
+    raise UsageError(Problem(f"has no folder '{readings[0].subfolder}'", source.text))

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +15,7 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._sources.export import export
 from skillkit._sources.spec import GitSource
+from skillkit_runtime import processes
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Set when we run inside a git hook, where they describe the user's repository and not ours.
@@ -31,8 +32,7 @@ def checkout(source: GitSource, pinned: str | None, progress: Callable[[str], No
     """The commit, and a folder with its files. A pinned commit that is cached needs no network."""
     if pinned is not None and not COMMIT.fullmatch(pinned):
         raise SkillkitError(Problem(f"the lock pins '{pinned}', which is no commit; run `skillkit update`"))
-    key = hashlib.sha256(source.identity.encode()).hexdigest()[:24]
-    cache = platformdirs.user_cache_path("skillkit") / "git" / key
+    cache = _cache_path(source.identity)
     commit = pinned or _resolve(source, progress)
     if commit and disk.is_dir(cache / commit):
         return commit, cache / commit
@@ -48,6 +48,34 @@ def checkout(source: GitSource, pinned: str | None, progress: Callable[[str], No
             if not (cache / commit).is_dir():  # else another run was quicker
                 raise
     return commit, cache / commit
+
+
+def likely_readings(source: GitSource, *, ask_again: bool = False) -> list[GitSource]:
+    """Where the ref ends in a web page's URL. The answer is cached, so that a pin needs no network.
+
+    There are several only if the repository cannot tell, as when the branch is gone.
+    """
+    readings = source.readings()
+    if len(readings) == 1 or COMMIT.fullmatch(source.ref) or source.ref == "HEAD":
+        return readings[:1]
+    memo = _cache_path("/".join([source.public_url, *source.place])).with_suffix(".ref")
+    known = disk.read(memo).decode() if disk.exists(memo) and not ask_again else None
+    if cached := [reading for reading in readings if reading.ref == known]:
+        return cached
+    listing = _run("ls-remote", "--heads", "--tags", "--", source.url).stdout
+    refs = set(re.findall(r"\trefs/(?:heads|tags)/(\S+)", listing))
+    for reading in readings:
+        if reading.ref in refs:
+            with suppress(OSError):  # The cache may be read-only.
+                memo.parent.mkdir(parents=True, exist_ok=True)
+                memo.write_bytes(reading.ref.encode())
+            return [reading]
+    return readings
+
+
+def _cache_path(identity: str) -> Path:
+    key = hashlib.sha256(identity.encode()).hexdigest()[:24]
+    return platformdirs.user_cache_path("skillkit") / "git" / key
 
 
 def _resolve(source: GitSource, progress: Callable[[str], None]) -> str | None:
@@ -68,19 +96,19 @@ def _fetch(source: GitSource, repository: Path, commit: str | None) -> str:
     hashes = ["--object-format=sha256"] if commit and len(commit) == 64 else []
     _git(source, "init", "--quiet", "--bare", "--template=", *hashes, str(repository))
     fetch = (f"--git-dir={repository}", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-    if not commit or _run(*fetch, "--depth=1", "--", source.url, commit).returncode:
+    if not commit or _run(*fetch, "--depth=1", "--", source.url, commit).exit_code:
         # Not every server gives out a single commit.
         _git(source, *fetch, "--", source.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
     wanted = commit or source.ref
     found = _run(f"--git-dir={repository}", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}")
-    if found.returncode:
+    if found.exit_code:
         raise UsageError(Problem(f"has no commit {wanted}; `skillkit update` moves the pin", source.text))
     return found.stdout.strip()
 
 
 def _git(source: GitSource, *args: str) -> str:
     result = _run(*args)
-    if result.returncode:
+    if result.exit_code:
         cause = source.scrub(" ".join(result.stderr.split()))
         raise UsageError(
             Problem(f"cannot be fetched, so its state is unknown; git says: {cause}", source.text)
@@ -88,16 +116,10 @@ def _git(source: GitSource, *args: str) -> str:
     return result.stdout
 
 
-def _run(*args: str) -> subprocess.CompletedProcess[str]:
+def _run(*args: str) -> processes.Finished:
     try:
-        return subprocess.run(
-            ["git", *args],
-            env=_environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
+        # In our own process group, since git may ask for a password on the terminal.
+        return processes.run(["git", *args], env=_environment(), own_group=False)
     except FileNotFoundError:
         raise UsageError("a git source needs `git` on the PATH") from None
 

@@ -4,19 +4,25 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
+from skillkit._sources.browser_urls import FORGES, Page, parse_page
 
 STARTER = "starter"
 _URL = re.compile(
     r"(?:git\+)?(?P<host>[a-z][a-z0-9+.-]*://(?:[^/]*@)?[^/]*|[\w.-]+@[\w.-]+:)(?P<rest>.*)", re.I
 )
 _SHORTHAND = re.compile(r"(?P<repo>\w[\w-]*/[\w.-]+)(?:/+(?P<sub>[^#@]*))?(?:[#@](?P<ref>.+))?")
-_WEB_PAGE = re.compile(r"(?P<repo>/[^/]+/[^/]+)/tree/(?P<ref>[^/]+)/?(?P<sub>.*)")
+_NOT_A_REF = re.compile(r"^[-+]|[\s:*]")
+# A link to one of these files means the skill, the plugin or the corpus that it describes.
+_FRONT_FILE = re.compile(
+    r"(?i)(?:^|/)(?:SKILL\.md|README(?:\.\w+)?\.md|corpus\.toml"
+    r"|(?:\.[\w-]*plugin/|\.github/plugin/|\.agents/plugins/)?(?:plugin|marketplace)\.json)$"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,18 @@ class GitSource:
     url: str = field(repr=False)
     ref: str = ""
     subfolder: str = ""
+    place: tuple[str, ...] = ()
+    """From a web page's URL: the ref and the path in one. `ref` and `subfolder` are then only a guess."""
+
+    def readings(self) -> list["GitSource"]:
+        """Each way to divide `place`, the shortest ref first."""
+        found = []
+        for end in range(1, len(self.place) + 1):
+            ref = "/".join(self.place[:end])
+            if not _NOT_A_REF.search(ref):
+                subfolder = _subfolder(self.text, "/".join(self.place[end:]))
+                found.append(replace(self, ref=ref, subfolder=subfolder, place=()))
+        return found or [self]
 
     @property
     def public_url(self) -> str:
@@ -82,6 +100,8 @@ def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
     if url := _URL.fullmatch(text):
         return _from_url(text, url["host"], url["rest"])
     base = cwd or root
+    if FORGES.match(text) and not disk.exists(base / text.partition("/")[0]):
+        return parse_source(f"https://{text}", root)
     shorthand = _SHORTHAND.fullmatch(text)
     if shorthand and not disk.exists(base / text.partition("/")[0]):
         address = f"https://github.com/{shorthand['repo'].removesuffix('.git')}.git"
@@ -102,25 +122,36 @@ def _spell(text: str, path: Path, root: Path) -> str:
 
 
 def _from_url(text: str, host: str, rest: str) -> GitSource:
+    if host.startswith("http") and not re.fullmatch(r"(?:\[.*\]|[^:]*)(?::\d*)?", re.split("//|@", host)[-1]):
+        raise UsageError("a source's URL is malformed; percent-encode any '/' in its password")
+    if page := parse_page(host, rest):
+        return _from_page(without_credentials(text), page)
     path, _, ref = rest.partition("#")
     ref, _, after_ref = ref.partition(":")
     if (not ref and "@" in path.rpartition("/")[2]) or ".git@" in path:
         path, _, ref = path.rpartition("@")
     path, _, subfolder = path.partition("//")
-    if host.endswith("//github.com") and (page := _WEB_PAGE.fullmatch(path)):
-        path, ref, subfolder = page["repo"], page["ref"], page["sub"]
-    if host.startswith("http") and not re.fullmatch(r"(?:\[.*\]|[^:]*)(?::\d*)?", re.split("//|@", host)[-1]):
-        raise UsageError("a source's URL is malformed; percent-encode any '/' in its password")
     return _git(without_credentials(text), host + path, ref, subfolder or after_ref)
 
 
+def _from_page(text: str, page: Page) -> GitSource:
+    if not page.place:  # Saved without its query, the anchor would be taken for a ref.
+        return _git(text.partition("#")[0], page.url, "", "")
+    ref, *path = page.place
+    return replace(_git(text, page.url, ref, "/".join(path)), place=page.place)
+
+
 def _git(text: str, url: str, ref: str, subfolder: str) -> GitSource:
-    subfolder = posixpath.normpath(subfolder.strip("/") or ".")
+    if _NOT_A_REF.search(ref):
+        raise UsageError(f"{text}: '{ref}' is not a branch, tag or commit")
+    return GitSource(text, url, ref, _subfolder(text, subfolder))
+
+
+def _subfolder(text: str, path: str) -> str:
+    subfolder = posixpath.normpath(_FRONT_FILE.sub("", path.strip("/")) or ".")
     if subfolder.split("/")[0] == "..":
         raise UsageError(f"{text}: the subfolder leads out of the repository")
-    if ref.startswith(("-", "+")) or re.search(r"[\s:*]", ref):
-        raise UsageError(f"{text}: '{ref}' is not a branch, tag or commit")
-    return GitSource(text, url, ref, "" if subfolder == "." else subfolder)
+    return "" if subfolder == "." else subfolder
 
 
 def _name(parts: Sequence[str]) -> str:
