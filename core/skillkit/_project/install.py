@@ -21,6 +21,7 @@ from skillkit._project.plan import InternalPlan
 from skillkit._project.versions import downgrade, stamped
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import gather
+from skillkit._sources.fetch import place_of
 from skillkit._sources.spec import STARTER, GitSource, Source, parse_source, without_credentials
 from skillkit_runtime.yielding import CAPABILITIES
 
@@ -49,10 +50,10 @@ def with_sources(project: InstallRoot, texts: Sequence[str], cwd: Path) -> list[
     if not texts:
         return None
     was_implied = project.config.sources is None and (project.config_data is None or not project.history)
-    sources = {source.identity: source for source in ([] if was_implied else saved_sources(project))}
+    sources = {place_of(source): source for source in ([] if was_implied else saved_sources(project))}
     for source in (parse_source(text, project.root, cwd) for text in texts):
         if isinstance(source, GitSource) or source.identity not in sources:
-            sources[source.identity] = source
+            sources[place_of(source)] = source
     return list(sources.values())
 
 
