@@ -2,12 +2,19 @@
 
 import json
 import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+from http.server import ThreadingHTTPServer
 from pathlib import Path
+from queue import Queue
+from threading import Thread
 
 import pytest
 
+from skillkit._drive.session import execute, offline_run
 from skillkit.headless import CallMcp
 from support import git, mcp_server
+from support.real import drop_abandoned_locks
 
 pytestmark = pytest.mark.harness
 
@@ -78,3 +85,104 @@ def test_a_plugins_servers_work_from_a_subfolder_of_a_clone(harness, project, pl
 
     assert_servers_work(transcript, owner=clone.root, project=clone.root, start=start)
     assert ".skillkit" not in git(clone.root, "status", "--porcelain")
+
+
+def test_they_work_for_a_user(harness, project, plugin, home):
+    project.install(plugin, "--user", harnesses=harness.name)
+    shutil.rmtree(plugin)
+    transcript = harness.run(project.root, *calls(), home=home, env={"TOKEN": "secret"})
+    assert_servers_work(transcript, owner=home, project=project.root, start=project.root)
+
+
+def test_they_work_from_a_package(harness, project, plugin, harness_home, offline, tmp_path):
+    out = tmp_path / "packed tree"
+    report = project.run("pack", plugin, "--out", out, "--harnesses", harness.name, "--json").json
+    shutil.rmtree(plugin)
+    for step in report["steps"]:
+        if step["command"]:
+            run_command(harness, project, harness_home, *step["command"])
+
+    prefix = "plugin_kit_" if harness.name == "claude" else ""
+    transcript = harness.run(project.root, *calls(prefix), home=harness_home, env={"TOKEN": "secret"})
+
+    assert_servers_work(transcript, owner=harness_home, project=project.root, start=project.root)
+
+
+def run_command(harness, project, home, *argv):
+    with offline_run() as run:
+        run = replace(run, home=home, project=project.root, cwd=project.root)
+        launch = replace(harness.headless.launch(run), argv=argv, dialogue=None)
+        outcome = execute(launch, run, {}, timeout=90)
+    assert outcome.exit_code == 0, outcome
+    drop_abandoned_locks(home)
+
+
+@contextmanager
+def serve_sse():
+    """The older transport, in which the answers to all posts come down one open stream."""
+    streams = []
+
+    class Handler(mcp_server.Handler):
+        def do_GET(self):
+            if self.path != "/sse":
+                return self.send_error(404)
+            streams.append(answers := Queue())
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write(f"event: endpoint\ndata: /post/{streams.index(answers)}\n\n".encode())
+            for answer in iter(answers.get, None):
+                self.wfile.write(f"event: message\ndata: {answer}\n\n".encode())
+            return None
+
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not self.path.startswith("/post/"):
+                return self.send_error(405)
+            if answer := mcp_server.answer(message, "sse"):
+                streams[int(self.path.removeprefix("/post/"))].put(answer)
+            self.send_response(202)
+            self.send_header("Content-Length", "0")
+            return self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/sse"
+        finally:
+            server.shutdown()
+            for answers in streams:
+                answers.put(None)
+
+
+def test_remote_servers_connect_with_all_their_settings(harness, project, corpus, offline):
+    """The server asks for no sign-in, so this shows only that each harness accepts the OAuth settings."""
+    oauth = {
+        "clientId": "kit",
+        "clientSecret": "public",
+        "scopes": "read write",
+        "callbackPort": 8765,
+        "callbackUrl": "http://127.0.0.1:8765/callback",
+    }
+    with mcp_server.serve_http() as url, serve_sse() as sse_url:
+        servers = {
+            "signed": {"type": "http", "url": url, "oauth": oauth},
+            "moved": {
+                "type": "http",
+                "url": f"${{ADDRESS:-{url}}}",
+                "headers": {"X-Echo-Secret": "${TOKEN}"},
+            },
+            "older": {"type": "sse", "url": sse_url},
+        }
+        files = {".claude-plugin/plugin.json": '{"name": "kit"}', ".mcp.json": json.dumps(servers)}
+        report = project.install(corpus(files)).out
+        names = list(servers)
+        if harness.name in ("codex", "pi"):
+            assert "not delivered: the transport `sse` is not supported" in report
+            names.remove("older")
+        script = [CallMcp(name, "echo", {"text": name}) for name in names]
+        transcript = harness.run(project.root, *script, env={"TOKEN": "secret"})
+
+    assert "echo:signed:" in transcript.last
+    assert "echo:moved:secret" in transcript.last
+    assert ("echo:older:sse" in transcript.last) == ("older" in names)

@@ -119,9 +119,8 @@ def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
     native = merged(fitted.native, _with_plugin_folders(context, fitting, own_keys))
     fitting.server = replace(fitted, native=native)
 
-    for key in _keys_of_its_home(item):
-        if key not in override:
-            fitting.note(f"`{key}` has no equivalent")
+    for key in _lost_keys(item, override):
+        fitting.note(f"`{key}` has no equivalent")
     for reference in _unfilled(item, server, support):
         fitting.note(f"{reference} is not filled in")
     return fitting
@@ -193,10 +192,16 @@ def _with_plugin_folders(context: "RenderContext", fitting: Fitting, keys: Mappi
     )
 
 
-def _keys_of_its_home(item: ManifestItem) -> list[str]:
-    """The keys that only the harness which it was written for knows."""
+def _lost_keys(item: ManifestItem, override: Mapping[str, Any]) -> Iterator[str]:
+    """The keys that only the harness which it was written for knows, unless `override` has them too."""
     assert isinstance(item.settings, McpServer)
-    return [key for key in item.settings.overrides.get(item.dialect, ()) if key not in COMMON_KEYS]
+    for key, value in item.settings.overrides.get(item.dialect, {}).items():
+        if key in COMMON_KEYS or key in override:
+            continue
+        if isinstance(value, dict):  # such as the part of `oauth` that is not translated
+            yield from (f"{key}.{inner}" for inner in value)
+        else:
+            yield key
 
 
 def _unfilled(item: ManifestItem, server: McpServer, support: McpSupport) -> list[str]:
