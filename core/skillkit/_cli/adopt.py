@@ -5,20 +5,21 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli.carry_out import carry_out
+from skillkit._cli.carry_out import Flags, carry_out
 from skillkit._cli.common import (
     DryRun,
     Force,
     Harnesses,
     Json,
     SkipInvalid,
+    Verbose,
     invocation,
     split_names,
 )
 from skillkit._cli.output import progress
 from skillkit._project.adopt import plan_adoption
-from skillkit._project.loading import LoadOptions
 from skillkit._project.overrides import plan_overrides
+from skillkit._project.source_reader import LoadOptions
 
 
 def adopt(
@@ -28,6 +29,7 @@ def adopt(
     dry_run: DryRun = False,
     force: Force = False,
     skip_invalid: SkipInvalid = False,
+    verbose: Verbose = False,
     as_json: Json = False,
 ) -> None:
     """Make the repository's own harness files its corpus; or, with PATH, keep an edit as an override."""
@@ -38,4 +40,7 @@ def adopt(
             plan, adopted = plan_overrides(project, [call.cwd / path for path in paths], load_options)
         else:
             plan, adopted = plan_adoption(project, split_names(harnesses), load_options)
-        carry_out(plan, "Installed", dry_run=dry_run, force=force, as_json=as_json, adopted=adopted)
+        verb = "Would adopt" if dry_run else "Adopted"
+        opening = [f"{verb} {path} from {', '.join(origins)}" for path, origins in adopted.items()]
+        flags = Flags(dry_run=dry_run, force=force, yes=True, verbose=verbose, as_json=as_json)
+        carry_out(plan, "Installed", flags, opening=opening, more_json={"adopted": adopted})

@@ -12,7 +12,10 @@ from typer.core import TyperCommand, TyperGroup
 from skillkit._base.errors import UsageError
 
 _BUILT_IN = {
+    "init": "init:init",
+    "show": "show:show",
     "install": "install:install",
+    "outdated": "outdated:outdated",
     "update": "update:update",
     "status": "status:status",
     "diff": "diff:diff",

@@ -12,7 +12,7 @@ import typer
 from skillkit._base.disk import InputPaths, disk
 from skillkit._base.errors import Problem, UsageError
 from skillkit._cli import summary
-from skillkit._cli.output import warn
+from skillkit._cli.output import has_terminal, warn
 from skillkit._cli.status_cache import StatusCache
 from skillkit._disk.process_lock import exclusive
 from skillkit._plugins.registry import Plugins
@@ -31,6 +31,10 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change,
 Force = Annotated[bool, typer.Option("--force", help="Replace edits and files in the way, and save them.")]
 Sources = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", show_default=False)]
 Trust = Annotated[bool, typer.Option("--trust", help="Consent to what a git source would run by itself.")]
+Yes = Annotated[
+    bool, typer.Option("--yes", "-y", help="Ask nothing: open no chooser, and go on with removals.")
+]
+Verbose = Annotated[bool, typer.Option("--verbose", help="List every note and step, new or not.")]
 SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go without items that cannot be read.")]
 Harnesses = Annotated[
     list[str] | None,
@@ -47,6 +51,10 @@ def split_names(values: list[str] | None) -> list[str] | None:
     if values is None:
         return None
     return list(dict.fromkeys(name.strip() for value in values for name in value.split(",") if name.strip()))
+
+
+def can_ask(*, yes: bool = False, as_json: bool) -> bool:
+    return not (yes or as_json) and has_terminal()
 
 
 @dataclass

@@ -4,7 +4,7 @@ import typer
 
 from skillkit._cli import summary
 from skillkit._cli.common import Json, User, invocation
-from skillkit._cli.output import print_json, say
+from skillkit._cli.output import print_diff, print_json
 from skillkit._cli.status import plan_saved
 from skillkit._disk.diff import unified
 
@@ -17,5 +17,4 @@ def diff(context: typer.Context, user: User = False, as_json: Json = False) -> N
         changes = [{"path": change.path, "action": change.action, "diff": text} for change, text in diffs]
         print_json({"ok": not diffs, **summary.as_json(plan), "changes": changes})
         return
-    for line in (line for _, text in diffs for line in text.removesuffix("\n").split("\n")):
-        say(line, style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+    print_diff(line for _, text in diffs for line in text.removesuffix("\n").split("\n"))

@@ -10,7 +10,7 @@ from skillkit._cli.common import Harnesses, Json, invocation, split_names
 from skillkit._cli.output import progress
 from skillkit._features.doctor.probe import Options
 from skillkit._features.doctor.subject import examine
-from skillkit._project.loading import LoadOptions
+from skillkit._project.source_reader import LoadOptions
 
 Probe = Annotated[bool, typer.Option("--probe", help="Run each harness against a local mock model.")]
 Show = Annotated[str | None, typer.Option(metavar="HARNESS", help="Probe one, and print what the model got.")]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli.carry_out import carry_out
+from skillkit._cli.carry_out import Flags, carry_out
 from skillkit._cli.common import (
     DryRun,
     Force,
@@ -16,20 +16,36 @@ from skillkit._cli.common import (
     Sources,
     Trust,
     User,
+    Verbose,
+    Yes,
+    can_ask,
     invocation,
     split_names,
 )
 from skillkit._cli.output import progress
-from skillkit._project.install import InstallOptions, plan_install, with_sources
-from skillkit._project.loading import LoadOptions
+from skillkit._model.config import Picks
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import Command
+from skillkit._project.choices import Choice
+from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import typed_sources, with_sources
+from skillkit._sources.spec import STARTER
 
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--only", metavar="A,B", help="Take only these items, such as pdf,agent/reviewer,'skill/azure-*'."
+    ),
+]
 Watch = Annotated[bool, typer.Option("--watch", help="Go on, and install again when a local corpus changes.")]
 
 
 def install(
     context: typer.Context,
     sources: Sources = None,
+    only: Only = None,
     harnesses: Harnesses = None,
     profiles: Profiles = None,
     languages: Languages = None,
@@ -39,29 +55,62 @@ def install(
     trust: Trust = False,
     skip_invalid: SkipInvalid = False,
     watch: Watch = False,
+    yes: Yes = False,
+    verbose: Verbose = False,
     as_json: Json = False,
 ) -> None:
-    """Add folders or git repositories, and deliver the selection. Alone, it repeats the saved one."""
+    """Add folders or git repositories, and deliver the selection. Alone, it repeats the saved one.
+
+    \b
+    A SOURCE is one of:
+      owner/repo             a repository on GitHub
+      owner/repo/sub@v1.2.0  a folder in it, at a branch, tag or commit
+      owner/repo@^1.2        the newest tag in a range; also ~1.4
+      URL, URL//sub#ref      any git URL, or one copied from a browser
+      ./folder               a folder, read afresh at every run
+      starter                the built-in skills and commands
+    """
     call = invocation(context)
     if watch:
         from skillkit._cli import install_watch
 
         install_watch.require(dry_run=dry_run)
     with call.open_project(user=user) as project:
+        is_choice = only is not None or profiles is not None
+        named = typed_sources(project, sources or (), call.cwd, keep_refs=is_choice)
+        ask = _choose_items if can_ask(yes=yes, as_json=as_json) else None
         options = InstallOptions(
-            sources=with_sources(project, sources or (), call.cwd),
+            sources=with_sources(project, named),
             harnesses=split_names(harnesses),
-            profiles=split_names(profiles),
+            choice=Choice(sources=named, only=split_names(only), profiles=split_names(profiles), ask=ask),
             languages=split_names(languages),
         )
         plan = plan_install(
             project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)
         )
-        carry_out(plan, "Installed", dry_run=dry_run, force=force, trust=trust, as_json=as_json)
+        is_starter_implied = not (named or project.history) and project.config.sources is None
+        flags = Flags(dry_run=dry_run, force=force, trust=trust, yes=yes, verbose=verbose, as_json=as_json)
+        carry_out(plan, "Installed", flags, opening=_about_starter(plan) if is_starter_implied else ())
     call.cache_status(plan)
     if watch:
 
         def deliver(plan: InternalPlan) -> None:
-            carry_out(plan, "Installed", as_json=as_json)
+            carry_out(plan, "Installed", Flags(yes=True, verbose=verbose, as_json=as_json))
 
         install_watch.keep_installed(call, project, deliver, skip_invalid=skip_invalid, as_json=as_json)
+
+
+def _choose_items(corpus: Corpus) -> Picks:
+    from skillkit._cli.chooser import choose_items  # Its library is slow to import.
+
+    return choose_items(corpus)
+
+
+def _about_starter(plan: InternalPlan) -> list[str]:
+    items = [item for item in plan.selection.items if item.source == STARTER]
+    skills = [item.name for item in items if item.kind == "skill"]
+    commands = [f"/{(*item.aliases, item.name)[0]}" for item in items if isinstance(item, Command)]
+    return [
+        "You named no source, so this is the built-in starter. `skillkit uninstall starter` removes it.",
+        f"Its skills: {', '.join(skills) or 'none'}. Its commands: {' '.join(sorted(commands)) or 'none'}",
+    ]

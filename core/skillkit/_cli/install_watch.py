@@ -11,10 +11,11 @@ from skillkit._base.paths import MANAGED, OWN, STATE
 from skillkit._base.text import shown
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import progress, report_failure, say
-from skillkit._project.install import InstallOptions, plan_install, saved_sources
+from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import saved_sources
 from skillkit._sources.spec import STARTER, FolderSource
 from skillkit._sources.subtrees import subtrees
 

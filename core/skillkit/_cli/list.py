@@ -4,8 +4,9 @@ import typer
 
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, progress, table
-from skillkit._project.install import saved_sources
-from skillkit._project.loading import LoadOptions, load
+from skillkit._project.loading import load
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import saved_sources
 
 
 def list_items(context: typer.Context, user: User = False, as_json: Json = False) -> None:

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import typer
@@ -13,9 +13,12 @@ from skillkit._base.errors import Problem, SkillkitError
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def escaped(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def say(text: str = "", *, style: str | None = None, err: bool = False) -> None:
-    text = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
-    typer.secho(text, fg=None if style == "bold" else style, bold=style == "bold" or None, err=err)
+    typer.secho(escaped(text), fg=None if style == "bold" else style, bold=style == "bold" or None, err=err)
 
 
 def warn(text: str) -> None:
@@ -28,6 +31,11 @@ def progress(text: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_diff(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line, style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

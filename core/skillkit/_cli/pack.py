@@ -62,8 +62,8 @@ def pack(
     if backup:
         say(f"What was replaced is saved in {backup}")
     if not check:
-        summary.show_notes(plan.rendered.notes)
-        summary.show_steps(plan.rendered.steps, "To install:")
+        summary.show_section("Notes:", summary.note_lines(plan.rendered.notes))
+        summary.show_section("To install:", summary.step_lines(plan.rendered.steps))
 
 
 def _check(packed: PackPlan, out: Path) -> None:

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from skillkit._base.text import count
-from skillkit._cli import summary
-from skillkit._cli.common import Invocation, Json, User, invocation
+from skillkit._cli import report, summary
+from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
 from skillkit._cli.output import print_json, progress, say
 from skillkit._project.install import InstallOptions, plan_install
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
 from skillkit._project.versions import UPGRADE
 
 _MOST_PATHS = 12
@@ -21,6 +21,7 @@ def status(
     context: typer.Context,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless all is up to date.")] = False,
     user: User = False,
+    verbose: Verbose = False,
     as_json: Json = False,
 ) -> None:
     """Say whether the files on disk are what the selection asks for."""
@@ -34,6 +35,9 @@ def status(
         say(f"{plan.downgrade}. {UPGRADE}", style="yellow")
     else:
         _show_drift(plan)
+    if verbose and not as_json:
+        report.add_budget_notes(plan)
+        report.show_all(plan)
     call.cache_status(plan)
     if check and not plan.is_clean:
         raise typer.Exit(1)
@@ -58,7 +62,8 @@ def _show_drift(plan: InternalPlan) -> None:
         say(f"  {line}")
     if drift[_MOST_PATHS:]:
         say(f"  and {len(drift) - _MOST_PATHS} more")
-    summary.show_items(plan)
+    for line in summary.changes(plan, verbose=False):
+        say(f"  {line}")
     if plan.conflicts:
         say("`skillkit diff` shows an edit, `adopt PATH` keeps it, and `install --force` replaces it.")
     else:

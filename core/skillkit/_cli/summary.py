@@ -3,15 +3,16 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from skillkit._base.text import count, some
 from skillkit._cli.output import problem_as_json, say
-from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, UNEXPLAINED, Note
+from skillkit._disk.lock import Pin
+from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, Note
 from skillkit._model.harness import NextStep
 from skillkit._model.kinds import KINDS
 from skillkit._project.plan import InternalPlan
+from skillkit._sources.spec import GitSource, parse_source
 
 _ITEMS_PER_NOTE = 2
 _MOST_ITEMS = 20
@@ -23,16 +24,22 @@ def as_json(plan: InternalPlan) -> dict[str, Any]:
         "items": plan.item_changes(),
         "changes": [{"path": change.path, "action": change.action} for change in plan.changes],
         "conflicts": [problem_as_json(problem) for problem in plan.conflicts],
-        "notes": [{"harness": harness, **asdict(note)} for harness, note in plan.rendered.notes],
-        "steps": [{"harness": harness, **asdict(step)} for harness, step in plan.rendered.steps],
+        "removed_harnesses": plan.removed_harnesses(),
+        "notes": [{"harness": name, "message": n.message, "item": n.item} for name, n in plan.rendered.notes],
+        "steps": [{"harness": name, "text": s.text, "command": s.command} for name, s in plan.rendered.steps],
     }
 
 
 def contents(plan: InternalPlan) -> str:
     """An item that no harness gets is not counted."""
-    numbers = Counter(item.kind for item in plan.delivered_items())
-    parts = [count(numbers[name], kind.label) for name, kind in KINDS.items() if numbers[name]]
-    return f"{', '.join(parts) or 'no items'} for {', '.join(plan.harnesses)}"
+    return f"{kinds(Counter(item.kind for item in plan.delivered_items()))} for {', '.join(plan.harnesses)}"
+
+
+def kinds(numbers: Counter[str]) -> str:
+    return (
+        ", ".join(count(numbers[name], kind.label) for name, kind in KINDS.items() if numbers[name])
+        or "no items"
+    )
 
 
 def up_to_date(plan: InternalPlan) -> str:
@@ -46,38 +53,83 @@ def file_counts(plan: InternalPlan) -> str:
     )
 
 
-def show_items(plan: InternalPlan) -> None:
+def top_paths(plan: InternalPlan) -> list[str]:
+    """The files and folders in the project's root that a plan changes."""
+    return sorted({change.path.partition("/")[0] for change in plan.changes})
+
+
+def moves(plan: InternalPlan) -> dict[str, str]:
+    """A line for each source that moves to another commit."""
+    lines = {}
+    earlier_refs = {pin.commit: text for lock in plan.disk.history for text, pin in lock.sources.items()}
+    for text, (old, new) in plan.moved_pins().items():
+        root = plan.disk.tree.root
+        source, earlier = parse_source(text, root), parse_source(earlier_refs.get(old.commit, text), root)
+        assert isinstance(source, GitSource)
+        assert isinstance(earlier, GitSource)
+        lines[text] = f"{source.at('')}: {_version(earlier, old)} -> {_version(source, new)}"
+    return lines
+
+
+def _version(source: GitSource, pin: Pin) -> str:
+    name = pin.tag or ("" if pin.commit.startswith(source.ref) else source.ref)
+    return f"{name} ({pin.commit[:7]})" if name else pin.commit[:7]
+
+
+def changes(plan: InternalPlan, *, verbose: bool) -> list[str]:
+    lines = [some(list(moves(plan).values()))] if plan.moved_pins() else []
     for verb, ids in plan.item_changes().items():
         if ids:
-            say(f"  {verb}: {some(ids, _MOST_ITEMS)}")
+            lines.append(f"{verb}: {some(ids, len(ids) if verbose else _MOST_ITEMS)}")
+    if harnesses := plan.removed_harnesses():
+        lines.append(f"removed harnesses: {', '.join(harnesses)}")
+    return lines
 
 
-def show_notes(notes: Iterable[tuple[str, Note]]) -> None:
+def is_major(note: Note) -> bool:
+    """It says that something is missing, has come unasked, or has another name."""
+    starts = (
+        LEFT_OUT,
+        "not delivered",
+        "skipped",
+        "comes along",
+        "brings",
+        RENAMED_COMMAND,
+        RENAMED_DUPLICATE,
+    )
+    return note.message.startswith(starts)
+
+
+def note_lines(notes: Iterable[tuple[str, Note]], *, verbose: bool = False) -> list[str]:
     """One line for each message, however many items and harnesses it is about."""
-    items: dict[tuple[str, str], list[str]] = defaultdict(list)
+    items: dict[tuple[str, str], list[Note]] = defaultdict(list)
     for harness, note in dict.fromkeys(notes):
-        items[note.message, harness].append(note.item)
+        items[note.message, harness].append(note)
     harnesses: dict[str, list[str]] = defaultdict(list)
-    for (message, harness), ids in items.items():
-        harnesses[_with_items(message, [id for id in ids if id])].append(harness)
-    if harnesses:
-        say("Notes:", style="bold")
-    for line, names in harnesses.items():
-        say(f"  {', '.join(names)}: {line}" if any(names) else f"  {line}")
+    for (_, harness), alike in items.items():
+        harnesses[_with_items(alike, verbose)].append(harness)
+    return [f"{', '.join(names)}: {line}" if any(names) else line for line, names in harnesses.items()]
 
 
-def _with_items(message: str, ids: list[str]) -> str:
+def _with_items(alike: Sequence[Note], verbose: bool) -> str:
+    message, ids = alike[0].message, [note.item for note in alike if note.item]
     if not ids:
         return message
-    if message in (RENAMED_COMMAND, RENAMED_DUPLICATE):  # The user needs each new name in order to call it.
-        return f"{message} ({', '.join(id.removeprefix('command/') for id in ids)})"
-    is_omission = message == UNEXPLAINED or message.startswith(f"{LEFT_OUT}:")
-    return f"{message} ({some(ids, _MOST_ITEMS if is_omission else _ITEMS_PER_NOTE)})"
+    if message in (RENAMED_COMMAND, RENAMED_DUPLICATE):
+        ids = [id.removeprefix("command/") for id in ids]
+    most = _MOST_ITEMS if is_major(alike[0]) else _ITEMS_PER_NOTE
+    return f"{message} ({some(ids, len(ids) if verbose else most)})"
 
 
-def show_steps(steps: Sequence[tuple[str, NextStep]], heading: str = "To take effect:") -> None:
-    if steps:
+def step_lines(steps: Iterable[tuple[str, NextStep]]) -> list[str]:
+    return [
+        f"{harness}: {step.text}: {shlex.join(step.command)}" if step.command else f"{harness}: {step.text}"
+        for harness, step in steps
+    ]
+
+
+def show_section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
         say(heading, style="bold")
-    for harness, step in steps:
-        command = f": {shlex.join(step.command)}" if step.command else ""
-        say(f"  {harness}: {step.text}{command}")
+    for line in lines:
+        say(f"  {line}")

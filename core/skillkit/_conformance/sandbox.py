@@ -10,9 +10,9 @@ from skillkit._base.paths import CONFIG, LOCK, PACK_LOCK, STATE
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot, open_install_root
-from skillkit._project.loading import LoadOptions
 from skillkit._project.pack import PackOptions, plan_pack
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
 from skillkit._project.uninstall import plan_uninstall
 from skillkit._render.context import Target
 from skillkit._sources.spec import parse_source

@@ -16,7 +16,7 @@ from skillkit._features.doctor.probe import Options, Probed, probe
 from skillkit._features.doctor.subject import Subject, examine
 from skillkit._model.artifacts import Block, Entry
 from skillkit._plugins.registry import Plugin, Plugins
-from skillkit._project.loading import LoadOptions
+from skillkit._project.source_reader import LoadOptions
 from skillkit._render.context import Target
 
 _Check = TypeVar("_Check", bound=Callable[..., None])

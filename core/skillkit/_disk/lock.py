@@ -15,7 +15,7 @@ from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_ne
 
 JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
-"""Format 2 adds `skillkit`, `readers`, `kept` and `withheld`. Other locks stay at format 1."""
+"""Format 2 adds `skillkit`, `readers`, `kept`, `withheld` and `tag`. Other locks stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 
@@ -29,6 +29,8 @@ class Pin(Table):
     """Fingerprints of what runs by itself and has the user's consent."""
     withheld: tuple[str, ...] = ()
     """Items that run code and that an earlier skillkit did not find. They are left out until `--trust`."""
+    tag: str = ""
+    """For a range of versions, the tag that was chosen."""
 
 
 @dataclass(frozen=True)

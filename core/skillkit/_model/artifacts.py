@@ -66,6 +66,8 @@ class Note:
 
     message: str
     item: str = ""
+    needs_action: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    """The user should do something about it, so a report puts it first."""
 
 
 Artifact = File | Link | Block | Entry

@@ -27,6 +27,16 @@ class Maintenance(Table):
 
 
 @dataclass(frozen=True)
+class Picks(Table):
+    """What to take from one source, in place of what the project's `profiles` would give."""
+
+    only: tuple[str, ...] | None = None
+    """Items as `[KIND/]NAME`. The source then gives only these, what they need, and `profiles` here."""
+    profiles: tuple[str, ...] | None = None
+    """This source's own profiles."""
+
+
+@dataclass(frozen=True)
 class Config(Table):
     """skillkit.toml"""
 
@@ -41,6 +51,10 @@ class Config(Table):
     """Drops what is meant only for other languages."""
     exclude: tuple[str, ...] = ()
     """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    picks: dict[str, Picks] = field(default_factory=dict)
+    """By source, written without its ref."""
+    allowed_sources: tuple[str, ...] | None = None
+    """URL patterns such as `github.com/acme/*`. Every other source is refused."""
     rename: dict[str, str] = field(default_factory=dict)
     """New names, by `[SOURCE:][KIND/]NAME`."""
     variables: Variables = field(default_factory=dict)

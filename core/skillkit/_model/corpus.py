@@ -36,6 +36,8 @@ class Corpus:
     source: str
     """As skillkit.toml spells it."""
     root: Path
+    repository: Path | None = None
+    """The root of a git source's repository, or else the same as `root`."""
     manifest: Manifest = field(default_factory=Manifest)
     items: tuple[BaseItem, ...] = ()
     ids_by_file: Mapping[Path, str] = field(default_factory=dict)
@@ -51,10 +53,14 @@ class Corpus:
     """The id behind each name such as `plugin:skill`."""
     kept: frozenset[str] = frozenset()
     """Ids of the items that its author does not publish, and that were read because a project has them."""
+    unpublished: Mapping[str, str] = field(default_factory=dict)
+    """By id, with the reason: the other such items, if they were asked for. Only a pick selects one."""
     is_packed: bool = False
     """Whether it is also published with `skillkit pack`."""
     left_out: tuple[LeftOut, ...] = ()
     problems: tuple[Problem, ...] = ()
+    unreadable: Mapping[Problem, str] = field(default_factory=dict)
+    """For those of `problems` that lie in one item: the id that it would have."""
     notes: tuple[Note, ...] = ()
 
     @property

@@ -101,6 +101,8 @@ class NextStep:
 
     text: str
     command: Sequence[str] = ()
+    about: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+    """What it must be done for, such as the servers to approve. A report repeats it when this grows."""
 
 
 @dataclass(frozen=True)

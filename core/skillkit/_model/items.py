@@ -196,6 +196,8 @@ class Agent(Item):
 class Command(Item):
     kind: Kind = "command"
     argument_hint: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names by which the user can call it."""
     models: tuple[Model, ...] = ()
     native_expansions: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """Shell commands that only the harness of its `dialect` finds in `native_body`."""

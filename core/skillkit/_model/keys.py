@@ -51,6 +51,7 @@ KEYS = (
     Key("model", ("agent", "command")),
     Key("mode", ("agent", "command")),
     Key("agent", ("command",)),
+    Key("aliases", ("command",), "names"),
     Key("argument-hint", ("command",), "text"),
     Key("when_to_use", (), "text"),
     Key("user-invocable", (), "flag", restricts=True),

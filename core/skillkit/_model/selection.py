@@ -66,6 +66,8 @@ class SelectedItems(_ByKind):
     reasons: Mapping[str, str] = field(default_factory=dict)
     """By item id: why it is selected."""
     notes: tuple[Note, ...] = ()
+    original_ids: Mapping[str, str] = field(default_factory=dict)
+    """By item id: its id in its source, before any renaming."""
     ids_by_file: Mapping[Path, str] = field(default_factory=dict)
     references: Mapping[str, str] = field(default_factory=dict)
     """The id of the selected item behind each name such as `plugin:skill`."""

@@ -14,10 +14,11 @@ from skillkit._model.artifacts import Note
 from skillkit._model.items import Item
 from skillkit._project import own_corpus
 from skillkit._project.adopt_trees import AdoptedParts
-from skillkit._project.install import InstallOptions, saved_sources
+from skillkit._project.install import InstallOptions
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import saved_sources
 from skillkit._project.tool_output import ToolOutput
 from skillkit._project.unmanaged import UnmanagedItems
 from skillkit._read.dialects.tool_tree import ToolTree

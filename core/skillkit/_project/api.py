@@ -12,10 +12,13 @@ from skillkit._model.harness import Release
 from skillkit._model.selection import SelectedItems, Selection
 from skillkit._plugins.registry import Plugins
 from skillkit._project import files, loading, uninstall
-from skillkit._project.install import InstallOptions, plan_install, saved_sources, with_sources
+from skillkit._project.choices import Choice
+from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import open_install_root
 from skillkit._project.pack import PackOptions, plan_pack
 from skillkit._project.plan import Plan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import saved_sources, typed_sources, with_sources
 from skillkit._sources.spec import parse_source
 
 StrPath = str | os.PathLike[str]
@@ -46,7 +49,9 @@ def select_items(
         root = open_install_root(Path(nowhere if project is None else project), Plugins())
         config = replace(root.config, variables={**root.config.variables, **variables}, **settings)
         chosen = [parse_source(text, Path.cwd()) for text in _texts(sources)] or saved_sources(root)
-        return loading.load(root, config, chosen, loading.LoadOptions()).selection
+        if sources:  # The project's picks are for its own sources.
+            config = replace(config, picks={})
+        return loading.load(root, config, chosen, LoadOptions()).selection
 
 
 def plan(
@@ -55,13 +60,19 @@ def plan(
     harnesses: Sequence[str] | None = None,
     profiles: Sequence[str] | None = None,
     languages: Sequence[str] | None = None,
+    only: Sequence[str] | None = None,
     update: bool = False,
 ) -> Plan:
     """Plan what `skillkit install` would do, or with `update` what `skillkit update` would."""
     root = open_install_root(Path(project), Plugins())
-    chosen = with_sources(root, _texts(sources), Path.cwd())
-    options = InstallOptions(sources=chosen, harnesses=harnesses, profiles=profiles, languages=languages)
-    load_options = loading.LoadOptions(update=root.lock.sources if update else (), update_readers=update)
+    named = typed_sources(root, _texts(sources), Path.cwd(), keep_refs=only is not None)
+    options = InstallOptions(
+        sources=with_sources(root, named),
+        harnesses=harnesses,
+        choice=Choice(sources=named, only=only, profiles=profiles),
+        languages=languages,
+    )
+    load_options = LoadOptions(update=root.lock.sources if update else (), update_readers=update)
     return Plan(plan_install(root, options, load_options))
 
 

@@ -1,27 +1,33 @@
 """Editing skillkit.toml. It is the user's file, so an edit keeps all that it does not change."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from skillkit._base.text import decode, decode_text
-from skillkit._formats.editors.base import MISSING, Address
+from skillkit._formats.editors.base import MISSING, Address, Key
 from skillkit._formats.editors.toml import TomlEditor
 from skillkit._formats.parsing import parse_toml
-from skillkit._formats.schema import FORMAT
+from skillkit._formats.schema import FORMAT, to_data
 
-_SAVED_BY_US = {"format", "sources", "harnesses", "profiles", "languages"}
+_SAVED_BY_US = {"format", "sources", "harnesses", "profiles", "languages", "picks"}
 
 
-def save(data: bytes | None, lists: Mapping[str, Sequence[str]]) -> tuple[bytes, list[str]]:
-    """The file with `lists` set, and the keys that were added to a file that was already there."""
+def save(data: bytes | None, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]:
+    """The file with `settings` set, and the keys that were added to a file that was already there.
+
+    Each value is a list of strings, but for `picks`.
+    """
+    values = dict(settings)
+    if "picks" in values:
+        values["picks"] = {
+            source: to_data(picks, defaults=False) for source, picks in values["picks"].items()
+        }
     if data is None:
-        return _new_file({"format": FORMAT, **lists}).encode(), []
-    editor, added = TomlEditor(decode(data, "utf-8")), []
-    for key, values in lists.items():
-        if editor.get(Address((key,))) is MISSING:
-            editor.put(Address((key,)), list(values))
-            added.append(key)
-        else:
-            editor.set_list((key,), values)
+        return _new_file({"format": FORMAT, **values}).encode(), []
+    editor = TomlEditor(decode(data, "utf-8"))
+    added = [key for key in values if editor.get(Address((key,))) is MISSING]
+    for key, value in values.items():
+        _set(editor, (key,), value)
     return editor.encode(), added
 
 
@@ -30,15 +36,29 @@ def without_selection(data: bytes, *, created: bool, added: Sequence[str]) -> by
     if created:
         text = decode_text(data)
         values = parse_toml(text)
-        return None if values.keys() <= _SAVED_BY_US and text == _new_file(values) else data
+        is_as_we_write_it = sorted(text.split()) == sorted(_new_file(values).split())
+        return None if values.keys() <= {*_SAVED_BY_US, *added} and is_as_we_write_it else data
     editor = TomlEditor(decode(data, "utf-8"))
     for key in added:
         editor.remove(Address((key,)))
     return editor.encode()
 
 
+def _set(editor: TomlEditor, key: Key, value: Any) -> None:
+    present = editor.get(Address(key))
+    if isinstance(value, dict):
+        for name in () if present is MISSING else present.keys() - value.keys():
+            editor.remove(Address((*key, name)))
+        for name, member in value.items():
+            _set(editor, (*key, name), member)
+    elif present is MISSING:
+        editor.put(Address(key), list(value) if isinstance(value, tuple) else value)
+    elif present != list(value):
+        editor.set_list(key, value)
+
+
 def _new_file(values: Mapping[str, object]) -> str:
     editor = TomlEditor("")
     for key, value in values.items():
-        editor.put(Address((key,)), list(value) if isinstance(value, tuple) else value)
+        _set(editor, (key,), value)
     return editor.text

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from skillkit._base.paths import CONFIG, MANIFEST, OWN
 from skillkit._plugins.registry import Plugins
-from skillkit._project.install import saved_sources
 from skillkit._project.install_root import find_root, open_install_root
+from skillkit._project.sources import saved_sources
 from skillkit._read.discover import KIND_FOLDERS
 from skillkit._sources.spec import STARTER, FolderSource
 

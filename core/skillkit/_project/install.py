@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import UsageError, suggestion
+from skillkit._base.errors import UsageError
 from skillkit._disk.changes import Changes
 from skillkit._disk.drafts import add_drafts
 from skillkit._disk.lock import PROJECT_FORMAT, Lock
@@ -15,15 +14,17 @@ from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
 from skillkit._project import config_file
+from skillkit._project.choices import Choice, settings_for
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.item_hashes import item_hashes
-from skillkit._project.loading import LoadOptions, load
+from skillkit._project.loading import load, source_reader
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import saved_sources
 from skillkit._project.versions import downgrade, stamped
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import gather
-from skillkit._sources.fetch import place_of
-from skillkit._sources.spec import STARTER, GitSource, Source, parse_source, without_credentials
+from skillkit._sources.spec import GitSource, Source, parse_source
 from skillkit_runtime.yielding import CAPABILITIES
 
 
@@ -33,7 +34,7 @@ class InstallOptions:
 
     sources: Sequence[Source] | None = None
     harnesses: Sequence[str] | None = None
-    profiles: Sequence[str] | None = None
+    choice: Choice = field(default_factory=Choice)
     languages: Sequence[str] | None = None
     to_remove: Collection[str] = ()
     """Files of the user's that are to be taken away."""
@@ -41,46 +42,15 @@ class InstallOptions:
     """Files to write for the user, which are theirs from then on."""
 
 
-def saved_sources(project: InstallRoot) -> list[Source]:
-    texts = project.config.sources
-    return [parse_source(text, project.root) for text in ((STARTER,) if texts is None else texts)]
-
-
-def with_sources(project: InstallRoot, texts: Sequence[str], cwd: Path) -> list[Source] | None:
-    """The saved sources and these. A repository that is already there changes its ref."""
-    if not texts:
-        return None
-    was_implied = project.config.sources is None and (project.config_data is None or not project.history)
-    sources = {place_of(source): source for source in ([] if was_implied else saved_sources(project))}
-    for source in (parse_source(text, project.root, cwd) for text in texts):
-        if isinstance(source, GitSource) or source.identity not in sources:
-            sources[place_of(source)] = source
-    return list(sources.values())
-
-
-def named_sources(project: InstallRoot, texts: Sequence[str], cwd: Path) -> list[Source]:
-    """The saved sources that `texts` name: as they were typed, by their place, or by their short name."""
-    saved, named = saved_sources(project), []
-    for text in texts:
-        identity = parse_source(text, project.root, cwd).identity
-        found = [s for s in saved if s.text == text or s.identity == identity]
-        found = found or [s for s in saved if s.name.lower() == text.lower()]
-        if len(found) != 1:
-            hint = suggestion(text, (source.text for source in saved))
-            raise UsageError(
-                f"'{without_credentials(text)}' does not name one of the installed sources{hint}"
-            )
-        named += found
-    return named
-
-
 def plan_install(project: InstallRoot, options: InstallOptions, load_options: LoadOptions) -> InternalPlan:
     sources = saved_sources(project) if options.sources is None else options.sources
     harnesses = _harnesses(project, options)
     plugins = project.plugins.require(harnesses)
-    lists = _lists_to_save(project, options, sources, harnesses)
-    config = replace(project.config, **lists)
-    loaded = load(project, config, sources, load_options)
+    settings = _settings_to_save(project, options, sources, harnesses)
+    reader = source_reader(project, replace(project.config, **settings), sources, load_options)
+    settings |= settings_for(options.choice, project, sources, reader)
+    config = replace(project.config, **settings)
+    loaded = load(project, config, sources, load_options, reader)
 
     files = ProjectFiles(project.tree, project.history, options.to_remove)
     context = RenderContext(
@@ -91,7 +61,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         isinstance(source, GitSource) and source.url != source.public_url for source in options.sources or ()
     ):
         rendered.notes.append(("", Note("credentials in a URL are not saved; give them to git's own helper")))
-    config_data, new_keys = config_file.save(project.config_data, lists)
+    config_data, new_keys = config_file.save(project.config_data, settings)
 
     def changes(*, copies: bool) -> Changes:
         lock = Lock(
@@ -128,6 +98,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         rendered=rendered,
         context=context,
         untrusted=loaded.untrusted,
+        earlier_pins={text: pin for text in loaded.pins if (pin := reader.earlier_pin(text))},
         downgrade=downgrade(project),
         with_copies=None if config.links else lambda: changes(copies=True),
     )
@@ -139,6 +110,11 @@ def _harnesses(project: InstallRoot, options: InstallOptions) -> list[str]:
         if not (harnesses := project.plugins.expand(named)):
             raise UsageError("no harness is chosen; name one, or `all`")
         return harnesses
+    return default_harnesses(project)
+
+
+def default_harnesses(project: InstallRoot) -> list[str]:
+    """Those that are in use, or else all."""
     if project.target == "user":
         in_use = [p.name for p in project.plugins if (folder := p.user_folder()) and disk.is_dir(folder)]
         in_use = [name for name in in_use if name in project.plugins.everyone()]
@@ -147,18 +123,17 @@ def _harnesses(project: InstallRoot, options: InstallOptions) -> list[str]:
     return list(project.lock.harnesses) or in_use or project.plugins.everyone()
 
 
-def _lists_to_save(
+def _settings_to_save(
     project: InstallRoot, options: InstallOptions, sources: Sequence[Source], harnesses: Sequence[str]
 ) -> dict[str, Any]:
     """The lists of skillkit.toml that differ from what is saved. The user's own spellings stay."""
-    config, lists = project.config, {}
+    config, settings = project.config, {}
     spellings = {parse_source(text, project.root).text: text for text in config.sources or ()}
     texts = tuple(spellings.get(source.text, source.text) for source in sources)
     if texts != config.sources and (options.sources is not None or project.config_data is None):
-        lists["sources"] = texts
+        settings["sources"] = texts
     if config.harnesses is None or project.plugins.expand(config.harnesses) != harnesses:
-        lists["harnesses"] = tuple(harnesses)
-    for key, values in (("profiles", options.profiles), ("languages", options.languages)):
-        if values is not None and tuple(values) != getattr(config, key):
-            lists[key] = tuple(values)
-    return lists
+        settings["harnesses"] = tuple(harnesses)
+    if options.languages is not None and tuple(options.languages) != config.languages:
+        settings["languages"] = tuple(options.languages)
+    return settings

@@ -21,8 +21,8 @@ from skillkit._model.keys import GLOB_KEYS
 from skillkit._project import own_corpus
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
 from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.globs import parse_globs

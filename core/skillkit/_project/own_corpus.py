@@ -13,8 +13,8 @@ from skillkit._formats.editors.files import value_in
 from skillkit._model.items import Item, Rule
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
 from skillkit._read.folder import Folder
 from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links

@@ -1,6 +1,6 @@
 """A plan, ready to be shown or applied."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._disk.apply import LinksUnavailable, apply
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.diff import unified
-from skillkit._disk.lock import EMPTY
+from skillkit._disk.lock import EMPTY, Pin
 from skillkit._disk.process_lock import exclusive
 from skillkit._model.artifacts import Note
 from skillkit._model.harness import NextStep
@@ -31,6 +31,10 @@ class InternalPlan:
     rendered: Rendered = field(default_factory=Rendered)
     context: RenderContext | None = None
     untrusted: list[Runnable] = field(default_factory=list)
+    earlier_pins: Mapping[str, Pin] = field(default_factory=dict)
+    """By the text of a git source as it is now, its pin before this run."""
+    named_for_removal: Collection[str] = ()
+    """The items and harnesses that the user has asked to remove. About any other, a terminal asks first."""
     downgrade: Problem | None = None
     """Set if a newer skillkit wrote the project's files."""
     with_copies: Callable[[], Changes] | None = None
@@ -84,6 +88,19 @@ class InternalPlan:
         """The items that at least one harness gets."""
         ids = {id for coverage in self.rendered.coverage.values() for id in coverage.delivered}
         return [item for item in self.selection.items if item.id in ids]
+
+    def moved_pins(self) -> dict[str, tuple[Pin, Pin]]:
+        """The old and the new pin of each source that moves to another commit."""
+        pins = (self.disk.lock or EMPTY).sources
+        return {
+            text: (old, pins[text])
+            for text, old in self.earlier_pins.items()
+            if old.commit != pins[text].commit
+        }
+
+    def removed_harnesses(self) -> list[str]:
+        before = self.disk.history[0].harnesses if self.disk.history else ()
+        return [name for name in before if name not in (self.disk.lock or EMPTY).harnesses]
 
     def item_changes(self) -> dict[str, list[str]]:
         history = self.disk.history

@@ -1,19 +1,25 @@
 """Planning an uninstall. Taking everything out needs only the lock."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.errors import UsageError, suggestion
 from skillkit._base.paths import MANIFEST
 from skillkit._disk.plan import compare, rewrite
+from skillkit._model.items import BaseItem
+from skillkit._model.selection import SelectedItems
+from skillkit._project.choices import Choice, nearest
 from skillkit._project.config_file import without_selection
-from skillkit._project.install import InstallOptions, named_sources, plan_install, saved_sources
+from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
+from skillkit._project.loading import load
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
+from skillkit._project.sources import find_source, named_sources, saved_sources
 from skillkit._sources import own
-from skillkit._sources.fetch import fetch, readers_of
-from skillkit._sources.spec import Source
+from skillkit._sources.spec import Source, without_credentials
+from skillkit_runtime.selectors import matching
 
 
 def plan_uninstall(
@@ -34,24 +40,60 @@ def plan_uninstall(
         kept = [name for name in installed if name not in dropped]
         if not kept:
             return _everything(project)
-        return plan_install(project, InstallOptions(harnesses=kept), LoadOptions())
+        return replace(
+            plan_install(project, InstallOptions(harnesses=kept), LoadOptions()), named_for_removal=dropped
+        )
 
-    gone = named_sources(project, sources, cwd)
+    names_of_items = [text for text in sources if not find_source(project, text, cwd)]
+    gone = named_sources(project, [text for text in sources if text not in names_of_items], cwd)
     remaining = [source for source in saved_sources(project) if source not in gone]
     own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
+    if names_of_items:
+        return _without_items(project, names_of_items, remaining)
     if not remaining and not any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in own_layer):
         return _everything(project)
-    profiles = _profiles_left(project, remaining, {name for c in own_layer for name in c.manifest.profiles})
-    return plan_install(project, InstallOptions(sources=remaining, profiles=profiles), LoadOptions())
+    plan = _plan(project, remaining, Choice())
+    return replace(plan, named_for_removal=plan.item_changes()["removed"])
 
 
-def _profiles_left(project: InstallRoot, sources: Sequence[Source], known: set[str]) -> list[str]:
-    for source in sources if project.config.profiles else ():
-        pin = project.lock.sources.get(source.text)
-        known |= fetch(source, readers_of(project.plugins), pin.commit if pin else None)[
-            0
-        ].manifest.profiles.keys()
-    return [name for name in project.config.profiles if name.lower() in map(str.lower, known)]
+def _without_items(project: InstallRoot, selectors: Sequence[str], sources: Sequence[Source]) -> InternalPlan:
+    """A pick is taken back. An item that is selected in another way too is excluded."""
+    before = load(project, project.config, saved_sources(project), LoadOptions()).selection
+    items = _named_items(project, selectors, before)
+    unpick = {
+        source.text: [before.original_ids[item.id] for item in items if item.source == source.text]
+        for source in sources
+    }
+    plan = _plan(project, sources, Choice(unpick=unpick))
+    remaining = {item.id for item in plan.selection.items}
+    exclude = [before.original_ids[item.id] for item in items if item.id in remaining]
+    if exclude:
+        plan = _plan(project, sources, Choice(unpick=unpick, exclude=exclude))
+    return replace(plan, named_for_removal=[item.id for item in items])
+
+
+def _named_items(project: InstallRoot, selectors: Sequence[str], selection: SelectedItems) -> list[BaseItem]:
+    names = {corpus.source: [corpus.source, corpus.name] for corpus in selection.sources}
+    ids, items = [item.id for item in selection.items], []
+    for selector in selectors:
+        found = set(matching(selector.rpartition(":")[2], ids))
+        named = [
+            i
+            for i in selection.items
+            if i.id in found and matching(selector, [i.id], names.get(i.source, ()))
+        ]
+        if not named:
+            hint = suggestion(selector, (source.text for source in saved_sources(project)))
+            hint = hint if "did you mean" in hint else nearest(selector, ids)
+            raise UsageError(
+                f"'{without_credentials(selector)}' does not name one of the installed sources or items{hint}"
+            )
+        items += named
+    return items
+
+
+def _plan(project: InstallRoot, sources: Sequence[Source], choice: Choice) -> InternalPlan:
+    return plan_install(project, InstallOptions(sources=sources, choice=choice), LoadOptions())
 
 
 def _everything(project: InstallRoot) -> InternalPlan:
@@ -62,4 +104,5 @@ def _everything(project: InstallRoot) -> InternalPlan:
             project.config_data, created=project.lock.config_created, added=project.lock.config_keys
         )
         changes.changes += rewrite(project.tree, project.config_path, left)
-    return InternalPlan(harnesses=project.lock.harnesses, disk=changes)
+    everything = {name for lock in project.history for name in (*lock.items, *lock.harnesses)}
+    return InternalPlan(harnesses=project.lock.harnesses, disk=changes, named_for_removal=everything)

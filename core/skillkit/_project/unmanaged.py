@@ -13,8 +13,8 @@ from skillkit._model.artifacts import Note
 from skillkit._model.harness import Location
 from skillkit._model.items import Item, Rule
 from skillkit._plugins.registry import Plugin
-from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.sources import saved_sources
 from skillkit._read.dialects import Reader
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.discover import Candidate, scan

@@ -36,11 +36,13 @@ def read_corpus(
     readers: Readers,
     *,
     keep: Collection[str] = (),
+    with_unpublished: bool = False,
     offered_as: RemotePlugin | None = None,
 ) -> Corpus:
     """`name` is what the source is called unless its corpus.toml says otherwise.
 
-    `keep` are the ids of items to read even if they are not published.
+    `keep` are the ids of items to read even if they are not published. `with_unpublished` reads the others
+    too, for the user to pick from.
     """
     manifest, manifest_path = _manifest(folder)
     corpus_name = items.slug(manifest.name or name) or "corpus"
@@ -60,7 +62,8 @@ def read_corpus(
             candidate = Candidate(part.kind, part.path, part.name, plugin.name)
             read[candidate] = part
             found.publishers[candidate] = [plugin]
-    kept = _kept(reader, found, keep)
+    kept = _unpublished(reader, found) if keep or with_unpublished else {}
+    kept = {candidate: item for candidate, item in kept.items() if with_unpublished or item.id in keep}
     for candidate, reason in found.unpublished.items():
         if candidate not in kept:
             folder.leave_out(candidate.path.parent if candidate.kind == "skill" else candidate.path, reason)
@@ -80,7 +83,8 @@ def read_corpus(
     name_unused(folder, found.generated)
 
     # A catalog's profiles name only skills, and most of corpus.toml's name no server or check.
-    kept_ids = {resolved.ids[candidate] for candidate in kept if candidate in resolved.ids}
+    unpublished = {resolved.ids[c]: found.unpublished[c] for c in kept if c in resolved.ids}
+    kept_ids = unpublished.keys() & keep
     always = {*own_tables, *(item.id for item in parts), *kept_ids}
     if catalog:
         always |= {item.id for item in markdown if item.kind != "skill"}
@@ -88,6 +92,7 @@ def read_corpus(
         name=corpus_name,
         source=folder.label,
         root=folder.root,
+        repository=folder.bound,
         manifest=replace(
             manifest, profiles=profiles, default_profiles=_default_profiles(folder, manifest, found)
         ),
@@ -99,6 +104,7 @@ def read_corpus(
         remote_plugins=tuple(found.plugins.remote),
         references=_references(found, read, resolved),
         kept=frozenset(kept_ids),
+        unpublished={id: reason for id, reason in unpublished.items() if id not in kept_ids},
         is_packed=bool(
             folder.packs
             or (manifest.name and manifest.version)
@@ -106,6 +112,7 @@ def read_corpus(
         ),
         left_out=tuple(dict.fromkeys(folder.left_out)),
         problems=tuple(dict.fromkeys(folder.problems)),
+        unreadable=reader.unreadable,
         notes=tuple(resolved.notes),
     )
 
@@ -121,16 +128,16 @@ def _with_implied_plugins(folder: Folder, found: FoundPlugins, corpus_name: str)
     ]
 
 
-def _kept(reader: MarkdownReader, found: Survey, keep: Collection[str]) -> dict[Candidate, BaseItem]:
-    """The unpublished items among `keep`. One that cannot be read was never installed, and is skipped."""
-    if not (keep and found.unpublished):
+def _unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:
+    """One that cannot be read is skipped."""
+    if not found.unpublished:
         return {}
     folder = reader.folder
     problems = list(folder.problems)
     everything = resolve_duplicates(folder, dict(reader.read([*found.published, *found.unpublished])))
     folder.problems[:] = problems
     published = {id for candidate, id in everything.ids.items() if candidate not in found.unpublished}
-    return {c: everything.items[id] for c, id in everything.ids.items() if id in keep and id not in published}
+    return {c: everything.items[id] for c, id in everything.ids.items() if id not in published}
 
 
 def _with_plugins_and_support(

@@ -233,8 +233,14 @@ def _command(page: Page, common: dict[str, Any], written_in: Format) -> Command:
     for key in ("agent", "mode"):
         if page.fields.get(key) == "agent":  # an editor's word for "the usual agent"
             page.take(key)
+    aliases = tuple(filter(None, map(slug, page.words("aliases"))))
     return Command(
-        **common, argument_hint=hint, models=_models(page), extra=page.fields, remarks=tuple(body.doubts)
+        **common,
+        aliases=aliases,
+        argument_hint=hint,
+        models=_models(page),
+        extra=page.fields,
+        remarks=tuple(body.doubts),
     )
 
 

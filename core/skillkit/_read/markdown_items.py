@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import cast
 
 from skillkit._base.disk import disk
+from skillkit._base.errors import Problem
 from skillkit._base.paths import MANIFEST, OWN
 from skillkit._model.items import Attachment, Item, Kind, Skill
 from skillkit._read import frontmatter, items
@@ -29,6 +30,8 @@ class MarkdownReader:
         `root_name` is for a skill in the source's root that gives itself no name.
         """
         self.folder = folder
+        self.unreadable: dict[Problem, str] = {}
+        """The id that the item with each problem would have."""
         self._root_name = root_name
         self._is_corpus = folder.root.name == OWN or disk.exists(folder.root / MANIFEST)
         self._taken = {c.path.parent if c.kind == "skill" else c.path for c in every}
@@ -42,8 +45,11 @@ class MarkdownReader:
             real = self.folder.real(candidate.path)
             if real not in self._by_file:
                 self._by_file[real] = None
+                known_problems = len(self.folder.problems)
                 with self.folder.reporting(candidate.path):
                     self._by_file[real] = self._item(candidate)
+                id = f"{candidate.kind}/{items.item_name(candidate.kind, candidate.name)}"
+                self.unreadable |= dict.fromkeys(self.folder.problems[known_problems:], id)
             if item := self._by_file[real]:
                 read[candidate] = item
         return read

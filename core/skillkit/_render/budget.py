@@ -1,12 +1,13 @@
 """What a selection costs in every request, and whether a harness's skill listing can hold it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skillkit._base.text import count, some
 from skillkit._model.checkup import Finding, Listing
-from skillkit._model.items import BaseItem, Item, Skill
+from skillkit._model.items import BaseItem, Item, Rule, Skill
 from skillkit._render.context import RenderContext
 from skillkit._render.request import Request
 from skillkit._select import profiles
@@ -64,10 +65,7 @@ def budget(context: RenderContext, harness: str, extras: Sequence[Item] = ()) ->
                     yield name
 
     listing = listing_of(items)
-    weights = Counter({agent.id: _size(agent.name + agent.description) for agent in selection.agents})
-    for rule in selection.rules:
-        if not rule.globs:
-            weights[rule.id] = _size(rule.description if rule.on_request else rule.body)
+    weights = Counter({item.id: _size(_always_sent(item)) for item in (*selection.agents, *selection.rules)})
     if context.target == "project":
         for path in plugin.harness.instructions(context.files):
             weights[path] += _size(context.files.text(path))
@@ -76,6 +74,20 @@ def budget(context: RenderContext, harness: str, extras: Sequence[Item] = ()) ->
     heaviest = {name: size for name, size in weights.most_common(5) if size}
     fitting = [] if listing.fits else list(profiles_that_fit())
     return Budget(total, total // BYTES_PER_TOKEN, heaviest, listing, fitting)
+
+
+def tokens_of(item: BaseItem) -> int | None:
+    """An estimate of what an item adds to every request. None for a server, whose tools we cannot know."""
+    if item.kind == "mcp":
+        return None
+    return math.ceil(_size(_always_sent(item)) / BYTES_PER_TOKEN)
+
+
+def _always_sent(item: BaseItem) -> str:
+    if isinstance(item, Rule) and not item.globs and not item.is_inventory:
+        return item.description if item.on_request else item.body
+    is_listed = item.kind == "agent" or (isinstance(item, Skill) and not item.hidden)
+    return item.name + item.description if is_listed else ""
 
 
 def _size(text: str) -> int:

@@ -16,7 +16,7 @@ from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
 from skillkit._model.harness import Package
-from skillkit._model.items import Attachment, BaseItem, Item, Rule, Skill, SourcePlugin
+from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
@@ -108,6 +108,15 @@ class RenderContext:
         return {
             name: self._free_names(plugin.harness.builtin_commands) for name, plugin in self.plugins.items()
         }
+
+    @cached_property
+    def aliases(self) -> dict[str, Command]:
+        """The command behind each alias that is free in every chosen harness."""
+        taken = {skill.name for skill in self.selection.skills}
+        for name, plugin in self.plugins.items():
+            taken |= {*plugin.harness.builtin_commands, *self.command_names[name].values()}
+        commands = reversed(self.selection.commands)  # Of two with one alias, the first gets it.
+        return {alias: command for command in commands for alias in command.aliases if alias not in taken}
 
     def _free_names(self, builtin_commands: Sequence[str]) -> dict[str, str]:
         reserved = {*(skill.name for skill in self.selection.skills), *builtin_commands}

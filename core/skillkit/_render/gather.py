@@ -65,7 +65,12 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     notes = [
         *output.notes,
         *(Note(RENAMED_COMMAND, rename) for rename in renames),
-        *(Note(UNEXPLAINED, id) for id in coverage.unexplained),
+        *(Note(UNEXPLAINED, id, needs_action=True) for id in coverage.unexplained),
+    ]
+    # A command with an alias has a name that is the same everywhere.
+    aliased = tuple(f"{command.id} as " for command in context.aliases.values())
+    notes = [
+        note for note in notes if not (note.message == RENAMED_COMMAND and note.item.startswith(aliased))
     ]
     return Rendered(
         [(name, artifact) for artifact in (*output.artifacts, *switches)],

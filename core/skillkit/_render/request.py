@@ -64,9 +64,11 @@ class Request:
 
     @cached_property
     def commands(self) -> tuple[Command, ...]:
-        """Each under a name that neither a skill nor one of the harness's own commands has."""
-        names = self._context.command_names[self.harness]
-        return tuple(command.renamed(names[command.id]) for command in self._context.selection.commands)
+        """Each under a name that neither a skill nor one of the harness's own commands has.
+
+        A command comes once more for each of its aliases.
+        """
+        return tuple(command.renamed(name) for name, command in self._commands_by_name.items())
 
     def published_plugins(self, *marketplaces: str) -> list[str]:
         """`plugin@marketplace` for each native plugin that the selected items come from.
@@ -147,12 +149,13 @@ class Request:
 
     def original_id(self, command: Command) -> str:
         """The id that one of `commands` has in its corpus, which a renaming does not change."""
-        return self._original_ids[command.name]
+        return self._commands_by_name[command.name].id
 
     @cached_property
-    def _original_ids(self) -> dict[str, str]:
-        pairs = zip(self.commands, self._context.selection.commands, strict=True)
-        return {usable.name: original.id for usable, original in pairs}
+    def _commands_by_name(self) -> dict[str, Command]:
+        names = self._context.command_names[self.harness]
+        own = {names[command.id]: command for command in self._context.selection.commands}
+        return own | self._context.aliases
 
     def fields(self, item: Item, translated: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
         """`translated`, the item's extra keys that are in `keep`, and its overrides for this harness."""

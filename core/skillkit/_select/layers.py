@@ -5,7 +5,7 @@ are refused, unless a later layer replaces them both.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -13,13 +13,13 @@ from pathlib import Path
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
 from skillkit._base.paths import CONFIG
 from skillkit._model.artifacts import LEFT_OUT, Note
-from skillkit._model.config import Config
+from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.selection import SelectedItems
 from skillkit._read import limits
-from skillkit._select import profiles, selectors
+from skillkit._select import picks, profiles, selectors
 from skillkit._select.portable import portable
 from skillkit._select.variables import VariableScopes
 from skillkit_runtime.profiles import suits
@@ -27,14 +27,16 @@ from skillkit_runtime.profiles import suits
 Layer = Sequence[Corpus]
 
 
-def select(sources: Sequence[Layer], own: Sequence[Layer], config: Config) -> SelectedItems:
-    """Profiles choose among `sources`; the user's and the project's `own` layers count in full."""
+def select(
+    sources: Sequence[Layer], own: Sequence[Layer], config: Config, picked: Mapping[Corpus, Picks] = {}
+) -> SelectedItems:
+    """Profiles and picks choose among `sources`; the user's and the project's `own` layers count in full."""
     source_corpora = [corpus for layer in sources for corpus in layer]
     own_corpora = [corpus for layer in own for corpus in layer]
     corpora = [*source_corpora, *own_corpora]
-    _check_profiles(corpora, config)
+    _check_profiles(corpora, config, picked)
 
-    stack = _Stack(config)
+    stack = _Stack(config, picked)
     for layer in sources:
         stack.add(layer, is_own=False)
     for layer in own:
@@ -44,11 +46,16 @@ def select(sources: Sequence[Layer], own: Sequence[Layer], config: Config) -> Se
     items = [portable(variables.fill(entry.item, entry.corpus)) for entry in chosen]
     if problems := [*selectors.bad_names(config), *stack.clashes.values(), *variables.problems()]:
         raise SkillkitError(*problems, remedy=NOTHING_WRITTEN)
-    corpus_notes = [note for corpus in corpora for note in (*corpus.notes, *_left_out(corpus, items, config))]
+    corpus_notes = [
+        note
+        for corpus in corpora
+        for note in _corpus_notes(corpus, items, config, picked.get(corpus, Picks()))
+    ]
     remarks = [Note(remark, item.id) for item in items for remark in item.remarks]
     return SelectedItems(
         items=tuple(items),
         reasons={entry.item.id: entry.reason for entry in chosen},
+        original_ids={entry.item.id: entry.original_id for entry in chosen},
         notes=(*corpus_notes, *selectors.unmatched(config, corpora), *stack.notes, *remarks),
         ids_by_file=stack.ids_by_file,
         references=stack.references,
@@ -56,7 +63,7 @@ def select(sources: Sequence[Layer], own: Sequence[Layer], config: Config) -> Se
     )
 
 
-def _check_profiles(corpora: Sequence[Corpus], config: Config) -> None:
+def _check_profiles(corpora: Sequence[Corpus], config: Config, picked: Mapping[Corpus, Picks]) -> None:
     if problems := [p for corpus in corpora for p in islice(profiles.mistakes(corpus), limits.MISTAKES)]:
         raise SkillkitError(*problems, remedy=NOTHING_WRITTEN)
     known = {name.lower() for corpus in corpora for name in corpus.manifest.profiles}
@@ -64,6 +71,11 @@ def _check_profiles(corpora: Sequence[Corpus], config: Config) -> None:
         raise UsageError(
             *(f"no source has the profile '{name}'{suggestion(name, known)}" for name in unknown)
         )
+    for corpus, its_picks in picked.items():
+        known = {name.lower() for name in corpus.manifest.profiles}
+        for name in its_picks.profiles or ():
+            if name.lower() not in known:
+                raise UsageError(Problem(f"has no profile '{name}'{suggestion(name, known)}", corpus.source))
 
 
 @dataclass
@@ -75,8 +87,9 @@ class _Chosen:
 
 
 class _Stack:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, picked: Mapping[Corpus, Picks]) -> None:
         self.config = config
+        self.picked = picked
         self.top: dict[str, _Chosen] = {}
         self.clashes: dict[str, Problem] = {}
         self.ids_by_file: dict[Path, str] = {}
@@ -108,14 +121,38 @@ class _Stack:
 
     def _choose(self, corpus: Corpus, is_own: bool) -> list[_Chosen]:
         languages = self.config.languages
+        available = selectors.adjusted(self.config, corpus)
         if is_own:
             reasons = {item.id: "own corpus" for item in corpus.items if suits(item.languages, languages)}
         else:
-            reasons = profiles.choose(corpus, self.config.profiles, languages)
-        items = {id: item for id, item in selectors.adjusted(self.config, corpus).items() if id in reasons}
+            reasons = self._reasons(corpus, excluded={item.id for item in corpus.items} - available.keys())
+        items = {id: item for id, item in available.items() if id in reasons}
+        if not (items or is_own):
+            self.notes.append(
+                Note(f"{corpus.source} gives nothing: {_why_nothing(corpus)}", needs_action=True)
+            )
         self.ids_by_file |= {path: items[id].id for path, id in corpus.ids_by_file.items() if id in items}
         self.references |= {name: items[id].id for name, id in corpus.references.items() if id in items}
         return [_Chosen(item, corpus, id, reasons[id]) for id, item in items.items()]
+
+    def _reasons(self, corpus: Corpus, excluded: set[str]) -> dict[str, str]:
+        its_picks, languages = self.picked.get(corpus, Picks()), self.config.languages
+        asked = self.config.profiles if its_picks.profiles is None else its_picks.profiles
+        if its_picks.only is None:
+            return profiles.choose(corpus, asked, languages)
+        reasons = picks.with_picks(corpus, its_picks.only, excluded)
+        if its_picks.profiles:
+            reasons |= profiles.choose(corpus, asked, languages)
+        self.notes += picks.notes(
+            corpus, its_picks.only, {id: reasons[id] for id in reasons.keys() - excluded}
+        )
+        return reasons
+
+
+def _why_nothing(corpus: Corpus) -> str:
+    if corpus.items or corpus.remote_plugins:
+        return "none of its items is selected; `skillkit show` lists them"
+    return "it holds no items"
 
 
 def _with_support_of(replaced: BaseItem, override: BaseItem) -> BaseItem:
@@ -125,14 +162,23 @@ def _with_support_of(replaced: BaseItem, override: BaseItem) -> BaseItem:
     return replace(override, plugin=replaced.plugin, support_files=replaced.support_files)
 
 
-def _left_out(corpus: Corpus, selected: Sequence[BaseItem], config: Config) -> Iterator[Note]:
-    """What lies in a plugin that the profiles pass over is not worth a word."""
+def _corpus_notes(
+    corpus: Corpus, selected: Sequence[BaseItem], config: Config, its_picks: Picks
+) -> Iterator[Note]:
+    """What lies in a plugin that the profiles pass over, or beside the picked items, is not worth a word."""
     chosen = {item.plugin.root for item in selected if item.plugin} | {corpus.root}
-    passed_over = {plugin.root for plugin in corpus.plugins} - chosen if config.profiles else set()
-    for entry in corpus.left_out:
-        if passed_over.isdisjoint(entry.path.parents):
-            path = Path(os.path.relpath(entry.path, corpus.root)).as_posix()
-            yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
+    has_profiles = config.profiles if its_picks.profiles is None else its_picks.profiles
+    passed_over = {plugin.root for plugin in corpus.plugins} - chosen if has_profiles else set()
+    left_out = [entry for entry in corpus.left_out if passed_over.isdisjoint(entry.path.parents)]
+    if its_picks.only is None or its_picks.profiles:
+        yield from corpus.notes
+    else:
+        folders = {item.path.parent for item in selected if item.kind == "skill"}
+        folders |= {item.plugin.root for item in selected if item.plugin and item.support_files}
+        left_out = [entry for entry in left_out if not folders.isdisjoint(entry.path.parents)]
+    for entry in left_out:
+        path = Path(os.path.relpath(entry.path, corpus.root)).as_posix()
+        yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
 
 
 def _clash(first: _Chosen, second: _Chosen) -> Problem:

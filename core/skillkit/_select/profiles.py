@@ -60,7 +60,7 @@ def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> di
 def catalog(corpus: Corpus) -> dict[str, Any]:
     """The corpus as the plain data that `skillkit_runtime.profiles` chooses from."""
     return {
-        "items": {item.id: item.languages for item in corpus.items},
+        "items": {item.id: item.languages for item in corpus.items if item.id not in corpus.unpublished},
         "profiles": {
             name: {"members": members(profile), "includes": profile.includes, "languages": profile.languages}
             for name, profile in corpus.manifest.profiles.items()

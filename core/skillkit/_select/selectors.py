@@ -28,7 +28,7 @@ def unmatched(config: Config, corpora: Sequence[Corpus]) -> Iterator[Note]:
         if not any(_matching(selector, corpus) for corpus in corpora):
             names = {item.name for corpus in corpora for item in corpus.items}
             hint = suggestion(selector.rpartition(":")[2].rpartition("/")[2], names)
-            yield Note(f"'{selector}' in {CONFIG} matches no item{hint}")
+            yield Note(f"'{selector}' in {CONFIG} matches no item{hint}", needs_action=True)
 
 
 def bad_names(config: Config) -> Iterator[Problem]:

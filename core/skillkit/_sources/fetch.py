@@ -9,7 +9,7 @@ from skillkit._plugins.registry import Plugin
 from skillkit._read.corpus import read_corpus
 from skillkit._read.dialects import BUILT_IN_READERS, Readers
 from skillkit._read.folder import Folder
-from skillkit._sources.spec import STARTER, GitSource, Source
+from skillkit._sources.spec import STARTER, GitSource, Revision, Source
 
 
 def readers_of(plugins: Iterable[Plugin]) -> Readers:
@@ -24,18 +24,21 @@ def fetch(
     progress: Callable[[str], None] = lambda _: None,
     *,
     keep: Collection[str] = (),
+    with_unpublished: bool = False,
     offered_as: RemotePlugin | None = None,
-) -> tuple[Corpus, str | None]:
+) -> tuple[Corpus, Revision | None]:
     """The corpus, and for a git source its commit."""
-    commit = None
+    revision = None
     if isinstance(source, GitSource):
-        source, commit, folder = _from_git(source, pinned, progress)
+        source, revision, folder = _from_git(source, pinned, progress)
     elif disk.is_dir(source.path):
         folder = Folder(source.path, source.text, ask_git=source.text != STARTER)
     else:
         cause = "is a file; name the folder that holds it" if disk.exists(source.path) else "no such folder"
         raise UsageError(Problem(cause, source.text))
-    return read_corpus(folder, source.name, readers, keep=keep, offered_as=offered_as), commit
+    return read_corpus(
+        folder, source.name, readers, keep=keep, with_unpublished=with_unpublished, offered_as=offered_as
+    ), revision
 
 
 def place_of(source: Source) -> str:
@@ -49,16 +52,16 @@ def place_of(source: Source) -> str:
 
 def _from_git(
     source: GitSource, pinned: str | None, progress: Callable[[str], None]
-) -> tuple[GitSource, str, Folder]:
+) -> tuple[GitSource, Revision, Folder]:
     from skillkit._sources.git import checkout, likely_readings
 
     readings = likely_readings(source, ask_again=not pinned)
     # A pin outlives its branch. The commit's own folders then show where the branch's name ended.
     for reading in readings if pinned else readings[:1]:
-        commit, repository = checkout(reading, pinned, progress)
+        revision, repository = checkout(reading, pinned, progress)
         folder = Folder(repository / reading.subfolder, source.text, repository)
         if folder.holds(folder.root) and disk.is_dir(folder.root):
-            return reading, commit, folder
+            return reading, revision, folder
         if folder.holds(folder.root) and disk.exists(folder.root):
             cause = f"'{reading.subfolder}' is a file; name the folder that holds it"
             raise UsageError(Problem(cause, source.text))

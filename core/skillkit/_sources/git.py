@@ -1,11 +1,8 @@
 """Fetching with the user's own git, into a cache of one folder per commit."""
 
 import hashlib
-import os
 import re
-import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,40 +11,50 @@ import platformdirs
 from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._sources.export import export
-from skillkit._sources.spec import GitSource
-from skillkit_runtime import processes
+from skillkit._sources.git_program import Progress, environment, output, run, run_with_progress
+from skillkit._sources.refs import COMMIT, Refs
+from skillkit._sources.spec import GitSource, Revision
 
-COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-# Set when we run inside a git hook, where they describe the user's repository and not ours.
-_REPOSITORY_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_COMMON_DIR",
-)
+_MOST_COMMITS = 50
 
 
-def checkout(source: GitSource, pinned: str | None, progress: Callable[[str], None]) -> tuple[str, Path]:
+def checkout(source: GitSource, pinned: str | None, progress: Progress) -> tuple[Revision, Path]:
     """The commit, and a folder with its files. A pinned commit that is cached needs no network."""
     if pinned is not None and not COMMIT.fullmatch(pinned):
         raise SkillkitError(Problem(f"the lock pins '{pinned}', which is no commit; run `skillkit update`"))
     cache = _cache_path(source.identity)
-    commit = pinned or _resolve(source, progress)
-    if commit and disk.is_dir(cache / commit):
-        return commit, cache / commit
+    if not pinned:
+        progress(f"Checking {source.text}")
+    revision = Revision(pinned) if pinned else Refs(source).resolve()
+    if COMMIT.fullmatch(revision.commit) and disk.is_dir(cache / revision.commit):
+        return revision, cache / revision.commit
     progress(f"Fetching {source.text}")
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as scratch:
         repository, files = Path(scratch, "git"), Path(scratch, "files")
-        commit = _fetch(source, repository, commit)
-        export(["git", f"--git-dir={repository}"], _environment(), commit, source, files)
+        commit = _fetch(source, repository, revision.commit, progress)
+        export(["git", f"--git-dir={repository}"], environment(), commit, source, files)
         try:
             files.rename(cache / commit)
         except OSError:
             if not (cache / commit).is_dir():  # else another run was quicker
                 raise
-    return commit, cache / commit
+    return Revision(commit, revision.tag), cache / commit
+
+
+def history(source: GitSource, old: str, new: str) -> tuple[str, list[str]]:
+    """The old commit, and those that lead from there to the new one, each as its id and subject."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        repository = Path(scratch, "git")
+        log = (f"--git-dir={repository}", "log", "--no-show-signature", "--format=%h %s", "--abbrev=7")
+        try:
+            _fetch(source, repository, old, lambda _: None, depth=1, with_files=False)
+            before, excluded = run(*log, "-1", old).stdout.strip(), [f"^{old}"]
+        except UsageError:
+            before, excluded = f"{old[:7]} (no longer in the repository)", []
+        _fetch(source, repository, new, lambda _: None, depth=_MOST_COMMITS, with_files=False)
+        commits = run(*log, f"-{_MOST_COMMITS}", new, *excluded).stdout or run(*log, "-1", new).stdout
+    return before, commits.splitlines()
 
 
 def likely_readings(source: GitSource, *, ask_again: bool = False) -> list[GitSource]:
@@ -62,7 +69,7 @@ def likely_readings(source: GitSource, *, ask_again: bool = False) -> list[GitSo
     known = disk.read(memo).decode() if disk.exists(memo) and not ask_again else None
     if cached := [reading for reading in readings if reading.ref == known]:
         return cached
-    listing = _run("ls-remote", "--heads", "--tags", "--", source.url).stdout
+    listing = run("ls-remote", "--heads", "--tags", "--", source.url).stdout
     refs = set(re.findall(r"\trefs/(?:heads|tags)/(\S+)", listing))
     for reading in readings:
         if reading.ref in refs:
@@ -78,52 +85,29 @@ def _cache_path(identity: str) -> Path:
     return platformdirs.user_cache_path("skillkit") / "git" / key
 
 
-def _resolve(source: GitSource, progress: Callable[[str], None]) -> str | None:
-    """The commit that the ref names now; None for an abbreviated one, which only a fetch can complete."""
-    progress(f"Checking {source.text}")
-    ref = source.ref or "HEAD"
-    listing = _git(source, "ls-remote", "--", source.url, ref, f"{ref}^{{}}")
-    commits = {name: commit for commit, _, name in (line.partition("\t") for line in listing.splitlines())}
-    for name in (f"{ref}^{{}}", ref, f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}"):
-        if name in commits:
-            return commits[name]
-    if not re.fullmatch(r"[0-9a-f]{7,64}", ref):
-        raise UsageError(Problem(f"has no branch or tag '{ref}'", source.text))
-    return ref if COMMIT.fullmatch(ref) else None
+def _fetch(
+    source: GitSource,
+    repository: Path,
+    commit: str,
+    progress: Progress,
+    *,
+    depth: int = 1,
+    with_files: bool = True,
+) -> str:
+    """Returns the whole id of `commit`, which may be abbreviated."""
+    hashes = ["--object-format=sha256"] if len(commit) == 64 else []
+    output(source, run("init", "--quiet", "--bare", "--template=", *hashes, str(repository)))
+    fetch = [f"--git-dir={repository}", "fetch", "--progress", "--no-tags", "--no-recurse-submodules"]
+    if not with_files:
+        fetch.append("--filter=tree:0")
 
+    def fetches_alone() -> bool:
+        return not run_with_progress(progress, *fetch, f"--depth={depth}", "--", source.url, commit).exit_code
 
-def _fetch(source: GitSource, repository: Path, commit: str | None) -> str:
-    hashes = ["--object-format=sha256"] if commit and len(commit) == 64 else []
-    _git(source, "init", "--quiet", "--bare", "--template=", *hashes, str(repository))
-    fetch = (f"--git-dir={repository}", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-    if not commit or _run(*fetch, "--depth=1", "--", source.url, commit).exit_code:
-        # Not every server gives out a single commit.
-        _git(source, *fetch, "--", source.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-    wanted = commit or source.ref
-    found = _run(f"--git-dir={repository}", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}")
+    if not (COMMIT.fullmatch(commit) and fetches_alone()):  # Not every server gives out a single commit.
+        everything = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+        output(source, run_with_progress(progress, *fetch, "--", source.url, *everything))
+    found = run(f"--git-dir={repository}", "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}")
     if found.exit_code:
-        raise UsageError(Problem(f"has no commit {wanted}; `skillkit update` moves the pin", source.text))
+        raise UsageError(Problem(f"has no commit {commit}; `skillkit update` moves the pin", source.text))
     return found.stdout.strip()
-
-
-def _git(source: GitSource, *args: str) -> str:
-    result = _run(*args)
-    if result.exit_code:
-        cause = source.scrub(" ".join(result.stderr.split()))
-        raise UsageError(
-            Problem(f"cannot be fetched, so its state is unknown; git says: {cause}", source.text)
-        )
-    return result.stdout
-
-
-def _run(*args: str) -> processes.Finished:
-    try:
-        # In our own process group, since git may ask for a password on the terminal.
-        return processes.run(["git", *args], env=_environment(), own_group=False)
-    except FileNotFoundError:
-        raise UsageError("a git source needs `git` on the PATH") from None
-
-
-def _environment() -> dict[str, str]:
-    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    return environment if sys.stdin and sys.stdin.isatty() else environment | {"GIT_TERMINAL_PROMPT": "0"}

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
 from skillkit._sources.browser_urls import FORGES, Page, parse_page
+from skillkit._sources.tags import is_range
 
 STARTER = "starter"
 _URL = re.compile(
@@ -59,6 +60,15 @@ class GitSource:
                 found.append(replace(self, ref=ref, subfolder=subfolder, place=()))
         return found or [self]
 
+    def at(self, ref: str) -> str:
+        """The source as it is written with another ref, or with none."""
+        if _SHORTHAND.fullmatch(self.text) and not _URL.fullmatch(self.text):
+            place, separator = re.split("[@#]", self.text)[0], "@"
+        else:
+            place = f"{self.public_url}//{self.subfolder}" if self.subfolder else self.public_url
+            separator = "#"
+        return f"{place}{separator}{ref}" if ref else place
+
     @property
     def public_url(self) -> str:
         return without_credentials(self.url)
@@ -84,6 +94,16 @@ class GitSource:
 
 
 Source = FolderSource | GitSource
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What a git source's ref points at."""
+
+    commit: str
+    """Abbreviated, if the ref is and nothing has been fetched yet."""
+    tag: str = ""
+    """For a range, the tag that was chosen."""
 
 
 def without_credentials(text: str) -> str:
@@ -142,6 +162,8 @@ def _from_page(text: str, page: Page) -> GitSource:
 
 
 def _git(text: str, url: str, ref: str, subfolder: str) -> GitSource:
+    if ref.startswith(("^", "~")) and not is_range(ref):
+        raise UsageError(f"{text}: '{ref}' is no range; write one such as ^1.2 or ~1.4")
     if _NOT_A_REF.search(ref):
         raise UsageError(f"{text}: '{ref}' is not a branch, tag or commit")
     return GitSource(text, url, ref, _subfolder(text, subfolder))

@@ -86,7 +86,9 @@ skillkit_declaration = Declaration(
             "start it in the project's root, or it skips the hooks, and accept the workspace trust",
             when=_HOOKS.has_events,
         ),
-        UserStep("approve the project's MCP servers when asked", when=lambda request: request.mcp),
+        UserStep(
+            "approve the project's MCP servers when asked", when=lambda request: request.mcp, for_each=["mcp"]
+        ),
     ],
     user=[
         *_MANAGED,

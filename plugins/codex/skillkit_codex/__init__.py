@@ -49,7 +49,7 @@ _MANAGED: list[Part] = [
         ["plugins", "{id}", "enabled"],
         marketplaces=[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"],
     ),
-    UserStep(_APPROVE_HOOKS, when=_HOOKS.has_events),
+    UserStep(_APPROVE_HOOKS, when=_HOOKS.has_events, for_each=["guard", "pattern", "gate", "hook"]),
 ]
 
 skillkit_declaration = Declaration(

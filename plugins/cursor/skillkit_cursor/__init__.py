@@ -49,7 +49,9 @@ _HOOKS = Hooks(
     rules=False,
     fields={"version": 1},
 )
-_ENABLE_SERVERS = UserStep("enable the MCP servers in its settings", when=lambda request: request.mcp)
+_ENABLE_SERVERS = UserStep(
+    "enable the MCP servers in its settings", when=lambda request: request.mcp, for_each=["mcp"]
+)
 
 
 def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:

@@ -9,8 +9,8 @@ from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import LoadOptions
 from skillkit._project.plan import InternalPlan
+from skillkit._project.source_reader import LoadOptions
 from skillkit._project.unmanaged import UnmanagedItems
 from skillkit._render.context import RenderContext
 from skillkit._render.request import Request

@@ -15,8 +15,8 @@ from skillkit._features.lint.findings import LintFinding
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Item, Kind
 from skillkit._plugins.registry import Plugins
-from skillkit._project.install import saved_sources
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
+from skillkit._project.sources import saved_sources
 from skillkit._read import frontmatter, limits
 from skillkit._read.catalog import CATALOG
 from skillkit._read.corpus import read_corpus

@@ -26,10 +26,12 @@ class UserStep:
     command: Sequence[str] = ()
     _: KW_ONLY
     when: Callable[[Request], object] = lambda request: True
+    for_each: Sequence[str] = ()
+    """The kinds of item for each of which it must be done anew."""
 
     def filled(self, request: Request) -> NextStep:
         if request.target != "package":
-            return NextStep(self.text, self.command)
+            return NextStep(self.text, self.command, about=request.ids_of(*self.for_each))
         root = request.package.root
         values = {"package": request.package.name, "root": root, "folder": root / request.folder}
         return NextStep(self.text.format(**values), [word.format(**values) for word in self.command])

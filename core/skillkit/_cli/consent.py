@@ -1,0 +1,46 @@
+"""Showing what a git source would run, and asking for consent."""
+
+from collections.abc import Collection, Sequence
+
+import typer
+
+from skillkit._cli.output import say
+from skillkit._select.consent import Runnable
+
+_MOST_SCRIPT_LINES = 500
+
+
+def show_scripts(runnables: Sequence[Runnable], shown: Collection[str] = ()) -> None:
+    """The scripts that a command names are printed first. For what does not fit, it says where to look.
+
+    `shown` are the names of the files that a diff has already printed.
+    """
+    commands = " ".join(runnable.command for runnable in runnables)
+    scripts = list(
+        dict.fromkeys(
+            script
+            for runnable in runnables
+            for script in runnable.scripts
+            if script.data and script.path not in shown and f"{runnable.item.id}/{script.path}" not in shown
+        )
+    )
+    scripts.sort(key=lambda script: script.path.rpartition("/")[2] not in commands)
+    room = _MOST_SCRIPT_LINES
+    for script in scripts:
+        lines = [] if b"\0" in script.data else script.data.decode(errors="replace").splitlines()
+        say(f"--- {script.path}", style="bold", err=True)
+        for line in lines[:room]:
+            say(f"  {line}", err=True)
+        if len(lines) > room or not lines:
+            say(f"  (not shown in full{f'; it is at {script.origin}' if script.origin else ''})", err=True)
+        room = max(0, room - len(lines))
+
+
+def show_commands(runnables: Sequence[Runnable]) -> None:
+    for runnable in runnables:
+        say(f"{runnable.item.source} would run {runnable}", style="yellow", err=True)
+
+
+def ask_for_consent(runnables: Sequence[Runnable]) -> bool:
+    show_commands(runnables)
+    return typer.confirm("Let these run by themselves, here and for your team?", err=True)

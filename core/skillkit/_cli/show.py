@@ -1,0 +1,125 @@
+"""The command `show`."""
+
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Annotated
+
+import typer
+
+from skillkit._base.errors import UsageError
+from skillkit._base.text import count
+from skillkit._cli import summary
+from skillkit._cli.common import Invocation, Json, invocation
+from skillkit._cli.output import print_json, progress, say, table, warn
+from skillkit._features.show.overview import ItemRow, Overview, overview_of, total_tokens
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import BaseItem
+from skillkit._project.choices import no_such_item
+from skillkit._project.install_root import open_install_root
+from skillkit._project.item_diffs import written_text
+from skillkit._project.source_reader import LoadOptions, SourceReader
+from skillkit._project.sources import typed_sources
+from skillkit._select.picks import picked_by
+
+_NARROWEST_DESCRIPTION = 40
+
+
+def show(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="As for `install`.", show_default=False)],
+    item: Annotated[
+        str | None, typer.Argument(metavar="[ITEM]", help="A name, or a pattern such as 'skill/pdf-*'.")
+    ] = None,
+    search: Annotated[
+        str,
+        typer.Option("--search", metavar="WORDS", help="Only items with these in their name or description."),
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """List what a source holds, or print one of its items. Nothing is installed."""
+    corpus = _read(invocation(context), source)
+    overview = overview_of(corpus)
+    ids = [row.id for row in overview.items] if item is None else picked_by(item, corpus)
+    if item is not None and not ids:
+        raise UsageError(no_such_item(item, [corpus]))
+    words = search.lower().split()
+    rows = [row for row in overview.items if row.id in ids]
+    rows = [row for row in rows if all(word in f"{row.id} {row.description}".lower() for word in words)]
+    single = next(i for i in corpus.items if i.id == ids[0]) if item is not None and len(ids) == 1 else None
+    if as_json:
+        text = {"text": _text(single)} if single else {}
+        problems = [str(problem) for problem in corpus.problems]
+        print_json({**asdict(replace(overview, items=rows)), **text, "problems": problems})
+    elif single:
+        say(_text(single).rstrip("\n"))
+        if single.files:
+            say(f"It comes with: {', '.join(file.path for file in single.files)}", err=True)
+    elif item is not None or words:
+        _show_items(rows)
+    else:
+        _show_overview(overview, corpus)
+
+
+def _read(call: Invocation, text: str) -> Corpus:
+    """An installed source is shown at its pinned commit only if it is named by its short name."""
+    project = open_install_root(call.project_folder, call.plugins)
+    (source,) = typed_sources(project, [text], call.cwd)
+    moving = [] if source.name.lower() == text.lower() else [source.text]
+    options = LoadOptions(update=moving, update_readers=True, progress=progress)
+    return SourceReader(project, project.config, [source], options, project.lock).read(
+        source, with_unpublished=True
+    )
+
+
+def _text(item: BaseItem) -> str:
+    return written_text(item).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def _show_overview(overview: Overview, corpus: Corpus) -> None:
+    kinds = Counter(row.id.partition("/")[0] for row in overview.items)
+    say(f"{overview.source}: {summary.kinds(kinds)}", style="bold")
+    if overview.description:
+        say(overview.description)
+    say(f"Licence: {overview.licence or 'none is named'}")
+    default = [row for row in overview.items if row.is_default]
+    cost = f"about {total_tokens(default):,} tokens in every request"
+    say(f"A plain install takes {count(len(default), 'item')}, for {cost}.")
+    say()
+    _show_items(overview.items)
+    if overview.profiles:
+        say()
+        rows = [
+            (p.name, "remote" if p.is_remote else str(len(p.items)), f"{p.tokens:,}", p.description)
+            for p in overview.profiles
+        ]
+        _table(("PROFILE", "ITEMS", "TOKENS", "DESCRIPTION"), rows)
+    for problem in corpus.problems:
+        warn(f"cannot be read: {problem}")
+
+
+def _show_items(items: Sequence[ItemRow]) -> None:
+    if not items:
+        say("No item matches.")
+        return
+    rows = []
+    for item in items:
+        description = f"(unpublished) {item.description}" if item.unpublished else item.description
+        rows.append((item.id, "?" if item.tokens is None else f"{item.tokens:,}", description))
+    _table(("ITEM", "TOKENS", "DESCRIPTION"), rows)
+    if any(item.runs for item in items):
+        say("\nWould run by itself:", style="bold")
+    for item in items:
+        for command in item.runs:
+            say(f"  {item.id}: {command}")
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """On a terminal, each row is cut to one line. A pipe gets all the text, for searching."""
+    if sys.stdout.isatty():
+        used = sum(max(map(len, column)) + 2 for column in list(zip(header, *rows, strict=True))[:-1])
+        room = max(shutil.get_terminal_size().columns - used, _NARROWEST_DESCRIPTION)
+        rows = [(*row[:-1], row[-1] if len(row[-1]) <= room else f"{row[-1][: room - 3]}...") for row in rows]
+    table(header, rows)

@@ -1,0 +1,1 @@
+"""Looking into a source before installing it."""

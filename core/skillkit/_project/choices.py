@@ -1,0 +1,190 @@
+"""What `--only`, `--profiles` and the removal of an item change in skillkit.toml."""
+
+import glob
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any
+
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, UsageError, suggestion
+from skillkit._model.config import Picks
+from skillkit._model.corpus import Corpus
+from skillkit._project.install_root import InstallRoot
+from skillkit._project.source_reader import SourceReader
+from skillkit._project.sources import installed_sources, picks_key, picks_keys, saved_sources
+from skillkit._select.picks import picked_by
+from skillkit._sources import own
+from skillkit._sources.fetch import place_of
+from skillkit._sources.spec import Source
+from skillkit_runtime.selectors import matching
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """What the user chooses now. `None` keeps what is saved."""
+
+    sources: Sequence[Source] = ()
+    """Those that it is about. Without any, it is about them all."""
+    only: Sequence[str] | None = None
+    profiles: Sequence[str] | None = None
+    ask: Callable[[Corpus], Picks] | None = None
+    """Lets the user choose from a source that is new to the project."""
+    unpick: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By a source's text, ids to take out of its picks."""
+    exclude: Sequence[str] = ()
+    """Selectors to add."""
+
+
+def settings_for(
+    choice: Choice, project: InstallRoot, sources: Sequence[Source], reader: SourceReader
+) -> dict[str, Any]:
+    """The new values of `picks`, `profiles` and `exclude`, where they differ from the saved ones."""
+    editor = _Editor(project, sources, reader)
+    named = [source for source in sources if source in choice.sources] or list(sources)
+    if choice.only is not None:
+        editor.pick(named, choice.only)
+    if choice.profiles is not None and len(named) == len(sources) and choice.only is None:
+        editor.set_profiles_of_project(choice.profiles)
+    elif choice.profiles is not None:
+        editor.set_profiles_of(named, choice.profiles)
+    elif choice.only is None:
+        for source in choice.sources:
+            editor.welcome(source, choice.ask)
+    if editor.installed - set(map(place_of, sources)):
+        editor.drop_unknown_profiles(project)
+    for text, ids in choice.unpick.items():
+        editor.unpick(text, ids)
+    editor.exclude += choice.exclude
+    return editor.changes()
+
+
+class _Editor:
+    def __init__(self, project: InstallRoot, sources: Sequence[Source], reader: SourceReader) -> None:
+        self.config = config = project.config
+        self.sources = sources
+        self.reader = reader
+        self.profiles = config.profiles
+        self.exclude = list(config.exclude)
+        self.installed = {place_of(source) for source in installed_sources(project)}
+        self.keys = {source.text: picks_key(source) for source in sources}
+        self.picks = {source.text: Picks() for source in sources}
+        # A source keeps its picks when its ref or its spelling changes.
+        saved = saved_sources(project)
+        saved_keys = picks_keys(project, config, saved)
+        for old in (source for source in saved if source.text in saved_keys):
+            for new in (source for source in sources if place_of(source) == place_of(old)):
+                self.picks[new.text] = config.picks[saved_keys[old.text]]
+                if new.identity == old.identity:
+                    self.keys[new.text] = saved_keys[old.text]
+
+    def pick(self, sources: Sequence[Source], selectors: Sequence[str]) -> None:
+        corpora = {source: self.reader.read(source, with_unpublished=True) for source in sources}
+        _refuse_unmatched(selectors, list(corpora.values()))
+        for source, corpus in corpora.items():
+            found = {selector: ids for selector in selectors if (ids := picked_by(selector, corpus))}
+            picks = self.picks[source.text]
+            if not found and place_of(source) in self.installed:
+                continue
+            if picks == Picks() and place_of(source) in self.installed:  # It keeps the profiles that it had.
+                picks = Picks(profiles=_profiles_in(corpus, self.profiles) or None)
+            only = list(picks.only or ())
+            for selector, ids in found.items():
+                only += [selector.rpartition(":")[2]] if glob.has_magic(selector) else ids
+                self._take_back_exclusions(ids, corpus)
+            self.picks[source.text] = replace(picks, only=tuple(dict.fromkeys(only)))
+
+    def set_profiles_of_project(self, names: Sequence[str]) -> None:
+        self.profiles = tuple(names)
+        for source in self.sources:
+            picks = self.picks[source.text]
+            its_own = () if picks.only is None else _profiles_in(self._corpus(source), names)
+            self.picks[source.text] = replace(picks, profiles=its_own or None)
+
+    def set_profiles_of(self, sources: Sequence[Source], names: Sequence[str]) -> None:
+        known = {name.lower() for source in sources for name in self._corpus(source).manifest.profiles}
+        if unknown := [name for name in names if name.lower() not in known]:
+            where = ", ".join(source.text for source in sources)
+            raise UsageError(
+                *(Problem(f"has no profile '{n}'{suggestion(n, known)}", where) for n in unknown)
+            )
+        for source in sources:
+            its_own = _profiles_in(self._corpus(source), names)
+            if its_own or not names:
+                # An empty list is needed only to set the project's profiles aside.
+                self.picks[source.text] = replace(
+                    self.picks[source.text], profiles=its_own if its_own or self.profiles else None
+                )
+
+    def welcome(self, source: Source, ask: Callable[[Corpus], Picks] | None) -> None:
+        """A new source gives what it would give alone, though other sources' profiles are chosen."""
+        if place_of(source) in self.installed or not (ask or self.profiles):
+            return
+        corpus = self._corpus(source)
+        picks = ask(corpus) if ask else Picks()
+        has_profiles = corpus.manifest.profiles and corpus.manifest.default_profiles is None
+        if picks == Picks() and self.profiles and has_profiles and not _profiles_in(corpus, self.profiles):
+            picks = Picks(profiles=())
+        self.picks[source.text] = picks
+
+    def drop_unknown_profiles(self, project: InstallRoot) -> None:
+        """After a source is removed, its profiles go too."""
+        if self.profiles:
+            own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
+            corpora = [*map(self._corpus, self.sources), *own_layer]
+            self.profiles = tuple(
+                name for name in self.profiles if any(_profiles_in(c, [name]) for c in corpora)
+            )
+
+    def unpick(self, source: str, ids: Sequence[str]) -> None:
+        picks = self.picks[source]
+        if picks.only is not None:
+            self.picks[source] = replace(picks, only=tuple(text for text in picks.only if text not in ids))
+
+    def changes(self) -> dict[str, Any]:
+        picks = {self.keys[text]: picks for text, picks in self.picks.items() if picks != Picks()}
+        values = {"picks": picks, "profiles": self.profiles, "exclude": tuple(dict.fromkeys(self.exclude))}
+        return {key: value for key, value in values.items() if value != getattr(self.config, key)}
+
+    def _corpus(self, source: Source) -> Corpus:
+        return self.reader.read(source, with_unpublished=self.picks[source.text].only is not None)
+
+    def _take_back_exclusions(self, ids: Sequence[str], corpus: Corpus) -> None:
+        """Of single items. A wildcard may mean others too, so it stays."""
+        names = [corpus.source, corpus.name]
+        self.exclude = [
+            text for text in self.exclude if glob.has_magic(text) or not matching(text, ids, names)
+        ]
+
+
+def _profiles_in(corpus: Corpus, names: Sequence[str]) -> tuple[str, ...]:
+    known = {name.lower() for name in corpus.manifest.profiles}
+    return tuple(name for name in names if name.lower() in known)
+
+
+def _refuse_unmatched(selectors: Sequence[str], corpora: Sequence[Corpus]) -> None:
+    if not selectors:
+        raise UsageError("--only needs at least one name; `skillkit show SOURCE` lists them")
+    problems = []
+    for selector in selectors:
+        if not any(picked_by(selector, corpus) for corpus in corpora):
+            broken = [p for c in corpora for p, id in c.unreadable.items() if matching(selector, [id])]
+            problems += broken or [no_such_item(selector, corpora)]
+    if problems:
+        raise UsageError(*problems, remedy=f"{NOTHING_WRITTEN} `skillkit show SOURCE` lists its items.")
+
+
+def no_such_item(selector: str, corpora: Sequence[Corpus]) -> Problem:
+    """With the nearest names."""
+    ids = [item.id for corpus in corpora for item in corpus.items]
+    where = ", ".join(corpus.source for corpus in corpora)
+    return Problem(f"no item matches '{selector}'{nearest(selector, ids)}", where)
+
+
+def nearest(selector: str, ids: Sequence[str]) -> str:
+    """The end of a message about a selector that matches none of `ids`."""
+    name = selector.lower().rpartition(":")[2].rpartition("/")[2].strip("*? ")
+    names = sorted({id.partition("/")[2] for id in ids})
+    close = get_close_matches(name, names) or [other for other in names if name and name in other][:3]
+    close = close or get_close_matches(name, names, cutoff=0)
+    found = [id for other in close for id in dict.fromkeys(ids) if id.partition("/")[2] == other]
+    return f"; the nearest: {', '.join(found)}" if found else ""

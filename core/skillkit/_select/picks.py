@@ -1,0 +1,89 @@
+"""The items that a project picks from one source, and the items that those need."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from skillkit._base.errors import Problem
+from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.text import count
+from skillkit._model.artifacts import Note
+from skillkit._model.config import Picks
+from skillkit._model.corpus import Corpus
+from skillkit._model.items import Agent, BaseItem, Item
+from skillkit._read.links import relative_links
+from skillkit_runtime.selectors import matching
+
+PICKED = "picked"
+NEEDED_BY = "needed by "
+_REFERENCE = re.compile(r"mcp__plugin_[\w-]+?(?=__)|[\w-]{1,100}+(?::[\w-]++)++")
+
+
+def picked_by(selector: str, corpus: Corpus) -> list[str]:
+    """An unpublished item counts only if no published one matches, or `skill/*` would bring test data."""
+    ids = [item.id for item in corpus.items]
+    published = [id for id in ids if id not in corpus.unpublished]
+    names = [corpus.source, corpus.name]
+    return matching(selector, published, names) or matching(selector, ids, names)
+
+
+def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -> dict[str, str]:
+    """The reason for each item, by id."""
+    items = {item.id: item for item in corpus.items if item.id not in excluded}
+    reasons = {id: PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
+    queue = list(reasons)
+    for id in queue:
+        for needed in needs_of(items[id], corpus):
+            if needed in items and needed not in reasons:
+                reasons[needed] = f"{NEEDED_BY}{id}"
+                queue.append(needed)
+    return reasons
+
+
+def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
+    """The ids that an item preloads, links to, or calls by a plugin's name. Not all need exist."""
+    if isinstance(item, Agent):
+        yield from (corpus.references.get(name, f"skill/{name}") for name in item.skills)
+        servers = (tool.detail.partition("/")[0] for tool in item.tools or () if tool.name == "mcp")
+        yield from (corpus.references.get(f"mcp__{server}", f"mcp/{server}") for server in servers)
+    for origin, text in _texts(item):
+        yield from (corpus.references[name] for name in _REFERENCE.findall(text) if name in corpus.references)
+        for link in relative_links(text):
+            target = Path(link.path_from(str(origin.parent)))
+            owners = (target, *(folder / "SKILL.md" for folder in (target, *target.parents)))
+            yield from [corpus.ids_by_file[path] for path in owners if path in corpus.ids_by_file][:1]
+
+
+def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str]) -> Iterator[Note]:
+    for selector in only:
+        if not picked_by(selector, corpus):
+            yield Note(
+                f"the pick '{selector}' in {CONFIG} matches no item of {corpus.name}", needs_action=True
+            )
+    for item in (item for item in corpus.items if item.id in reasons):
+        if reasons[item.id].startswith(NEEDED_BY):
+            yield Note(f"comes along, as it is {reasons[item.id]}", item.id)
+        if item.support_files:
+            yield Note(
+                f"brings {count(len(item.support_files), 'file')} from elsewhere in its source", item.id
+            )
+        for needed in dict.fromkeys(needs_of(item, corpus)):
+            if needed not in reasons and any(other.id == needed for other in corpus.items):
+                yield Note(f"needs {needed}, which is excluded", item.id, needs_action=True)
+
+
+def stands_in_the_way(problem: Problem, corpus: Corpus, picks: Picks) -> bool:
+    """A broken item that nobody has picked is no reason to refuse the others."""
+    if picks.only is None or picks.profiles or problem.path.endswith(MANIFEST):
+        return True
+    if id := corpus.unreadable.get(problem):
+        return any(matching(selector, [id], [corpus.source, corpus.name]) for selector in picks.only)
+    return not all(picked_by(selector, corpus) for selector in picks.only)
+
+
+def _texts(item: BaseItem) -> Iterator[tuple[Path, str]]:
+    if isinstance(item, Item):
+        yield item.path, item.body
+    for file in item.files:
+        if file.origin and file.path.endswith(".md"):
+            yield file.origin, file.data.decode(errors="replace")
