@@ -34,11 +34,11 @@ class Harness:
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""
-    mcp: McpSupport = field(default_factory=McpSupport)
     hook_events: Sequence[str] = ()
     """The neutral events at which the runtime can run hooks that a plugin wrote for another harness."""
     hook_limits: Mapping[str, str] = field(default_factory=dict)
     """By one of `hook_events`: what such a hook cannot do here, for a note."""
+    mcp: McpSupport = field(default_factory=McpSupport)
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

@@ -71,18 +71,19 @@ skillkit_declaration = Declaration(
             {user.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values()
         ),
         also_reads=[".codex/skills", "~/.codex/skills"],
-        mcp=mcp.SUPPORT,
         hook_events=list(dialect.EVENTS.values()),
         hook_limits=dict.fromkeys(
             ["prompt", "before_tool", "failed_tool", "subagent"],
             "it runs, but cannot add context at this event",
         ),
+        mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],
     project=[
         Skills(),
         InstructionsFile("{folder}/rules/skillkit-always.mdc", {"alwaysApply": True}),
+        mdc.own_requested_rules,
         _RULES,
         *_ITEMS,
         _HOOKS,
