@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from support import HARNESSES, commit, write
+from support.manual import examples
 
 pytestmark = pytest.mark.usefixtures("home")
 FILES = {
@@ -204,9 +205,34 @@ def test_a_second_manifest_overrides_for_its_harness(project, plugin):
     plugin({"s": {"command": "serve", "env": {"ONLY": "claude"}}, "t": {"command": "serve"}})
     theirs = {"s": {"command": "serve", "args": ["--cursor"], "env": {"A": "b"}}, "t": {"url": URL}}
     project.install(plugin(theirs, ".cursor-plugin/plugin.json", "mcp.json"))
-    assert entries(project, "cursor")["s"]["args"] == ["--cursor"]
+    assert entries(project, "cursor")["s"] == {"type": "stdio", **theirs["s"]}
     assert entries(project, "cursor")["t"] == {"url": URL}
     assert entries(project, "codex")["s"] == {"command": "serve", "env": {"ONLY": "claude"}}
+
+
+def test_each_harness_keeps_the_oauth_client_that_was_registered_for_it(project, plugin):
+    plugin({"s": {"url": URL, "oauth": {"clientId": "first", "callbackPort": "3118"}}})
+    theirs = {"s": {"url": URL, "auth": {"CLIENT_ID": "second"}}}
+    said = notes(project, plugin(theirs, ".cursor-plugin/plugin.json", "mcp.json"))
+    assert entries(project, "claude")["s"]["oauth"] == {"clientId": "first", "callbackPort": 3118}
+    assert entries(project, "cursor") == theirs
+    assert not [note for note in said if note.startswith("cursor") and "mcp/s" in note]
+
+
+def test_a_key_that_would_break_codexs_configuration_is_named(project, plugin):
+    source = plugin({"s": {"command": "serve", "tools": ["*"]}}, ".codex-plugin/plugin.json")
+    assert "codex: `tools` is left out, since it means something else here (mcp/s)" in notes(project, source)
+    assert entries(project, "codex") == {"s": {"command": "serve"}}
+
+
+def test_a_url_takes_its_default_where_the_variable_would_break_it(project, plugin):
+    said = notes(project, plugin({"s": {"url": f"${{ADDRESS:-{URL}}}"}}), NOT_CLAUDE)
+    for harness in NOT_CLAUDE.split(","):
+        assert entries(project, harness)["s"]["url"] == URL
+        assert (
+            f"{harness}: its URL holds the default of $ADDRESS, and does not follow the variable (mcp/s)"
+            in said
+        )
 
 
 OVERRIDES = f"""
@@ -306,3 +332,12 @@ def test_a_change_behind_a_server_needs_trust_again(project, plugin, change):
     commit(write(source, change))
     assert "--trust" in project.refuses("update")
     project.run("update", "--trust")
+
+
+def test_the_manuals_examples(project, corpus):
+    manifest, settings = examples("mcp-servers", "toml")
+    project.write({"skillkit.toml": settings})
+    project.install(corpus({"corpus.toml": manifest}))
+    assert entries(project, "codex")["docs"]["startup_timeout_sec"] == 30
+    assert project.data(".skillkit/managed/servers/docs.codex.json")["env"]["MODE"] == "thorough"
+    assert list(entries(project, "pi")) == ["tracker"]

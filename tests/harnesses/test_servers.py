@@ -8,6 +8,7 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 from queue import Queue
 from threading import Thread
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -165,6 +166,7 @@ def test_remote_servers_connect_with_all_their_settings(harness, project, corpus
         "callbackUrl": "http://127.0.0.1:8765/callback",
     }
     with mcp_server.serve_http() as url, serve_sse() as sse_url:
+        port = str(urlsplit(url).port)
         servers = {
             "signed": {"type": "http", "url": url, "oauth": oauth},
             "moved": {
@@ -172,6 +174,8 @@ def test_remote_servers_connect_with_all_their_settings(harness, project, corpus
                 "url": f"${{ADDRESS:-{url}}}",
                 "headers": {"X-Echo-Secret": "${TOKEN}"},
             },
+            "scoped": {"type": "http", "url": url, "oauth": {"scopes": "read", "clientSecret": "alone"}},
+            "port": {"type": "http", "url": url.replace(port, "${PORT}")},
             "older": {"type": "sse", "url": sse_url},
         }
         files = {".claude-plugin/plugin.json": '{"name": "kit"}', ".mcp.json": json.dumps(servers)}
@@ -180,9 +184,12 @@ def test_remote_servers_connect_with_all_their_settings(harness, project, corpus
         if harness.name in ("codex", "pi"):
             assert "not delivered: the transport `sse` is not supported" in report
             names.remove("older")
+        assert "copilot: it skips this server, since the URL is not valid until" in report
         script = [CallMcp(name, "echo", {"text": name}) for name in names]
-        transcript = harness.run(project.root, *script, env={"TOKEN": "secret"})
+        transcript = harness.run(project.root, *script, env={"TOKEN": "secret", "PORT": port})
 
     assert "echo:signed:" in transcript.last
-    assert "echo:moved:secret" in transcript.last
+    assert "echo:scoped:" in transcript.last
+    assert ("echo:moved:secret" in transcript.last) == (harness.name != "copilot")
     assert ("echo:older:sse" in transcript.last) == ("older" in names)
+    assert ("echo:port:" in transcript.last) == (harness.name in ("claude", "opencode"))

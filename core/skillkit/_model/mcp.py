@@ -5,7 +5,9 @@ import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from skillkit._base.errors import Unreadable
 from skillkit._formats.schema import Table, convert, to_data
@@ -14,8 +16,7 @@ from skillkit._model.settings import Settings
 REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
 _LOCAL_KEYS = ("command", "args", "env", "cwd", "env_file")
 _REMOTE_KEYS = ("url", "headers", "transport")
-COMMON_KEYS = (*_LOCAL_KEYS, *_REMOTE_KEYS, "enabled")
-"""The keys that an override changes before translation. Its other keys are the harness's own."""
+_COMMON_KEYS = (*_LOCAL_KEYS, *_REMOTE_KEYS, "enabled")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class OAuth(Table):
     client_id: str = ""
     client_secret: str = ""
     scopes: tuple[str, ...] = ()
-    callback_port: int = 0
+    callback_port: Annotated[int, Field(ge=0, le=65535)] = 0
     callback_url: str = ""
     metadata_url: str = ""
     """Where the authorization server describes itself."""
@@ -80,8 +81,11 @@ class McpServer(Settings):
         if "command" in override:
             dropped += (*_REMOTE_KEYS, "oauth")
         kept = {key: value for key, value in settings.items() if key not in dropped}
-        changes = {key: value for key, value in override.items() if key in COMMON_KEYS}
-        return convert(merged(kept, changes), McpServer)
+        changed = merged(kept, split_override(override)[0])
+        for key in ("env", "headers"):
+            if isinstance(changed.get(key), dict):  # `false` takes an entry out
+                changed[key] = {name: value for name, value in changed[key].items() if value is not False}
+        return convert(changed, McpServer)
 
     def command_line(self) -> str:
         """Locks hold a hash of this, so a server without further settings must always give the same text."""
@@ -120,11 +124,16 @@ class McpSupport:
 
     `oauth.scopes` is a list. `oauth.scope` is the same as one text.
     """
+    scopes_need_client: bool = False
+    """Whether it skips a server that has OAuth scopes and no client id."""
     fills_defaults: bool = True
     """Whether it understands `${NAME:-default}`."""
     fills_command: bool = True
     """Whether it fills in variables in `command` and `args`."""
     fills_url: bool = True
+    """Whether it fills in variables in `url`."""
+    checks_url_first: bool = False
+    """Whether it skips a server whose `url` is not valid until its variables are filled in."""
     fills_workspace: bool = False
     """Whether it fills in `${workspaceFolder}`, `${userHome}` and the like."""
     passes_environment: bool = False
@@ -133,6 +142,19 @@ class McpSupport:
     """A package's folder in a server's `args`: a variable, or `.` if `cwd` is relative to the package."""
     project_file: str = ""
     """Its file of servers, if other harnesses list that in `also_reads`."""
+
+
+def split_override(override: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keys that change the server before it is translated, and those that are the harness's own."""
+    common = {key: value for key, value in override.items() if key in _COMMON_KEYS}
+    own = {key: value for key, value in override.items() if key not in common}
+    if isinstance(own.get("oauth"), dict):
+        oauth, known = own.pop("oauth"), vars(OAuth())
+        if ours := {key: value for key, value in oauth.items() if key in known}:
+            common["oauth"] = ours
+        if theirs := {key: value for key, value in oauth.items() if key not in known}:
+            own["oauth"] = theirs
+    return common, own
 
 
 def merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

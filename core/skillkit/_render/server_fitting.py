@@ -12,7 +12,7 @@ from skillkit._base.text import map_text
 from skillkit._formats.schema import to_data
 from skillkit._model.artifacts import File, Note
 from skillkit._model.items import ManifestItem
-from skillkit._model.mcp import COMMON_KEYS, REFERENCE, FittedServer, McpServer, McpSupport, merged
+from skillkit._model.mcp import REFERENCE, FittedServer, McpServer, McpSupport, merged, split_override
 from skillkit._read.dialects.plugin_layouts import DATA_VARIABLES, ROOT_VARIABLES
 from skillkit._render.server_launch import (
     PLUGIN_VARIABLE,
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from skillkit._render.context import RenderContext
 
 _PROMPT = re.compile(r"\$\{(?:input|config|command):[^}]*\}")
+_VALID_URL = re.compile(r"\w+://(?:[^/:]+|\[.*\])(?::\d+)?(?:[/?]|$)")
+_SKIPPED = "it skips this server, since the URL is not valid until its variables are filled in"
 
 
 @dataclass
@@ -64,6 +66,8 @@ def _fit_shared(context: "RenderContext", item: ManifestItem, harness: str) -> F
             fitting.server = replace(fitting.server, native=native)
         if reader == harness and fitting.server and is_same:
             fitting.notes = theirs.notes
+            if _is_skipped(fitting.server.url, context.plugins[reader].harness.mcp):
+                fitting.notes = [Note(_SKIPPED, item.id)]
         elif reader == harness:
             title = context.plugins[owner].harness.title
             fitting.notes = []
@@ -103,23 +107,22 @@ def _common(context: "RenderContext", item: ManifestItem, harness: str) -> McpSe
 def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
     support = context.plugins[harness].harness.mcp
     fitting = Fitting(item)
-    server, override = _common(context, item, harness), _overrides(context, item, harness)
+    server = _common(context, item, harness)
+    changes, own_keys = split_override(_overrides(context, item, harness))
     uses_launcher = needs_launcher(item, server, support)
     if obstacle := _obstacle(context, server, support, uses_launcher):
         fitting.note(f"not delivered: {obstacle}")
         return fitting
 
     if uses_launcher:
-        is_special = not override.keys().isdisjoint(COMMON_KEYS)
-        file_name = f"{item.name}.{harness}.json" if is_special else f"{item.name}.json"
+        file_name = f"{item.name}.{harness}.json" if changes else f"{item.name}.json"
         fitted, fitting.files = launched(context, item, server, support, file_name)
     else:
         fitted = _natively(fitting, server, support)
-    own_keys = {key: value for key, value in override.items() if key not in COMMON_KEYS}
     native = merged(fitted.native, _with_plugin_folders(context, fitting, own_keys))
     fitting.server = replace(fitted, native=native)
 
-    for key in _lost_keys(item, override):
+    for key in _lost_keys(item, own_keys):
         fitting.note(f"`{key}` has no equivalent")
     for reference in _unfilled(item, server, support):
         fitting.note(f"{reference} is not filled in")
@@ -140,6 +143,9 @@ def _natively(fitting: Fitting, server: McpServer, support: McpSupport) -> Fitte
     """The server with each further setting under the harness's key for it."""
     settings = {"cwd": server.cwd, "env_file": server.env_file}
     settings |= {f"oauth.{key}": value for key, value in to_data(server.oauth).items()}
+    if support.scopes_need_client and server.oauth.scopes and not server.oauth.client_id:
+        fitting.note("`oauth.scopes` is left out, since it needs a `client_id`")
+        settings["oauth.scopes"] = []
     if "oauth.scope" in support.keys:
         settings["oauth.scope"] = " ".join(settings.pop("oauth.scopes"))
     native: dict[str, Any] = {}
@@ -152,9 +158,16 @@ def _natively(fitting: Fitting, server: McpServer, support: McpSupport) -> Fitte
         **vars(server), native=native, own_variables=WORKSPACE_VARIABLES if support.fills_workspace else ()
     )
     # A published server must work for a user who has set nothing.
-    if not support.fills_url or (fitting.item.plugin and not support.fills_defaults):
+    lacks_defaults = fitting.item.plugin and not support.fills_defaults
+    if lacks_defaults or not support.fills_url or _is_skipped(server.url, support):
         fitted = replace(fitted, url=_with_defaults(fitting, server.url))
+    if _is_skipped(fitted.url, support):
+        fitting.note(_SKIPPED)
     return fitted
+
+
+def _is_skipped(url: str, support: McpSupport) -> bool:
+    return support.checks_url_first and bool(REFERENCE.search(url)) and not _VALID_URL.match(url)
 
 
 def _nested(path: str, value: Any) -> dict[str, Any]:
@@ -192,11 +205,12 @@ def _with_plugin_folders(context: "RenderContext", fitting: Fitting, keys: Mappi
     )
 
 
-def _lost_keys(item: ManifestItem, override: Mapping[str, Any]) -> Iterator[str]:
-    """The keys that only the harness which it was written for knows, unless `override` has them too."""
+def _lost_keys(item: ManifestItem, own_keys: Mapping[str, Any]) -> Iterator[str]:
+    """The keys that only the harness which it was written for knows, unless this one has them too."""
     assert isinstance(item.settings, McpServer)
-    for key, value in item.settings.overrides.get(item.dialect, {}).items():
-        if key in COMMON_KEYS or key in override:
+    _, at_home = split_override(item.settings.overrides.get(item.dialect, {}))
+    for key, value in at_home.items():
+        if key in own_keys:
             continue
         if isinstance(value, dict):  # such as the part of `oauth` that is not translated
             yield from (f"{key}.{inner}" for inner in value)

@@ -20,6 +20,8 @@ SUPPORT = McpSupport(
     package_root=".",
 )
 _TRANSLATED = ("command", "args", "env", "url", "headers")
+# Other harnesses give these keys other types, with which Codex would refuse its whole configuration.
+_TYPES = {"tools": dict, "oauth": dict, "auth": str}
 
 
 def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
@@ -29,7 +31,7 @@ def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
     table = {key: value for key, value in table.items() if value}
     if table:
         own = {key: value for key, value in fields.items() if key not in _TRANSLATED}
-        own = _without_variables(own, remarks)
+        own = _acceptable(own, remarks)
         if isinstance(own.get("env_vars"), list):  # The author's come beside those that we need.
             own["env_vars"] += [
                 passed for passed in table.get("env_vars", ()) if passed not in own["env_vars"]
@@ -38,17 +40,19 @@ def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
     return table, [Note(remark, f"mcp/{name}") for remark in remarks]
 
 
-def _without_variables(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
-    kept = {}
+def _acceptable(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
+    kept: dict[str, Any] = {}
     for key, value in table.items():
-        if isinstance(value, dict):
-            kept[key] = _without_variables(value, remarks)
+        if not isinstance(value, _TYPES.get(key, object)):
+            remarks.append(f"`{key}` is left out, since it means something else here")
+        elif key == "oauth":
+            kept[key] = _acceptable(value, remarks)
         elif any(references(str(value))):
             remarks.append(f"`{key}` is left out, since it cannot hold a variable")
         else:
             kept[key] = value
-    if "client_id" in table and "client_id" not in kept:  # A secret alone would make Codex refuse the file.
-        kept.pop("client_secret", None)
+    if "client_id" not in kept and kept.pop("client_secret", None):
+        remarks.append("`client_secret` is left out, since it needs a `client_id`")
     return kept
 
 

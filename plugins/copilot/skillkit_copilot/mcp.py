@@ -10,6 +10,8 @@ SUPPORT = McpSupport(
         "oauth.scopes": "oauthScopes",
         "oauth.callback_port": "auth.redirectPort",
     },
+    scopes_need_client=True,
+    checks_url_first=True,
     passes_environment=True,
     package_root="${PLUGIN_ROOT}",
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.errors import Unreadable
 from skillkit._formats.schema import convert, to_data
-from skillkit._model.mcp import COMMON_KEYS, McpServer, OAuth, merged
+from skillkit._model.mcp import McpServer, merged, split_override
 
 _PLUGIN_ROOT = "${PLUGIN_ROOT}"
 _TRANSPORTS = {"stdio": "", "local": "", "remote": "http", "streamablehttp": "http", "websocket": "ws"}
@@ -58,14 +58,20 @@ def read_servers(
 
 def with_variant(server: McpServer, dialect: str, variant: McpServer) -> McpServer:
     """`server`, with overrides that give one harness the `variant` that was written for it."""
-    ours, theirs = to_data(server), to_data(variant)
-    override = {key: theirs[key] for key in COMMON_KEYS if theirs[key] != ours[key]}
-    if bool(server.url) != bool(variant.url):
-        override = {key: value for key, value in override.items() if value != to_data(McpServer())[key]}
-    override |= variant.overrides.get(dialect, {})
-    if server.url and server.oauth == OAuth():
-        server = replace(server, oauth=variant.oauth)
+    changes, _ = split_override(to_data(variant, defaults=False))
+    if bool(server.url) == bool(variant.url):
+        changes = _differences(split_override(to_data(server))[0], split_override(to_data(variant))[0])
+    override = merged(changes, variant.overrides.get(dialect, {}))
     return replace(server, overrides=merged(server.overrides, {dialect: override})) if override else server
+
+
+def _differences(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    """What turns `ours` into `theirs` as an override, in which `false` takes an entry out of a table."""
+    changes: dict[str, Any] = {key: False for key in ours if key not in theirs}
+    for key, value in theirs.items():
+        if value != ours.get(key):
+            changes[key] = _differences(ours[key], value) if isinstance(value, dict) else value
+    return changes
 
 
 def _entries(data: Any) -> dict[str, Any]:
@@ -96,7 +102,7 @@ def _server(fields: Any, dialect: str) -> McpServer:
         settings = _with_braces(settings)
     overrides = _take(rest, "overrides") or {}
     # What is left of a common key belongs to the other kind of server, and no harness uses it.
-    unknown = {key: value for key, value in rest.items() if key not in COMMON_KEYS}
+    _, unknown = split_override(rest)
     if unknown and isinstance(overrides, dict):
         overrides = merged({dialect: unknown}, overrides)
     try:
@@ -159,6 +165,8 @@ def _remote(fields: dict[str, Any], transport: str) -> dict[str, Any]:
     oauth = _take_all(fields, _OAUTH_SPELLINGS)
     if isinstance(oauth.get("scopes"), str):
         oauth["scopes"] = oauth["scopes"].split()
+    if re.fullmatch(r"\d{1,5}(?:\.0)?", str(oauth.get("callback_port"))):
+        oauth["callback_port"] = int(float(oauth["callback_port"]))
     return {**settings, "transport": transport, "oauth": oauth}
 
 
