@@ -141,7 +141,7 @@ def _obstacle(context: "RenderContext", server: McpServer, support: McpSupport, 
 
 def _natively(fitting: Fitting, server: McpServer, support: McpSupport) -> FittedServer:
     """The server with each further setting under the harness's key for it."""
-    settings = {"cwd": server.cwd, "env_file": server.env_file}
+    settings: dict[str, Any] = {"cwd": server.cwd, "env_file": server.env_file}
     settings |= {f"oauth.{key}": value for key, value in to_data(server.oauth).items()}
     if support.scopes_need_client and server.oauth.scopes and not server.oauth.client_id:
         fitting.note("`oauth.scopes` is left out, since it needs a `client_id`")

@@ -21,7 +21,7 @@ SUPPORT = McpSupport(
 )
 _TRANSLATED = ("command", "args", "env", "url", "headers")
 # Other harnesses give these keys other types, with which Codex would refuse its whole configuration.
-_TYPES = {"tools": dict, "oauth": dict, "auth": str}
+_TYPES: dict[str, type] = {"tools": dict, "oauth": dict, "auth": str}
 
 
 def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
@@ -43,7 +43,7 @@ def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
 def _acceptable(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
     kept: dict[str, Any] = {}
     for key, value in table.items():
-        if not isinstance(value, _TYPES.get(key, object)):
+        if key in _TYPES and type(value) is not _TYPES[key]:
             remarks.append(f"`{key}` is left out, since it means something else here")
         elif key == "oauth":
             kept[key] = _acceptable(value, remarks)
