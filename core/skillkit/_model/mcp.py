@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -74,6 +74,8 @@ class McpServer(Settings):
 
     def changed_by(self, override: Mapping[str, Any]) -> "McpServer":
         """The server with the common keys of `override`, and without overrides of its own."""
+        if not override:  # the usual case, which needs no new check
+            return replace(self, overrides={})
         settings = to_data(self, defaults=False)
         dropped = ["overrides"]
         if "url" in override:
