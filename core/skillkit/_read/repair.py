@@ -73,7 +73,7 @@ class _Repairer:
         if expected == "text" and not is_list:
             return _quoted(head, whole, rest)
         text = _without_comments(value, rest)
-        if names := _misread_flow_list(text):
+        if names := _misread_flow_list(text, self.anchors):
             return _quoted(head, names, rest)
         if starts_below:
             return [unchanged[0], *self.block(rest, level + 1, holds_names=expected in ("names", "text"))]
@@ -131,11 +131,13 @@ def _needs_quotes(name: str) -> bool:
     return not re.fullmatch(r"[A-Za-z_][\w ./*()-]*", name) or name.lower() in ("true", "false", "null")
 
 
-def _misread_flow_list(text: str) -> list[str]:
+def _misread_flow_list(text: str, anchors: set[str]) -> list[str]:
     """The entries of `[a, @b]`, if YAML would stumble over one of them."""
     if not (text.startswith("[") and text.endswith("]")):
         return []
     bare = re.sub(r"""(?<=[\[,]) *(?:"[^"]*"|'[^']*')""", "", text)
+    bare = re.sub(r"\*(\w+)(?= *[,\]])", lambda alias: "" if alias[1] in anchors else alias[0], bare)
+    bare = re.sub(r"&\w+ +(?=[^ ,\]])", "", bare)  # an anchor with its value
     is_nested = re.search(r"[\[,] *[\[{]", bare)
     if is_nested or not re.search(r"[\[,] *[*@`%&|>!#]|\([^()]*(?:: |[,\[{])", bare):
         return []
