@@ -102,6 +102,8 @@ class Judge:
         state: State
         if skill.hidden:
             state = "exposed" if entries else "hidden"
+        elif not entries and "paths" in skill.extra:
+            return Verdict(row_of(skill), skill.id, "untried", "it is listed once a matching file is touched")
         elif len(entries) != 1:
             state = "twice" if entries else "missing"
         else:
