@@ -47,7 +47,10 @@ def expected_text(item: Item) -> str:
     """The part of an item that the model should get without asking for it."""
     if isinstance(item, Command) or (isinstance(item, Rule) and (item.is_inventory or not item.on_request)):
         return item.body
-    return " ".join(item.description.split()) or item.name
+    # A rule with no description is listed by its path, and then by its name again.
+    return " ".join(item.description.split()) or (
+        f"rules/{item.name}.md" if isinstance(item, Rule) else item.name
+    )
 
 
 class Judge:
