@@ -1,10 +1,11 @@
 """Plugins and marketplaces as sources: their layouts, their files and names, and the switch-off entry."""
 
 import json
+import shutil
 
 import pytest
 
-from support import commit, page, skill
+from support import commit, page, skill, write
 from support.kit import KIT, command, plugin
 
 ROOT = ".skillkit/managed/sources/corpus"
@@ -196,3 +197,21 @@ def test_parts_without_a_counterpart_are_named(project, corpus):
     report = project.install(corpus(plugin(files=skill("plan") | others))).out
     for text in ("language servers", "output styles", "extension system", ".opencode/plugins/kit.js"):
         assert text in report
+
+
+@pytest.mark.parametrize("sign", ["packed here", "installed here"])
+def test_a_package_on_one_machine_is_switched_off_for_the_team(sign, project, corpus, home, tmp_path):
+    source = corpus(skill("plan"), "kit")
+    project.install(source)
+    if sign == "packed here":
+        project.run("pack", source, "--out", tmp_path / "out")
+    else:
+        write(home, {".claude/settings.json": '{"enabledPlugins": {"kit@kit": true}}'})
+    project.run("status", "--check")
+
+    project.run("install")
+    shutil.rmtree(home)
+    home.mkdir()
+
+    assert project.data(".claude/settings.json")["enabledPlugins"] == {"kit@kit": False}
+    project.run("status", "--check")

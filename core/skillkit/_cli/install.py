@@ -53,6 +53,7 @@ def install(
             harnesses=split_names(harnesses),
             profiles=split_names(profiles),
             languages=split_names(languages),
+            finds_packages=True,
         )
         plan = plan_install(
             project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)

@@ -11,6 +11,7 @@ from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, split_names
 from skillkit._cli.output import print_json, progress, say, warn
 from skillkit._project.pack import PackOptions, PackPlan, plan_pack
+from skillkit._project.packed import remember_packing
 from skillkit._project.plan import Plan
 from skillkit._sources.spec import parse_source
 
@@ -47,6 +48,7 @@ def pack(
         raise SkillkitError(*plan.conflicts, remedy="Nothing was written. --force goes on, and saves these.")
     elif not dry_run:
         backup = Plan(plan).apply(force=force)
+        remember_packing(plan.selection.sources[0])
     if packed.needs_new_version:
         warn(_same_version(packed))
     if as_json:

@@ -15,7 +15,7 @@ from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_ne
 
 JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
-"""Format 2 adds `skillkit`, `readers`, `kept` and `withheld`. Other locks stay at format 1."""
+"""Format 2 adds `skillkit`, `readers`, `packed_sources`, `kept` and `withheld`. Other locks stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 
@@ -70,6 +70,8 @@ class Lock(Table):
     """The names that the sources would have as native packages. Those are inactive here."""
     supplies: tuple[str, ...] = ()
     """What this install can deliver. A newer package goes on supplying the rest."""
+    packed_sources: tuple[str, ...] = ()
+    """Those of `packages` that someone has packed or installed, though their sources do not say so."""
     packed: Packed | None = None
     sources: dict[str, Pin] = field(default_factory=dict)
     readers: tuple[str, ...] = ()

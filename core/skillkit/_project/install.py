@@ -18,6 +18,7 @@ from skillkit._project import config_file
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.item_hashes import item_hashes
 from skillkit._project.loading import LoadOptions, load
+from skillkit._project.packed import known_as_packed
 from skillkit._project.plan import InternalPlan
 from skillkit._project.versions import downgrade, stamped
 from skillkit._render.context import RenderContext
@@ -35,6 +36,8 @@ class InstallOptions:
     harnesses: Sequence[str] | None = None
     profiles: Sequence[str] | None = None
     languages: Sequence[str] | None = None
+    finds_packages: bool = False
+    """Whether to look on this machine for packages of the sources. A check must not depend on that."""
     to_remove: Collection[str] = ()
     """Files of the user's that are to be taken away."""
     user_owned_files: Mapping[str, Content] = field(default_factory=dict)
@@ -83,8 +86,15 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     loaded = load(project, config, sources, load_options)
 
     files = ProjectFiles(project.tree, project.history, options.to_remove)
+    packed = known_as_packed(project, loaded.selection, plugins, asks_this_machine=options.finds_packages)
     context = RenderContext(
-        loaded.selection, plugins, project.tree, project.target, files=files, config=config
+        loaded.selection,
+        plugins,
+        project.tree,
+        project.target,
+        files=files,
+        config=config,
+        known_as_packed=packed,
     )
     rendered = gather(context)
     if any(
@@ -98,6 +108,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
             PROJECT_FORMAT,
             harnesses=tuple(harnesses),
             packages=context.packages,
+            packed_sources=packed,
             supplies=CAPABILITIES,
             sources=loaded.pins,
             readers=loaded.readers,

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -41,6 +41,7 @@ class RenderContext:
         files: ProjectFiles | None = None,
         config: Config | None = None,
         package: Package | None = None,
+        known_as_packed: Collection[str] = (),
     ) -> None:
         """A package is delivered to one harness at a time, into the folder of that name."""
         self.plugins = {plugin.name: plugin for plugin in plugins}
@@ -49,6 +50,7 @@ class RenderContext:
         self.files = files or ProjectFiles(tree)
         self.config = config or Config()
         self.package = package
+        self._known_as_packed = known_as_packed
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
         self.selection = resolved(self, selection)
@@ -174,7 +176,8 @@ class RenderContext:
     @cached_property
     def packed(self) -> list[str]:
         """Those of `packages` that are published with `skillkit pack`."""
-        return sorted({c.name for c in self.selection.sources if c.is_packed}.intersection(self.packages))
+        names = {corpus.name for corpus in self.selection.sources if corpus.is_packed}
+        return sorted(names.union(self._known_as_packed).intersection(self.packages))
 
     @cached_property
     def shared_instructions(self) -> str | None:
