@@ -515,3 +515,14 @@ def test_a_tools_own_hooks_replace_the_shared_ones(project, corpus):
     project.install(corpus(RULESYNC), harnesses="claude")
     (group,) = project.data(".claude/settings.json")["hooks"]["UserPromptSubmit"]
     assert "rulesync-claude-user-prompt-submit" in json.dumps(group)
+
+
+def test_a_servers_script_is_installed_with_it_or_named_as_needed(project, corpus):
+    files = {
+        ".ruler/ruler.toml": 'mcp_servers.own = {command = "node", args = [".ruler/server/main.js"]}\n',
+        ".ruler/server/main.js": "require('./lib')\n",
+        ".ruler/server/lib.js": "// library\n",
+    }
+    assert "server/lib.js" in asked_to_run(project, corpus(files))
+    project.write(files)
+    assert "'own' runs it" in notes(project.run("adopt", "--json"))[".ruler/server/main.js"]

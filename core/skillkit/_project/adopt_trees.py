@@ -19,7 +19,7 @@ from skillkit._read.dialects.tree_hooks import HOOKS_FILE, as_adopted
 from skillkit._read.folder import Folder
 from skillkit._read.items import slug
 from skillkit._read.support import read_attachment
-from skillkit._read.tree_parts import files_beside, server_name, with_scripts_moved
+from skillkit._read.tree_parts import files_beside, server_name, server_scripts, with_scripts_moved
 
 OWN_MANIFEST = f"{OWN}/{MANIFEST}"
 _LEFT = "left in place"
@@ -122,6 +122,9 @@ class AdoptedParts:
                 elif present != settings:
                     self.notes.append(Note(f"{_LEFT}: {OWN_MANIFEST} has another server '{name}'", origin))
                     self._incomplete.add(found.path)
+                for script in server_scripts(tree, found.server):
+                    if _place_in_corpus(tree, script):
+                        self._folder.leave_out(script, f"the MCP server '{name}' runs it")
                 if found.remarks:
                     self._incomplete.add(found.path)
                 self._adopted.add(found.path)

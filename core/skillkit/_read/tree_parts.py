@@ -78,6 +78,11 @@ def with_scripts_moved(tree: ToolTree, hook: PluginHook, move: Callable[[Path], 
     return replace(hook, handler=handler)
 
 
+def server_scripts(tree: ToolTree, server: McpServer) -> list[Path]:
+    scripts = (_script_named(tree, word) for word in (server.command, *server.args))
+    return [script for script in scripts if script]
+
+
 def files_beside(tree: ToolTree, script: Path) -> list[Path]:
     """A script and what it may load: the rest of its folder, or of the tree's folder for hooks."""
     for base in tree.folders:
@@ -86,6 +91,11 @@ def files_beside(tree: ToolTree, script: Path) -> list[Path]:
     if tree.root in tree.folders:
         return tree.files_in(tree.root)
     return [script] if script.parent in (tree.root, *tree.folders) else tree.files_in(script.parent)
+
+
+def _script_named(tree: ToolTree, word: str) -> Path | None:
+    match = _PATH.fullmatch(word)
+    return _script(tree, match) if match else None
 
 
 def _script(tree: ToolTree, match: re.Match[str]) -> Path | None:
@@ -142,9 +152,8 @@ class _Parts:
         return script.relative_to(self.plugin.root).as_posix()
 
     def _word(self, word: str) -> str:
-        match = _PATH.fullmatch(word)
-        script = match and _script(self.tree, match)
-        moved = script and self._move(script)
+        script = _script_named(self.tree, word)
+        moved = self._move(script) if script else None
         return f"{PLUGIN_ROOT}/{moved}" if moved else word
 
     def _item(self, kind: str, name: str, path: Path, settings: PluginHook | McpServer) -> ManifestItem:
