@@ -526,3 +526,14 @@ def test_a_servers_script_is_installed_with_it_or_named_as_needed(project, corpu
     assert "server/lib.js" in asked_to_run(project, corpus(files))
     project.write(files)
     assert "'own' runs it" in notes(project.run("adopt", "--json"))[".ruler/server/main.js"]
+
+
+def test_a_copy_that_a_project_already_has_gives_way_to_its_original(project, corpus):
+    copy = {".cursor/rules/overview.mdc": page("Be brief.\n", alwaysApply=True)}
+    source = corpus(copy | {".ai/rules/overview.md": "Other.\n"})
+    project.install(source)
+    assert "rule/cursor-overview" in project.items()
+    shutil.rmtree(source / ".ai")
+    corpus({".rulesync/rules/overview.md": "Be very brief.\n"})
+    project.install()
+    assert project.items().keys() == {"rule/overview"}

@@ -86,7 +86,7 @@ def publishes(tree: ToolTree, plugins: FoundPlugins) -> bool:
 def with_trees(
     folder: Folder, trees: list[ToolTree], found: list[Candidate]
 ) -> tuple[list[Candidate], dict[Candidate, str]]:
-    """The files to read, and those of `found` that are not to be, each with the reason."""
+    """The files to read, and those that are read only for a project that has them, each with the reason."""
     if not trees:
         return found, {}
     output, own = TreeOutput(trees), tree_candidates(folder, trees)
@@ -103,7 +103,8 @@ def with_trees(
         elif folder.real(path) in real_paths:
             continue  # a link into the tree, or the file that the tree links to
         elif tree := output.generator_of(candidate):
-            reasons[candidate] = f"{tree.tool} generates it, and the original is installed"
+            copy = path.parent if candidate.kind == "skill" else path
+            folder.leave_out(copy, f"{tree.tool} generates it from an item in its tree")
         else:
             others.append(candidate)
     return [*own, *others], reasons
