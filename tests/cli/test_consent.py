@@ -78,3 +78,12 @@ def test_a_project_of_format_1_keeps_its_items_and_withholds_new_code(project, c
 
     project.run("install", "--trust")
     assert project.items().keys() == {"skill/tool", "skill/private", "hook/kit-stop"}
+
+
+def test_a_project_of_format_1_goes_on_beside_a_broken_file_that_was_never_read(project, corpus):
+    source = corpus(plugin(files={**skill("tool"), ".mcp.json": "{,}"}))
+    lock = {"format": 1, "items": {"skill/tool": ""}}
+    settings = f'sources = ["{source}"]\nharnesses = ["claude"]\n'
+    project.write({"skillkit.toml": settings, "skillkit.lock": json.dumps(lock)})
+    assert ".mcp.json" in project.run("install").out
+    project.run("status", "--check")

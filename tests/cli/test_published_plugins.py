@@ -215,3 +215,11 @@ def test_a_package_on_one_machine_is_switched_off_for_the_team(sign, project, co
 
     assert project.data(".claude/settings.json")["enabledPlugins"] == {"kit@kit": False}
     project.run("status", "--check")
+
+
+def test_a_second_harness_keeps_the_hooks_that_it_shares_with_the_first(project, corpus):
+    hooks = {"hooks": {"Stop": [command("shared")], "SessionStart": [command("extra")]}}
+    own = {".codex-plugin/plugin.json": json.dumps({"name": "kit", "hooks": hooks})}
+    project.install(corpus(plugin({"Stop": command("shared")}, own)))
+    registered = project.data(".codex/hooks.json")["hooks"]
+    assert {event: len(groups) for event, groups in registered.items()} == {"Stop": 1, "SessionStart": 1}

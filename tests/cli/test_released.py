@@ -51,9 +51,14 @@ def test_an_install_changes_only_the_runtime_and_asks_for_no_new_consent(old_pro
     report = old_project.run("install", "--json").json
 
     assert report["items"] == NO_ITEM_CHANGES
-    assert [change["path"] for change in report["changes"] if not is_runtime(change["path"])] == [
-        "skillkit.lock"
-    ]
+    changed = {change["path"] for change in report["changes"] if not is_runtime(change["path"])}
+    assert changed == {
+        "skillkit.lock",
+        ".cursor/rules/asked.mdc",  # It was written for Cursor.
+        ".pi/agents/scout.md",  # It gets its MCP tool.
+        # A server's `${NAME:-default}` was lost in these.
+        *(".cursor/mcp.json", ".opencode/opencode.json", ".opencode/skillkit.empty", ".pi/mcp.json"),
+    }
     assert json.loads(old_project.text("skillkit.lock"))["format"] == 2
     old_project.run("status", "--check")
     assert "Change it upstream." in Engine(old_project)("before_tool", writes=["vendor/a.c"])
@@ -77,7 +82,8 @@ def test_a_packed_tree_is_packed_again_without_a_conflict(tmp_path):
     assert (report["items"], report["conflicts"]) == (NO_ITEM_CHANGES, [])
     after = snapshot(tree)
     changed = [path for path in before if before[path] != after.get(path) and not is_runtime(path)]
-    assert [path for path in changed if not path.endswith(".js")] == ["skillkit-pack.lock"]
+    mended = {"cursor/mcp.json", "opencode/contents.json", "pi/contents.json", "pi/agents/scout.md"}
+    assert {path for path in changed if not path.endswith(".js")} == {"skillkit-pack.lock", *mended}
 
 
 def test_an_old_package_reads_a_new_lock(tmp_path, project):

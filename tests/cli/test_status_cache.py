@@ -170,6 +170,7 @@ print(len(ours), sorted(ours - inputs.read - inputs.listed))
 
 def test_the_cache_answers_only_its_own_command(scene):
     commit(scene.project.root)
+    scene.run("install")  # It looks at more than `status` does.
     assert scene.run("install")[2]
     assert not scene.run("install")[2]
 

@@ -15,7 +15,7 @@ from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_ne
 
 JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
-"""Format 2 adds `skillkit`, `readers`, `packed_sources`, `kept` and `withheld`. Other locks stay at format 1."""
+"""Only a project's lock has format 2. Other locks stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
 T = TypeVar("T")
 

@@ -17,6 +17,7 @@ from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
+from skillkit._read.catalog import CATALOG
 from skillkit._read.dialects import BUILT_IN_READERS, Readers
 from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
@@ -204,6 +205,10 @@ def _skipped(
     # Without its corpus.toml, a source would lose its guards and install every profile.
     vital = [key for key in found if key.endswith(f":{MANIFEST}")]
     refused = vital if options.skip_invalid else [key for key in found if key not in project.lock.skipped]
+    if (
+        project.lock.format < PROJECT_FORMAT and project.lock.items
+    ):  # Its writer did not read a plugin's JSON.
+        refused = [key for key in refused if not key.endswith(".json") or key.endswith(CATALOG)]
     if refused:
         remedy = (
             NOTHING_WRITTEN if vital else f"{NOTHING_WRITTEN} Mend these, or go without them: --skip-invalid."

@@ -13,8 +13,8 @@ import platformdirs
 from skillkit._base.disk import disk
 from skillkit._disk.lock import PROJECT_FORMAT
 from skillkit._disk.tree import Tree
+from skillkit._formats.editors.files import value_in
 from skillkit._model.artifacts import Entry
-from skillkit._model.checkup import value_in
 from skillkit._model.corpus import Corpus
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin

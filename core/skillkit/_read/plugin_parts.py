@@ -52,35 +52,39 @@ class _Reader:
 
     def hooks(self) -> Iterator[ManifestItem]:
         """The first manifest's hooks serve every harness that has none of its own in the plugin."""
-        by_dialect: dict[str, list[tuple[Path, str, PluginHook]]] = {}
-        seen: list[tuple[str, PluginHook]] = []
+        by_dialect = self._hooks_by_dialect()
+        portable = (dialect for dialect, hooks in by_dialect.items() if any(h.is_portable for _, h in hooks))
+        shared = next(portable, "")
+        numbers: Counter[str] = Counter()
+        for dialect, hooks in by_dialect.items():
+            for path, hook in hooks:
+                event = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
+                if dialect == shared:
+                    name = slug(f"{self.plugin.name[:30]}-{event}")
+                    hook = replace(hook, replaced_in=tuple(sorted(by_dialect.keys() - {shared})))
+                else:
+                    name = slug(f"{self.plugin.name[:30]}-{dialect}-{event}")
+                    hook = replace(hook, is_portable=False)
+                numbers[name] += 1
+                yield self._item(
+                    "hook", f"{name}-{numbers[name]}" if numbers[name] > 1 else name, path, dialect, hook
+                )
+
+    def _hooks_by_dialect(self) -> dict[str, list[tuple[Path, PluginHook]]]:
+        """A harness whose hooks are just those of an earlier one has none of its own."""
+        found: dict[str, list[tuple[Path, PluginHook]]] = {}
         for manifest in self.manifests:
             for path, data in self._documents("hooks", manifest):
                 with self.folder.reporting(path):
                     data = map_text(data, lambda text: _OPTION.sub(self._option, text))
-                    found = list(read_hooks(data, manifest.layout.dialect))
-                    for dialect, hook in found:
-                        if all(hook != other for _, other in seen):
-                            by_dialect.setdefault(dialect, []).append((path, dialect, hook))
-                    seen += found
-        hooks = [entry for entries in by_dialect.values() for entry in entries]
-        shared = next((dialect for _, dialect, hook in hooks if hook.is_portable), "")
-        numbers: Counter[str] = Counter()
-        for path, dialect, hook in hooks:
-            if dialect == shared:
-                hook = replace(hook, replaced_in=tuple(sorted(by_dialect.keys() - {shared})))
-            else:
-                hook = replace(hook, is_portable=False)
-            words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
-            name = slug(
-                f"{self.plugin.name[:30]}-{words}"
-                if dialect == shared
-                else f"{self.plugin.name[:30]}-{dialect}-{words}"
-            )
-            numbers[name] += 1
-            if numbers[name] > 1:
-                name = f"{name}-{numbers[name]}"
-            yield self._item("hook", name, path, dialect, hook)
+                    for dialect, hook in list(read_hooks(data, manifest.layout.dialect)):
+                        if all(hook != other for _, other in found.setdefault(dialect, [])):
+                            found[dialect].append((path, hook))
+        distinct: dict[str, list[tuple[Path, PluginHook]]] = {}
+        for dialect, hooks in found.items():
+            if all([h for _, h in hooks] != [h for _, h in earlier] for earlier in distinct.values()):
+                distinct[dialect] = hooks
+        return distinct
 
     def servers(self) -> Iterator[ManifestItem]:
         """The first manifest's server of a name serves every harness that has none of its own."""
