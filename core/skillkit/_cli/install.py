@@ -84,6 +84,7 @@ def install(
             harnesses=split_names(harnesses),
             choice=Choice(sources=named, only=split_names(only), profiles=split_names(profiles), ask=ask),
             languages=split_names(languages),
+            finds_packages=True,
         )
         plan = plan_install(
             project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)
