@@ -1,10 +1,11 @@
+import runpy
 import sys
 from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Project, installed, write
+from support import ROOT, Project, installed, write
 
 pytest_plugins = ["support.real", "support.parts", "support.release_fixtures"]
 
@@ -57,3 +58,12 @@ def add_plugin(tmp_path, monkeypatch):
 def corpus(tmp_path):
     """Writes files into a source folder, and returns that folder."""
     return lambda files, name="corpus": write(tmp_path / name, files)
+
+
+@pytest.fixture
+def agent_kit(tmp_path, home, monkeypatch):
+    """The manual's example repository, as `acme/agent-kit`, with the tags v1.0.0 and v1.1.0."""
+    folder = tmp_path / "agent-kit"
+    for name, value in runpy.run_path(ROOT / "docs/example_source.py")["build"](folder).items():
+        monkeypatch.setenv(name, value)
+    return folder

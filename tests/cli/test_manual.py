@@ -2,7 +2,7 @@
 
 import json
 import re
-import shlex
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -15,7 +15,7 @@ from skillkit._cli.app import app
 from skillkit_release.settings import read_settings
 from support import ROOT, cli, commit, git, page, skill, write
 from support.linting import headed, lint, pdf
-from support.manual import FENCE, PAGES, command_lines, examples, follow, walkthrough
+from support.manual import FENCE, PAGES, command_lines, examples, follow, walk_through
 
 pytestmark = pytest.mark.usefixtures("home")
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
@@ -73,24 +73,26 @@ def test_a_wrong_command_or_option_would_be_found():
     assert list(unknown_words("eval mark")) == ["mark"]
 
 
-def test_the_readmes_tour(project):
-    project.install()
+def test_the_readmes_picture_is_current():
+    """`python tools/demo_picture.py` draws it again."""
+    tool = runpy.run_path(ROOT / "tools/demo_picture.py")
+    assert tool["picture"](tool["session"]()) == (ROOT / "docs/demo.svg").read_text("utf-8")
+
+
+def test_the_readmes_tour(project, agent_kit):
     *_, doctor, _ = follow(examples("README", "sh")[1], project.root)
     assert "Claude Code" in doctor.out
     assert set(project.snapshot()) == {".skillkit", ".skillkit/rules", ".skillkit/rules/style.md"}
 
 
-def test_getting_started(project):
-    """Each command prints exactly what the page shows."""
-    for files, command, shown in walkthrough("getting-started"):
-        project.write(files)
-        program, *arguments = shlex.split(command)
-        if program == "skillkit":
-            printed = project.run(*arguments, code=1 if shown.startswith("Not up to date") else 0).text
-        else:
-            printed = subprocess.check_output(["sh", "-c", command], cwd=project.root, text=True)
-        assert printed == shown, command
+def test_getting_started(project, agent_kit):
+    walk_through("getting-started", project)
+    assert project.items().keys() == {"skill/pdf", "skill/style-guide", "agent/reviewer"}
+    assert "Flatten a form" in project.text(".claude/skills/pdf/SKILL.md")
 
+
+def test_your_own_items(project):
+    walk_through("your-own-items", project)
     left = {path for path, content in project.snapshot().items() if content}
     own = ("rules/money.md", "rules/migrations.md", "corpus.toml", "commands/next.md")
     assert left == {f".skillkit/{path}" for path in own}

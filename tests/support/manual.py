@@ -1,7 +1,9 @@
 """The examples in the README and the docs, for the tests that run them."""
 
+import os
 import re
 import shlex
+import subprocess
 
 from support import ROOT, cli
 
@@ -15,17 +17,35 @@ def examples(page, language):
     return [code for kind, code in FENCE.findall(path.read_text("utf-8")) if kind == language]
 
 
-def walkthrough(page):
-    """For each `$ ` line in a `console` block: the files to save first, the command, and the output shown."""
-    files = {}
-    for path, language, code in _STEP.findall((ROOT / "docs" / f"{page}.md").read_text("utf-8")):
-        if path:
-            files[path] = code
-        elif language == "console":
-            for step in re.split(r"(?m)^\$ ", code)[1:]:
-                command, _, shown = step.partition("\n")
-                yield files, command, shown
-                files = {}
+def walk_through(page, project):
+    """Each `$ ` line in a `console` block must print what the page shows.
+
+    With SKILLKIT_UPDATE_GOLDEN=1, the page is rewritten to show it.
+    """
+    path = ROOT / "docs" / f"{page}.md"
+
+    def replay(block):
+        saved_as, language, code = block.groups()
+        if saved_as:
+            project.write({saved_as: code})
+        if saved_as or language != "console":
+            return block[0]
+        steps = (f"$ {line}\n{_output(line, project)}" for line in re.findall(r"(?m)^\$ (.*)", code))
+        return f"```console\n{''.join(steps)}```"
+
+    text = _STEP.sub(replay, path.read_text("utf-8"))
+    if os.environ.get("SKILLKIT_UPDATE_GOLDEN"):
+        path.write_text(text, "utf-8")
+    assert text == path.read_text("utf-8")
+
+
+def _output(command, project):
+    program, *arguments = shlex.split(command)
+    if program != "skillkit":
+        return subprocess.check_output(["sh", "-c", command], cwd=project.root, text=True)
+    result = project.run(*arguments, code=None)
+    assert result.code == (1 if result.out.startswith("Not up to date") else 0), result.text
+    return result.err + result.out
 
 
 def command_lines(script):

@@ -42,14 +42,10 @@ def show(
         screen.say(f"Would deliver {summary.contents(plan)}. Files: {files}. Nothing was written.")
     else:
         screen.say(f"{verb} {summary.contents(plan)}. Files: {summary.file_counts(plan)}.", style="green")
-    for line in summary.changes(plan, verbose=verbose):
+    for line in summary.changes(plan, in_full=verbose or dry_run):
         screen.say(f"  {line}")
-    if (
-        plan.changes
-        and not (dry_run or plan.disk.history)
-        and plan.context
-        and plan.context.target == "project"
-    ):
+    is_first = plan.disk.lock.items and not any(lock.items for lock in plan.disk.history)
+    if is_first and not dry_run and plan.context and plan.context.target == "project":
         screen.say(f"Commit these, and teammates get the same: {' '.join(summary.top_paths(plan))}")
     if verbose:
         show_all(plan, warnings)
@@ -99,7 +95,7 @@ def show_all(plan: InternalPlan, warnings: Sequence[str] = ()) -> None:
 def _removal(plan: InternalPlan, dry_run: bool) -> str:
     if not plan.changes:
         return "Nothing is installed here."
-    removed = "".join(f"\n  {line}" for line in summary.changes(plan, verbose=False))
+    removed = "".join(f"\n  {line}" for line in summary.changes(plan, in_full=True))
     if dry_run:
         return (
             f"Would uninstall everything. Files: {summary.file_counts(plan)}. Nothing was written.{removed}"

@@ -62,7 +62,7 @@ def _show_drift(plan: InternalPlan) -> None:
         say(f"  {line}")
     if drift[_MOST_PATHS:]:
         say(f"  and {len(drift) - _MOST_PATHS} more")
-    for line in summary.changes(plan, verbose=False):
+    for line in summary.changes(plan, in_full=False):
         say(f"  {line}")
     if plan.conflicts:
         say("`skillkit diff` shows an edit, `adopt PATH` keeps it, and `install --force` replaces it.")

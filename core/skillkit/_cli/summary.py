@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from skillkit._base.text import count, some
@@ -16,6 +17,7 @@ from skillkit._sources.spec import GitSource, parse_source
 
 _ITEMS_PER_NOTE = 2
 _MOST_ITEMS = 20
+_LIST_CHARACTERS = 140
 
 
 def as_json(plan: InternalPlan) -> dict[str, Any]:
@@ -76,14 +78,22 @@ def _version(source: GitSource, pin: Pin) -> str:
     return f"{name} ({pin.commit[:7]})" if name else pin.commit[:7]
 
 
-def changes(plan: InternalPlan, *, verbose: bool) -> list[str]:
+def changes(plan: InternalPlan, *, in_full: bool) -> list[str]:
+    """What is removed is always named in full."""
     lines = [some(list(moves(plan).values()))] if plan.moved_pins() else []
     for verb, ids in plan.item_changes().items():
         if ids:
-            lines.append(f"{verb}: {some(ids, len(ids) if verbose else _MOST_ITEMS)}")
+            lines.append(
+                f"{verb}: {', '.join(ids) if in_full or verb == 'removed' else _those_that_fit(ids)}"
+            )
     if harnesses := plan.removed_harnesses():
         lines.append(f"removed harnesses: {', '.join(harnesses)}")
     return lines
+
+
+def _those_that_fit(names: Sequence[str]) -> str:
+    lengths = accumulate(len(name) + 2 for name in names)
+    return some(names, max(1, sum(length <= _LIST_CHARACTERS for length in lengths)))
 
 
 def is_major(note: Note) -> bool:
@@ -116,7 +126,8 @@ def _with_items(alike: Sequence[Note], verbose: bool) -> str:
     if not ids:
         return message
     if message in (RENAMED_COMMAND, RENAMED_DUPLICATE):
-        ids = [id.removeprefix("command/") for id in ids]
+        ids = sorted(id.removeprefix("command/") for id in ids)
+        return f"{message} ({', '.join(ids) if verbose else _those_that_fit(ids)})"
     most = _MOST_ITEMS if is_major(alike[0]) else _ITEMS_PER_NOTE
     return f"{message} ({some(ids, len(ids) if verbose else most)})"
 

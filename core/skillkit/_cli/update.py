@@ -59,7 +59,9 @@ def update(
         options = LoadOptions(
             update=moving, update_readers=True, trust=trust, skip_invalid=skip_invalid, progress=progress
         )
-        plan = plan_install(project, InstallOptions(sources=with_sources(project, named)), options)
+        plan = plan_install(
+            project, InstallOptions(sources=with_sources(project, named), finds_packages=True), options
+        )
         warnings = [message for text in moving for message in _advice(project, plan, text)]
         details: dict[str, Any] = {"warnings": warnings}
         if diff:

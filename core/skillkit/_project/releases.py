@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from skillkit._disk.lock import Pin
 from skillkit._project.allowed_sources import require_allowed
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.sources import saved_sources
 from skillkit._sources import tags
 from skillkit._sources.git import likely_readings
 from skillkit._sources.refs import Refs
@@ -50,7 +51,15 @@ def releases_of(project: InstallRoot, text: str, pin: Pin) -> Releases:
     version = tags.parse_tag(allowed_tag)
     newest = tags.newest(refs.tags, prefix=version.prefix if version else "")
     beyond = ""
-    if version and newest and newest[:2] > version[:2] and refs.tags[newest.tag] != allowed.commit:
+    # A marketplace decides the ref of a plugin in another repository.
+    is_ours_to_move = any(saved.identity == parsed.identity for saved in saved_sources(project))
+    if (
+        is_ours_to_move
+        and version
+        and newest
+        and newest[:2] > version[:2]
+        and refs.tags[newest.tag] != allowed.commit
+    ):
         beyond = source.at(f"^{'.'.join(map(str, newest.numbers))}" if allowed.tag else newest.tag)
     moved_tag = ""
     if (now := refs.tags.get(pinned_tag, pin.commit)) != pin.commit:

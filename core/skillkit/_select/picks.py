@@ -1,5 +1,6 @@
 """The items that a project picks from one source, and the items that those need."""
 
+import glob
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -60,6 +61,8 @@ def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str]) -> Itera
             yield Note(
                 f"the pick '{selector}' in {CONFIG} matches no item of {corpus.name}", needs_action=True
             )
+        elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
+            yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
     for item in (item for item in corpus.items if item.id in reasons):
         if reasons[item.id].startswith(NEEDED_BY):
             yield Note(f"comes along, as it is {reasons[item.id]}", item.id)
