@@ -62,7 +62,7 @@ def _release(folder: Path, tag: str, subject: str, files: dict[str, str]) -> Non
 
 
 def _git(folder: Path, *arguments: str) -> None:
-    """With a fixed author and date, and without the user's settings, so that the commits' ids never change."""
+    """A fixed author and date, and none of the user's settings, keep the commits' ids the same."""
     env = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for role in ("AUTHOR", "COMMITTER"):
         env[f"GIT_{role}_NAME"] = "example"

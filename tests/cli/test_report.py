@@ -28,7 +28,7 @@ def test_init_makes_an_empty_selection_for_the_harnesses_in_use(project):
     project.run("install")
 
     assert project.data("skillkit.toml") == {"format": 1, "sources": [], "harnesses": ["claude"]}
-    assert project.snapshot().keys() - before.keys() == {"skillkit.toml", "skillkit.lock"}
+    assert project.items() == {}
     assert "already there" in project.run("init", "--harnesses", "pi").out
     project.run("uninstall")
     assert project.snapshot() == before
@@ -70,9 +70,9 @@ def test_only_new_notes_and_steps_are_shown(project, corpus):
     source = corpus(
         {"agents/a.md": page(description="A.", tools="odd"), "corpus.toml": '[mcp.a]\ncommand = "a"\n'}
     )
-    first = project.install(source, "--dry-run").out
-    assert "added: agent/a, mcp/a" in first
-    assert all(text in project.install(source).out + first for text in ("`odd`", "trust the project"))
+    assert "added: agent/a, mcp/a" in project.install(source, "--dry-run").out
+    first = project.install(source).out
+    assert all(text in first for text in ("`odd`", "trust the project"))
 
     corpus({"agents/b.md": page(description="B.", tools="strange")})
     second = project.run("install").out

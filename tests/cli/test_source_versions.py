@@ -157,10 +157,7 @@ def test_the_manuals_workflow_opens_a_pull_request_only_for_a_change(project, re
     [
         *((text, True) for text in ("acme/*", "github.com/acme", " https://GitHub.com/acme/agent-kit.git ")),
         *((text, True) for text in ("git@github.com:acme/*", "https://*.com/acme/agent-*", "*")),
-        *(
-            (text, False)
-            for text in ("acme/agent", "github.com/ac", "http://github.com/acme/*", "*/agent-kit")
-        ),
+        *((text, False) for text in ("acme/agent", "github.com/ac", "http://github.com/acme/*", "other/*")),
         ("https://*kit", False),
     ],
 )
