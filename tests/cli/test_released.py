@@ -42,6 +42,7 @@ def test_a_starter_project_needs_no_other_files(tmp_path):
 
     # The starter's own scripts are part of skillkit, and may have changed since.
     changed = {change["path"] for change in report["changes"] if "/scripts/" not in change["path"]}
+    changed = {path for path in changed if "/set-" not in path}  # The commands' aliases.
     needless_switches = {".claude/settings.json", ".codex/config.toml", ".github/copilot/settings.json"}
     assert report["conflicts"] == []
     assert changed == {"skillkit.lock", *needless_switches}

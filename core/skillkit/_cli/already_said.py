@@ -5,17 +5,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
+from skillkit._base.paths import STATE
 
 
 class AlreadySaid:
-    def __init__(self, project: Path, *, is_new: bool) -> None:
-        """A project that `is_new` has been told nothing, whatever once lay in its folder."""
-        self._path = platformdirs.user_cache_path("skillkit") / "reports" / _digest(str(project))
+    def __init__(self, project: Path) -> None:
+        self._path = project / STATE / "reported"
         self._before: set[str] = set()
         self._now: set[str] = set()
         with suppress(OSError, ValueError):
-            self._before = set() if is_new else set(self._path.read_text("ascii").split())
+            self._before = set(self._path.read_text("ascii").split())
 
     def is_news(self, facts: Iterable[object]) -> bool:
         """Whether any of `facts` was not in the last report. All are part of this one."""
@@ -25,9 +24,10 @@ class AlreadySaid:
 
     def save(self, *, keep_earlier: bool) -> None:
         digests = self._now | self._before if keep_earlier else self._now
-        with suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_text("\n".join(sorted(digests)), "ascii")
+        # A link could lead out of the project. Without a state folder, as in a fresh clone, nothing is kept.
+        if digests != self._before and self._path.resolve() == self._path.absolute():
+            with suppress(OSError):
+                self._path.write_text("\n".join(sorted(digests)), "ascii")
 
 
 def _digest(text: str) -> str:

@@ -51,7 +51,7 @@ def show(
         show_all(plan, warnings)
         return
 
-    said = AlreadySaid(plan.disk.tree.root, is_new=not plan.disk.history)
+    said = AlreadySaid(plan.disk.tree.root)
     # A run that changes nothing speaks only of what the user must act on.
     notes = [
         pair

@@ -71,7 +71,7 @@ class SupportFiles:
         found: dict[Path, Attachment] = {}
         queue = list(texts.items())
         for origin, text in queue:
-            for link in relative_links(text):
+            for link in {(link.form, link.target): link for link in relative_links(text)}.values():
                 # A copied file keeps its text, so all that it links to must be copied beside it.
                 for path in self._targets(origin, link, self._item_files if origin in texts else set()):
                     if path not in found and (file := self._read(path)):

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -69,10 +69,11 @@ class Links:
     def _links(self, item: Item, text: str, origin: Path) -> list[_Resolved]:
         """Every harness asks about the same text, so it is searched once."""
         if (origin, text) not in self._found:
-            resolve = cache(partial(self._resolve, item))
-            links = (
-                (link, resolve(link.path_from(os.path.dirname(origin)))) for link in relative_links(text)
+            folder = os.path.dirname(origin)
+            resolve = cache(
+                lambda target: self._resolve(item, os.path.normpath(os.path.join(folder, target)))
             )
+            links = ((link, resolve(link.target)) for link in relative_links(text))
             self._found[origin, text] = [_Resolved(link, *found) for link, found in links if found]
         return self._found[origin, text]
 
