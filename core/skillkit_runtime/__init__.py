@@ -1,7 +1,8 @@
 """The engine that runs inside a harness, on every tool call.
 
-It is copied into each project, so it keeps to the standard library of Python 3.9. Start-up time is most
-of its cost, so it avoids `typing`, `dataclasses` and `pathlib`, and imports late what is seldom needed.
+skillkit copies it into each project, where an edit does not last. So it keeps to the standard library of
+Python 3.9. Start-up time is most of its cost, so it avoids `typing`, `dataclasses` and `pathlib`, and
+imports late what is seldom needed.
 
 A plugin's dialect is a module with `parse(payload, arguments) -> Event | None` and
 `reply(event, outcome) -> dict | None`. It may import `events` and `nested`, and nothing else of ours.

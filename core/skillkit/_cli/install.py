@@ -23,6 +23,7 @@ from skillkit._cli.common import (
     split_names,
 )
 from skillkit._cli.output import progress
+from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Command
@@ -55,6 +56,7 @@ def install(
     trust: Trust = False,
     skip_invalid: SkipInvalid = False,
     watch: Watch = False,
+    recursive: Recursive = False,
     yes: Yes = False,
     verbose: Verbose = False,
     as_json: Json = False,
@@ -70,6 +72,9 @@ def install(
       ./folder               a folder, read afresh at every run
       starter                the built-in skills and commands
     """
+    if recursive:
+        choices = ("sources", "only", "profiles", "languages", "harnesses", "user", "watch")
+        in_each_project(context, as_json=as_json, refused=choices)
     call = invocation(context)
     if watch:
         from skillkit._cli import install_watch

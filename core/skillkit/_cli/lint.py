@@ -13,6 +13,7 @@ from skillkit._base.paths import MANIFEST
 from skillkit._base.text import count, shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
+from skillkit._cli.recursive import Recursive
 from skillkit._features.lint import run, targets
 from skillkit._features.lint.findings import LintFinding
 
@@ -29,11 +30,16 @@ def lint(
     fix: Annotated[bool, typer.Option("--fix", help="Write Contents lists and repair frontmatter.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on warnings too.")] = False,
     form: Annotated[Format, typer.Option("--format", help="`github` prints annotations.")] = Format.text,
+    recursive: Recursive = False,
     as_json: Json = False,
 ) -> None:
     """Check a corpus, or a part of one, for what a harness would drop or a model would miss."""
     call = invocation(context)
     chosen = [targets.named(corpus, call.cwd)] if corpus else targets.nearby(call.cwd, call.plugins)
+    if recursive:
+        below = targets.below(call.cwd / corpus if corpus else call.project_folder, call.plugins)
+        is_a_guess = not corpus and chosen[0].root == call.cwd and not (call.cwd / MANIFEST).exists()
+        chosen = below if below and is_a_guess else list(dict.fromkeys([*chosen, *below]))
     report = run.lint(chosen, call.plugins, fix=fix)
     if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
         raise UsageError(Problem("holds no skills, rules, agents or commands", corpus or str(call.cwd)))

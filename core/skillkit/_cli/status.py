@@ -8,6 +8,7 @@ from skillkit._base.text import count
 from skillkit._cli import report, summary
 from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
 from skillkit._cli.output import print_json, progress, say
+from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.plan import InternalPlan
 from skillkit._project.source_reader import LoadOptions
@@ -21,10 +22,13 @@ def status(
     context: typer.Context,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless all is up to date.")] = False,
     user: User = False,
+    recursive: Recursive = False,
     verbose: Verbose = False,
     as_json: Json = False,
 ) -> None:
     """Say whether the files on disk are what the selection asks for."""
+    if recursive:
+        in_each_project(context, as_json=as_json, refused=("user",))
     call = invocation(context)
     plan = plan_saved(call, user=user)
     if as_json:

@@ -19,7 +19,7 @@ from skillkit._base.disk import InputPaths, RealPaths, disk
 from skillkit._sources.subtrees import subtrees
 
 _KEPT_SECONDS = 30 * 24 * 3600
-_ALWAYS_PLANNED = {"--json", "--user", "--watch", "--debug", "--verbose"}
+_ALWAYS_PLANNED = {"--json", "--user", "--watch", "--debug", "--verbose", "--recursive", "-r"}
 
 
 class StatusCache:

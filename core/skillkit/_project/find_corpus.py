@@ -35,7 +35,12 @@ def corpora_at_hand(cwd: Path, plugins: Plugins) -> list[Path]:
     """The corpus that `cwd` is in; or else those that the project keeps; or else `cwd` itself."""
     if root := enclosing_corpus(cwd):
         return [root]
-    project = open_install_root(find_root(cwd), plugins)
+    return corpora_of(find_root(cwd), plugins) or [cwd]
+
+
+def corpora_of(folder: Path, plugins: Plugins) -> list[Path]:
+    """Those that the project in `folder` keeps in itself."""
+    project = open_install_root(folder, plugins)
     sources = (
         s.path.resolve() for s in saved_sources(project) if isinstance(s, FolderSource) and s.text != STARTER
     )
@@ -44,7 +49,7 @@ def corpora_at_hand(cwd: Path, plugins: Plugins) -> list[Path]:
     # A root that is read as a corpus takes its `.skillkit` in.
     if project.is_set_up and project.root not in roots and (_holds_items(own) or (own / MANIFEST).exists()):
         roots.append(own)
-    return roots or [cwd]
+    return roots
 
 
 def _holds_items(folder: Path) -> bool:

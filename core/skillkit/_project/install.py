@@ -24,6 +24,7 @@ from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
 from skillkit._project.versions import downgrade, stamped
 from skillkit._render.context import RenderContext
+from skillkit._render.formatters import protected
 from skillkit._render.gather import gather
 from skillkit._sources.spec import GitSource, Source, parse_source
 from skillkit_runtime.yielding import CAPABILITIES
@@ -67,6 +68,8 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         known_as_packed=packed,
     )
     rendered = gather(context)
+    if project.target == "project":
+        rendered.artifacts = protected(rendered.artifacts, files)
     if any(
         isinstance(source, GitSource) and source.url != source.public_url for source in options.sources or ()
     ):

@@ -91,7 +91,8 @@ class _Edits:
                 continue
             elif isinstance(artifact, Block) and tree.follow(artifact.path) == path:
                 edited = open_editor(path, tree.read(path)).get(Address((artifact.name,)))
-                return self._rules(items, artifact.text, "" if edited is MISSING else edited, path)
+                edited = "" if edited is MISSING else without_switches(edited)
+                return self._rules(items, without_switches(artifact.text), edited, path)
             elif isinstance(artifact, File) and tree.locate(artifact.path) == path:
                 return self._file(harness, artifact, items, path)
         return iter(())
@@ -115,6 +116,8 @@ class _Edits:
         if "SKILL.md" in files and is_edited:
             self.taken |= paths
             text = decode_text(files.pop("SKILL.md").data)
+            if RUFF_SETTINGS not in (file.path for file in skill.files):
+                files.pop(RUFF_SETTINGS, None)
             attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
             skill = replace(
                 self._writable(skill), files=attached, path=self.project.root / folder / "SKILL.md"

@@ -14,6 +14,7 @@ from skillkit._model.mcp import McpServer
 from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
+from skillkit._render.notice import notice, with_notice
 from skillkit._render.runtime import Runtime
 from skillkit._render.server_fitting import fit_servers
 
@@ -88,6 +89,12 @@ class Request:
     def peer(self, harness: str) -> "Request | None":
         """The same request as another chosen harness sees it."""
         return Request(self._context, harness) if harness in self.harnesses else None
+
+    def is_read_by_others(self, path: str) -> bool:
+        """Whether another chosen harness has `path` under one of its `also_reads`."""
+        others = (plugin.harness for name, plugin in self._context.plugins.items() if name != self.harness)
+        place = f"~/{path}/" if self.target == "user" else f"{path}/"
+        return any(place.startswith(f"{read}/") for harness in others for read in harness.also_reads)
 
     def path_of(self, item: Item) -> str:
         """The one plain copy of a skill or a rule."""
@@ -175,6 +182,14 @@ class Request:
         text = markdown(self.fields(item, frontmatter, keep), self.body(item, at=path, text=body))
         yield File(path, text, carries=[item.id])
         yield from self.left_out(item, keep)
+
+    def with_notice(self, item: Item, text: str, *, is_toml: bool = False) -> str:
+        """A file's text with a comment on where to edit it. Only for frontmatter that no model gets."""
+        return (
+            text
+            if self.target == "package"
+            else with_notice(text, notice(self._context, item), is_toml=is_toml)
+        )
 
     def left_out(self, item: Item, keep: Collection[str] = ()) -> Iterator[Note]:
         """A note for each extra key that is not in `keep`."""

@@ -23,6 +23,7 @@ from skillkit._render.hook_lines import (
     passing_powershell_line,
 )
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
+from skillkit._render.notice import IN_RUNTIME
 from skillkit._render.plugin_references import with_names
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
@@ -174,7 +175,7 @@ class Runtime:
             target = self._context.relative(f"{self._engine}/{module}.mjs", path)
             specifier = target if target.startswith("../") else f"./{target}"
             text = text.replace(f'"skillkit/{module}"', json.dumps(specifier))
-        return File(path, text)
+        return File(path, text if self._context.package else f"// {IN_RUNTIME}\n{text}")
 
     def _index(self) -> File:
         context = self._context

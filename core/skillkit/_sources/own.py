@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import OWN
+from skillkit._base.paths import CONFIG, OWN
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Rule
 from skillkit._read.corpus import read_corpus
@@ -50,8 +50,11 @@ def _scoped(corpus: Corpus, subtree: str) -> Corpus:
         for rule in corpus.items
         if isinstance(rule, Rule)
     }
+    remark = f"is repository-wide: only rules can be scoped to {subtree}, unless that has its own {CONFIG}"
     return replace(
         corpus,
-        items=tuple(rules.get(item.id, item) for item in corpus.items),
+        items=tuple(
+            rules.get(item.id) or replace(item, remarks=(*item.remarks, remark)) for item in corpus.items
+        ),
         ids_by_file={path: rules[id].id if id in rules else id for path, id in corpus.ids_by_file.items()},
     )

@@ -56,7 +56,7 @@ _MANAGED: list[Part] = [
     Skills(link="{folder}/skills/{name}"),
     listing.make_room,
     # Real files, since linked ones are lost when it starts in a subfolder.
-    ScopedRules("{folder}/rules/{name}.md", globs_key="paths"),
+    ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
     _AGENTS,
     _COMMANDS,
     _HOOKS,

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillkit._base.errors import Problem, UsageError
+from skillkit._base.paths import OWN
 from skillkit._plugins.registry import Plugins
-from skillkit._project.find_corpus import corpora_at_hand, enclosing_corpus
+from skillkit._project.find_corpus import corpora_at_hand, corpora_of, enclosing_corpus
+from skillkit._project.nested import projects_in
 from skillkit._sources.spec import STARTER, FolderSource, parse_source
+from skillkit._sources.subtrees import subtrees
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,12 @@ def named(text: str, cwd: Path) -> Target:
 
 def nearby(cwd: Path, plugins: Plugins) -> list[Target]:
     return [Target(root, root) for root in corpora_at_hand(cwd, plugins)]
+
+
+def below(folder: Path, plugins: Plugins) -> list[Target]:
+    """The corpora of each project and each subtree of a monorepo."""
+    roots = []
+    for project in dict.fromkeys([folder, *projects_in(folder)]):
+        roots += corpora_of(project, plugins)
+        roots += (project / subtree / OWN for subtree in subtrees(project))
+    return [Target(root, root) for root in dict.fromkeys(roots)]

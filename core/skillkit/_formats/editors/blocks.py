@@ -13,6 +13,8 @@ def defuse(text: str) -> str:
 
 
 class BlockEditor(Editor):
+    marker = "<!-- skillkit:{} -->"
+
     def get(self, address: Address) -> Any:
         if not (markers := self._markers(address)):
             return MISSING
@@ -23,7 +25,8 @@ class BlockEditor(Editor):
         if markers := self._markers(address):
             self._splice(markers[0].end(), markers[1].start(), f"{value}\n")
         else:
-            block = f"<!-- skillkit:begin {address} -->\n{value}\n<!-- skillkit:end {address} -->\n"
+            begin, end = (self.marker.format(f"{word} {address}") for word in ("begin", "end"))
+            block = f"{begin}\n{value}\n{end}\n"
             self._splice(len(self.text), len(self.text), f"\n{block}" if self.text else block)
         return []
 
@@ -36,8 +39,8 @@ class BlockEditor(Editor):
         self.text = (before if would_join_lines else trimmed) + after
 
     def _markers(self, address: Address) -> list[re.Match[str]]:
-        marker = rf"^<!-- skillkit:(begin|end) {re.escape(str(address))} -->[ \t]*(?:\r?\n|\Z)"
-        found = list(re.finditer(marker, self.text, re.MULTILINE))
+        marker = self.marker.format(f"(begin|end) {re.escape(str(address))}")
+        found = list(re.finditer(rf"^{marker}[ \t]*(?:\r?\n|\Z)", self.text, re.MULTILINE))
         if found and [match[1] for match in found] != ["begin", "end"]:
             raise Unreadable(
                 f"the block '{address}' needs one begin marker and then one end marker; "

@@ -9,6 +9,7 @@ from skillkit._base.text import decode
 from skillkit._formats.editors.base import MISSING, Address, Editor, Key
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._formats.editors.jsonc import JsonEditor
+from skillkit._formats.editors.lines import LineEditor
 from skillkit._formats.editors.toml import TomlEditor
 
 _BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, "toml": TomlEditor}
@@ -16,7 +17,9 @@ _BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, 
 
 def editor_for(name: str, data: bytes | None) -> Editor:
     """The editor for a file's format. `data` is None for a new file."""
-    editor = _BY_SUFFIX.get(name.rpartition(".")[2].lower(), BlockEditor)
+    suffix = name.rpartition(".")[2].lower()
+    has_lines = suffix.endswith(("ignore", "gitattributes")) or name.endswith("info/exclude")
+    editor = LineEditor if has_lines else _BY_SUFFIX.get(suffix, BlockEditor)
     return editor(editor.seed if data is None else decode(data, "utf-8"))
 
 

@@ -54,6 +54,8 @@ class _ItemFiles(Generic[T]):
             text = toml_text({**content.fields, self.body_key: content.fields.get(self.body_key) or body})
         else:
             text = self.write(dict(content.fields), body)
+        if self._has_room_for_notice(request) and (self.body_key or content.fields):
+            text = request.with_notice(item, text, is_toml=bool(self.body_key))
         yield File(path, text, carries=[item.id])
         yield from content.notes
 
@@ -79,6 +81,10 @@ class _ItemFiles(Generic[T]):
         body = (item.native_body or translation.body) if item.kind == "command" else item.body
         return Translation(fields, body)
 
+    def _has_room_for_notice(self, request: Request) -> bool:
+        """Whether the model never gets the file's frontmatter."""
+        return True
+
     def _needed_keys(self) -> Collection[str]:
         """The translated keys that are added to an item that was written without them."""
         raise NotImplementedError
@@ -98,6 +104,11 @@ class ScopedRules(_ItemFiles[Rule]):
     separator: str = ""
     """Joins the globs into one string. Without it they are a list."""
     with_description: bool = False
+    drops_frontmatter: bool = False
+    """The harness sends only the body, so a comment on where to edit the rule costs nothing."""
+
+    def _has_room_for_notice(self, request: Request) -> bool:
+        return self.drops_frontmatter and not request.is_read_by_others(fill(self.path, request))
 
     def _items(self, request: Request) -> Sequence[Rule]:
         return request.scoped_rules
@@ -158,6 +169,9 @@ class Commands(_ItemFiles[Command]):
 
     def _items(self, request: Request) -> Sequence[Command]:
         return request.commands
+
+    def _has_room_for_notice(self, request: Request) -> bool:
+        return not self.as_skill  # A skill's file may be sent whole.
 
     def _needed_keys(self) -> Collection[str]:
         return ("name", "description", "disable-model-invocation") if self.as_skill else ()

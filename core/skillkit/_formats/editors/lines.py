@@ -1,0 +1,19 @@
+"""Marked blocks in files with one pattern to a line and `#` comments, such as .gitattributes."""
+
+from typing import Any
+
+from skillkit._formats.editors.base import MISSING, Address
+from skillkit._formats.editors.blocks import BlockEditor
+
+
+def in_order(text: str) -> str:
+    """A block's lines are a set, so that git's union merge of two blocks is no edit."""
+    return "\n".join(sorted({line.strip() for line in text.splitlines()} - {""}))
+
+
+class LineEditor(BlockEditor):
+    marker = "# skillkit:{}"
+
+    def get(self, address: Address) -> Any:
+        text = super().get(address)
+        return text if text is MISSING else in_order(text)

@@ -1,0 +1,58 @@
+"""The generated paths, as patterns for git and for other tools."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from skillkit._base.paths import MANAGED
+from skillkit._disk.project_files import ProjectFiles
+from skillkit._disk.tree import parents
+from skillkit._formats.editors.lines import in_order
+from skillkit._model.artifacts import Artifact, Block, File, Link
+
+ATTRIBUTES = ".gitattributes"
+_NEEDS_CRLF = (".bat", ".cmd")
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Where each path really lies, since git follows no link."""
+
+    files: list[str]
+    """Every whole file."""
+    places: list[str]
+    """The same, but for a folder that is all ours, which stands for its files and ends in a slash."""
+
+
+def generated_paths(artifacts: Sequence[Artifact], user_files: ProjectFiles) -> Generated:
+    def located(path: str) -> str:
+        return posixpath.join(
+            user_files.real(posixpath.dirname(path) or "."), posixpath.basename(path)
+        ).removeprefix("./")
+
+    files = sorted({located(artifact.path) for artifact in artifacts if isinstance(artifact, File)})
+    folders = {posixpath.dirname(path) for path in files if path.endswith("/SKILL.md")}
+    folders |= {located(artifact.path) for artifact in artifacts if isinstance(artifact, Link)}  # or its copy
+    folders |= {located(MANAGED)} if any(path.startswith(f"{located(MANAGED)}/") for path in files) else set()
+    outermost = [f"{folder}/" for folder in folders if folders.isdisjoint(parents(folder))]
+    return Generated(
+        files, sorted([*outermost, *(path for path in files if folders.isdisjoint(parents(path)))])
+    )
+
+
+def pattern(place: str) -> str:
+    """In the syntax of .gitignore: this one path, from the root."""
+    return "/" + re.sub(r"\s", "?", re.sub(r"[\\*?\[\]]", r"\\\g<0>", place))
+
+
+def attributes(generated: Generated, lists: Sequence[str]) -> Iterator[Block]:
+    """Reviews fold the files, and scripts keep LF. `lists` are other files in which we keep such patterns."""
+    lines = []
+    for place in generated.places:
+        everything = "**" if place.endswith("/") else ""
+        lines.append(f"{pattern(place)}{everything} linguist-generated text=auto eol=lf")
+    lines += (f"{pattern(path)} eol=crlf" for path in generated.files if path.lower().endswith(_NEEDS_CRLF))
+    if lines:
+        lines += (f"{pattern(path)} merge=union" for path in (ATTRIBUTES, *lists))
+        yield Block(ATTRIBUTES, "generated", in_order("\n".join(lines)))
