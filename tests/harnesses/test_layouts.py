@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillkit.headless import Read, Write
+from skillkit.headless import Delegate, Read, Write
 from support import Project
 from support.sample import (
     HINT,

@@ -28,6 +28,7 @@ from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.globs import parse_globs
 from skillkit._read.placeholders import from_dialect
 from skillkit._read.write_back import to_markdown
+from skillkit._render.formatters import RUFF_SETTINGS, without_switches
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)

@@ -112,7 +112,7 @@ def _for_biome(places: Sequence[str], files: ProjectFiles) -> Iterator[Entry]:
         return
     globs = [
         LOCK,
-        *(f"{place}**" if place.endswith("/") else place for place in places if _is_for_biome(place)),
+        *(f"{place}**" if place.endswith("/") else place for place in places),
     ]
     off = {"enabled": False}
     if "/schemas/1." in json.dumps(files.value(path, "$schema")):
@@ -120,7 +120,3 @@ def _for_biome(places: Sequence[str], files: ProjectFiles) -> Iterator[Entry]:
     else:
         override = {"includes": globs, "formatter": off, "linter": off, "assist": off}
     yield Entry(path, ("overrides",), override, member=LOCK)
-
-
-def _is_for_biome(place: str) -> bool:
-    return not place.endswith((".md", ".mdc", ".toml"))
