@@ -1,50 +1,85 @@
-"""The command lines with which a harness starts a script of the runtime.
+r"""The command lines with which a harness starts a script of the runtime.
 
-`root_variable` holds the folder of the project or the package, and `script` is relative to that. Without
-the variable, a line looks upwards from the working directory. A missing Python or script blocks nothing.
+A committed line must serve a whole team, and a harness may hand it to sh, bash, zsh, fish or PowerShell.
+So it holds one program for each family of shells, and hides each from the other:
+
+    set payload -Description \''; POWERSHELL; <#'; /bin/sh -c 'POSIX #>'\'
+
+To the Unix shells, `\'` is a character and the next quote opens a string, so POWERSHELL is an idle argument
+of `set`. To PowerShell, `''` is an empty string, `set` is Set-Variable, and `<# #>` is a comment.
+
+The order matters too. Some harnesses append the payload as a here-document, which goes to the last command.
+In PowerShell they pipe it in, and it goes to the first.
 """
 
+import re
 import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from skillkit._render.context import Target
 
-
-def engine_line(target: Target, root_variable: str, script: str, words: str) -> str:
-    """For a POSIX shell. It always succeeds."""
-    if target != "project":
-        return f'python3 -I -S "{_root(target, root_variable)}/{script}" {words} || true'
-    line = f'{_search(root_variable, script)}; [ -n "$d" ] && python3 -I -S "$d/{script}" {words} || true'
-    return line if root_variable else f"sh -c {shlex.quote(line)}"  # the user's shell may be fish
+_NO_PYTHON = 9009  # the exit code of Windows' stand-in for Python, which only points to the Store
 
 
-def passing_line(target: Target, root_variable: str, script: str, words: str) -> str:
-    """For a POSIX shell. It passes on the script's exit code."""
-    find = _search(root_variable, script) if target == "project" else f'd="{_root(target, root_variable)}"'
-    check = f'[ -f "$d/{script}" ] && command -v python3 >/dev/null || exit 0'
-    line = f'{find}; {check}; exec python3 -I -S "$d/{script}" {words}'
-    return f"sh -c {shlex.quote(line)}"
+@dataclass(frozen=True)
+class HookLine:
+    """A call of `script`. If Python or the script is missing, the line succeeds, and so blocks nothing."""
+
+    target: Target
+    root_variable: str
+    """Holds the folder of the project or the package. Without it, a project is looked for upwards."""
+    script: str
+    """Relative to that folder."""
+    arguments: Sequence[str]
+    passes_exit_code: bool = False
+
+    def for_any_shell(self) -> str:
+        hidden_from_unix = shlex.quote(f"; {self._powershell(may_be_piped=True)}; <#")
+        hidden_from_powershell = shlex.quote(f"{self._posix()} #>")
+        return rf"set payload -Description \'{hidden_from_unix}; /bin/sh -c {hidden_from_powershell}\'"
+
+    def for_powershell(self) -> str:
+        return self._powershell(may_be_piped=False)
+
+    def _posix(self) -> str:
+        """It has no backslash, since fish would read that even in single quotes."""
+        is_there = f'[ -f "$d/{self.script}" ]'
+        if self.target == "project":
+            start = f"${{{self.root_variable}:-$PWD}}" if self.root_variable else "$PWD"
+            go_up = '[ "$d" = "${d%/*}" ] && exit 0; d=${d%/*}'
+            find_script = f'd="{start}"; until {is_there}; do {go_up}; done'
+        else:
+            folder = "$HOME" if self.target == "user" else f"${self.root_variable}"
+            find_script = f'd="{folder}"; {is_there} || exit 0'
+        find_python = "for p in ${WINDIR:+py python} python3; do command -v $p >/dev/null"
+        run = f'$p -I -S "$d/{self.script}" {shlex.join(self.arguments)}'
+        if self.passes_exit_code:
+            return f"{find_script}; {find_python} && exec {run}; done; exit 0"
+        return f"{find_script}; {find_python} && break; done; {run}; exit 0"
+
+    def _powershell(self, *, may_be_piped: bool) -> str:
+        """It has no single quote, and nothing that Windows PowerShell 5.1 lacks."""
+        is_there = f'(Test-Path -LiteralPath "$d/{self.script}")'
+        if self.target == "project":
+            start = '$d = "$(Get-Location)"'
+            if self.root_variable:
+                start += f"; if ($env:{self.root_variable}) {{ $d = $env:{self.root_variable} }}"
+            find_script = f"{start}; while (!{is_there}) {{ $d = Split-Path $d; if (!$d) {{ exit 0 }} }}"
+        else:
+            folder = "$Home" if self.target == "user" else f"$env:{self.root_variable}"
+            find_script = f"$d = {folder}; if (!{is_there}) {{ exit 0 }}"
+        find_python = "$p = @(Get-Command py, python, python3 -Type Application -ErrorAction Ignore)[0]"
+        words = ", ".join(map(_powershell_string, self.arguments))
+        run = f'& $p -I -S "$d/{self.script}" @({words})'
+        if may_be_piped:
+            piped = f"$OutputEncoding = [Text.Encoding]::UTF8; $payload | {run}"
+            run = f"if ($payload) {{ {piped} }} else {{ {run} }}"
+        if self.passes_exit_code:
+            run += f"; if ($LASTEXITCODE -ne {_NO_PYTHON}) {{ exit $LASTEXITCODE }}"
+        return f"try {{ {find_script}; {find_python}; {run} }} catch {{}}; exit 0"
 
 
-def engine_powershell_line(target: Target, root_variable: str, script: str, words: str) -> str:
-    root = _powershell_root(target, root_variable)
-    return f'try {{ python -I -S "{root}/{script}" {words} }} catch {{}}; exit 0'
-
-
-def passing_powershell_line(target: Target, root_variable: str, script: str, words: str) -> str:
-    path = f'"{_powershell_root(target, root_variable)}/{script}"'
-    run = f"python -I -S {path} {words}; exit $LASTEXITCODE"
-    return f"try {{ if (Test-Path -LiteralPath {path}) {{ {run} }} }} catch {{}}; exit 0"
-
-
-def _search(root_variable: str, script: str) -> str:
-    """Sets `d` to the nearest folder that holds `script`, or to nothing."""
-    start = f"${{{root_variable}:-$PWD}}" if root_variable else "$PWD"
-    return f'd="{start}"; until [ -f "$d/{script}" ] || [ -z "$d" ]; do d=${{d%/*}}; done'
-
-
-def _root(target: Target, root_variable: str) -> str:
-    return "$HOME" if target == "user" else f"${{{root_variable}}}"
-
-
-def _powershell_root(target: Target, root_variable: str) -> str:
-    return "$HOME" if target == "user" else f"$env:{root_variable}"
+def _powershell_string(text: str) -> str:
+    escaped = re.sub(r"[^\w ./=:-]", lambda match: f"$([char]{ord(match[0])})", text)
+    return f'"{escaped}"'

@@ -1,7 +1,6 @@
 """The runtime as a plugin sees it: its files, the events that it needs, and how to call it."""
 
 import json
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,12 +15,7 @@ from skillkit._model.manifest import Check, Hook
 from skillkit._read.dialects.hook_commands import COMMAND_KEYS
 from skillkit._render.chunks import chunks
 from skillkit._render.context import RenderContext
-from skillkit._render.hook_lines import (
-    engine_line,
-    engine_powershell_line,
-    passing_line,
-    passing_powershell_line,
-)
+from skillkit._render.hook_lines import HookLine
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
 from skillkit._render.plugin_references import with_names
 from skillkit_runtime import nested
@@ -114,21 +108,27 @@ class Runtime:
         *,
         always_on: Sequence[str] = (),
         with_context: Mapping[str, object] | None = None,
+        powershell_key: str = "",
     ) -> dict[str, dict[str, Any]]:
         """By event, one group of hooks for a harness that speaks `skillkit_runtime.nested`.
 
         `tools` is the matcher; `with_context` are settings for the events that can add context.
+        `powershell_key` is where a handler has its line for Windows, if it can have one.
         """
         has_own_hooks = bool(self._context.selection.settings(Hook))
         groups = {}
         for name, event in nested.EVENTS.items():
-            commands = [self.command(root_variable=root_variable)] if event in self.events else []
+            lines = [self._line([], root_variable)] if event in self.events else []
             if event in ("start", "subagent"):
-                commands += (self.command(argument, root_variable=root_variable) for argument in always_on)
+                lines += (self._line([argument], root_variable) for argument in always_on)
             settings: dict[str, object] = {"timeout": self.timeout(event)}
             if with_context and event in nested.WITH_CONTEXT:
                 settings |= with_context
-            if hooks := [{"type": "command", "command": command, **settings} for command in commands]:
+            hooks = []
+            for line in lines:
+                on_windows = {powershell_key: line.for_powershell()} if powershell_key else {}
+                hooks.append({"type": "command", "command": line.for_any_shell(), **on_windows, **settings})
+            if hooks:
                 sees_every_tool = has_own_hooks or event in self._plugin_events
                 matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
@@ -146,26 +146,26 @@ class Runtime:
             if not hook.is_command:
                 yield NativeHook(id, hook.event, matcher, hook.handler, words)
                 continue
-            command = passing_line(context.target, root_variable, script, words)
-            powershell = passing_powershell_line(context.target, root_variable, script, words)
-            yield NativeHook(id, hook.event, matcher, handler, words, command, powershell)
+            line = HookLine(context.target, root_variable, script, [id, self._harness], passes_exit_code=True)
+            yield NativeHook(
+                id, hook.event, matcher, handler, words, line.for_any_shell(), line.for_powershell()
+            )
 
     def entries(self, path: str, hooks: Mapping[str, object]) -> Iterator[Entry]:
         """Each hook as our one element of its event's list, under `hooks` in a file that others write too."""
         return (Entry(path, ("hooks", name), hook, member=self.marker) for name, hook in hooks.items())
 
     def command(self, *arguments: str, root_variable: str = "") -> str:
-        """A POSIX shell command that runs the engine, and succeeds even if Python or the engine is missing.
+        """A line for any shell that runs the engine, and succeeds even if Python or the engine is missing.
 
         `root_variable` holds the folder of the project or the package. Without it, the command looks
         upwards from the working directory.
         """
-        words = shlex.join([self._harness, *arguments])
-        return engine_line(self._context.target, root_variable, f"{self._folder}/hook.py", words)
+        return self._line(arguments, root_variable).for_any_shell()
 
     def powershell(self, *arguments: str, root_variable: str) -> str:
-        words = " ".join([self._harness, *arguments])
-        return engine_powershell_line(self._context.target, root_variable, f"{self._folder}/hook.py", words)
+        """As `command`, for a harness that takes a second line for Windows."""
+        return self._line(arguments, root_variable).for_powershell()
 
     def shim(self, source: Traversable, path: str) -> File:
         """A JavaScript module at `path`. Its imports of "skillkit/bridge" and "skillkit/package" resolve."""
@@ -175,6 +175,10 @@ class Runtime:
             specifier = target if target.startswith("../") else f"./{target}"
             text = text.replace(f'"skillkit/{module}"', json.dumps(specifier))
         return File(path, text)
+
+    def _line(self, arguments: Sequence[str], root_variable: str) -> HookLine:
+        script = f"{self._folder}/hook.py"
+        return HookLine(self._context.target, root_variable, script, [self._harness, *arguments])
 
     def _index(self) -> File:
         context = self._context

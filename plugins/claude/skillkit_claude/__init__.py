@@ -48,7 +48,7 @@ _SERVERS = Servers(".mcp.json", stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = NestedHooks(
     "{folder}/settings.json",
     files("skillkit_claude") / "dialect.py",
-    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Skill",
+    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|Skill",
     root_variable="CLAUDE_PROJECT_DIR",
     rules=False,
 )

@@ -35,8 +35,8 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     event.preloads_of = payload.get("agent_type", "").rpartition(":")[2] if event.subagent else ""
     given = payload.get("tool_input") or {}
     path = given.get("file_path") or given.get("notebook_path")
-    if event.tool == "Bash":
-        event.command = given["command"]
+    if event.tool in ("Bash", "PowerShell", "Monitor"):
+        event.command = given.get("command", "")  # a monitor may watch a socket instead
     elif event.tool == "Skill":
         event.skills = [given["skill"]]
     elif event.tool == "Read" and path:

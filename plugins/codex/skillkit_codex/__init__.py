@@ -31,6 +31,7 @@ _HOOKS = NestedHooks(
     "{folder}/hooks.json",
     files("skillkit_codex") / "dialect.py",
     tools="Bash|apply_patch",
+    powershell_key="commandWindows",
     context_fields={"additionalContextLimit": 0},  # or Codex cuts the middle out of a long rule
 )
 _APPROVE_HOOKS = "approve skillkit's hooks with /hooks, or what they carry is skipped"

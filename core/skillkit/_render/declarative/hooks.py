@@ -122,14 +122,22 @@ class NestedHooks(_HooksFile):
     """The matcher for the tools that touch files."""
     context_fields: Mapping[str, object] = field(default_factory=dict)
     """Keys for the handlers of the events that can add context."""
+    powershell_key: str = ""
+    """Where a handler has its line for Windows, if it can have one."""
 
     def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
         groups = runtime.nested_hooks(
-            self.root_variable, self.tools, always_on=chunks, with_context=self.context_fields
+            self.root_variable,
+            self.tools,
+            always_on=chunks,
+            with_context=self.context_fields,
+            powershell_key=self.powershell_key,
         )
         return {name: [group] for name, group in groups.items()}
 
     def _native(self, hook: NativeHook) -> dict[str, Any]:
         handler = {"type": "command", **hook.fields, "command": hook.command} if hook.command else hook.fields
+        if hook.command and self.powershell_key:
+            handler = {**handler, self.powershell_key: hook.powershell}
         matcher = {"matcher": hook.matcher} if hook.matcher else {}  # Some harnesses refuse an empty one.
         return {**matcher, "hooks": [handler]}
