@@ -1,11 +1,16 @@
 // How a harness with JavaScript hooks calls the engine. A missing Python, a crash or a hang blocks no agent.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const home = fileURLToPath(new URL("..", import.meta.url));
-export const python = process.platform === "win32" ? "python" : "python3";
+const isWindows = process.platform === "win32";
+const isOnPath = (file) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, file)));
+const windowsPython = () => (isOnPath("py.exe") ? "py" : "python");
+export const python = isWindows ? windowsPython() : "python3";
+const MOST_FAILURES = 20;
 
 /** A file that skillkit generated beside the engine; empty if it is not there. */
 export function read(name) {
@@ -47,16 +52,39 @@ export function ask(harness, event) {
       windowsHide: true,
     });
     let output = "";
-    const timer = setTimeout(() => engine.kill("SIGKILL"), seconds * 1000);
+    const timer = setTimeout(() => {
+      engine.kill("SIGKILL");
+      recordFailure(harness, `no answer to ${event.kind} within ${seconds} s`);
+    }, seconds * 1000);
     const answer = (outcome) => {
       clearTimeout(timer);
       resolve(outcome);
     };
-    engine.on("error", () => answer({}));
+    engine.on("error", (error) => {
+      recordFailure(harness, `${python} did not start: ${error.code}`);
+      answer({});
+    });
     engine.on("close", () => answer(parse(output)));
     engine.stdout?.setEncoding("utf8").on("data", (chunk) => (output += chunk));
     engine.stdin?.on("error", () => {}).end(JSON.stringify(event));
   }).catch(() => ({}));
+}
+
+/** Adds to the log of failures.py what the engine cannot: that it hung, or never started. */
+function recordFailure(source, message) {
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+  const state = basename(home) === "managed" ? join(home, "..", "state") : join(cache, "skillkit", "state");
+  const log = join(state, "failures.jsonl");
+  const entry = JSON.stringify({ format: 1, time: Math.floor(Date.now() / 1000), source, message });
+  const isOther = (line) => line && (parse(line).source !== source || parse(line).message !== message);
+  try {
+    mkdirSync(state, { recursive: true });
+    writeFileSync(join(state, ".gitignore"), "*\n");
+    const others = existsSync(log) ? readFileSync(log, "utf8").split("\n").filter(isOther) : [];
+    writeFileSync(log, `${[...others, entry].slice(-MOST_FAILURES).join("\n")}\n`);
+  } catch {
+    // `doctor` reports a state folder that cannot be written.
+  }
 }
 
 function parse(text) {

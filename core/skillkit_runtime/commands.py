@@ -11,6 +11,10 @@ from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.index import within
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillkit_runtime.processes import Finished
+
 MAX_SEND_BACKS = 3
 _DENY = 2
 _TAIL_LINES = 40
@@ -54,13 +58,16 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
             command = [os.path.join(call.managed, hook["script"]), *command]
             if hook["script"].endswith(".py"):
                 command.insert(0, sys.executable)
-        status, output, errors = _execute(command, call.root, hook["timeout"], json.dumps(payload))
-        if status == _DENY:
-            denials.append(f"The hook {hook['id']} says: {_tail(errors or output)}")
-        elif status:
-            print(f"skillkit: the hook {hook['id']} failed: {_tail(errors)}", file=sys.stderr)
-        elif output.strip():
-            context.append(output.strip())
+        done = _execute(command, call.root, hook["timeout"], json.dumps(payload))
+        if done.exit_code == _DENY:
+            denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
+        elif done.exit_code:
+            from skillkit_runtime import failures
+
+            failures.record(call.state, f"hook/{hook['id']}", done.failure())
+            print(f"skillkit: the hook {hook['id']} failed: {_tail(done.stderr)}", file=sys.stderr)
+        elif done.stdout.strip():
+            context.append(done.stdout.strip())
     return context, denials
 
 
@@ -69,33 +76,34 @@ def _gates(call: Call) -> list[str]:
     failures = []
     for gate in call.index["gates"]:
         if within(gate["paths"], changed):
-            status, output, errors = _execute(gate["command"], call.root, gate["timeout"])
-            if status:
+            done = _execute(gate["command"], call.root, gate["timeout"])
+            if done.exit_code:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
-                failures.append(f"{heading} Fix this before you stop:\n{_tail(output + errors)}")
+                failures.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")
     return failures
 
 
 def _limit_send_backs(call: Call, denials: list[str]) -> list[str]:
     """The agent is sent back a few times in a row at most; then it may stop, and the count starts anew."""
     if denials and len(call.session.read("sent-back") or "") < MAX_SEND_BACKS:
-        call.session.append("sent-back", ".")
-        return denials
+        is_counted = call.session.append("sent-back", ".")
+        if is_counted or not call.event.sent_back:  # with nowhere to count, once must do
+            return denials
     call.session.delete("sent-back")
     changes.reset(call, "gates")
     return []
 
 
-def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> tuple[int, str, str]:
-    """The exit code, the output and the error output."""
+def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> Finished:
     from skillkit_runtime import processes
 
     try:
         done = processes.run(command, cwd=cwd, stdin=stdin.encode(), timeout=timeout)
     except OSError as error:
-        return 127, "", f"{command[0]}: {error.strerror}"
-    ending = f"\nIt timed out after {timeout} s." if done.timed_out else ""
-    return done.exit_code, done.stdout, done.stderr + ending
+        return processes.Finished(127, False, "", f"{command[0]}: {error.strerror}")
+    if done.timed_out:
+        done.stderr += f"\nIt timed out after {timeout} s."
+    return done
 
 
 def _tail(text: str) -> str:

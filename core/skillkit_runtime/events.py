@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,6 +138,12 @@ class Outcome:
         self.deny = _joined(self.deny, other.deny)
         self.notice = _joined(self.notice, other.notice)
         self.command = other.command or self.command
+
+
+def read_payload() -> dict[str, Any]:
+    """The harness's JSON, from standard input. PowerShell may put byte order marks in front."""
+    payload: dict[str, Any] = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff"))
+    return payload
 
 
 def _joined(first: str, second: str) -> str:

@@ -8,7 +8,11 @@ import sys
 
 from skillkit_runtime import MAINTAINER_VARIABLE, Json
 from skillkit_runtime.call import Call, load_dialect
-from skillkit_runtime.events import Event, Outcome
+from skillkit_runtime.events import Event, Outcome, read_payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 ALWAYS_ON = "always-on="
 """The argument `always-on=N` asks a package for chunk N of its universal rules."""
@@ -16,14 +20,26 @@ ALWAYS_ON = "always-on="
 
 def main(managed: str, state: str, arguments: list[str]) -> None:
     harness, *rest = arguments
-    payload = json.loads(sys.stdin.buffer.read())
+    payload = read_payload()
     if dialect := load_dialect(managed, harness):
         event = dialect.parse(payload, rest)
         answer = event and dialect.reply(event, _outcome(Call(event, harness, managed, state), rest))
     else:
         answer = _neutral_answer(Call(_neutral_event(payload), harness, managed, state))
-    if answer:
+    if answer is not None:
         sys.stdout.write(json.dumps(answer))
+
+
+def self_test(managed: str, arguments: list[str]) -> None:
+    """Load what a call needs, and echo the payload to show that it came through."""
+    for module in ("commands", "guards", "guidance", "processes", "shell"):
+        __import__(f"skillkit_runtime.{module}")
+    for word in arguments:
+        if word.isidentifier():
+            load_dialect(managed, word)
+    with open(os.path.join(managed, "index.json"), "rb") as index:
+        json.load(index)
+    sys.stdout.write(json.dumps(read_payload()))
 
 
 def _neutral_event(payload: Json) -> Event:
@@ -69,30 +85,58 @@ def handle(call: Call) -> Outcome:
 
     outcome = Outcome()
     if has_guards and (call.index["hooks"] or call.index["gates"]):
-        from skillkit_runtime import commands
-
-        outcome = commands.run(call)
+        _attempt(_run_commands, call, outcome)
     if has_guards and event.kind in call.index["plugin_events"].get(call.harness, ()):
-        from skillkit_runtime.plugin_hooks import translated
-
-        translated.add_to(outcome, call)
+        _attempt(_run_plugin_hooks, call, outcome)
         if outcome.deny and event.kind == "prompt":
             return outcome
     if has_guards and call.index["maintained"] and not outcome.deny:
-        from skillkit_runtime.living.watch import watch
-
-        watch(call)
-    notes = [outcome.context]
+        _attempt(_watch_living_rules, call, outcome)
     if has_guards and event.kind == "after_tool" and not event.failed and call.index["patterns"]:
-        from skillkit_runtime.guards import reminders
-
-        notes += reminders(call)
+        _attempt(_add_reminders, call, outcome)
     if "guidance" in event.parts:
-        from skillkit_runtime import guidance
-
-        notes = guidance.add_to(notes, call)
-    outcome.context = "\n\n".join(filter(None, notes))
+        _attempt(_add_guidance, call, outcome)
     return outcome
+
+
+def _attempt(step: Callable[[Call, Outcome], None], call: Call, outcome: Outcome) -> None:
+    """A step that fails must not cost what the others add to `outcome`."""
+    try:
+        step(call, outcome)
+    except Exception as error:
+        from skillkit_runtime import failures
+
+        failures.record_error(call.state, call.harness, error)
+
+
+def _run_commands(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime import commands
+
+    outcome.add(commands.run(call))
+
+
+def _run_plugin_hooks(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime.plugin_hooks import translated
+
+    translated.add_to(outcome, call)
+
+
+def _watch_living_rules(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime.living.watch import watch
+
+    watch(call)
+
+
+def _add_reminders(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime.guards import reminders
+
+    outcome.context = "\n\n".join(filter(None, [outcome.context, *reminders(call)]))
+
+
+def _add_guidance(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime import guidance
+
+    outcome.context = "\n\n".join(filter(None, guidance.add_to([outcome.context], call)))
 
 
 def _for_maintainer(call: Call) -> Outcome:

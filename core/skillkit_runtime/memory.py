@@ -1,4 +1,7 @@
-"""What a conversation has been told. One file for each fact, since creating a file is atomic."""
+"""What a conversation has been told. One file for each fact, since creating a file is atomic.
+
+The state folder may be read-only or full. Then nothing is remembered, and no method raises.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ class Memory:
         try:
             self._create("told-" + _file_name(fact), os.O_EXCL)
         except FileExistsError:
-            return False
+            return not self.knows(fact)  # a file may stand where a folder should
         except OSError:
             pass  # with nowhere to remember it, twice is better than never
         return True
@@ -29,29 +32,40 @@ class Memory:
 
     def forget(self) -> None:
         """Forget all facts. A compaction may have removed them from the conversation."""
-        if os.path.isdir(self.folder):
-            for name in os.listdir(self.folder):
-                if name.startswith("told-"):
-                    self.delete(name)
+        try:
+            names = os.listdir(self.folder)
+        except OSError:
+            return
+        for name in names:
+            if name.startswith("told-"):
+                self.delete(name)
 
-    def append(self, name: str, text: str) -> None:
-        self._create(name, os.O_APPEND, text.encode("utf-8", "surrogateescape"))
+    def append(self, name: str, text: str) -> bool:
+        """Returns whether it was kept, as does `replace`."""
+        return self._write(name, os.O_APPEND, text)
 
-    def replace(self, name: str, text: str) -> None:
-        self._create(name, os.O_TRUNC, text.encode("utf-8", "surrogateescape"))
+    def replace(self, name: str, text: str) -> bool:
+        return self._write(name, os.O_TRUNC, text)
 
     def read(self, name: str) -> str | None:
         try:
             with open(os.path.join(self.folder, name), "rb") as file:
                 return file.read().decode("utf-8", "surrogateescape")
-        except FileNotFoundError:
+        except OSError:
             return None
 
     def delete(self, name: str) -> None:
         try:  # noqa: SIM105 - contextlib is slow to import
             os.unlink(os.path.join(self.folder, name))
-        except FileNotFoundError:
+        except OSError:
             pass
+
+    def _write(self, name: str, flag: int, text: str) -> bool:
+        try:
+            self._create(name, flag, text.encode("utf-8", "surrogateescape"))
+        except OSError:
+            return False
+        return True
 
     def _create(self, name: str, flag: int, data: bytes = b"") -> None:
         if not os.path.isdir(self.folder):
@@ -59,8 +73,8 @@ class Memory:
             self._drop_old_sessions()
         flags = os.O_WRONLY | os.O_CREAT | flag | getattr(os, "O_BINARY", 0)
         descriptor = os.open(os.path.join(self.folder, name), flags, 0o600)
-        os.write(descriptor, data)
-        os.close(descriptor)
+        with open(descriptor, "wb") as file:
+            file.write(data)
 
     def _drop_old_sessions(self) -> None:
         for entry in os.scandir(self._sessions):

@@ -11,6 +11,9 @@ import subprocess
 import sys
 from contextlib import ExitStack, suppress
 
+if sys.platform == "win32":
+    from skillkit_runtime import windows_jobs
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -25,6 +28,12 @@ class Finished:
         self.timed_out = timed_out
         self.stdout = stdout
         self.stderr = stderr
+
+    def failure(self) -> str:
+        """One line on a run that went wrong."""
+        ending = "timed out" if self.timed_out else f"exit code {self.exit_code}"
+        last_line = self.stderr.strip().rpartition("\n")[2]
+        return f"{ending}: {last_line}" if last_line else ending
 
 
 def start(
@@ -48,10 +57,14 @@ def start(
     if sys.platform == "win32":
         import shutil
 
-        # Windows itself would ignore the PATH of `env`, and not find npm.cmd for npm.
-        program = shutil.which(program, path=(env or os.environ).get("PATH")) or program
+        # Windows itself would ignore `cwd` and the PATH of `env`, and not find npm.cmd for npm.
+        env = os.environ if env is None else env
+        located = os.path.join(cwd or "", program) if os.path.dirname(program) else program
+        program = shutil.which(located, path=env.get("PATH")) or program
+        env = {"PYTHONIOENCODING": "utf-8", **env}  # or Python would write to a file in the ANSI code page
+        options["creationflags"] = windows_jobs.CREATE_SUSPENDED
         if own_group:
-            options["creationflags"] = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            options["creationflags"] |= subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     else:
         options["start_new_session"] = own_group
         if shared_lock is not None:
@@ -63,7 +76,10 @@ def start(
             file = options["stdin"] = stack.enter_context(tempfile.TemporaryFile())
             file.write(stdin)
             file.seek(0)
-        return subprocess.Popen([program, *arguments], cwd=cwd, env=env, **options)
+        process = subprocess.Popen([program, *arguments], cwd=cwd, env=env, **options)
+    if sys.platform == "win32":
+        windows_jobs.enclose(process)
+    return process
 
 
 def run(
@@ -116,7 +132,8 @@ def kill_tree(process: subprocess.Popen[bytes]) -> None:
 def kill_group(leader: int) -> None:
     """Only for the caller's own process id or its child's: a stored id may be another program's by now."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True, check=False)
+        if not windows_jobs.end(leader):
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True, check=False)
     else:
         with suppress(ProcessLookupError, PermissionError):  # macOS refuses when only zombies are left.
             os.killpg(leader, signal.SIGKILL)
@@ -125,4 +142,10 @@ def kill_group(leader: int) -> None:
 def read_output(file: IO[bytes]) -> str:
     """All that a program has written to `file`."""
     file.seek(0)
-    return file.read().decode(errors="replace")
+    output = file.read()
+    if sys.platform == "win32":
+        try:
+            return output.decode().replace("\r\n", "\n")
+        except UnicodeDecodeError:  # cmd and Windows PowerShell write in the console's code page
+            return output.decode("oem", "replace").replace("\r\n", "\n")
+    return output.decode(errors="replace")

@@ -7,7 +7,8 @@ import pytest
 from support.real import HEADLESS
 
 REAL_HARNESSES = (*HEADLESS, "gemini")
-PARTS = ("quick", "packaging", *REAL_HARNESSES, "mixed")
+MARKED_PARTS = ("packaging", "shells", "windows")
+PARTS = ("quick", *MARKED_PARTS, *REAL_HARNESSES, "mixed")
 FILES_OF_ONE_HARNESS = {f"test_{name}.py": name for name in REAL_HARNESSES} | {"test_scenario_*.py": "pi"}
 EVERY_TEST = pytest.StashKey[list[pytest.Item]]()
 
@@ -26,8 +27,9 @@ def pytest_collection_modifyitems(config, items):
 
 def part_of(item):
     """A real-harness test that names no harness, or several, is in `mixed`."""
-    if item.get_closest_marker("packaging"):
-        return "packaging"
+    for part in MARKED_PARTS:
+        if item.get_closest_marker(part):
+            return part
     if not item.get_closest_marker("harness"):
         return "quick"
     named = _harnesses_named_by(item)

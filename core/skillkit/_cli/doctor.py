@@ -37,7 +37,7 @@ def doctor(
     if not subject.plugins:
         raise UsageError("skillkit installs nothing here for that harness; add it with `install --harnesses`")
     if not (show or probe):
-        raise typer.Exit(doctor_checks.report(subject, as_json))
+        raise typer.Exit(doctor_checks.report(subject, invocation(context).cwd, as_json))
     options = Options(timeout=timeout, allow_code=run_project_code, every_command=every_command)
     results = doctor_probe.probe_all(subject, options)
     print_results = doctor_probe.show if show else doctor_probe.report

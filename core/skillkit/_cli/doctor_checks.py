@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from pathlib import Path
 
 from skillkit._cli.output import print_json, say, table
 from skillkit._drive.programs import Program, find_program
@@ -16,7 +17,7 @@ _NO_VERSION = {None: "cannot tell", False: "not installed", True: "unknown"}
 _ALL_WELL = "Nothing is wrong, as far as the files show. `skillkit doctor --probe` asks the harnesses."
 
 
-def report(subject: Subject, as_json: bool) -> int:
+def report(subject: Subject, working_folder: Path, as_json: bool) -> int:
     """Returns the exit code."""
     plugins = {plugin.name: plugin for plugin in subject.plugins}
     with ThreadPoolExecutor() as pool:
@@ -24,7 +25,10 @@ def report(subject: Subject, as_json: bool) -> int:
     budgets = {name: budget(subject.context, name, subject.extras) for name in plugins}
     findings = [("", finding) for finding in checks.of_project(subject)]
     for name, plugin in plugins.items():
-        found = (*checks.of_harness(subject, plugin, programs[name]), *budgets[name].findings())
+        found = (
+            *checks.of_harness(subject, plugin, programs[name], working_folder),
+            *budgets[name].findings(),
+        )
         findings += ((name, finding) for finding in found)
     is_well = all(finding.severity != "error" for _, finding in findings)
     if as_json:

@@ -29,6 +29,8 @@ class Checkup:
     user_folder: Path
     packages: Sequence[str] = ()
     """The native packages that would hold the same items as the managed install."""
+    working_folder: Path | None = None
+    """Where the user is, and so would start the harness."""
 
     def value(self, path: Path, *key: str) -> Any:
         """What a JSON, JSONC or TOML file holds at `key`; None if the file or the key is not there."""

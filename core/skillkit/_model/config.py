@@ -51,6 +51,10 @@ class Config(Table):
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    own_copies: tuple[str, ...] = ()
+    """Harnesses that get their own files even where they also read another's. An item may come twice."""
+    server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)
+    """The command that starts Python for the launcher of MCP servers."""
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""

@@ -31,6 +31,8 @@ class Harness:
     """
     hides: Mapping[str, str] = field(default_factory=dict)
     """By one of `also_reads`: the file of its own that it ignores while that one exists."""
+    prefers_own_commands: bool = False
+    """Whether its own command hides one of the same name in `also_reads`. It then keeps its copy."""
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""

@@ -132,6 +132,8 @@ class McpSupport:
     """Whether it understands `${NAME:-default}`."""
     fills_command: bool = True
     """Whether it fills in variables in `command` and `args`."""
+    fills_env: bool = True
+    """Whether it fills in variables in `env`. If not, it must still pass on `NAME = "${NAME}"`."""
     fills_url: bool = True
     """Whether it fills in variables in `url`."""
     checks_url_first: bool = False

@@ -47,6 +47,9 @@ def needs_launcher(item: ManifestItem, server: McpServer, support: McpSupport) -
         return True
     if REFERENCE.search(words) and not support.fills_command:
         return True
+    derived = [value for name, value in server.env.items() if value != f"${{{name}}}"]
+    if any(map(REFERENCE.search, derived)) and not support.fills_env:
+        return True
     return not support.fills_defaults and any(match["default"] for match in REFERENCE.finditer(text))
 
 
@@ -64,9 +67,10 @@ def launched(
     needed = set() if support.passes_environment else _variables_used(server)
     if is_in_package:
         needed.add("PWD")
+    python, *options = context.config.server_python
     entry = FittedServer(
-        command="python3",
-        args=("-I", "-S", *_arguments(context, support, folder, file_name)),
+        command=python,
+        args=(*options, "-I", "-S", *_arguments(context, support, folder, file_name)),
         env={name: f"${{{name}}}" for name in sorted(needed)},
         native={support.keys["cwd"]: "."} if is_in_package else {},
         own_variables=[match["name"] for match in REFERENCE.finditer(_WORKSPACE + support.package_root)],

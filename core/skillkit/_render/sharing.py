@@ -12,6 +12,8 @@ def drop_second_copies(context: RenderContext, outputs: Mapping[str, HarnessOutp
     """Where a harness finds an item among another's files, its own copy and the notes on it go."""
     relied_on: set[tuple[str, str]] = set()
     for harness, output in outputs.items():
+        if harness in context.config.own_copies:
+            continue
         for other, theirs in outputs.items():
             if other == harness:
                 continue
@@ -19,6 +21,9 @@ def drop_second_copies(context: RenderContext, outputs: Mapping[str, HarnessOutp
             if not found:
                 continue
             needed, notes = commands_beside(output.request, other)
+            if context.plugins[harness].harness.prefers_own_commands:
+                their_names = {command.name for command in theirs.request.commands}
+                needed += (command for command in output.request.commands if command.name in their_names)
             found -= {output.request.original_id(command) for command in needed}
             found -= {id for owner, id in relied_on if owner == harness}
             relied_on |= {(other, id) for id in found}

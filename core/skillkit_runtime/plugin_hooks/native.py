@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
 from skillkit_runtime import MAINTAINER_VARIABLE, Json
 from skillkit_runtime.call import Call, load_dialect
-from skillkit_runtime.events import Event
+from skillkit_runtime.events import Event, read_payload
 from skillkit_runtime.plugin_hooks.names import Names
 from skillkit_runtime.plugin_hooks.running import run_hook
 
 
 def main(managed: str, state: str, id: str, harness: str) -> int:
-    payload = json.loads(sys.stdin.buffer.read())
+    payload = read_payload()
     is_foreign = getattr(load_dialect(managed, harness), "is_foreign", None)
     if MAINTAINER_VARIABLE in os.environ or (is_foreign and is_foreign(payload)):
         return 0

@@ -3,13 +3,19 @@
 import os
 import sys
 
+
+def _run_hook(managed: str, state: str) -> int:
+    from skillkit_runtime.plugin_hooks.native import main
+
+    return main(managed, state, *sys.argv[1:])
+
+
 if __name__ == "__main__":
     sys.dont_write_bytecode = True
-    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+    sys.path.append(os.path.dirname(os.path.abspath(__file__)))
     try:
-        managed, state = __import__("hook").prepare()
-        from skillkit_runtime.plugin_hooks.native import main
-
-        sys.exit(main(managed, state, *sys.argv[1:]))
+        hook = __import__("hook")
     except Exception as error:  # Some harnesses would take a crash for a denial.
         print(f"skillkit: {sys.argv[1]} did not run: {error!r}", file=sys.stderr)
+    else:
+        sys.exit(hook.launch(_run_hook, sys.argv[1]))

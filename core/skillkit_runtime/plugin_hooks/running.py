@@ -7,12 +7,14 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 
-from skillkit_runtime import Json, processes
+from skillkit_runtime import Json, failures, processes
 from skillkit_runtime.call import Call
 from skillkit_runtime.plugin_hooks.names import Names
 from skillkit_runtime.processes import Finished
 
+_BLOCK = 2
 _NOT_FOUND = 127
 
 
@@ -35,16 +37,27 @@ def run_hook(call: Call, hook: Json, payload: Json, *, is_native: bool = False) 
         timeout = None if is_native else hook["timeout"]
         done = processes.run(command, cwd=cwd, env=env, stdin=stdin, timeout=timeout, own_group=not is_native)
     except OSError as error:
-        return Finished(_NOT_FOUND, False, "", f"{command[0]}: {error.strerror}")
+        done = Finished(_NOT_FOUND, False, "", f"{command[0]}: {error.strerror}")
+    if done.exit_code not in (0, _BLOCK):
+        _note_failure(call, hook, done)
     names = Names(call)
     done.stdout, done.stderr = names.as_installed(done.stdout), names.as_installed(done.stderr)
     return done
 
 
+def _note_failure(call: Call, hook: Json, done: Finished) -> None:
+    failures.record(call.state, f"hook/{hook['id']}", done.failure())
+    if "marshal data" in done.stderr or "EOF read where" in done.stderr:  # a .pyc that a full disk has cut
+        import shutil
+
+        shutil.rmtree(os.path.join(call.state, "bytecode"), ignore_errors=True)
+
+
 def _environment(call: Call, hook: Json, root: str) -> dict[str, str]:
     home = os.path.expanduser("~") if call.index["scope"] == "package" else call.install_root
     data = os.path.normpath(os.path.join(home, hook["data"]))
-    os.makedirs(data, exist_ok=True)
+    with suppress(OSError):  # Most hooks still work in a read-only checkout.
+        os.makedirs(data, exist_ok=True)
     places = {"root": root, "data": data, "project": call.root}
     env = {
         # Or Python would leave its bytecode among the installed files.

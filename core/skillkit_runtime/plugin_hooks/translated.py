@@ -90,10 +90,10 @@ def _start_hooks(call: Call) -> Outcome:
 
 def _limit_send_backs(call: Call, answers: Outcome) -> None:
     count = int(call.memory.read("plugin-send-backs") or 0) if call.event.sent_back else 0
-    if answers.deny and count >= MAX_SEND_BACKS:
+    is_counted = call.memory.replace("plugin-send-backs", str(count + 1))
+    if answers.deny and (count >= MAX_SEND_BACKS or (call.event.sent_back and not is_counted)):
         answers.deny = ""
         answers.add(Outcome(notice=f"A hook sent the agent back {count} times in a row, so it now stops."))
-    call.memory.replace("plugin-send-backs", str(count + 1))
 
 
 def _within_limit(call: Call, context: str) -> str:
@@ -101,7 +101,8 @@ def _within_limit(call: Call, context: str) -> str:
     if not call.event.limit or len(context) <= call.event.limit:
         return context
     name = f"context-{call.event.kind}.md"
-    call.memory.replace(name, context)
+    if not call.memory.replace(name, context):
+        return context
     path = call.display_path(os.path.join(call.memory.folder, name))
     preview = context[:_PREVIEW_CHARACTERS]
     return f"A hook's output is too long to show. Read all of it now in {path}.\n\n{preview}"

@@ -27,6 +27,9 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
         if not any(checkup.value(state, "projects", f.as_posix(), "hasTrustDialogAccepted") for f in folders):
             remedy = "Start `claude` in the project's root, and accept the workspace trust."
             yield Finding("the workspace is not trusted, so an interactive session runs no hooks", remedy)
+        if checkup.working_folder not in (None, project):
+            remedy = f'Start it in {project}, or here as `claude --settings "{settings[1]}"`.'
+            yield Finding("started in this subfolder, it runs none of the project's hooks", remedy)
         is_off, path = setting("disableAllHooks")
         if is_off:
             yield Finding("hooks are switched off", f"Remove disableAllHooks from {path}.", "error")

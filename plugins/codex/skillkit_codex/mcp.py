@@ -1,7 +1,5 @@
 """MCP servers for Codex, which expands no variables and instead passes on those that it is told to."""
 
-import re
-import shlex
 from typing import Any
 
 from skillkit import McpServer, McpSupport, Note
@@ -16,6 +14,8 @@ SUPPORT = McpSupport(
         "oauth.callback_url": "oauth.callback_url",
         "oauth.scopes": "scopes",
     },
+    fills_command=False,
+    fills_env=False,
     fills_url=False,
     package_root=".",
 )
@@ -26,7 +26,7 @@ _TYPES: dict[str, type] = {"tools": dict, "oauth": dict, "auth": str}
 
 def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
     fields, _ = mcp_fields(name, settings)
-    table, remark = _http(fields) if settings.url else _stdio(fields)
+    table, remark = _http(fields) if settings.url else (_stdio(fields), "")
     remarks = [remark] if remark else []
     table = {key: value for key, value in table.items() if value}
     if table:
@@ -56,27 +56,12 @@ def _acceptable(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
     return kept
 
 
-def _stdio(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:
-    env, argv = fields.get("env", {}), [fields["command"], *fields.get("args", ())]
-    literal = {key: value for key, value in env.items() if not any(references(value))}
-    derived = {key: value for key, value in env.items() if key not in literal and value != f"${{{key}}}"}
-    passed = sorted({name for text in (*env.values(), *argv) for name, _ in references(text)})
-    if not derived and not any(any(references(word)) for word in argv):
-        return {"command": argv[0], "args": argv[1:], "env": literal, "env_vars": passed}, ""
-    words = [*(f"{key}={value}" for key, value in derived.items()), *argv]
-    script = f"exec env {' '.join(map(_shell_word, words))}"
-    table = {"command": "sh", "args": ["-c", script], "env": literal, "env_vars": passed}
-    return table, "starts through `sh`, which fills in its variables"
-
-
-def _shell_word(text: str) -> str:
-    """Quoted so that the shell expands the references and nothing else."""
-    quoted = []
-    for piece in filter(None, re.split(r"(\$\{[A-Za-z_]\w*(?::-[^}]*)?\})", text)):
-        name, default = next(references(piece), ("", None))
-        fallback = ":-" + re.sub(r'[\\"`$]', r"\\\g<0>", default) if default else ""
-        quoted.append(f'"${{{name}{fallback}}}"' if name else shlex.quote(piece))
-    return "".join(quoted) or "''"
+def _stdio(fields: dict[str, Any]) -> dict[str, Any]:
+    """The core's launcher has taken every variable but those that are passed on under their own name."""
+    env = fields.get("env", {})
+    literal = {name: value for name, value in env.items() if not any(references(value))}
+    passed = sorted(env.keys() - literal.keys())
+    return {"command": fields["command"], "args": fields.get("args"), "env": literal, "env_vars": passed}
 
 
 def _http(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:

@@ -112,6 +112,7 @@ skillkit_declaration = Declaration(
         root_files=[".mcp.json"],
         also_reads=[".claude/rules", ".claude/commands", ".mcp.json"],
         hides={".mcp.json": ".github/mcp.json"},
+        prefers_own_commands=True,  # and VS Code finds only those
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
         builtin_commands=_BUILTIN_COMMANDS.split(),
@@ -122,6 +123,7 @@ skillkit_declaration = Declaration(
         *_RULES,
         *_ITEMS,
         _SERVERS,
+        native.editor_servers,
         _HOOKS,
         _maintainer_guard,
         _SWITCH,

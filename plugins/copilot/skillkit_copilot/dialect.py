@@ -6,6 +6,7 @@ import json
 import os
 import re
 
+from skillkit_runtime import nested
 from skillkit_runtime.events import Event, Outcome
 
 TYPE_CHECKING = False
@@ -40,6 +41,21 @@ _TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     "update_todo": ("TodoWrite", {}),
     "ask_user": ("AskUserQuestion", {}),
 }
+_FILE_PATH = {"filePath": "file_path"}
+_EDITOR_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
+    "read_file": ("Read", _FILE_PATH),
+    "create_file": ("Write", _FILE_PATH),
+    "replace_string_in_file": ("Edit", {**_FILE_PATH, "oldString": "old_string", "newString": "new_string"}),
+    "multi_replace_string_in_file": ("MultiEdit", {"replacements": "edits"}),
+    "insert_edit_into_file": ("Edit", {**_FILE_PATH, "code": "new_string"}),
+    "edit_notebook_file": ("NotebookEdit", {"filePath": "notebook_path"}),
+    "run_in_terminal": ("Bash", {}),
+    "grep_search": ("Grep", {"query": "pattern"}),
+    "file_search": ("Glob", {"query": "pattern"}),
+    "fetch_webpage": ("WebFetch", {}),
+    "manage_todo_list": ("TodoWrite", {}),
+    "runSubagent": ("Agent", {"agentName": "subagent_type"}),
+}
 CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
 PROCESS_VARIABLE = "SKILLKIT_COPILOT_PID"
 
@@ -51,7 +67,20 @@ class _Event(Event):
 
     def needs_rules(self) -> bool:
         """Copilot attaches a rule to a `view` itself, except when an editor drives it."""
+        if "COPILOT_AGENT_PROMPT" in os.environ and not _has_own_rule_files(self.cwd):
+            return True  # The cloud agent reads no other harness's.
         return self.rules == "deliver" or "--acp" in _copilot_arguments()
+
+
+class _EditorEvent(Event):
+    """From VS Code, which runs the same hooks with the payloads of `nested` and tools of its own."""
+
+
+def _has_own_rule_files(project: str) -> bool:
+    rules = os.path.join(project, ".skillkit/managed/rules")
+    names = os.listdir(rules) if os.path.isdir(rules) else []
+    own = os.path.join(project, ".github/instructions")
+    return any(os.path.exists(f"{own}/{name.removesuffix('.md')}.instructions.md") for name in names)
 
 
 def _copilot_arguments() -> list[str]:
@@ -66,6 +95,8 @@ def _copilot_arguments() -> list[str]:
 
 
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
+    if "toolName" not in payload and ("hook_event_name" in payload or "hookEventName" in payload):
+        return _parse_from_editor(payload, EVENTS[arguments[0]])
     kind, subagent = EVENTS[arguments[0]], payload.get("agentId")
     if subagent and kind in ("prompt", "stop"):  # a subagent's task and answer lie within its parent's turn
         return None
@@ -107,7 +138,40 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     return event
 
 
+def _parse_from_editor(payload: dict[str, Any], kind: str) -> Event:
+    session = payload.get("session_id") or payload.get("sessionId")
+    common = nested.parse({**payload, "hook_event_name": nested.NAMES[kind], "session_id": session})
+    event = _EditorEvent(**vars(common))
+    given = payload.get("tool_input") or {}
+    event.add_arguments(given, _EDITOR_TOOLS)
+    if event.tool == "apply_patch":
+        event.add_patch(given["input"])
+    elif event.standard_tool == "Bash":
+        event.command = given["command"]
+    elif event.standard_tool == "Read":
+        event.reads = [given["filePath"]]
+    elif event.standard_tool == "MultiEdit":
+        event.writes = [replacement["filePath"] for replacement in given["replacements"]]
+    elif event.standard_tool in ("Write", "Edit", "NotebookEdit"):
+        event.writes = [given["filePath"]]
+    elif event.prompt.startswith("/"):
+        event.skills = event.prompt[1:].split()[:1]
+    return event
+
+
+def _reply_to_editor(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+    answer = nested.reply(event, outcome)
+    if answer and outcome.deny and event.kind == "stop":  # Its versions differ in where they look.
+        decision = {"decision": "block", "reason": outcome.deny}
+        answer["hookSpecificOutput"] = {"hookEventName": "Stop", **decision}
+    elif answer and outcome.permission == "ask":
+        answer["hookSpecificOutput"]["permissionDecision"] = "ask"
+    return answer
+
+
 def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
+    if isinstance(event, _EditorEvent):
+        return _reply_to_editor(event, outcome)
     if outcome.deny and event.kind != "before_tool":
         return {"decision": "block", "reason": outcome.deny}
     if outcome.deny:

@@ -1,10 +1,14 @@
 """What Copilot reads and how it spells things, where a table cannot say it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from skillkit import Command, Note, Request, UserFiles
+from skillkit import Command, Entry, Note, Request, UserFiles
 from skillkit.declarative import HookCall, Translation
+from skillkit.translate import mcp_fields
 from skillkit_copilot.dialect import PROCESS_VARIABLE
+
+_EDITOR_SERVER_KEYS = ("command", "args", "env", "cwd", "url", "headers")
 
 
 def instruction_files(files: UserFiles) -> list[str]:
@@ -22,6 +26,19 @@ def plugin_id(package: str) -> str:
 def servers_file(request: Request) -> str:
     """When .mcp.json exists, Copilot ignores .github/mcp.json entirely."""
     return ".mcp.json" if request.files.has(".mcp.json") else ".github/mcp.json"
+
+
+def editor_servers(request: Request) -> Iterator[Entry | Note]:
+    """For VS Code. The CLI does not read this file, so no server comes twice."""
+    path = ".vscode/mcp.json"
+    for name, server in request.mcp.items():
+        if request.files.value(path, "servers", name) is not None:
+            yield Note(f"VS Code keeps your own server `{name}` in {path}")
+            continue
+        fields, notes = mcp_fields(name, server, "${env:NAME}")
+        known = {key: value for key, value in fields.items() if key in _EDITOR_SERVER_KEYS}
+        yield Entry(path, ("servers", name), {"type": server.transport if server.url else "stdio", **known})
+        yield from (Note(f"in VS Code, for {note.item}: {note.message}") for note in notes)
 
 
 def command_body(command: Command) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from skillkit_runtime.events import Event, Outcome
 
 TYPE_CHECKING = False
@@ -25,8 +27,11 @@ _TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     "Shell": ("Bash", {}),
     "Read": ("Read", _PATH),
     "Write": ("Write", {**_PATH, "contents": "content"}),
+    "StrReplace": ("Edit", _PATH),
     "Task": ("Agent", {}),
 }
+CONTEXT_LIMIT = 10_000
+_PERMISSION_EVENTS = ("prompt", "before_tool", "subagent")
 _PATH_KEYS = ("file_path", "path", "target_file")  # the documentation does not settle which
 
 
@@ -34,13 +39,14 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     kind = EVENTS.get(payload["hook_event_name"])
     if kind is None or (kind == "stop" and payload.get("status", "completed") != "completed"):
         return None
-    given = payload.get("tool_input") or {}
+    given = payload.get("tool_input")
+    if not isinstance(given, dict):  # a patch, or an MCP tool's input, may be text
+        given = {"input": given} if given else {}
     event = Event(
         kind,
         session=payload.get("conversation_id"),
-        cwd=given.get("working_directory")
-        or payload.get("cwd")
-        or next(iter(payload.get("workspace_roots", ())), None),
+        cwd=_working_folder(payload, given),
+        limit=CONTEXT_LIMIT,
         prompt=payload.get("prompt"),
         tool=payload.get("tool_name"),
         rules="deliver" if "rules" in arguments else "never",
@@ -57,18 +63,33 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     event.add_arguments(given, _TOOLS)
     if event.tool == "Write" and "old_string" in given:
         event.standard_tool = "Edit"
-    paths = [given[key] for key in _PATH_KEYS if given.get(key)][:1]
+    paths = [_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)][:1]
     if event.tool == "Shell":
         event.command = given["command"]
     elif event.tool == "Read":
         event.reads = paths
-    elif event.tool == "Write":
+    elif event.tool in ("Write", "StrReplace"):
         event.writes = paths
+    elif event.tool == "ApplyPatch":
+        event.add_patch("\n".join(map(str, given.values())))
     elif event.tool == "Delete":
         event.removes = paths
     elif event.prompt.startswith("/"):
         event.skills = event.prompt[1:].split()[:1]
     return event
+
+
+def _working_folder(payload: dict[str, Any], given: dict[str, Any]) -> str:
+    """Each of these may be missing or empty, and is relative to the one before."""
+    workspace = next(iter(payload.get("workspace_roots") or ()), "")
+    of_command = given.get("working_directory") or given.get("cwd")
+    folders = (workspace, payload.get("cwd"), of_command if payload.get("tool_name") == "Shell" else "")
+    return os.path.join("", *(_path(folder) for folder in folders if folder))
+
+
+def _path(text: str) -> str:
+    """On Windows it may be spelt as in a URI: /c:/work."""
+    return text[1:] if text[:1] == "/" and text[2:4] == ":/" else text
 
 
 def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
@@ -85,4 +106,5 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
         }
     if outcome.context and event.kind in ("start", "after_tool"):
         return {"additional_context": outcome.context}
-    return None
+    # Silence may count as a refusal, and `allow` would speak for the user.
+    return {} if event.kind in _PERMISSION_EVENTS else None

@@ -1,34 +1,31 @@
 """The static checks that hold for any harness."""
 
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._base.paths import LOCK, MANAGED, OWN
+from skillkit._base.paths import LOCK, OWN
 from skillkit._base.text import count, some
 from skillkit._disk.lock import read_history
 from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
+from skillkit._features.doctor import runtime
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
-from skillkit_runtime import processes
 
-_OLDEST_PYTHON = (3, 9)
 _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
 
 
 def of_project(subject: Subject) -> Iterator[Finding]:
     yield from _drift(subject)
-    yield from _python(subject)
+    yield from runtime.findings(subject)
     yield from _without_plugin(subject)
     for problem in subject.unreadable:
         yield Finding(str(problem), "Mend it: a harness may drop it without a word.")
 
 
-def of_harness(subject: Subject, plugin: Plugin, program: Program) -> Iterator[Finding]:
+def of_harness(subject: Subject, plugin: Plugin, program: Program, working_folder: Path) -> Iterator[Finding]:
     title = plugin.harness.title
     if program.installed is False:
         yield Finding(f"{title} is not on the PATH", "Install it, if you use it on this machine.")
@@ -44,6 +41,7 @@ def of_harness(subject: Subject, plugin: Plugin, program: Program) -> Iterator[F
         home=home,
         user_folder=plugin.user_folder() or home,
         packages=subject.project.lock.packages,
+        working_folder=working_folder,
     )
     yield from plugin.diagnose(subject.request(plugin), checkup)
     yield from _user_install(subject, plugin)
@@ -70,19 +68,6 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
         yield Finding(f"not up to date: {some(stale)}", "Run `skillkit install`.", "error")
-
-
-def _python(subject: Subject) -> Iterator[Finding]:
-    entry = subject.project.root / MANAGED / "hook.py"
-    if not entry.exists():
-        return
-    name = "python" if os.name == "nt" else "python3"
-    remedy = f"Put Python 3.9 or later on the PATH as `{name}`."
-    check = [name, "-I", "-S", "-c", f"import sys; sys.exit(sys.version_info < {_OLDEST_PYTHON})"]
-    if not shutil.which(name):
-        yield Finding(f"`{name}` is missing, so scoped rules, hints and guards are skipped", remedy, "error")
-    elif processes.run(check, timeout=30).exit_code:
-        yield Finding(f"`{name}` is too old or broken, so the runtime cannot start", remedy, "error")
 
 
 def _without_plugin(subject: Subject) -> Iterator[Finding]:
