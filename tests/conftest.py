@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from support import Project, installed, write
 
-pytest_plugins = ["support.real", "support.parts", "support.release_fixtures"]
+pytest_plugins = ["support.real", "support.parts", "support.release_fixtures", "support.wine"]
 
 settings.register_profile(
     "quick", max_examples=100, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)

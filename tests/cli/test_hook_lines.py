@@ -81,7 +81,7 @@ def run(way, line, payload, cwd, **variables):
     program = shutil.which(shell) or unavailable(f"{shell} is not installed")
     text = json.dumps(payload, ensure_ascii=False)
     script = wrapping.format(line=line, payload=text.replace("'", "\\u0027")) if wrapping else line
-    env = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
+    env = {name: os.environ[name] for name in ("PATH", "HOME", "DOTNET_ROOT") if name in os.environ}
     env |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
     env |= {name: str(value) for name, value in variables.items()}
     stdin = "" if wrapping else text
@@ -97,7 +97,7 @@ def assert_denied(done):
 
 
 def only_program(folder, name, target=sys.executable):
-    """A PATH with one program."""
+    """Add a program to a folder that is to be the whole PATH. conda's `pwsh` needs `dirname` there."""
     folder.mkdir(exist_ok=True)
     (folder / name).symlink_to(target)
     return folder
@@ -167,7 +167,7 @@ def test_a_line_that_cannot_run_blocks_nothing(project, corpus, tmp_path, source
         line,
         call,
         project.root,
-        PATH=only_program(tmp_path / "bin", "dotnet", shutil.which("dotnet") or "absent"),
+        PATH=only_program(tmp_path / "bin", "dirname", shutil.which("dirname")),
     )
 
     for done in (outside, on_a_drive, without_python):
@@ -179,7 +179,7 @@ def test_a_line_that_cannot_run_blocks_nothing(project, corpus, tmp_path, source
 def test_windows_names_of_python_come_before_the_stores_stand_in(guarded, tmp_path, way, name):
     path = only_program(tmp_path / "bin", name)
     only_program(path, "python3", shutil.which("false"))
-    only_program(path, "dotnet", shutil.which("dotnet") or "absent")
+    only_program(path, "dirname", shutil.which("dirname"))
     line = line_for(way, guarded / FILES["claude"])
 
     assert_denied(

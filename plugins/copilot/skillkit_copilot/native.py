@@ -54,5 +54,5 @@ def command_at_home(request: Request, item: Command, written: Translation) -> Tr
 
 
 def handler(call: HookCall) -> dict[str, object]:
-    bash = f"export {PROCESS_VARIABLE}=$PPID; {call.command}"
+    bash = f'export {PROCESS_VARIABLE}="$PPID"; {call.command}'
     return {"type": "command", "bash": bash, "powershell": call.powershell, "timeoutSec": call.timeout}
