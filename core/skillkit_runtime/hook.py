@@ -114,5 +114,6 @@ if __name__ == "__main__":
     try:
         launch(_handle_event, " ".join(sys.argv[1:2]))
         sys.stdout.flush()
+        sys.stderr.flush()
     finally:
         os._exit(0)  # an orderly shutdown takes longer than the work did

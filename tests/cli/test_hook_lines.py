@@ -82,7 +82,11 @@ def run(way, line, payload, cwd, **variables):
     text = json.dumps(payload, ensure_ascii=False)
     script = wrapping.format(line=line, payload=text.replace("'", "\\u0027")) if wrapping else line
     env = {name: os.environ[name] for name in ("PATH", "HOME", "DOTNET_ROOT") if name in os.environ}
-    env |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
+    env |= {
+        "LANG": "C.UTF-8",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
+    }
     env |= {name: str(value) for name, value in variables.items()}
     stdin = "" if wrapping else text
     command = [program, *options, script]

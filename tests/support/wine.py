@@ -76,6 +76,16 @@ def _our_distributions(folder):
     return write(folder, {"sitecustomize.py": _NO_LINKS})
 
 
+def _add_missing_library(prefix):
+    """Wheels that were written in Rust take random bytes from a library that Wine 8 lacks. It has them elsewhere."""
+    library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
+    if not library.exists():
+        write(prefix, {"exports.def": "EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"})
+        subprocess.run(
+            ["ld", "-m", "i386pep", "--shared", "-e0", "-o", library, prefix / "exports.def"], check=True
+        )
+
+
 @pytest.fixture(scope="session")
 def windows(tmp_path_factory):
     executable = os.environ.get("SKILLKIT_WINDOWS_PYTHON")
@@ -100,6 +110,7 @@ def windows(tmp_path_factory):
     subprocess.run(["wineserver", "--persistent"], **quietly)
     try:
         subprocess.run(["wine", "winecfg", "-v", "win10"], **quietly)
+        _add_missing_library(folder / "prefix")
         yield Windows(env, executable)
     finally:
         subprocess.run(["wineserver", "--kill"], **quietly)
