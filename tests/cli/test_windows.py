@@ -136,18 +136,26 @@ def test_a_users_source_on_another_drive(windows, project):
     windows.skillkit(project, "uninstall", "--user")
 
 
-@pytest.mark.parametrize(
-    ("file", "settings"), [("aux.md", ""), ("r.md", 'sources = ["./kit"]\nrename = { r = "con" }')]
-)
-def test_a_name_that_windows_reserves(windows, project, file, settings):
-    project.write({f"kit/rules/{file}": page(paths=["*.c"]), "skillkit.toml": settings})
+def test_a_source_file_with_a_name_that_windows_reserves_is_named(windows, project):
+    write(project / "kit", {"rules/aux.md": page(paths=["*.c"]), **SCRIPTED})
+
+    done = windows.skillkit(project, "install", "./kit", "--harnesses", "claude")
+
+    assert "aux.md" in done.text
+    assert "Windows cannot hold" in done.text
+    assert (project / ".claude/skills/tool/SKILL.md").exists()
+
+
+def test_an_item_with_a_name_that_windows_reserves(windows, project):
+    settings = 'sources = ["./kit"]\nrename = { r = "con" }'
+    project.write({"kit/rules/r.md": page(paths=["*.c"]), "skillkit.toml": settings})
     before = project.snapshot()
 
-    refusal = windows.skillkit(project, "install", "./kit", "--harnesses", "claude", code=1)
+    refusal = windows.skillkit(project, "install", "--harnesses", "claude", code=1)
 
-    assert "Windows" in refusal.err
+    assert "con.md: Windows cannot hold" in refusal.err
     assert project.snapshot() == before
-    assert "Windows" in project.install(project / "kit", harnesses="claude").text
+    assert "Windows cannot check out .claude/rules/con.md" in project.install(harnesses="claude").text
 
 
 class TestTheRuntime:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from skillkit._base import windows_names
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError
 
@@ -116,8 +117,10 @@ class Tree:
 
     def _locate(self, path: str) -> str:
         folder, name = posixpath.split(path)
-        if name in ("", ".", "..") or "\0" in path or (os.name == "nt" and ("\\" in name or ":" in name)):
+        if name in ("", ".", "..") or "\0" in path:
             raise SkillkitError(Problem("is not a usable path", path))
+        if os.name == "nt" and windows_names.is_unusable(path):
+            raise SkillkitError(Problem(f"{windows_names.CAUSE}; rename or exclude the item", path))
         if folder not in self._folders:
             self._folders[folder] = self._locate_folder(folder, path)
         located = posixpath.join(self._folders[folder], name)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from skillkit._base import windows_names
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._base.paths import OWN, PACK_LOCK
@@ -43,7 +44,11 @@ class Folder:
         self._entries: dict[Path, list[os.DirEntry[str]]] = {}
 
     def show(self, path: Path) -> str:
-        relative = os.path.relpath(path, self.root).replace(os.sep, "/")
+        # On Windows, `relpath` would take a name such as aux.md for a device.
+        inside = (
+            path.relative_to(self.root) if path.is_relative_to(self.root) and ".." not in path.parts else None
+        )
+        relative = str(inside or os.path.relpath(path, self.root)).replace(os.sep, "/")
         return relative if self.label in ("", ".") else f"{self.label.rstrip('/')}/{relative}"
 
     def holds(self, path: Path) -> bool:
@@ -141,6 +146,10 @@ class Folder:
         if entry.name in _LITTER or entry.name.startswith("._"):
             return False
         if entry.name in ("managed", "state") and folder.name == OWN:
+            return False
+        is_stand_in = entry.name.endswith(windows_names.STAND_IN_SUFFIX)
+        if is_stand_in or (os.name == "nt" and windows_names.is_unusable(entry.name)):
+            self.leave_out(Path(entry.path), windows_names.CAUSE)
             return False
         if entry.name == PACK_LOCK:
             self.packs.add(folder)

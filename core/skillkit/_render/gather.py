@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from skillkit._base import windows_names
+from skillkit._base.text import some
 from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
@@ -49,6 +51,9 @@ def gather(context: RenderContext) -> Rendered:
     drop_second_copies(context, outputs)
     for output in outputs.values():
         rendered.add(_completed(context, output))
+    paths = {artifact.path for _, artifact in rendered.artifacts}
+    if unusable := sorted(filter(windows_names.is_unusable, paths)):
+        rendered.notes.append(("", Note(f"a teammate on Windows cannot check out {some(unusable)}")))
     return rendered
 
 
