@@ -67,9 +67,10 @@ def apply(plan: Changes) -> Path | None:
 
 
 def _check_unchanged(plan: Changes) -> None:
-    removed = {change.path for change in plan.changes if change.after is None}
+    removed = {change.path.casefold() for change in plan.changes if change.after is None}
     for change in plan.changes:
-        if plan.tree.read(change.path) != change.before and not (change.after and change.path in removed):
+        is_cleared_first = change.after and change.path.casefold() in removed
+        if plan.tree.read(change.path) != change.before and not is_cleared_first:
             raise SkillkitError(
                 Problem("changed after the plan was made; run the command again", change.path)
             )
@@ -77,7 +78,7 @@ def _check_unchanged(plan: Changes) -> None:
 
 def _in_order(plan: Changes) -> list[Change]:
     written = {change.path for change in plan.changes if change.after}
-    needed = folders_of(written) | written
+    needed = {path.casefold() for path in folders_of(written) | written}
 
     def phase(change: Change) -> WritePhase:
         path = change.path
@@ -89,7 +90,7 @@ def _in_order(plan: Changes) -> list[Change]:
             return WritePhase.WRITE_OWN if path.startswith(OWN) else WritePhase.WRITE_OTHERS
         if not path.startswith(MANAGED):
             return WritePhase.DELETE_OTHERS
-        is_in_the_way = path in needed or not written.isdisjoint(parents(path))
+        is_in_the_way = path.casefold() in needed or not written.isdisjoint(parents(path))
         return WritePhase.CLEAR_THE_WAY if is_in_the_way else WritePhase.DELETE_MANAGED
 
     return sorted(plan.changes, key=phase)

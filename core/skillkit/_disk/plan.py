@@ -50,6 +50,7 @@ class _Planner:
         self.owned = Owned(self.tree, result.history)
         self.to_remove = to_remove
         self.problems = wanted.problems + self.owned.problems
+        self.respelt = self._find_respelt()
         self.files: dict[str, str] = {}
         self.documents: dict[str, Document] = {}
 
@@ -72,8 +73,19 @@ class _Planner:
             result.lock = replace(lock, files=self.files, documents=self.documents, empty_folders=empty)
         return result
 
+    def _find_respelt(self) -> set[str]:
+        """Wanted paths that, on a disk that ignores letter case, lead to a file of ours that is to go."""
+        leaving = {path.casefold(): path for path in self.owned.files.keys() - self.wanted.files.keys()}
+        respelt = set()
+        for path in self.wanted.files if leaving else ():
+            old = leaving.get(path.casefold())
+            if old and self.tree.is_one_file(old, path):
+                respelt.add(path)
+                self.owned.files[old] |= self.owned.files.get(path, set())  # from an interrupted run
+        return respelt
+
     def _plan_file(self, path: str) -> None:
-        wanted, found = self.wanted.files.get(path), self.tree.read(path)
+        wanted, found = self.wanted.files.get(path), None if path in self.respelt else self.tree.read(path)
         if found and wanted and found.kind == wanted.kind and _same(found, wanted):
             if path in self.owned.files or path in self.to_remove or path.startswith(OWN):
                 self.files[path] = wanted.fingerprint  # else the user's own copy serves, and stays theirs

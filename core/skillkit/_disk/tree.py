@@ -101,6 +101,14 @@ class Tree:
             return None
         return self.drafts.get(located) or read(self.full(located))
 
+    def is_one_file(self, first: str, second: str) -> bool:
+        try:
+            return os.path.samestat(
+                *(disk.stat(self.full(path), follow_links=False) for path in (first, second))
+            )
+        except OSError:
+            return False
+
     def files_in(self, located: str) -> Iterator[str]:
         """Every file and link under a folder."""
         for entry in disk.entries(self.full(located)):
