@@ -55,9 +55,8 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
         }
         command = hook["command"]
         if hook["script"]:
-            command = [os.path.join(call.managed, hook["script"]), *command]
-            if hook["script"].endswith(".py"):
-                command.insert(0, sys.executable)
+            script = os.path.join(call.managed, hook["script"])
+            command = [*_interpreter(script), script, *command]
         done = _execute(command, call.root, hook["timeout"], json.dumps(payload))
         if done.exit_code == _DENY:
             denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
@@ -69,6 +68,24 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
         elif done.stdout.strip():
             context.append(done.stdout.strip())
     return context, denials
+
+
+def _interpreter(script: str) -> list[str]:
+    """Windows reads no `#!` line, and a script that was committed there has no run bit elsewhere."""
+    if script.endswith(".py"):
+        return [sys.executable]
+    if sys.platform != "win32" and os.access(script, os.X_OK):
+        return []
+    try:
+        with open(script, encoding="utf-8", errors="replace") as file:
+            first_line = file.readline()
+    except OSError:
+        return []  # starting it will tell why
+    words = first_line[2:].split() if first_line.startswith("#!") else []
+    if words and sys.platform == "win32":  # which has the programs, if at all, in other folders
+        name = words[0].rpartition("/")[2]
+        return [word for word in words[1:] if word != "-S"] if name == "env" else [name, *words[1:]]
+    return words
 
 
 def _gates(call: Call) -> list[str]:

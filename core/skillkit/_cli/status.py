@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from skillkit._base.text import count
+from skillkit._base.text import count, some
 from skillkit._cli import report, summary
 from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
-from skillkit._cli.output import print_json, progress, say
+from skillkit._cli.output import print_json, progress, say, warn
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.plan import InternalPlan
 from skillkit._project.source_reader import LoadOptions
@@ -27,6 +27,11 @@ def status(
     """Say whether the files on disk are what the selection asks for."""
     call = invocation(context)
     plan = plan_saved(call, user=user)
+    # Windows has no run bit, so a teammate there commits scripts without it. That is no drift.
+    not_runnable = [change.path for change in plan.changes if change.only_adds_run_bit]
+    if not_runnable:
+        plan.disk.changes = [change for change in plan.changes if not change.only_adds_run_bit]
+        warn(f"`skillkit install` restores the run bit of {some(not_runnable)}")
     if as_json:
         print_json({"ok": plan.is_clean, "interrupted": plan.disk.was_interrupted, **summary.as_json(plan)})
     elif plan.is_clean:
@@ -38,7 +43,8 @@ def status(
     if verbose and not as_json:
         report.add_budget_notes(plan)
         report.show_all(plan)
-    call.cache_status(plan)
+    if not not_runnable:
+        call.cache_status(plan)
     if check and not plan.is_clean:
         raise typer.Exit(1)
 

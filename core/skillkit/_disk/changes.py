@@ -22,6 +22,11 @@ class Change:
     """The file is not ours alone, so it keeps its permissions and is flushed to the disk."""
 
     @property
+    def only_adds_run_bit(self) -> bool:
+        before, after = self.before, self.after
+        return bool(before and after and after.executable and before.fingerprint == after.fingerprint)
+
+    @property
     def action(self) -> str:
         if self.before is None:
             return "create"
