@@ -44,6 +44,8 @@ def _options(
 def run(status_cache: StatusCache | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if sys.platform == "win32":  # where a pipe would get the ANSI code page, and CRLF in a diff
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]  # allowed anywhere
     try:
         app(arguments, prog_name="skillkit", obj=status_cache)

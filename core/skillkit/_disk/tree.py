@@ -94,7 +94,9 @@ class Tree:
 
     def relative(self, folder: str, path: str) -> str:
         """`path` as it is spelt from `folder`."""
-        return os.path.relpath(self.full(path), self.full(folder)).replace(os.sep, "/")
+        target, start = self.full(path), self.full(folder)
+        is_on_one_drive = Path(target).drive == Path(start).drive
+        return (os.path.relpath(target, start) if is_on_one_drive else target).replace(os.sep, "/")
 
     def read(self, located: str) -> Content | None:
         if self._own_link_above(located):

@@ -137,6 +137,8 @@ def _spell(text: str, path: Path, root: Path) -> str:
     real = Path(disk.real_path(path))
     if (Path(text).is_absolute() or text.startswith("~")) and not real.is_relative_to(root):
         return Path(text).as_posix()
+    if real.drive != root.drive:  # Windows has no relative path to another drive.
+        return real.as_posix()
     relative = Path(os.path.relpath(real, root)).as_posix()
     return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
 
