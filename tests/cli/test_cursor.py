@@ -8,6 +8,7 @@ import pytest
 
 from skillkit_runtime.commands import MAX_SEND_BACKS
 from support import Project, page
+from support.engine import Engine
 from support.sample import GUARD, HINT, SAMPLE, SKILL_FILE, assert_once
 
 CHECKS = f"""{GUARD}
@@ -201,3 +202,27 @@ def test_the_users_own_hooks_stay(project, corpus):
 
     assert first == own
     assert project.snapshot() == before
+
+
+def test_a_permitted_call_is_not_answered_with_silence(cursor):
+    payload = {"hook_event_name": "preToolUse", "tool_name": "MCP:search", "tool_input": "as text"}
+
+    assert Engine(cursor.project).raw(json.dumps(payload), "cursor").stdout == "{}"
+
+
+def test_a_commands_folder_is_relative_to_the_workspace(cursor):
+    given = {"command": "echo x > api.txt", "working_directory": "generated"}
+
+    assert cursor.fire("preToolUse", tool_name="Shell", tool_input=given, cwd="")["permission"] == "deny"
+
+
+def test_a_rule_past_its_limit_is_pointed_to(project, corpus, home):
+    project.run(
+        "install",
+        "--user",
+        corpus({"rules/long.md": page("x" * 10_000, paths=["*.py"])}),
+        "--harnesses",
+        "cursor",
+    )
+
+    assert "Too long to show" in Cursor(project, home).context_after("Write", "a.py")
