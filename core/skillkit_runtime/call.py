@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 
+from skillkit_runtime.checkouts import Checkouts
 from skillkit_runtime.events import Event
 from skillkit_runtime.index import Index
 from skillkit_runtime.memory import Memory
+from skillkit_runtime.paths import absolute, from_git_bash, inside, repository_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Call:
-    """An event in its project. `reads`, `writes` and `removes` hold only paths in `root`, relative to it."""
+    """An event in its project. `reads`, `writes` and `removes` hold only the project's paths, relative."""
 
     def __init__(self, event: Event, harness: str, managed: str, state: str) -> None:
         self.event = event
@@ -25,9 +28,15 @@ class Call:
         self.state = state
         self.index = Index(os.path.join(managed, "index.json"))
         self.cwd = event.cwd or os.getcwd()
+        if sys.platform == "win32":
+            self.cwd = from_git_bash(self.cwd)
         self.install_root = os.path.dirname(os.path.dirname(managed))
         """The folder that skillkit installed into."""
-        self.root = self.install_root if self.index["scope"] == "project" else repository_of(self.cwd)
+        self.project = self.install_root if self.index["scope"] == "project" else repository_of(self.cwd)
+        checkouts = Checkouts(self.project)
+        self.root = checkouts.root_for(self.cwd)
+        """Where the agent works: `project`, or its twin in a linked worktree."""
+        self.ignore_case = checkouts.ignore_case
         self.unselected: set[str] = set()
         """The ids of the items that a package holds but the project does not want."""
         if self.index["scope"] == "package":  # they all share one state folder
@@ -35,22 +44,47 @@ class Call:
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 
-        reads = [_usable(path) for path in event.reads]
-        writes = [_usable(path) for path in event.writes]
-        removes = [_usable(path) for path in event.removes]
-        if event.command:
-            from skillkit_runtime.shell import Effects
+        reads, writes, removes = self._touched()
+        self.opened = [os.path.normpath(absolute(self.cwd, path)) for path in reads]
+        """All that was read, as absolute paths."""
+        self._files: dict[str, str] = {}
+        self.reads = self._named(checkouts, reads)
+        self.writes = self._named(checkouts, writes)
+        self.removes = self._named(checkouts, removes, follow_link=False)
+        self.removes_root = any(
+            inside(os.path.normpath(absolute(self.cwd, path)), self.root, self.ignore_case) is not None
+            for path in removes
+        )
 
-            effects = Effects(_usable(event.command), self.cwd)
+    def _touched(self) -> tuple[list[str], list[str], list[str]]:
+        """What the tool reads, writes and removes, anywhere."""
+        event = self.event
+        reads, writes, removes = (
+            [os.path.expanduser(_usable(path)) for path in paths]
+            for paths in (event.reads, event.writes, event.removes)
+        )
+        if event.command:
+            from skillkit_runtime.shell import effects_of
+
             is_done = event.kind == "after_tool"
+            effects = effects_of(_usable(event.command), self.cwd, tool=event.tool, is_done=is_done)
+            if effects.is_partial:
+                print("skillkit: the command is too large to follow, so part is unchecked", file=sys.stderr)
             reads += filter(os.path.isfile, effects.reads)
             writes += (path for path in effects.writes if not is_done or os.path.exists(path))
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))
-        self.opened = [os.path.normpath(os.path.join(self.cwd, os.path.expanduser(path))) for path in reads]
-        """All that was read, as absolute paths."""
-        self.reads = paths_inside(self.root, self.cwd, reads)
-        self.writes = paths_inside(self.root, self.cwd, writes)
-        self.removes = paths_inside(self.root, self.cwd, removes)
+        return reads, writes, removes
+
+    def _named(self, checkouts: Checkouts, paths: list[str], follow_link: bool = True) -> list[str]:
+        found: dict[str, str] = {}
+        for path in dict.fromkeys(paths):
+            found |= checkouts.locate(self.cwd, path, follow_link)
+        self._files |= found
+        return list(found)
+
+    def file(self, path: str) -> str:
+        """Where one of the paths lies, which may be in another checkout than `root`."""
+        return self._files.get(path) or os.path.join(self.root, path)
 
     def display_path(self, path: str) -> str:
         """An absolute path as it is shown to the model: relative, if the model works in the root."""
@@ -77,23 +111,13 @@ def paths_inside(root: str, cwd: str, paths: list[str]) -> list[str]:
     """Those of `paths` that are in `root`, relative to it. A path through a link also gives its target."""
     found = []
     for path in paths:
-        absolute = os.path.join(cwd, os.path.expanduser(path))
+        full = absolute(cwd, os.path.expanduser(path))
         for resolve in (os.path.normpath, os.path.realpath):
-            full, prefix = resolve(absolute), os.path.join(resolve(root), "")
-            if os.path.normcase(full).startswith(os.path.normcase(prefix)):
-                found.append(full[len(prefix) :].replace(os.sep, "/"))
+            if relative := inside(resolve(root), resolve(full)):
+                found.append(relative)
     return list(dict.fromkeys(found))
 
 
 def _usable(text: str) -> str:
     """Replace the characters that no file name can hold. They would crash the call, and skip its guards."""
     return text if text.isascii() and "\0" not in text else re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-
-
-def repository_of(folder: str) -> str:
-    candidate = folder
-    while not os.path.exists(os.path.join(candidate, ".git")):
-        if os.path.dirname(candidate) == candidate:
-            return folder
-        candidate = os.path.dirname(candidate)
-    return candidate

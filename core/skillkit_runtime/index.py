@@ -29,14 +29,20 @@ class Index:
         return self._sections[name]
 
 
-def matches(rows: list[list[Any]], paths: Iterable[str]) -> dict[str, tuple[str, str]]:
+def matches(
+    rows: list[list[Any]], paths: Iterable[str], ignore_case: bool = False
+) -> dict[str, tuple[str, str]]:
     """For each name whose globs take one of `paths`: that path and that glob."""
     found: dict[str, tuple[str, str]] = {}
+    flags = re.IGNORECASE if ignore_case else 0
+    if ignore_case:
+        rows = [[[text.lower() for text in literals], *rest] for literals, *rest in rows]
     for path in paths:
+        key = path.lower() if ignore_case else path
         hits = [
             (glob, names)
             for literals, regex, glob, names in rows
-            if literals[0] in path and all(text in path for text in literals) and re.match(regex, path)
+            if literals[0] in key and all(text in key for text in literals) and re.match(regex, path, flags)
         ]
         excluded = {name for glob, names in hits if glob[0] == "!" for name in names}
         for glob, names in hits:
@@ -46,6 +52,6 @@ def matches(rows: list[list[Any]], paths: Iterable[str]) -> dict[str, tuple[str,
     return found
 
 
-def within(scope: list[list[Any]], paths: Iterable[str]) -> list[str]:
+def within(scope: list[list[Any]], paths: Iterable[str], ignore_case: bool = False) -> list[str]:
     """The paths that one check's globs take. With no globs, that is all."""
-    return [path for path in paths if not scope or matches(scope, [path])]
+    return [path for path in paths if not scope or matches(scope, [path], ignore_case)]

@@ -24,7 +24,7 @@ from skillkit._read.globs import parse_globs
 from skillkit.formats import markdown
 from skillkit_runtime.call import _usable
 from skillkit_runtime.main import main
-from skillkit_runtime.shell import Effects
+from skillkit_runtime.shell import effects_of
 from support import Project, snapshot, write
 from support.sample import SAMPLE
 
@@ -122,7 +122,7 @@ commands = made_of("<<", "cat ", "sh -c ", "cd ", "mv ", "rm ", "sed -i ", "tee 
 
 @given(commands)
 def test_any_shell_command_gives_absolute_paths(command):
-    effects = Effects(_usable(command), os.path.abspath("nowhere"))
+    effects = effects_of(_usable(command), os.path.abspath("nowhere"))
     assert all(map(os.path.isabs, effects.reads + effects.writes + effects.removes))
 
 
