@@ -35,7 +35,7 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
     for hook in call.index["hooks"]:
         if hook["event"] != event.kind or event.failed:
             continue
-        if hook["paths"] and not within(hook["paths"], touched):
+        if hook["paths"] and not within(hook["paths"], touched, call.ignore_case):
             continue
         payload = {
             "event": event.kind,
@@ -68,7 +68,7 @@ def _gates(call: Call) -> list[str]:
     changed = changes.changed(call, "gates") if call.index["gates"] else []
     failures = []
     for gate in call.index["gates"]:
-        if within(gate["paths"], changed):
+        if within(gate["paths"], changed, call.ignore_case):
             status, output, errors = _execute(gate["command"], call.root, gate["timeout"])
             if status:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."

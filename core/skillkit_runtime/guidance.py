@@ -58,7 +58,9 @@ def _due(call: Call, section: str) -> dict[str, str]:
     """The rules that the conversation is yet to get, each with a path that it applies to."""
     return {
         name: path
-        for name, (path, _) in sorted(matches(call.index[section], call.reads + call.writes).items())
+        for name, (path, _) in sorted(
+            matches(call.index[section], call.reads + call.writes, call.ignore_case).items()
+        )
         if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
 
@@ -84,7 +86,7 @@ def _hint(call: Call) -> str:
         return ""
     due = [
         f"{name} (matches {glob}; {call.display_path(_skill_file(call, name))})"
-        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
+        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes, call.ignore_case).items())
         if f"skill/{name}" not in call.unselected and call.memory.first_time(f"skill {name}")
     ]
     return f"Skill hint, if it helps with what you just wrote: {', '.join(due)}" if due else ""

@@ -84,6 +84,7 @@ class Runtime:
         context = self._context
         left_out = () if context.package else _ONLY_IN_PACKAGES
         yield from _engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
+        yield from _engine_files(context.managed, "skillkit_runtime.shell")
         yield self._index()
         for _, path, script in hook_scripts(context.selection):
             yield File(f"{context.managed}/{path}", script, executable=True)
@@ -193,7 +194,7 @@ class Runtime:
 
 
 @cache
-def _engine_files(folder: str, package: str, entry: str, left_out: tuple[str, ...] = ()) -> list[File]:
+def _engine_files(folder: str, package: str, entry: str = "", left_out: tuple[str, ...] = ()) -> list[File]:
     """A package's modules. The one that is run, `entry`, lies outside it."""
     inner = f"{folder}/{package.replace('.', '/')}"
     sources = (file for file in resources.files(package).iterdir() if file.is_file())

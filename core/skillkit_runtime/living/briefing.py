@@ -28,12 +28,12 @@ def inventories_of(call: Call, names: list[str]) -> str:
 
 
 def _route(call: Call, limit: int) -> Route:
-    project = Project(call.root, call.index)
+    project = Project(call.project, call.index)
 
     def display_path(name: str) -> str:
         """The project's own file where there is one, since that is where a change belongs."""
         rule = project.rules[name]
-        path = os.path.join(call.root, rule["source"]) if rule["own"] else call.rule_file(name)
+        path = os.path.join(call.project, rule["source"]) if rule["own"] else call.rule_file(name)
         return call.display_path(path)
 
     return Route(project, display_path, call.memory.knows, limit)
