@@ -19,14 +19,17 @@ def track(call: Call, watcher: str) -> None:
         session.append(f"{watcher}-changed", "".join(f"{path}\0" for path in call.writes + call.removes))
 
 
-def changed(call: Call, watcher: str) -> list[str]:
+def changed(call: Call, watcher: str, *, with_commits: bool = True) -> list[str]:
+    """`with_commits` adds what HEAD has gained or lost, be it by a commit, a pull or a reset."""
     paths = set((call.session.read(f"{watcher}-changed") or "").split("\0"))
     if snapshot := call.session.read(f"{watcher}-dirty"):
         head, after = _state(call.root)
         old_head, _, old_root = (call.session.read(f"{watcher}-head") or f"{head} {call.root}").partition(" ")
         has_moved = old_root != call.root  # into a worktree, of which the snapshot says nothing
         before = {} if has_moved else json.loads(snapshot)
-        candidates = {*before, *after, *_committed(call.root, old_head, head, since_fork=has_moved)}
+        candidates = {*before, *after}
+        if with_commits:
+            candidates.update(_committed(call.root, old_head, head, since_fork=has_moved))
         paths |= {path for path in candidates if before.get(path) != _stamp(call.root, path)}
     return sorted(paths - {""})
 

@@ -56,7 +56,7 @@ FILE_COMMANDS = [
     'ls {files} | while read -r f; do echo x >> "$f"; done',
     'f={file}; echo x > "$f"',
     'echo x > "$(pwd)"/{file}',
-    "[[ b > a ]] && (( 2 > 1 )) # > {file}",
+    "[[ b > a ]] && (( 2 > 1 )) # > {file}\ntrue",
 ]
 WRAPPERS = [
     "",
