@@ -31,7 +31,8 @@ def watch(call: Call) -> None:
     project = Project(call.root, call.index)
     try:
         if call.event.kind == "stop":
-            if paths := _code_among(project, changes.changed(call, _WATCHER)):
+            # Without commits: a pull or a change of branch is not this user's work to pay a run for.
+            if paths := _code_among(project, changes.changed(call, _WATCHER, with_commits=False)):
                 Queue(project).submit(paths, call.harness, call.event.model)
             changes.reset(call, _WATCHER)
         worker.start_if_needed(project)  # at a prompt, this takes up what a crash or a reboot has left
