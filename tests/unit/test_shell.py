@@ -76,7 +76,7 @@ POWERSHELL = {
     r"'x' >> .\a 2>&1; foo *> b 2> $null": ">a >b",
     r"Set-Content vendor\a.c 'src\m.py'": ">vendor/a.c",
     r"set-content -Value x -Enc utf8 -PATH:vendor\a.c": ">vendor/a.c",
-    r'"x" | Out-File -Append -FilePath "my docs\it' 's"': ">my docs/its",
+    r"'x' | Out-File -Append -FilePath 'my docs\it''s'": ">my docs/it's",
     r"(Get-Content src\m.py -Raw) -replace 'a','b' | Set-Content -NoNewline vendor\a.c": "<src/m.py >vendor/a.c",
     "@'\nit's; Remove-Item .env\n'@ | Add-Content x": ">x",
     "Remove-Item -Recurse `\n  -Force vendor, src # .env": "-vendor -src",
