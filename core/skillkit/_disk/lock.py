@@ -29,6 +29,8 @@ class Pin(Table):
     """Fingerprints of what runs by itself and has the user's consent."""
     withheld: tuple[str, ...] = ()
     """Items that run code and that an earlier skillkit did not find. They are left out until `--trust`."""
+    tag: str = ""
+    """For a range of versions, the tag that was chosen."""
 
 
 @dataclass(frozen=True)

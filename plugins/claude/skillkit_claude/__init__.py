@@ -56,7 +56,7 @@ _MANAGED: list[Part] = [
     Skills(link="{folder}/skills/{name}"),
     listing.make_room,
     # Real files, since linked ones are lost when it starts in a subfolder.
-    ScopedRules("{folder}/rules/{name}.md", globs_key="paths"),
+    ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
     _AGENTS,
     _COMMANDS,
     _HOOKS,
@@ -86,7 +86,9 @@ skillkit_declaration = Declaration(
             "start it in the project's root, or it skips the hooks, and accept the workspace trust",
             when=_HOOKS.has_events,
         ),
-        UserStep("approve the project's MCP servers when asked", when=lambda request: request.mcp),
+        UserStep(
+            "approve the project's MCP servers when asked", when=lambda request: request.mcp, for_each=["mcp"]
+        ),
     ],
     user=[
         *_MANAGED,
