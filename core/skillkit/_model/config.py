@@ -8,6 +8,7 @@ from pydantic import Field
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.manifest import Variables
 from skillkit._model.mcp import ServerOverrides
+from skillkit._model.secrets import Secrets
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Config(Table):
     """Harnesses that get their own files even where they also read another's. An item may come twice."""
     server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)
     """The command that starts Python for the launcher of MCP servers."""
+    secrets: Secrets | None = None
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""

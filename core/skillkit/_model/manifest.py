@@ -10,6 +10,7 @@ from pydantic import Field
 
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.mcp import McpServer
+from skillkit._model.secrets import Secrets
 from skillkit._model.settings import Settings
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
@@ -125,6 +126,8 @@ class Profile(Table):
     patterns: tuple[str, ...] = ()
     gates: tuple[str, ...] = ()
     hooks: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """The corpus's own name, if its `[secrets]` is to come only with this profile."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +166,7 @@ class Manifest(Table):
     patterns: tuple[Pattern, ...] = ()
     gates: tuple[Gate, ...] = ()
     hooks: tuple[Hook, ...] = ()
+    secrets: Secrets | None = None
     lint: Lint = field(default_factory=Lint)
 
 

@@ -15,6 +15,7 @@ from skillkit._model.manifest import Manifest
 from skillkit._model.selection import SelectedItems
 from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.settings_items import settings_layer
 from skillkit._project.source_reader import LoadOptions, SourceReader
 from skillkit._project.sources import picks_of, saved_sources
 from skillkit._read.catalog import CATALOG
@@ -59,6 +60,7 @@ def load(
     layers: list[Layer] = [own.user_layer()] if project.target == "user" or config.user_layer else []
     if project.target == "project":
         layers += [own.project_layer(project.root, [corpus.root for corpus in corpora]), options.overlay]
+    layers.append(settings_layer(project, config))
     every = picked | {corpus: Picks() for layer in layers for corpus in layer}
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)

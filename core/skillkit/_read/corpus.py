@@ -71,7 +71,7 @@ def read_corpus(
     read = _with_plugins_and_support(folder, corpus_name, read | kept, plugins, found)
     read = with_tree_parts(folder, corpus_name, found.trees, read)
     resolved = resolve_duplicates(folder, read)
-    own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path)}
+    own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path, corpus_name)}
     catalog = _catalog(folder)
     profiles = _plugin_profiles(folder, found, resolved) | catalog | manifest.profiles
     markdown = sorted(
@@ -186,9 +186,11 @@ def _manifest(folder: Folder) -> tuple[Manifest, Path]:
     return Manifest(), folder.root / MANIFEST
 
 
-def _manifest_items(folder: Folder, manifest: Manifest, path: Path) -> Iterator[ManifestItem]:
+def _manifest_items(
+    folder: Folder, manifest: Manifest, path: Path, corpus_name: str
+) -> Iterator[ManifestItem]:
     """An item whose script cannot be read is left out."""
-    for kind, name, settings in tables(manifest):
+    for kind, name, settings in tables(manifest, corpus_name):
         item = ManifestItem(kind=kind.name, name=name, path=path, source=folder.label, settings=settings)
         script = path.parent / settings.script_path()
         if not (settings.enabled and settings.script_path()):
