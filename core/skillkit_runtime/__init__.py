@@ -6,7 +6,8 @@ imports late what is seldom needed.
 
 A plugin's dialect is a module with `parse(payload, arguments) -> Event | None` and
 `reply(event, outcome) -> dict | None`. It may import `events` and `nested`, and nothing else of ours.
-If other harnesses run its hooks too, it also has `is_foreign(payload) -> bool`.
+If other harnesses run its hooks too, it also has `is_foreign(payload) -> bool`. To hide secrets, it has
+`result_of(payload)`, a tool's result or None, and `with_result(reply, result) -> dict`.
 """
 
 TYPE_CHECKING = False

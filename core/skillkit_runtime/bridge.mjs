@@ -34,13 +34,27 @@ export function standardUse(tools, tool, given) {
   return { standard_tool: name, arguments: Object.fromEntries(pairs) };
 }
 
-/** Returns a function that takes a neutral event and resolves to the fields of an `Outcome`. */
+/**
+ * Returns a function that takes a neutral event and resolves to the fields of an `Outcome`. After a tool, the event's
+ * `result` lists the texts that it returned. If the answer has a `result` too, those must take their place.
+ */
 export function connect(harness, parts = ["guidance", "guards"]) {
   const { events = {} } = index();
   const wanted = new Set(parts.flatMap((part) => events[part] ?? []));
   if (process.env.SKILLKIT_MAINTAINER) wanted.add("before_tool");
   const isWanted = (kind) => wanted.has(kind) || (parts.includes("guards") && hasPluginHook(harness, kind));
-  return async (event) => (isWanted(event.kind) ? ask(harness, { parts, ...event }) : {});
+  const hidesSecrets = parts.includes("guards") && existsSync(join(home, "secrets.json"));
+  return async ({ result, ...event }) => {
+    if (hidesSecrets && result) return withResult(await ask(harness, { parts, result, ...event }), result);
+    return isWanted(event.kind) ? ask(harness, { parts, output: result?.join("\n"), ...event }) : {};
+  };
+}
+
+/** An engine that gave no answer has hidden nothing, so the texts are withheld. */
+function withResult(outcome, texts) {
+  if ("context" in outcome || outcome.result) return outcome;
+  const reason = "[skillkit withheld this output, since its runtime did not answer. Tell the user to run `skillkit doctor`.]";
+  return { result: texts.map((text) => text && reason) };
 }
 
 export function ask(harness, event) {

@@ -10,6 +10,7 @@ from skillkit_runtime import changes
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.index import within
+from skillkit_runtime.withholding import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
         if hook["script"]:
             script = os.path.join(call.managed, hook["script"])
             command = [*_interpreter(script), script, *command]
-        done = _execute(command, call.root, hook["timeout"], json.dumps(payload))
+        done = _execute(call, command, hook["timeout"], json.dumps(payload))
         if done.exit_code == _DENY:
             denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
         elif done.exit_code:
@@ -93,7 +94,7 @@ def _gates(call: Call) -> list[str]:
     failures = []
     for gate in call.index["gates"]:
         if within(gate["paths"], changed, call.ignore_case):
-            done = _execute(gate["command"], call.root, gate["timeout"])
+            done = _execute(call, gate["command"], gate["timeout"])
             if done.exit_code:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
                 failures.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")
@@ -111,13 +112,14 @@ def _limit_send_backs(call: Call, denials: list[str]) -> list[str]:
     return []
 
 
-def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> Finished:
+def _execute(call: Call, command: list[str], timeout: int, stdin: str = "") -> Finished:
     from skillkit_runtime import processes
 
     try:
-        done = processes.run(command, cwd=cwd, stdin=stdin.encode(), timeout=timeout)
+        done = processes.run(command, cwd=call.root, stdin=stdin.encode(), timeout=timeout)
     except OSError as error:
         return processes.Finished(127, False, "", f"{command[0]}: {error.strerror}")
+    done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)
     if done.timed_out:
         done.stderr += f"\nIt timed out after {timeout} s."
     return done

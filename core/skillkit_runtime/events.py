@@ -58,7 +58,10 @@ class Event:
     follows_selection = False
     """A package exposes only what the project's skillkit.toml selects."""
 
-    # Only a plugin's hooks need the rest.
+    shell_setup = ""
+    """At a start: a file that the harness sources before each command, if a failed one's output escapes us."""
+
+    # Only a plugin's hooks and secrets need the rest.
     standard_tool = ""
     """The tool's name in the protocol of `nested`, such as `Write`, if that is not `tool`."""
     arguments: dict[str, Any] | None = None

@@ -6,6 +6,7 @@ import os
 
 from skillkit_runtime.call import Call
 from skillkit_runtime.index import matches
+from skillkit_runtime.withholding import hidden
 
 
 def add_to(notes: list[str], call: Call) -> list[str]:
@@ -46,7 +47,7 @@ def _prompt_to_route(call: Call) -> str:
     kept = call.session.read("unrouted") or ""
     call.session.delete("unrouted")
     if call.event.kind == "prompt" and call.index["routing"]:
-        call.session.append("unrouted", call.event.prompt)
+        call.session.append("unrouted", hidden(call.event.prompt, call.managed, call.state, call.cwd))
     return kept if call.event.kind == "after_tool" else ""
 
 

@@ -6,28 +6,56 @@ import json
 import os
 import sys
 
-from skillkit_runtime import MAINTAINER_VARIABLE, Json
+from skillkit_runtime import MAINTAINER_VARIABLE, Json, withholding
 from skillkit_runtime.call import Call, load_dialect
 from skillkit_runtime.events import Event, Outcome, read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 ALWAYS_ON = "always-on="
 """The argument `always-on=N` asks a package for chunk N of its universal rules."""
 
 
 def main(managed: str, state: str, arguments: list[str]) -> None:
-    harness, *rest = arguments
     payload = read_payload()
-    if dialect := load_dialect(managed, harness):
-        event = dialect.parse(payload, rest)
-        answer = event and dialect.reply(event, _outcome(Call(event, harness, managed, state), rest))
+    dialect = load_dialect(managed, arguments[0])
+    if not withholding.has_secrets(managed):
+        answer = _answer(payload, dialect, managed, state, arguments)
     else:
-        answer = _neutral_answer(Call(_neutral_event(payload), harness, managed, state))
+        answer = _answer_with_secrets(payload, dialect, managed, state, arguments)
     if answer is not None:
         sys.stdout.write(json.dumps(answer))
+
+
+def _answer(payload: Json, dialect: Any, managed: str, state: str, arguments: list[str]) -> Json | None:
+    harness, *rest = arguments
+    if not dialect:
+        return _neutral_answer(Call(_neutral_event(payload), harness, managed, state))
+    event = dialect.parse(payload, rest)
+    answer: Json | None = event and dialect.reply(event, _outcome(Call(event, harness, managed, state), rest))
+    return answer
+
+
+def _answer_with_secrets(
+    payload: Json, dialect: Any, managed: str, state: str, arguments: list[str]
+) -> Json | None:
+    """A tool's result is hidden first, and is replaced whatever goes wrong after that."""
+    result = getattr(dialect, "result_of", lambda _: None)(payload) if dialect else payload.get("result")
+    safe = result and withholding.hidden(result, managed, state, payload.get("cwd") or os.getcwd())
+    if safe == result:
+        return _answer(payload, dialect, managed, state, arguments)
+    try:
+        answer = _answer(payload, dialect, managed, state, arguments) or {}
+    except Exception as error:
+        from skillkit_runtime import failures
+
+        failures.record_error(state, arguments[0], error)
+        answer = {}
+    replaced: Json = dialect.with_result(answer, safe) if dialect else {**answer, "result": safe}
+    return replaced
 
 
 def self_test(managed: str, arguments: list[str]) -> None:
@@ -45,6 +73,8 @@ def self_test(managed: str, arguments: list[str]) -> None:
 def _neutral_event(payload: Json) -> Event:
     patch = payload.pop("patch", None)
     event = Event(follows_selection=True, **payload)
+    if isinstance(result := payload.get("result"), list):
+        event.output = "\n".join(result)
     if patch:
         event.add_patch(patch)
     return event
@@ -80,6 +110,9 @@ def handle(call: Call) -> Outcome:
 
         if reason := denial(call):
             return Outcome(deny=reason)
+    if has_guards and event.kind in ("start", "before_tool") and withholding.has_secrets(call.managed):
+        if reason := _protect_secrets(call):
+            return Outcome(deny=reason)
     if MAINTAINER_VARIABLE in os.environ:
         return _for_maintainer(call)
 
@@ -97,6 +130,25 @@ def handle(call: Call) -> Outcome:
     if "guidance" in event.parts:
         _attempt(_add_guidance, call, outcome)
     return outcome
+
+
+def _protect_secrets(call: Call) -> str:
+    """Returns the reason to deny a call. If this fails, hiding the output still holds."""
+    try:
+        if call.event.kind == "before_tool":
+            from skillkit_runtime.secrets.denial import denial
+
+            return denial(call)
+        if call.event.shell_setup:
+            from skillkit_runtime.secrets.shell_setup import preamble
+
+            with open(call.event.shell_setup, "a", encoding="utf-8") as file:
+                file.write(preamble(call.managed))
+    except Exception as error:
+        from skillkit_runtime import failures
+
+        failures.record(call.state, "secrets", f"a call went on unchecked: {type(error).__name__}")
+    return ""
 
 
 def _attempt(step: Callable[[Call, Outcome], None], call: Call, outcome: Outcome) -> None:

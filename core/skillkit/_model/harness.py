@@ -41,6 +41,10 @@ class Harness:
     hook_limits: Mapping[str, str] = field(default_factory=dict)
     """By one of `hook_events`: what such a hook cannot do here, for a note."""
     mcp: McpSupport = field(default_factory=McpSupport)
+    secrets_limit: str | None = None
+    """Where secrets are not hidden, for a note. Empty if all output is covered, and None if none is."""
+    hides_in_shell: bool = False
+    """Secrets need the event `start`, at which its dialect gives `Event.shell_setup`."""
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

@@ -11,6 +11,7 @@ from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.output import HarnessOutput, render
+from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
 
@@ -61,7 +62,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     """A harness's output, with its next steps and all that the core has to say of it."""
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
-    output.notes += context.plugin_hooks.notes(name)
+    output.notes += (*context.plugin_hooks.notes(name), *secrets_notes(context, name))
     _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from skillkit._model.manifest import Check, Gate, Guard, Hook, Pattern
+from skillkit._model.secrets import Secrets
 from skillkit._model.selection import SelectedItems
 from skillkit._read.glob_regex import to_regex
 from skillkit._render.context import RenderContext
@@ -26,6 +27,8 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
     if selection.settings(Guard):
         guards |= {"before_tool"}
+    if selection.settings(Secrets):
+        guards |= {"before_tool", "after_tool"}
     if selection.settings(Pattern):
         guards |= {"after_tool", "compact"}
     if selection.settings(Gate) or living.is_maintained:
@@ -65,9 +68,9 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "events": events,
         "timeouts": timeouts | {"default": _ENGINE_SECONDS},
         "maintained": living.is_maintained,
-        "rules": _by_glob((rule.name, rule.globs) for rule in rules),
-        "living": _by_glob((rule.name, rule.globs) for rule in living.rules),
-        "hints": _by_glob((skill.name, skill.hint_paths) for skill in skills),
+        "rules": by_glob((rule.name, rule.globs) for rule in rules),
+        "living": by_glob((rule.name, rule.globs) for rule in living.rules),
+        "hints": by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
         "preloads": {
             agent.name: [s.name for s in skills if s.name in agent.skills and not s.hidden]
@@ -104,10 +107,10 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
 
 
 def _row(check: Check, **fields: object) -> dict[str, object]:
-    return {"id": check.id, "paths": _by_glob([("", getattr(check, check.glob_field))]), **fields}
+    return {"id": check.id, "paths": by_glob([("", getattr(check, check.glob_field))]), **fields}
 
 
-def _by_glob(owners: Iterable[tuple[str, Iterable[str]]]) -> list[list[Any]]:
+def by_glob(owners: Iterable[tuple[str, Iterable[str]]]) -> list[list[Any]]:
     """Rows of `[literals, regex, glob, names]`. Only a path with the literals costs a regex."""
     names: dict[str, list[str]] = {}
     for name, globs in owners:

@@ -19,8 +19,10 @@ from skillkit._render.hook_lines import HookLine
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
 from skillkit._render.notice import IN_RUNTIME
 from skillkit._render.plugin_references import with_names
+from skillkit._render.secrets import secrets_file, secrets_ids
 from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
+from skillkit_runtime.secrets import shell_setup
 
 INDEX = "index.json"
 ENTRY = f"{MANAGED}/hook.py"
@@ -59,6 +61,9 @@ class Runtime:
         self._native_hooks = context.plugin_hooks.native(harness)
         parts = events_needed(context, rules=rules)
         parts["guards"] += self._plugin_events
+        self._has_secrets = bool(secrets_ids(context))
+        if self._has_secrets and context.plugins[harness].harness.hides_in_shell:
+            parts["guards"].append("start")
         self.parts: frozenset[str] = frozenset(part for part, events in parts.items() if events)
         """Which of `guidance` and `guards` have work to do."""
         self.events: frozenset[str] = frozenset(event for events in parts.values() for event in events)
@@ -87,6 +92,9 @@ class Runtime:
             yield from _engine_files(context.managed, "skillkit_runtime.living", "rules.py")
         if context.plugin_hooks:
             yield from _engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
+        if self._has_secrets:
+            yield from _engine_files(context.managed, "skillkit_runtime.secrets", shell_setup.SCRIPT)
+            yield secrets_file(context, self._harness)
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -131,7 +139,7 @@ class Runtime:
                 on_windows = {powershell_key: line.for_powershell()} if powershell_key else {}
                 hooks.append({"type": "command", "command": line.for_any_shell(), **on_windows, **settings})
             if hooks:
-                sees_every_tool = has_own_hooks or event in self._plugin_events
+                sees_every_tool = has_own_hooks or self._has_secrets or event in self._plugin_events
                 matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups

@@ -10,6 +10,7 @@ import shlex
 from skillkit_runtime import Json, nested
 from skillkit_runtime.call import Call
 from skillkit_runtime.plugin_hooks.names import Names
+from skillkit_runtime.withholding import hidden
 
 _PATCHED_FILE = re.compile(r"(?m)^ *\*\*\* (Add|Update|Delete) File: (.+)$")
 
@@ -111,6 +112,7 @@ def _transcript(call: Call) -> str:
         return call.event.transcript
     rows = ({"type": message["role"], "message": message} for message in call.event.messages)
     text = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+    text = hidden(text, call.managed, call.state, call.cwd) if text else ""
     if text or call.memory.read("transcript.jsonl") is None:
         call.memory.replace("transcript.jsonl", text)
     return os.path.join(call.memory.folder, "transcript.jsonl")

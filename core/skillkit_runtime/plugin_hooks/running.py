@@ -13,6 +13,7 @@ from skillkit_runtime import Json, failures, processes
 from skillkit_runtime.call import Call
 from skillkit_runtime.plugin_hooks.names import Names
 from skillkit_runtime.processes import Finished
+from skillkit_runtime.withholding import hidden
 
 _BLOCK = 2
 _NOT_FOUND = 127
@@ -38,6 +39,7 @@ def run_hook(call: Call, hook: Json, payload: Json, *, is_native: bool = False) 
         done = processes.run(command, cwd=cwd, env=env, stdin=stdin, timeout=timeout, own_group=not is_native)
     except OSError as error:
         done = Finished(_NOT_FOUND, False, "", f"{command[0]}: {error.strerror}")
+    done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)
     if done.exit_code not in (0, _BLOCK):
         _note_failure(call, hook, done)
     names = Names(call)

@@ -75,6 +75,8 @@ skillkit_declaration = Declaration(
         package_root="${CLAUDE_PLUGIN_ROOT}",
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        secrets_limit="",
+        hides_in_shell=True,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],

@@ -32,6 +32,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     event.rules = "never"
     event.limit = CONTEXT_LIMIT
     event.launch = os.environ.get("CLAUDE_PROJECT_DIR")  # it reads no settings above that folder
+    event.shell_setup = os.environ.get("CLAUDE_ENV_FILE", "")
     event.preloads_of = payload.get("agent_type", "").rpartition(":")[2] if event.subagent else ""
     given = payload.get("tool_input") or {}
     path = given.get("file_path") or given.get("notebook_path")
@@ -53,3 +54,16 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
     if answer and outcome.permission == "ask":
         answer["hookSpecificOutput"]["permissionDecision"] = "ask"
     return answer
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    return None if is_foreign(payload) else payload.get("tool_response")
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    fields = {
+        **answer.get("hookSpecificOutput", {}),
+        "hookEventName": "PostToolUse",
+        "updatedToolOutput": result,
+    }
+    return {**answer, "hookSpecificOutput": fields}

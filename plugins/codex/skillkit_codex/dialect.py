@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from skillkit_runtime import nested
@@ -42,3 +43,13 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
     if answer and outcome.command and not outcome.deny:  # It takes a new input only with this.
         answer["hookSpecificOutput"]["permissionDecision"] = "allow"
     return answer
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    return payload.get("tool_response")
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    """Only a block replaces a result. The call itself has been made."""
+    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+    return {**answer, "decision": "block", "reason": text}

@@ -115,6 +115,7 @@ skillkit_declaration = Declaration(
         prefers_own_commands=True,  # and VS Code finds only those
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[f".github/{name}" for name in _SIGNS_OF_USE.split()],

@@ -182,3 +182,12 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
         "modifiedArgs": outcome.command and {**(event.arguments or {}), "command": outcome.command},
     }
     return {key: value for key, value in answer.items() if value} or None
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    """An editor's payload has none that can be replaced."""
+    return payload.get("toolResult")
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    return {**answer, "modifiedResult": result}

@@ -79,6 +79,7 @@ skillkit_declaration = Declaration(
             "it runs, but cannot add context at this event",
         ),
         mcp=mcp.SUPPORT,
+        secrets_limit="reads of the files are denied, but values are hidden only in what MCP tools return",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".cursor", ".cursorrules"],

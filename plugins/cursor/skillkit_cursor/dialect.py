@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from skillkit_runtime.events import Event, Outcome
@@ -108,3 +109,16 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
         return {"additional_context": outcome.context}
     # Silence may count as a refusal, and `allow` would speak for the user.
     return {} if event.kind in _PERMISSION_EVENTS else None
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    """It lets a hook replace only what an MCP tool returns."""
+    return payload.get("tool_output") if payload.get("tool_name", "").startswith("MCP:") else None
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    try:
+        output = json.loads(result)
+    except (ValueError, TypeError):
+        output = {"content": [{"type": "text", "text": str(result)}]}
+    return {**answer, "updated_mcp_tool_output": output}

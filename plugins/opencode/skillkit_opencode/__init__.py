@@ -30,6 +30,7 @@ skillkit_declaration = Declaration(
         hook_events=_HOOK_EVENTS.split(),
         hook_limits={"subagent_stop": "it runs, but cannot send the subagent back to work"},
         mcp=mcp.SUPPORT,
+        secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".opencode", "opencode.json", "opencode.jsonc"],

@@ -30,9 +30,11 @@ function joined(...texts) {
   return texts.filter(Boolean).join("\n\n");
 }
 
-function textOf(result) {
-  if (typeof result?.output === "string") return result.output;
-  return joined(...(result?.content ?? []).map((block) => block.text)); // an MCP tool
+/** Each object that holds some of a result's text, with the key. An MCP tool's result has blocks. */
+function textPlaces(result) {
+  if (typeof result?.output === "string") return [[result, "output"]];
+  const holders = (result?.content ?? []).map((block) => block.resource ?? block);
+  return holders.filter((holder) => typeof holder.text === "string").map((holder) => [holder, "text"]);
 }
 
 function asBlocks(part) {
@@ -126,7 +128,10 @@ export async function skillkit({ client, directory }) {
     },
     async "tool.execute.after"(call, result) {
       if (call.tool === "task" && result?.metadata?.sessionId) await askToStop("subagent_stop", result.metadata.sessionId);
-      const { context } = await askAboutTool("after_tool", call, call.args, { output: textOf(result) });
+      const places = textPlaces(result);
+      const texts = { result: places.map(([holder, key]) => holder[key]) };
+      const { context, result: hidden = [] } = await askAboutTool("after_tool", call, call.args, texts);
+      for (const [number, [holder, key]] of places.entries()) holder[key] = hidden[number] ?? holder[key];
       const text = joined(waitingContext.get(call.callID), context);
       waitingContext.delete(call.callID);
       if (!text) return;

@@ -42,6 +42,7 @@ skillkit_declaration = Declaration(
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
         hook_events=_HOOK_EVENTS.split(),
         mcp=mcp.SUPPORT,
+        secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".pi"],

@@ -80,13 +80,14 @@ export function attach(pi, part, beforePrompt = async () => "") {
     pending.push(context);
   });
   pi.on("tool_result", async (event, ctx) => {
-    const result = { failed: event.isError, output: event.content.map((block) => block.text ?? "").join("") };
-    pending.push((await askAboutTool("after_tool", event, ctx, result)).context);
+    const result = { failed: event.isError, result: event.content.map((block) => block.text ?? "") };
+    const { context, result: hidden } = await askAboutTool("after_tool", event, ctx, result);
+    pending.push(context);
     if (event.isError) pending.push((await askAboutTool("failed_tool", event, ctx, result)).context);
+    const content = event.content.map((block, number) => (hidden?.[number] ? { ...block, text: hidden[number] } : block));
     // Text added to a call inside a codemode script never reaches the model, so it waits for the script's result.
-    if (event.parentToolCallId) return;
-    const text = pending.splice(0).filter(Boolean).join("\n\n");
-    if (text) return { content: [...event.content, { type: "text", text }] };
+    const text = event.parentToolCallId ? "" : pending.splice(0).filter(Boolean).join("\n\n");
+    if (text || hidden) return { content: text ? [...content, { type: "text", text }] : content };
   });
   pi.on("session_compact", async ({ reason }, ctx) => {
     await ask("compact", ctx, { source: reason === "manual" ? "manual" : "auto" });
