@@ -26,9 +26,10 @@ def add_to(notes: list[str], call: Call) -> list[str]:
         from skillkit_runtime.living.briefing import inventories_of
 
         notes = [inventories_of(call, list(living)), *notes]
+    due |= _due(call, "held")  # no harness has these as rules of its own
     if not due and not living:
         return notes
-    return [*_rules(call, due | living, _space_left(call, notes)), *notes]
+    return [*rule_texts(call, due | living, _space_left(call, notes)), *notes]
 
 
 def _routed(call: Call, notes: list[str]) -> str:
@@ -66,7 +67,7 @@ def _due(call: Call, section: str) -> dict[str, str]:
     }
 
 
-def _rules(call: Call, due: dict[str, str], space: int | None) -> list[str]:
+def rule_texts(call: Call, due: dict[str, str], space: int | None) -> list[str]:
     """The text of each rule, or a request to read it if it does not fit: a harness would cut it silently."""
     headings = {
         name: f"The rule {call.display_path(call.rule_file(name))} applies to {due[name]}" for name in due

@@ -129,6 +129,8 @@ def handle(call: Call) -> Outcome:
         _attempt(_add_reminders, call, outcome)
     if "guidance" in event.parts:
         _attempt(_add_guidance, call, outcome)
+    if "guidance" in event.parts and event.kind == "before_tool" and call.writes and call.index["held"]:
+        _attempt(_hold_write, call, outcome)
     return outcome
 
 
@@ -189,6 +191,14 @@ def _add_guidance(call: Call, outcome: Outcome) -> None:
     from skillkit_runtime import guidance
 
     outcome.context = "\n\n".join(filter(None, guidance.add_to([outcome.context], call)))
+
+
+def _hold_write(call: Call, outcome: Outcome) -> None:
+    from skillkit_runtime.before_write import reason_to_hold
+
+    is_refused_anyway = outcome.deny and outcome.permission != "ask"
+    if not is_refused_anyway:
+        outcome.add(Outcome(deny=reason_to_hold(call)))
 
 
 def _for_maintainer(call: Call) -> Outcome:

@@ -66,6 +66,8 @@ class Config(Table):
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    before_write: bool = False
+    """Holds back the first write to a scoped rule's files, unless the rule says `before-write: false`."""
     own_copies: tuple[str, ...] = ()
     """Harnesses that get their own files even where they also read another's. An item may come twice."""
     server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)

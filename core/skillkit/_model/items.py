@@ -165,6 +165,8 @@ class Rule(Item):
     """Never sent, only pointed at from the living rule beside it."""
     summary: str = ""
     triggers: tuple[str, ...] = ()
+    before_write: bool | None = None
+    """Whether the first write to one of its files waits for it. `None` leaves that to the project."""
 
 
 @dataclass(frozen=True, kw_only=True)

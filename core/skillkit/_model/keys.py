@@ -40,6 +40,7 @@ KEYS = (
     Key("applyTo", ("rule",), "globs", restricts=True),
     Key("globs", ("rule",), "globs", restricts=True),
     Key("alwaysApply", ("rule",), "flag", restricts=True),
+    Key("before-write", ("rule",), "flag"),
     Key("kind", ("rule",)),
     Key("summary", ("rule",), "text"),
     Key("triggers", ("rule",), "names"),

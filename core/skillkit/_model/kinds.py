@@ -23,7 +23,7 @@ class KindInfo:
 
 
 _COMMON = ("name", "description", "body", "languages", "templated", "overrides", "extra")
-_RULE = ("globs", "on_request", "is_living", "is_inventory", "summary", "triggers")
+_RULE = ("globs", "on_request", "is_living", "is_inventory", "summary", "triggers", "before_write")
 KINDS = {
     kind.name: kind
     for kind in (

@@ -134,6 +134,7 @@ def _skill(page: Page, common: dict[str, Any], written_in: Format) -> Skill:
 
 def _rule(page: Page, common: dict[str, Any], written_in: Format) -> Rule:
     globs, always = _globs(page, *GLOB_KEYS), page.flag("alwaysApply")
+    common["before_write"] = page.flag("before-write")
     if not always and (living := _living_rule(page, common, globs)):
         return living
     if written_in.has_rule_modes and not always:
@@ -143,6 +144,8 @@ def _rule(page: Page, common: dict[str, Any], written_in: Format) -> Rule:
         globs = ()
     if page.has("excludeAgent") and not (globs or on_request):
         globs = ("**",)  # only a file of its own can hold that key
+    if common["before_write"] and not globs:
+        common["remarks"] = ("`before-write` has no effect, since the rule is not scoped to some files",)
     return Rule(**common, globs=globs, on_request=on_request, extra=page.fields)
 
 

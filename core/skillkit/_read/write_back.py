@@ -12,6 +12,7 @@ def to_markdown(item: Item) -> str:
     fields: dict[str, Any] = {"description": item.description or None, "languages": item.languages or None}
     if isinstance(item, Rule):
         fields |= {"paths": item.globs or None, "alwaysApply": False if item.on_request else None}
+        fields["before-write"] = item.before_write
     if isinstance(item, Rule) and item.is_living:
         fields |= {"kind": "inventory" if item.is_inventory else "rules", "summary": item.summary or None}
         fields |= {"triggers": item.triggers or None, "alwaysApply": None}

@@ -198,6 +198,20 @@ class RenderContext:
     def unscoped_rules(self) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.selection.rules if not rule.globs and not rule.is_inventory)
 
+    @cached_property
+    def held_rules(self) -> dict[str, Rule]:
+        """By id, the rules that a first write waits for.
+
+        The runtime alone delivers them: a harness that had them too would send them again after the write.
+        """
+        scoped = (rule for rule in self.selection.rules if rule.globs and not rule.is_inventory)
+        default = self.config.before_write
+        return {r.id: r for r in scoped if (default if r.before_write is None else r.before_write)}
+
+    def is_left_to_runtime(self, rule: Rule) -> bool:
+        """Whether the runtime delivers a rule even in a harness that scopes rules itself."""
+        return rule.is_living or rule.id in self.held_rules
+
     def always_on_text(self, at: str) -> str:
         rules = self.unscoped_rules
         parts = [self.relink(rule, rule.body, at).strip() for rule in rules if not rule.on_request]

@@ -24,6 +24,8 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
         guidance |= {"after_tool", "compact"}
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
+    if context.held_rules:
+        guidance |= {"before_tool", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
     if selection.settings(Guard):
         guards |= {"before_tool"}
@@ -56,7 +58,9 @@ def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
 def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
-    rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
+    rules = [
+        rule for rule in selection.rules if rule.globs and with_rules and not context.is_left_to_runtime(rule)
+    ]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
     events = events_needed(context)
@@ -70,6 +74,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "maintained": living.is_maintained,
         "rules": by_glob((rule.name, rule.globs) for rule in rules),
         "living": by_glob((rule.name, rule.globs) for rule in living.rules),
+        "held": by_glob((rule.name, rule.globs) for rule in context.held_rules.values()),
         "hints": by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
         "preloads": {

@@ -27,10 +27,16 @@ class HarnessOutput:
 
 
 def render(context: RenderContext, harness: str) -> HarnessOutput:
-    """Living rules are the runtime's. A harness that turns out to have none gets them as scoped rules."""
+    """Living and held rules are the runtime's. A harness that turns out to have none gets scoped rules."""
     output = _call(context, Request(context, harness))
-    if not {rule.id for rule in context.living.rules if rule.globs} <= output.carried():
+    if (
+        not {rule.id for rule in context.living.rules if rule.globs}.union(context.held_rules)
+        <= output.carried()
+    ):
         output = _call(context, Request(context, harness, with_living_rules=True))
+        output.notes += (
+            Note("no write is held for it: that needs the runtime", id) for id in context.held_rules
+        )
     inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
     output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
     carried = output.carried()

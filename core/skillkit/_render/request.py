@@ -38,8 +38,10 @@ class Request:
         self.unscoped_rules: tuple[Rule, ...] = context.unscoped_rules
         """The universal and the on-request rules, which `always_on_text` holds."""
         scoped = [rule for rule in selection.rules if rule.globs and not rule.is_inventory]
-        self.scoped_rules: tuple[Rule, ...] = tuple(r for r in scoped if with_living_rules or not r.is_living)
-        """Living rules are among them only for a harness that does not render the runtime."""
+        self.scoped_rules: tuple[Rule, ...] = tuple(
+            rule for rule in scoped if with_living_rules or not context.is_left_to_runtime(rule)
+        )
+        """Living and `before-write` rules are among them only for a harness without the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents
 
     @cached_property

@@ -195,7 +195,11 @@ class Runtime:
         with_rules = self._rules or not context.package  # a project's one index serves all its harnesses
         if with_rules not in context.indexes:
             context.indexes[with_rules] = compile_index(context, with_rules=with_rules)
-        rules = (rule for rule in context.selection.rules if rule.is_living or (rule.globs and self._rules))
+        rules = (
+            rule
+            for rule in context.selection.rules
+            if context.is_left_to_runtime(rule) or (rule.globs and self._rules)
+        )
         checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
         ids = [item.id for item in chain(rules, checks)] + context.plugin_hooks.translated(self._harness)
         return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
