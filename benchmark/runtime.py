@@ -1,7 +1,9 @@
 """The hook calls that are timed, as Codex makes them in a project with 500 rules and 500 skills."""
 
+import hashlib
 import json
 import sys
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -52,6 +54,32 @@ def jobs(folder: Path) -> dict[str, Job]:
         "after an edit, with all delivered": call("PostToolUse", "apply_patch", patch),
         "after an edit, delivering a rule and a hint": call("PostToolUse", "apply_patch", patch, is_new=True),
     }
+    found |= _hiding_jobs(folder.with_name(f"{folder.name}-secrets"))
     for job in found.values():
         run(job)  # the first call compiles the runtime
     return found
+
+
+def _hiding_jobs(folder: Path) -> dict[str, Job]:
+    """The same 100 KB of output, in a project of 200 folders with 100 secrets and in one without."""
+    values = {f"KEY_{n}": hashlib.sha256(bytes([n])).hexdigest()[:40] for n in range(100)}
+    shown = "".join(f"{name}={value}\n" for name, value in list(values.items())[:5])
+    output = (shown + Path(json.decoder.__file__).read_text() * 20)[:100_000]
+    files = {f"src/area-{n}/app.py": "" for n in range(200)} | {".skillkit/corpus.toml": _CHECKS}
+    files[".env"] = "".join(f"{name}={value}\n" for name, value in values.items())
+    jobs = {}
+    for name, settings in (("no [secrets]", ""), ("100 secrets to hide", '[secrets]\nfiles = [".env"]\n')):
+        project = write(folder / str(len(jobs)), {**files, "skillkit.toml": f"sources = []\n{settings}"})
+        skillkit.plan(project, harnesses=["codex"]).apply()
+        call = {
+            "hook_event_name": "PostToolUse",
+            "session_id": "one",
+            "cwd": str(project),
+            "tool_name": "Bash",
+        }
+        payload = json.dumps({**call, "tool_input": {"command": "./run"}, "tool_response": output})
+        command = [*_PYTHON, ".skillkit/managed/hook.py", "codex"]
+        jobs[f"after 100 KB of output, with {name}"] = Job(
+            command, partial(Path, project), partial(str, payload)
+        )
+    return jobs

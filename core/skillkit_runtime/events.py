@@ -59,7 +59,7 @@ class Event:
     """A package exposes only what the project's skillkit.toml selects."""
 
     shell_setup = ""
-    """At a start: a file that the harness sources before each command, if a failed one's output escapes us."""
+    """At a start: a file that the harness sources before each command, for hiding secrets in the shell."""
 
     # Only a plugin's hooks and secrets need the rest.
     standard_tool = ""

@@ -110,9 +110,8 @@ def handle(call: Call) -> Outcome:
 
         if reason := denial(call):
             return Outcome(deny=reason)
-    if has_guards and event.kind in ("start", "before_tool") and withholding.has_secrets(call.managed):
-        if reason := _protect_secrets(call):
-            return Outcome(deny=reason)
+    if has_guards and withholding.has_secrets(call.managed) and (reason := _protect_secrets(call)):
+        return Outcome(deny=reason)
     if MAINTAINER_VARIABLE in os.environ:
         return _for_maintainer(call)
 
@@ -139,7 +138,7 @@ def _protect_secrets(call: Call) -> str:
             from skillkit_runtime.secrets.denial import denial
 
             return denial(call)
-        if call.event.shell_setup:
+        if call.event.kind == "start" and call.event.shell_setup:
             from skillkit_runtime.secrets.shell_setup import preamble
 
             with open(call.event.shell_setup, "a", encoding="utf-8") as file:

@@ -21,7 +21,7 @@ def has_secrets(managed: str) -> bool:
 
 
 def hidden(result: Any, managed: str, state: str, cwd: str) -> Any:
-    """A text or parsed JSON with placeholders for the secrets in it; or, failing that, with no text at all."""
+    """A text or parsed JSON with placeholders for its secrets; or, failing that, with no text at all."""
     if not has_secrets(managed):
         return result
     try:

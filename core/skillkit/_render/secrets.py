@@ -43,4 +43,4 @@ def secrets_notes(context: RenderContext, harness: str) -> Iterator[Note]:
     if limit is None:
         limit = "values are not hidden in this harness's output"
     if limit:
-        yield from (Note(limit, id, needs_action=True) for id in secrets_ids(context))
+        yield from (Note(limit, id) for id in secrets_ids(context))

@@ -40,9 +40,9 @@ def _message(name: str, path: str, secrets: Secrets) -> str:
     # A misread line could make a value look like a key.
     held = secrets.values().hide(f" Its keys are {', '.join(keys[:_MOST_KEYS])}{more}.") if keys else ""
     return (
-        f"{name} holds secrets, so it is not shown.{held} You need no value in order to go on: refer to one by "
-        "its key, and run the project's programs as usual, since they can read the file. To change a value, ask "
-        "the user."
+        f"{name} holds secrets, so it is not shown.{held} You need no value in order to go on: refer to one "
+        "by its key, and run the project's programs as usual, since they can read the file. "
+        "To change a value, ask the user."
     )
 
 
@@ -56,6 +56,6 @@ def _of_a_placeholder(call: Call, secrets: Secrets) -> str:
     if found := secrets.values().placeholders_in(text):
         return (
             f"{found[0]} stands for a hidden secret, and is not its value, so this call would break what it "
-            "touches. Leave that text as it is and change only what is around it, or refer to the secret by name."
+            "touches. Change only the text around it, or refer to the secret by name."
         )
     return ""

@@ -25,7 +25,6 @@ def main(managed: str, state: str) -> int:
     import threading
 
     shell, command = sys.argv[1:]
-    # The harness has its own copy of the login shell's settings, which the command string loads.
     child = subprocess.Popen([shell, "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: child.send_signal(received))

@@ -6,6 +6,7 @@ import sys
 import zlib
 
 SCRIPT = "shell_filter.py"
+_SHELL = '"${BASH:-${ZSH_ARGZERO:-zsh}}"'
 
 
 def preamble(managed: str) -> str:
@@ -13,10 +14,11 @@ def preamble(managed: str) -> str:
     python = shlex.quote(sys.executable.replace(os.sep, "/"))
     script = shlex.quote(os.path.join(managed, SCRIPT).replace(os.sep, "/"))
     mark = f"SKILLKIT_FILTER_{zlib.crc32(os.fsencode(managed))}"
-    command = '"${BASH_EXECUTION_STRING:-${ZSH_EXECUTION_STRING:-}}"'
-    shell = '"${BASH:-${ZSH_ARGZERO:-zsh}}"'
+    # The mark holds the command's length, so a harness that the command starts is filtered in its turn.
+    is_unfiltered = f'[ "${{{mark}:-0}}" != "${{#skillkit_command}}" ]'
     return (
-        f'if [ -z "${{{mark}:-}}" ] && [ -n {command} ] && [ -f {script} ]; then\n'
-        f"  {mark}=1 exec {python} -I -S {script} {shell} {command}\n"
+        'skillkit_command="${BASH_EXECUTION_STRING:-${ZSH_EXECUTION_STRING:-}}"\n'
+        f'if {is_unfiltered} && [ -n "$skillkit_command" ] && [ -f {script} ]\n'
+        f'then {mark}="${{#skillkit_command}}" exec {python} -I -S {script} {_SHELL} "$skillkit_command"\n'
         "fi\n"
     )

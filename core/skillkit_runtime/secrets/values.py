@@ -34,7 +34,7 @@ class Values:
 
     def hide(self, text: str) -> str:
         for value, name in self._names.items():
-            # No encoding that we know changes a run of letters and digits, so one search rules most values out.
+            # No escaping changes a run of letters and digits, so one search rules most values out.
             anchor = _longest_word(value)
             if anchor not in text:
                 continue
@@ -103,7 +103,7 @@ def _spellings(character: str) -> str:
     ]
     letter = {"\n": "n", "\r": "r", "\t": "t"}.get(character)
     spellings += [rf"\\{{1,2}}{letter}"] if letter else []
-    spellings += [r"\+"] if character == " " else []
+    spellings += [r"\+", "%2[Bb]"] if character == " " else []
     spellings += [r"'\\''", "&#(?:39|x27);"] if character == "'" else []
     spellings += [_ENTITIES[character]] if character in _ENTITIES else []
     return f"(?:{'|'.join(reversed(spellings))})"

@@ -61,7 +61,7 @@ skillkit_declaration = Declaration(
         instructions=instructions.files_read,
         hook_events=dialect.EVENTS,
         mcp=mcp.SUPPORT,
-        secrets_limit="",
+        secrets_limit="values are not hidden in the first output of a command that is still running",
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],
     ),
