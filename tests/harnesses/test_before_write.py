@@ -67,3 +67,32 @@ def test_a_subagent_waits_for_its_own_copy_and_a_long_rule_is_not_cut(harness, i
     assert not (installed / "main.go").exists()
     is_whole = "LONG-RULE-END" in transcript.last
     assert is_whole != ("long.md applies to main.go. Too long to show" in transcript.last)
+
+
+@pytest.mark.parametrize("harness", ["copilot"], indirect=True)
+@pytest.mark.parametrize(
+    ("own_files", "copies"),
+    [
+        ({}, 1),
+        ({"src/AGENTS.md": "OWN-TEXT\n"}, 2),
+        ({".github/instructions/own.instructions.md": page("OWN-TEXT\n", applyTo="**/*.py")}, 2),
+    ],
+)
+def test_a_read_after_a_write_repeats_a_rule_only_to_save_the_users_own(
+    harness, project, corpus, own_files, copies
+):
+    project.write(
+        {"src/old.py": "OLD-TEXT made-up-value-1\n", ".env": "TOKEN=made-up-value-1\n", **own_files}
+    )
+    source = {
+        "rules/source.md": page("SOURCE-RULE\n", paths=["src/**"]),
+        "corpus.toml": 'secrets.files = ".env"',
+    }
+    project.install(corpus(RULES | source))
+
+    transcript = harness.run(project.root, Write("new.py", "one\n"), Read("src/old.py"), Read("src/old.py"))
+
+    assert transcript.last.count("PYTHON-RULE") == copies
+    assert transcript.last.count("OWN-TEXT") == len(own_files)
+    assert transcript.last.count("OLD-TEXT [secret:TOKEN]") == 2
+    assert_once(transcript.last, "SOURCE-RULE")
