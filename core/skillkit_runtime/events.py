@@ -93,6 +93,10 @@ class Event:
         """Whether the engine must deliver scoped rules. Called only when one is due, so it may be slow."""
         return self.rules == "deliver"
 
+    def drop_attached_rules(self, root: str, paths: list[str], ours: set[str]) -> bool:
+        """Have the harness attach nothing to this read, if only the rules in `ours` could come."""
+        return False
+
     def add_arguments(self, given: object, tools: Mapping[str, tuple[str, Mapping[str, str]]]) -> None:
         """Take a tool's input. `tools` has, by native name, the standard name and the keys that differ."""
         self.standard_tool, keys = tools.get(self.tool, ("", {}))

@@ -16,6 +16,10 @@ def add_to(notes: list[str], call: Call) -> list[str]:
         return [*notes, _routed(call, notes)]
     if event.kind != "after_tool" or event.failed:
         return notes
+    if event.rules == "native":
+        from skillkit_runtime import repeats
+
+        repeats.prevent(call)
     _remember_rules(call)
     notes = [*notes, _hint(call)]
     notes.append(_routed(call, notes))

@@ -165,8 +165,7 @@ def test_parallel_calls_and_a_read_after_a_write_deliver_once(harness, project, 
     )
 
     assert_once(transcript.last, "PYTHON-RULE", HINT)
-    # Copilot cannot be told that a rule has come with the write, and attaches it to the view as well.
-    assert transcript.last.count("WEB-RULE") == (2 if harness.name == "copilot" else 1)
+    assert_once(transcript.last, "WEB-RULE")
 
 
 def test_a_skill_in_context_is_not_hinted_at(harness, project, install):

@@ -60,7 +60,19 @@ CONTEXT_LIMIT = 10_000  # it drops all past 10,240 characters, unannounced
 PROCESS_VARIABLE = "SKILLKIT_COPILOT_PID"
 
 
+_RULE_FOLDERS = (".github/instructions", ".claude/rules")
+_NESTED_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github", ".claude")
+
+
 class _Event(Event):
+    drops_attached_rules = False
+
+    def drop_attached_rules(self, root: str, paths: list[str], ours: set[str]) -> bool:
+        self.drops_attached_rules = not (
+            _has_other_rules(root, ours) or _has_nested_instructions(root, paths)
+        )
+        return self.drops_attached_rules
+
     def loads(self, project: str) -> bool:
         """A trusted project switches the plugin off, unless the plugin was named on the command line."""
         return any(argument.startswith("--plugin-dir") for argument in _copilot_arguments())
@@ -76,9 +88,30 @@ class _EditorEvent(Event):
     """From VS Code, which runs the same hooks with the payloads of `nested` and tools of its own."""
 
 
+def _has_other_rules(root: str, ours: set[str]) -> bool:
+    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    if os.environ.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS") or _names_in(os.path.join(home, "instructions")):
+        return True
+    names = (name for folder in _RULE_FOLDERS for name in _names_in(os.path.join(root, folder)))
+    return any(name.removesuffix(".md").removesuffix(".instructions") not in ours for name in names)
+
+
+def _has_nested_instructions(root: str, paths: list[str]) -> bool:
+    for path in paths:
+        folder = os.path.dirname(path)
+        while folder:
+            if any(os.path.exists(os.path.join(root, folder, name)) for name in _NESTED_INSTRUCTIONS):
+                return True
+            folder = os.path.dirname(folder)
+    return False
+
+
+def _names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
 def _has_own_rule_files(project: str) -> bool:
-    rules = os.path.join(project, ".skillkit/managed/rules")
-    names = os.listdir(rules) if os.path.isdir(rules) else []
+    names = _names_in(os.path.join(project, ".skillkit/managed/rules"))
     own = os.path.join(project, ".github/instructions")
     return any(os.path.exists(f"{own}/{name.removesuffix('.md')}.instructions.md") for name in names)
 
@@ -176,11 +209,17 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
         return {"decision": "block", "reason": outcome.deny}
     if outcome.deny:
         return {"permissionDecision": outcome.permission or "deny", "permissionDecisionReason": outcome.deny}
-    answer = {
+    answer: dict[str, Any] = {
         "additionalContext": outcome.context,
         "permissionDecision": outcome.permission,
         "modifiedArgs": outcome.command and {**(event.arguments or {}), "command": outcome.command},
     }
+    if isinstance(event, _Event) and event.drops_attached_rules:
+        answer["modifiedResult"] = {
+            "resultType": "success",
+            "textResultForLlm": event.output,
+            "newMessages": [],
+        }
     return {key: value for key, value in answer.items() if value} or None
 
 
@@ -190,4 +229,4 @@ def result_of(payload: dict[str, Any]) -> Any:
 
 
 def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
-    return {**answer, "modifiedResult": result}
+    return {**answer, "modifiedResult": {**answer.get("modifiedResult", {}), **result}}
