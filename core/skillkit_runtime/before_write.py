@@ -19,9 +19,9 @@ def reason_to_hold(call: Call) -> str:
     }
     if not due:
         return ""
-    notes = [f"{HELD} {_HOW_TO_GO_ON}", _inventories(call, due)]
-    space = call.event.limit - sum(len(note) + 2 for note in notes) if call.event.limit else None
-    return "\n\n".join(filter(None, [*notes, *rule_texts(call, due, space)]))
+    notes = [_inventories(call, due), _HOW_TO_GO_ON]
+    space = call.event.limit - sum(len(note) + 2 for note in (HELD, *notes)) if call.event.limit else None
+    return "\n\n".join(filter(None, [HELD, *rule_texts(call, due, space), *notes]))
 
 
 def _can_hold_once(call: Call, name: str) -> bool:

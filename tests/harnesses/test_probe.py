@@ -30,7 +30,7 @@ def troubles(result):
         (name, item["item"]): (item["state"], item["cause"])
         for name, harness in result.json["harnesses"].items()
         for item in harness["items"]
-        if item["state"] not in ("once", "hidden", "untried")
+        if item["state"] not in ("once", "hidden", "denied", "ran", "untried")
     }
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from skillkit._base.paths import OWN
 from skillkit._base.text import some
-from skillkit._drive.traces import plain
+from skillkit._drive.traces import occurrences, plain
 from skillkit._features.doctor.subject import Subject
-from skillkit._features.doctor.verdicts import Verdict
+from skillkit._features.doctor.verdicts import AS_INTENDED, Verdict
 from skillkit._plugins.registry import Plugin
 
 _TEXT_FILES = (".md", ".mdc", ".toml")
@@ -23,15 +23,26 @@ class Causes:
         self.scratch = scratch
 
     def explain(self, verdict: Verdict) -> Verdict:
-        if verdict.cause or verdict.state in ("once", "hidden"):
+        if verdict.state == "allowed" or (verdict.kind == "secrets" and verdict.state == "exposed"):
+            return self._with_drift(verdict)
+        if verdict.cause or verdict.state in AS_INTENDED:
             return verdict
         return replace(verdict, cause=self._cause(verdict))
+
+    def _with_drift(self, verdict: Verdict) -> Verdict:
+        """A check depends on the hook settings and on all of the runtime, so any change may be the cause."""
+        changed = [change.path for change in self.subject.plan.changes] if self.subject.plan else []
+        if not changed:
+            return verdict
+        return replace(verdict, cause=f"{verdict.cause}; `install` would change {some(changed)}")
 
     def _cause(self, verdict: Verdict) -> str:
         holders = [path for path, text in self._texts.items() if verdict.passage and verdict.passage in text]
         plan, lock = self.subject.plan, self.subject.project.lock
         if verdict.state == "twice":
             foreign = [path for path in holders if path not in lock.files and path not in lock.documents]
+            if len(holders) == 1 and occurrences(verdict.passage, self._texts[holders[0]]) > 1:
+                return f"{holders[0]} holds it more than once"
             if len(holders) == 1:
                 return f"{holders[0]} is reached in two ways, as by a link or an @import"
             if foreign == holders:

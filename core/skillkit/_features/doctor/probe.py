@@ -3,23 +3,27 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from skillkit._base.errors import SkillkitError
 from skillkit._drive.session import Transcript, record
-from skillkit._drive.traces import Tracer, plain
-from skillkit._features.doctor import samples
+from skillkit._drive.traces import Tracer
+from skillkit._features.doctor import hook_trials, samples
 from skillkit._features.doctor.causes import Causes
+from skillkit._features.doctor.real_secrets import RealSecrets
 from skillkit._features.doctor.scratch import copy_project
+from skillkit._features.doctor.script import Script, answer_has
 from skillkit._features.doctor.subject import Subject
+from skillkit._features.doctor.trials import plan_trials
 from skillkit._features.doctor.verdicts import FAULTS, Judge, Verdict, expected_text, row_of
 from skillkit._model.headless import Headless, Read, Turn, Write
 from skillkit._model.items import Command, Rule
 from skillkit._plugins.registry import Plugin
 from skillkit_runtime import MAINTENANCE_SWITCH
+from skillkit_runtime.before_write import HELD
 
 _ARGUMENT = "skillkit-probe"
 _RUNS_CODE = re.compile(r"!`(?! `)|```!|^hooks:", re.MULTILINE)
@@ -54,67 +58,110 @@ def probe(subject: Subject, plugin: Plugin, options: Options) -> Probed:
     # Not under the user's home, since harnesses read instruction files in every folder above a project.
     with tempfile.TemporaryDirectory(prefix="skillkit-probe-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve() / "project"
+        secrets = RealSecrets(subject, plugin.name)
         try:
-            copy_project(subject, headless, scratch, allow_code=options.allow_code)
+            copy_project(subject, headless, scratch, secrets, allow_code=options.allow_code)
         except SkillkitError as error:
             return Probed("failed", str(error))
-        return _Probe(subject, plugin, headless, scratch, options).run()
+        return _Probe(subject, plugin, headless, scratch, secrets, options).run()
 
 
 class _Probe:
     def __init__(
-        self, subject: Subject, plugin: Plugin, headless: Headless, scratch: Path, options: Options
+        self,
+        subject: Subject,
+        plugin: Plugin,
+        headless: Headless,
+        scratch: Path,
+        secrets: RealSecrets,
+        options: Options,
     ) -> None:
         self.subject = subject
         self.plugin = plugin
         self.headless = headless
         self.scratch = scratch
+        self.secrets = secrets
         self.options = options
+        self.held_rules = list(subject.context.held_rules.values()) if subject.plan else []
         self.items = [*subject.selection.markdown_items, *subject.extras]
         files = subject.context.files
         paths = {files.real(path): path for path in plugin.harness.instructions(files) if files.has(path)}
-        self.own_texts = {path: text for path in paths.values() if (text := files.text(path)).strip()}
+        public = [path for path in paths.values() if not secrets.has_file(path)]
+        self.own_texts = {path: text for path in public if (text := files.text(path)).strip()}
         self.tracer = Tracer([*map(expected_text, self.items), *self.own_texts.values()])
 
     def run(self) -> Probed:
+        hook_trials.start_log(self.scratch)
         scoped = [i for i in self.items if isinstance(i, Rule) and i.globs and not i.is_inventory]
-        reads = self._sample_paths(scoped, "probe")
-        transcript = self._record(self._script(reads, self._sample_paths(scoped, "written")))
+        script = Script(self.scratch, self.held_rules)
+        first_writes = self._write_before_reading(script)
+        reads = self._sample_paths(script, scoped, "probe")
+        self._read_then_write(script, reads, self._sample_paths(script, scoped, "written"))
+        transcript = self._record(script.steps)
         if failure := self._failure(transcript):
             installed = self.subject.selection.markdown_items
             lost = [Verdict(row_of(item), item.id, "missing", "the harness failed") for item in installed]
             return Probed("failed", failure, lost, transcript.last if transcript.main else "")
 
         judge = Judge(self.tracer, self.headless, transcript.first, transcript.last)
+        late = self._late_rules(first_writes, transcript)
         verdicts = [judge.text("own instructions", path, text) for path, text in self.own_texts.items()]
         for item in self.items:
             if item in scoped and item.id not in reads:
                 verdicts.append(Verdict(row_of(item), item.id, "untried", "no file name fits its globs"))
             elif item.kind != "command":
                 verdict = judge.item(item)
+                if item.id in late and verdict.state not in FAULTS:
+                    verdict = replace(verdict, state="late", cause="the first write was not held for it")
                 if item not in self.subject.extras or verdict.state == "twice":
                     verdicts.append(verdict)
         verdicts += self._commands(judge)
+        failure, tried = self._trials(transcript)
+        verdicts += (*tried, *hook_trials.runtime_crashes(self.scratch))
         causes = Causes(self.subject, self.plugin, self.scratch)
-        return Probed("probed", "", list(map(causes.explain, verdicts)), transcript.last)
+        explained = [causes.explain(replace(v, cause=self._relative(v.cause))) for v in verdicts]
+        return Probed("failed" if failure else "probed", failure, explained, transcript.last)
 
-    def _sample_paths(self, rules: list[Rule], stem: str) -> dict[str, str]:
-        """By rule id, a path that the rule applies to and that lies inside the scratch copy."""
+    def _sample_paths(self, script: Script, rules: list[Rule], stem: str) -> dict[str, str]:
+        """By rule id, a path in the scratch copy that the rule applies to, and that may be read."""
         paths = samples.sample_paths(rules, stem).items()
-        return {id: p for id, p in paths if (self.scratch / p).resolve().is_relative_to(self.scratch)}
+        return {id: path for id, path in paths if script.is_inside(path) and not self.secrets.has_file(path)}
 
-    def _script(self, reads: dict[str, str], writes: dict[str, str]) -> list[Turn]:
+    def _write_before_reading(self, script: Script) -> dict[str, int]:
+        """By path, the step of a first write that a rule must hold back."""
+        paths = dict.fromkeys(self._sample_paths(script, self.held_rules, "held").values())
+        return {path: script.write(path) for path in paths if script.can_create(path)}
+
+    def _read_then_write(self, script: Script, reads: dict[str, str], writes: dict[str, str]) -> None:
         """Read each file, then write one. One at a time, as parallel calls might each get a rule."""
-        script: list[Turn] = []
+        written = {step.path for step in script.steps if isinstance(step, Write)}
         for name in dict.fromkeys(reads.values()):
-            path = self.scratch / name
-            if _can_create(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text("probe\n")
-            script.append(Read(name))
-        if new := [name for name in writes.values() if _can_create(self.scratch / name)]:
-            script.append(Write(new[0], "probe\n"))
-        return script
+            if name not in written:
+                script.plant(name, "probe\n")
+            script.add(Read(name))
+        if new := [name for name in writes.values() if script.can_create(name) and name not in written]:
+            script.add(Write(new[0], "probe\n"))
+
+    def _late_rules(self, first_writes: dict[str, int], transcript: Transcript) -> set[str]:
+        """Those whose first write went through. One that a guard denied shows nothing."""
+        made = {path: step for path, step in first_writes.items() if (self.scratch / path).exists()}
+        late = set()
+        for rule in self.held_rules:
+            steps = [step for path, step in made.items() if samples.takes(rule.globs, path)]
+            if steps and not answer_has(transcript, steps[0], HELD):
+                late.add(rule.id)
+        return late
+
+    def _trials(self, transcript: Transcript) -> tuple[str, list[Verdict]]:
+        """Why the harness failed, or the verdicts. Their steps get a run of their own."""
+        script = Script(self.scratch, self.held_rules)
+        allow_code = self.options.allow_code
+        trials = list(plan_trials(script, self.subject, self.plugin, self.headless, allow_code=allow_code))
+        if script.steps:
+            transcript = self._record(script.steps, env=script.env)
+            if failure := self._failure(transcript):
+                return failure, []
+        return "", [verdict for trial in trials for verdict in trial.verdicts(transcript)]
 
     def _commands(self, judge: Judge) -> Iterator[Verdict]:
         """Each command needs its own run, so by default one is tried: one that has drifted, if any has."""
@@ -131,25 +178,23 @@ class _Probe:
                 yield Verdict("commands", command.id, "untried", cause)
                 continue
             transcript = self._record([], command=names[command.id])
-            received = plain(transcript.first) if transcript.main else ""
-            verdict = judge.text("commands", command.id, command.body, received)
-            # A harness may list the command too, by a description that defaults to the body's first line.
-            is_listed = verdict.passage in judge.first
-            yield replace(verdict, state="once") if verdict.state == "twice" and is_listed else verdict
+            yield judge.command(command, transcript.first if transcript.main else "")
 
     def _runs_code(self, command: Command, name: str) -> bool:
         installed = [*self.scratch.glob(f".*/*/{name}.md"), *self.scratch.glob(f".*/*/{name}/SKILL.md")]
         texts = [command.body, *(path.read_text("utf-8", "replace") for path in installed)]
         return "hooks" in command.extra or any(map(_RUNS_CODE.search, texts))
 
-    def _record(self, script: Sequence[Turn], command: str | None = None) -> Transcript:
+    def _record(
+        self, script: Sequence[Turn], command: str | None = None, env: Mapping[str, str] | None = None
+    ) -> Transcript:
         return record(
             self.headless,
             self.scratch,
             script,
             prompt=_ARGUMENT,
             command=command,
-            env={MAINTENANCE_SWITCH: "off"},
+            env={**(env or {}), MAINTENANCE_SWITCH: "off"},
             timeout=self.options.timeout,
         )
 
@@ -159,9 +204,8 @@ class _Probe:
         if transcript.main:
             return ""
         output = re.sub(r"\x1b\[[\d;]*m", "", transcript.stderr.strip() or transcript.stdout)
-        said = " ".join(output.replace(f"{self.scratch}/", "").split())[:400]
+        said = " ".join(self._relative(output).split())[:400]
         return f"it exited with {transcript.exit_code} before it asked the model: {said}"
 
-
-def _can_create(path: Path) -> bool:
-    return not path.exists() and not any(parent.is_file() for parent in path.parents)
+    def _relative(self, text: str) -> str:
+        return text.replace(f"{self.scratch}/", "")

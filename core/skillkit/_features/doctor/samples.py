@@ -1,4 +1,4 @@
-"""File names that scoped rules apply to."""
+"""File names that rules and checks apply to."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,20 @@ def sample_paths(rules: Sequence[Rule], stem: str) -> dict[str, str]:
     """By rule id, a path that the rule applies to. Rules share a path where they can."""
     found: dict[str, str] = {}
     for rule in sorted(rules, key=lambda rule: -min(map(len, rule.globs))):  # the most particular first
-        fresh = (_example(glob, stem) for glob in rule.globs if not glob.startswith("!"))
-        candidates = (*dict.fromkeys(found.values()), *fresh)
-        if path := next((path for path in candidates if applies(rule, path)), None):
+        candidates = (*dict.fromkeys(found.values()), *paths_for(rule.globs, stem))
+        if path := next((path for path in candidates if takes(rule.globs, path)), None):
             found[rule.id] = path
     return found
 
 
-def applies(rule: Rule, path: str) -> bool:
-    hits = [glob for glob in rule.globs if re.match(to_regex(glob.removeprefix("!")), path)]
+def paths_for(globs: Sequence[str], stem: str) -> list[str]:
+    """A path for each glob, unless a negated one excludes it."""
+    examples = (_example(glob, stem) for glob in globs if not glob.startswith("!"))
+    return [path for path in dict.fromkeys(examples) if takes(globs, path)]
+
+
+def takes(globs: Sequence[str], path: str) -> bool:
+    hits = [glob for glob in globs if re.match(to_regex(glob.removeprefix("!")), path)]
     return bool(hits) and not any(glob.startswith("!") for glob in hits)
 
 

@@ -13,6 +13,7 @@ from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._base.paths import CONFIG, LOCK, MANAGED
 from skillkit._disk.documents import open_editor
 from skillkit._disk.tree import read
+from skillkit._features.doctor.real_secrets import RealSecrets
 from skillkit._features.doctor.subject import Subject
 from skillkit._formats.editors.base import MISSING, Address
 from skillkit._model.headless import Copy, Headless, Omit
@@ -20,13 +21,18 @@ from skillkit._render.runtime import Runtime
 from skillkit_runtime import processes
 
 _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
+_DEPENDENCIES = ("node_modules", ".venv", "venv")
 
 
-def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code: bool) -> None:
+def copy_project(
+    subject: Subject, headless: Headless, into: Path, secrets: RealSecrets, *, allow_code: bool
+) -> None:
     into.mkdir()
-    copier = _Copier(subject.project.root, into)
+    copier = _Copier(subject.project.root, into, secrets)
     for name in _harness_files(subject):
         copier.copy(name)
+    if allow_code:
+        _copy_code(copier)
     if shutil.which("git"):  # harnesses take the repository's root for the project's
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         done = processes.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment)
@@ -64,8 +70,9 @@ def _harness_files(subject: Subject) -> Iterator[str]:
 class _Copier:
     """Copies files. A link within the project is copied with its target; one that leads out is skipped."""
 
-    def __init__(self, root: Path, into: Path) -> None:
+    def __init__(self, root: Path, into: Path, secrets: RealSecrets) -> None:
         self.root = root
+        self.secrets = secrets
         self.into = into
         self.seen: set[Path] = set()
 
@@ -75,6 +82,8 @@ class _Copier:
         if source in self.seen or not source.exists() or self.root not in real.parents:
             return
         self.seen.add(source)
+        if source.is_file() and self.secrets.has_file(Path(name).as_posix()):
+            return
         for parent in reversed(source.parents):
             if parent.is_relative_to(self.root) and parent.is_symlink():
                 self.copy(parent.relative_to(self.root))
@@ -88,8 +97,22 @@ class _Copier:
             for child in sorted(set(os.listdir(source)) - _LEFT_BEHIND):
                 self.copy(Path(name, child))
         elif source.is_file():
-            shutil.copy(source, copy)
-            copy.chmod(copy.stat().st_mode | 0o200)
+            copy.write_bytes(self.secrets.hidden_in(Path(name).as_posix(), source.read_bytes()))
+            copy.chmod(source.stat().st_mode | 0o200)
+
+
+def _copy_code(copier: _Copier) -> None:
+    """A hook or a server may need any of the project's files, and would crash without them."""
+    listed = processes.git_output(
+        str(copier.root), "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+    )
+    for name in filter(None, listed.split("\0")):
+        if name.partition("/")[0] not in _DEPENDENCIES:
+            copier.copy(name)
+    for name in _DEPENDENCIES:
+        if (copier.root / name).is_dir():
+            with suppress(OSError):  # Windows may allow no links.
+                (copier.into / name).symlink_to(copier.root / name, target_is_directory=True)
 
 
 def _drop_commands(index: Path) -> None:

@@ -1,15 +1,21 @@
 """Judges, from the requests that a harness sent, whether each item arrived as it should."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from skillkit._drive.traces import Trace, Tracer, occurrences, plain
+from skillkit._drive.traces import Trace, Tracer, is_distinctive, occurrences, plain
 from skillkit._model.headless import Headless
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 
-State = Literal["once", "missing", "twice", "cut", "early", "hidden", "exposed", "untried"]
-FAULTS = ("missing", "twice", "early", "exposed")
+State = Literal[
+    "once", "hidden", "denied", "ran", "cut", "untried",
+    "missing", "twice", "early", "late", "exposed", "allowed", "crashed",
+]  # fmt: skip
+AS_INTENDED = ("once", "hidden", "denied", "ran")
+FAULTS = ("missing", "twice", "early", "late", "exposed", "allowed", "crashed")
+NEEDS_CODE = "it starts only with --run-project-code"
 ROWS = (
     "own instructions",
     "universal rules",
@@ -20,6 +26,12 @@ ROWS = (
     "hidden skills",
     "agents",
     "commands",
+    "MCP servers",
+    "guards",
+    "patterns",
+    "gates",
+    "hooks",
+    "secrets",
 )
 
 
@@ -77,7 +89,25 @@ class Judge:
         verdict = self.text(row_of(item), item.id, expected_text(item))
         if isinstance(item, Agent) and verdict.state == "missing" and verdict.passage[:60] in self.first:
             return Verdict(verdict.kind, item.id, "cut", "its description is shortened")
+        if isinstance(item, Rule) and verdict.state == "twice" and self._is_listed_once(item):
+            return replace(verdict, state="once")
         return verdict
+
+    def _is_listed_once(self, rule: Rule) -> bool:
+        """A short description or a path may also stand in other texts. So only the listing's lines count."""
+        lines = self.first.count(f"/rules/{rule.name}.md`: ")
+        return rule.on_request and not is_distinctive(rule.description) and lines == 1
+
+    def command(self, command: Command, request: str) -> Verdict:
+        """`request` is the one that the command started."""
+        verdict = self.text("commands", command.id, command.body, plain(request))
+        if verdict.state != "twice":
+            return verdict
+        # Its description defaults to the body's first line, and may be sent as frontmatter or in a listing.
+        received = plain(re.sub(r"(?m)^description: .*$", "", request))
+        added = occurrences(verdict.passage, received) - occurrences(verdict.passage, self.first)
+        is_repeated = added > occurrences(verdict.passage, plain(command.body))
+        return verdict if is_repeated else replace(verdict, state="once")
 
     def _scoped_rule(self, rule: Rule) -> Verdict:
         verdict = self.text("scoped rules", rule.id, rule.body, self.last)
