@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from skillkit_runtime import changes
+from skillkit_runtime import changes, runs
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.index import within
@@ -59,6 +59,7 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
             script = os.path.join(call.managed, hook["script"])
             command = [*_interpreter(script), script, *command]
         done = _execute(call, command, hook["timeout"], json.dumps(payload))
+        runs.record(call.state, f"hook/{hook['id']}", done)
         if done.exit_code == _DENY:
             denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
         elif done.exit_code:
@@ -95,6 +96,7 @@ def _gates(call: Call) -> list[str]:
     for gate in call.index["gates"]:
         if within(gate["paths"], changed, call.ignore_case):
             done = _execute(call, gate["command"], gate["timeout"])
+            runs.record(call.state, f"gate/{gate['id']}", done)
             if done.exit_code:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
                 failures.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")

@@ -18,6 +18,10 @@ def plain(text: str) -> str:
     return " ".join(html.unescape(text).replace('\\"', '"').replace("\\n", " ").split())
 
 
+def is_distinctive(passage: str) -> bool:
+    return len(passage) >= _DISTINCTIVE_LENGTH
+
+
 @dataclass(frozen=True)
 class Trace:
     """A passage near the start of a text and one near its end, each as rare as could be found."""
@@ -45,7 +49,7 @@ class Tracer:
         passages = [passage for piece in _UNSTABLE.split(text) if re.search(r"\w", passage := plain(piece))]
         if not passages:
             return None
-        long = [passage for passage in passages if len(passage) >= _DISTINCTIVE_LENGTH]
+        long = [passage for passage in passages if is_distinctive(passage)]
         long = long or [max(passages, key=len)]
         head, tail = self._rarest(long), self._rarest(long[::-1])
         return Trace(head, tail, max(1, occurrences(head, self._everything)))

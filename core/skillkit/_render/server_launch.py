@@ -64,7 +64,7 @@ def launched(
         File(f"{folder}/{file_name}", json_text(_description(context, item, server))),
     ]
     is_in_package = bool(context.package) and support.package_root == "."
-    needed = set() if support.passes_environment else _variables_used(server)
+    needed = set() if support.passes_environment else variables_used(server)
     if is_in_package:
         needed.add("PWD")
     python, *options = context.config.server_python
@@ -107,7 +107,7 @@ def _description(context: "RenderContext", item: ManifestItem, server: McpServer
     }
 
 
-def _variables_used(server: McpServer) -> set[str]:
+def variables_used(server: McpServer) -> set[str]:
     """Those that must come from the user's environment, also where one stands in another's default."""
     text = "\n".join([server.command, *server.args, *server.env.values(), server.cwd, server.env_file])
     names = set(re.findall(r"\$\{(?:env:)?([A-Za-z_]\w*)(?=\}|:-)", WORKSPACE_REFERENCE.sub("", text)))

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from skillkit_runtime import Json, failures, processes
+from skillkit_runtime import Json, failures, processes, runs
 from skillkit_runtime.call import Call
 from skillkit_runtime.plugin_hooks.names import Names
 from skillkit_runtime.processes import Finished
@@ -40,6 +40,7 @@ def run_hook(call: Call, hook: Json, payload: Json, *, is_native: bool = False) 
     except OSError as error:
         done = Finished(_NOT_FOUND, False, "", f"{command[0]}: {error.strerror}")
     done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)
+    runs.record(call.state, f"hook/{hook['id']}", done)
     if done.exit_code not in (0, _BLOCK):
         _note_failure(call, hook, done)
     names = Names(call)
