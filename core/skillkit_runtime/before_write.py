@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skillkit_runtime.call import Call
-from skillkit_runtime.guidance import rule_texts
+from skillkit_runtime.guidance import inventories, rule_texts
 from skillkit_runtime.index import matches
 
 HELD = "This call was held back, and changed nothing, so that you get its rules first."
@@ -19,7 +19,8 @@ def reason_to_hold(call: Call) -> str:
     }
     if not due:
         return ""
-    notes = [_inventories(call, due), _HOW_TO_GO_ON]
+    living = [name for name in matches(call.index["living"], call.writes, call.ignore_case) if name in due]
+    notes = [inventories(call, living), _HOW_TO_GO_ON]
     space = call.event.limit - sum(len(note) + 2 for note in (HELD, *notes)) if call.event.limit else None
     return "\n\n".join(filter(None, [HELD, *rule_texts(call, due, space), *notes]))
 
@@ -27,12 +28,3 @@ def reason_to_hold(call: Call) -> str:
 def _can_hold_once(call: Call, name: str) -> bool:
     """With nowhere to remember the rule, every repeat would be held too. It then comes after the write."""
     return call.memory.first_time(f"rule {name}") and call.memory.knows(f"rule {name}")
-
-
-def _inventories(call: Call, due: dict[str, str]) -> str:
-    living = [name for name in matches(call.index["living"], call.writes, call.ignore_case) if name in due]
-    if not living:
-        return ""
-    from skillkit_runtime.living.briefing import inventories_of
-
-    return inventories_of(call, living)

@@ -27,13 +27,19 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     if due and not event.needs_rules():
         due = {}
     if living := _due(call, "living"):
-        from skillkit_runtime.living.briefing import inventories_of
-
-        notes = [inventories_of(call, list(living)), *notes]
+        notes = [inventories(call, list(living)), *notes]
     due |= _due(call, "held")  # no harness has these as rules of its own
     if not due and not living:
         return notes
     return [*rule_texts(call, due | living, _space_left(call, notes)), *notes]
+
+
+def inventories(call: Call, living_rules: list[str]) -> str:
+    if not living_rules:
+        return ""
+    from skillkit_runtime.living.briefing import inventories_of
+
+    return inventories_of(call, living_rules)
 
 
 def _routed(call: Call, notes: list[str]) -> str:
