@@ -17,7 +17,7 @@ def add_drafts(plan: Changes) -> None:
         found = plan.tree.read(path)
         for number, change in enumerate(plan.changes):
             if change.path == path and change.before == draft:
-                plan.changes[number] = replace(change, before=found, save=True)
+                plan.changes[number] = replace(change, before=found, save=found is not None)
                 break
         else:
-            plan.changes.append(Change(path, found, draft, save=True, shared=True))
+            plan.changes.append(Change(path, found, draft, save=found is not None, shared=True))

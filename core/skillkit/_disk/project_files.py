@@ -41,7 +41,9 @@ class ProjectFiles(UserFiles):
         real = self.real(path)
         if real == self.planned:
             return True
-        if real in self._to_remove or real in self._owned.files or not disk.exists(self._tree.full(real)):
+        if real in self._to_remove or real in self._owned.files:
+            return False
+        if real not in self._tree.drafts and not disk.exists(self._tree.full(real)):
             return False
         is_made_by_us = real in self._owned.documents and self._owned.documents[real].created
         return not (is_made_by_us and (editor := self._editor(real)) and editor.is_blank())

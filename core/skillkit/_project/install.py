@@ -8,6 +8,7 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
 from skillkit._disk.changes import Changes
 from skillkit._disk.drafts import add_drafts
+from skillkit._disk.leaving import leave_alone
 from skillkit._disk.lock import PROJECT_FORMAT, Lock
 from skillkit._disk.plan import compare, rewrite
 from skillkit._disk.project_files import ProjectFiles
@@ -43,6 +44,8 @@ class InstallOptions:
     """Files of the user's that are to be taken away."""
     user_owned_files: Mapping[str, Content] = field(default_factory=dict)
     """Files to write for the user, which are theirs from then on."""
+    to_leave: Collection[str] = ()
+    """Edited files that are to stay as they are."""
 
 
 def plan_install(project: InstallRoot, options: InstallOptions, load_options: LoadOptions) -> InternalPlan:
@@ -94,6 +97,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
             tree, project.history, rendered.artifacts, lock, links=links, to_remove=options.to_remove
         )
         add_drafts(result)
+        leave_alone(result, options.to_leave)
         assert result.lock
         result.lock = stamped(result.lock, project)
         for path, content in options.user_owned_files.items():

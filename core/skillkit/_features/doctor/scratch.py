@@ -22,11 +22,15 @@ from skillkit_runtime import processes
 _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
 
 
-def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code: bool) -> None:
+def copy_harness_files(subject: Subject, into: Path) -> None:
     into.mkdir()
     copier = _Copier(subject.project.root, into)
-    for name in _harness_files(subject):
+    for name in (*_harness_files(subject), *subject.more_files):
         copier.copy(name)
+
+
+def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code: bool) -> None:
+    copy_harness_files(subject, into)
     if shutil.which("git"):  # harnesses take the repository's root for the project's
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         done = processes.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment)

@@ -26,6 +26,8 @@ class Subject:
     extras: Sequence[Item] = ()
     """The user's own items beside a managed install. They are not meant for every harness."""
     unreadable: Sequence[Problem] = ()
+    more_files: Sequence[str] = ()
+    """What a probe needs besides the harnesses' files."""
 
     @property
     def selection(self) -> SelectedItems:
