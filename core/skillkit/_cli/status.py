@@ -65,6 +65,7 @@ def _show_drift(plan: InternalPlan) -> None:
     for line in summary.changes(plan, in_full=False):
         say(f"  {line}")
     if plan.conflicts:
-        say("`skillkit diff` shows an edit, `adopt PATH` keeps it, and `install --force` replaces it.")
+        advice = plan.advice_on_edits() or "`skillkit diff` shows an edit"
+        say(f"{advice}, and `install --force` replaces it.")
     else:
         say("`skillkit install` brings it up to date.")

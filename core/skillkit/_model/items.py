@@ -115,6 +115,13 @@ class Item(BaseItem):
     """The body as it was written, if that harness fills its placeholders."""
     lost_in_translation: tuple[str, ...] = field(default=(), compare=False)
     """What every other harness goes without, besides the keys in `extra`."""
+    keep_at: tuple[str, ...] = field(default=(), compare=False)
+    """The paths that it had in harnesses' folders. A harness takes an item's name from its path."""
+
+    def path_kept_in(self, folder: str) -> str | None:
+        """Its path inside a harness's project folder, if it is to keep one there."""
+        inside = (path.removeprefix(f"{folder}/") for path in self.keep_at if path.startswith(f"{folder}/"))
+        return next(inside, None)
 
     def is_written_for(self, harness: str) -> bool:
         return self.dialect == harness and self.native_fields is not None
@@ -127,7 +134,7 @@ class Item(BaseItem):
             native = {**native, "name": name}
         if "name" in overrides.get(self.dialect, {}):
             overrides[self.dialect] = {**overrides[self.dialect], "name": name}
-        return replace(self, name=name, native_fields=native, overrides=overrides)
+        return replace(self, name=name, native_fields=native, overrides=overrides, keep_at=())
 
     def with_text(self, change: Callable[[str], str]) -> Self:
         """The item with `change` applied to its bodies and to every string in its frontmatter."""

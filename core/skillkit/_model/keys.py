@@ -31,6 +31,7 @@ KEYS = (
     Key("template", _EVERY_KIND, "flag"),
     Key("harnesses", _EVERY_KIND),
     Key("dialect", ("rule", "agent", "command"), "text"),
+    Key("keep-at", ("rule", "agent", "command"), "names"),
     Key("license", ("skill",), "text", is_portable=True),
     Key("compatibility", ("skill",), "text", is_portable=True),
     Key("metadata", ("skill",), is_portable=True),

@@ -1,46 +1,31 @@
 """Keeping an edit to a managed file, as an override in the project's corpus."""
 
 import os
-import posixpath
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
-from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
-from skillkit._base.paths import OWN
-from skillkit._base.text import decode_text
-from skillkit._disk.documents import open_editor
 from skillkit._disk.tree import Content
-from skillkit._formats.editors.base import MISSING, Address
-from skillkit._model.artifacts import Artifact, Block, File, Link
-from skillkit._model.items import Attachment, Item, Rule
-from skillkit._model.keys import GLOB_KEYS
-from skillkit._project import own_corpus
+from skillkit._model.artifacts import Note
+from skillkit._project import own_corpus, own_files
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
 from skillkit._project.source_reader import LoadOptions
-from skillkit._read import frontmatter
-from skillkit._read.dialects.formats import FORMATS
-from skillkit._read.globs import parse_globs
-from skillkit._read.placeholders import from_dialect
-from skillkit._read.write_back import to_markdown
-from skillkit._sources.fetch import readers_of
-
-T = TypeVar("T", bound=Item)
 
 
 def plan_overrides(
-    project: InstallRoot, paths: Sequence[Path], load_options: LoadOptions
+    project: InstallRoot, paths: Sequence[Path], load_options: LoadOptions, *, force: bool = False
 ) -> tuple[InternalPlan, dict[str, list[str]]]:
-    """The plan, and for each override the edited file that it came from."""
+    """The plan, and for each override the edited file that it came from.
+
+    Other edited files stay as they are, unless `force` replaces them.
+    """
     project.require_set_up()
-    edits = _Edits(project, plan_install(project, InstallOptions(), load_options))
+    edits = plan_install(project, InstallOptions(), load_options).edits()
     files: dict[str, Content] = {}
     origins: dict[str, list[str]] = {}
+    adopted_ids = set()
     for path in paths:
         name = os.path.relpath(os.path.realpath(path), project.root).replace(os.sep, "/")
         try:
@@ -52,161 +37,20 @@ def plan_overrides(
                 Problem("is not an edited skill, rule, agent or command that skillkit manages", name)
             )
         for item, text in found:
-            new = own_corpus.files_of(item, text)
+            new = own_files.files_of(item, text)
             if any(files.get(key, content) != content for key, content in new.items()):
                 raise SkillkitError(
                     Problem(f"is a second, different edit of {item.id}; adopt one of them", name)
                 )
             files |= new
-            origins.setdefault(own_corpus.own_path(item), []).append(name)
-    options = InstallOptions(to_remove=edits.taken, user_owned_files=files)
-    return own_corpus.plan_with(project, options, load_options), origins
-
-
-class _Edits:
-    def __init__(self, project: InstallRoot, plan: InternalPlan) -> None:
-        assert plan.context
-        self.project = project
-        self.context = plan.context
-        self.artifacts = [
-            (harness, artifact) for harness, artifact in plan.rendered.artifacts if artifact.carries
-        ]
-        self.items = {item.id: item for item in plan.selection.markdown_items}
-        self.edited = {problem.path for problem in plan.conflicts}
-        self.taken: set[str] = set()
-        places = {project.root / self.context.plain_path(item): id for id, item in self.items.items()}
-        self.links = own_corpus.links_into(self.items.values(), places)
-
-    def in_file(self, path: str) -> Iterator[tuple[Item, str]]:
-        """Each item that the edit changes, found by `carries`, with the text of its override."""
-        tree = self.project.tree
-        for harness, artifact in self.artifacts:
-            items = [self.items[id] for id in artifact.carries if id in self.items]
-            if not items:
-                continue
-            if folder := self._skill_folder(artifact, items[0]):
-                if f"{path}/".startswith(f"{folder}/"):
-                    return self._skill(items[0], folder)
-            elif path not in self.edited:
-                continue
-            elif isinstance(artifact, Block) and tree.follow(artifact.path) == path:
-                edited = open_editor(path, tree.read(path)).get(Address((artifact.name,)))
-                return self._rules(items, artifact.text, "" if edited is MISSING else edited, path)
-            elif isinstance(artifact, File) and tree.locate(artifact.path) == path:
-                return self._file(harness, artifact, items, path)
-        return iter(())
-
-    def _skill_folder(self, artifact: Artifact, item: Item) -> str | None:
-        """The folder that holds a whole skill: the real one, or a copy in place of a link."""
-        if item.kind == "skill" and isinstance(artifact, Link):
-            return self.project.tree.locate(artifact.path)
-        if item.kind == "skill" and artifact.path.endswith("/SKILL.md"):
-            return posixpath.dirname(self.project.tree.locate(artifact.path))
-        return None
-
-    def _skill(self, skill: Item, folder: str) -> Iterator[tuple[Item, str]]:
-        files = {}
-        for path in self.project.tree.files_in(folder):
-            content = self.project.tree.read(path)
-            if content and content.kind == "file" and "__pycache__" not in path:
-                files[path.removeprefix(f"{folder}/")] = content
-        paths = {f"{folder}/{name}" for name in files}
-        is_edited = not self.edited.isdisjoint(paths) or not paths <= self.project.lock.files.keys()
-        if "SKILL.md" in files and is_edited:
-            self.taken |= paths
-            text = decode_text(files.pop("SKILL.md").data)
-            attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
-            skill = replace(
-                self._writable(skill), files=attached, path=self.project.root / folder / "SKILL.md"
-            )
-            yield skill, own_corpus.relinked(self.links, skill, text)
-
-    def _file(self, harness: str, file: File, items: list[Item], path: str) -> Iterator[tuple[Item, str]]:
-        written, edited = (
-            self._parse(path, data) for data in (file.data, disk.read(self.project.root / path))
-        )
-        item = items[0]
-        if item.kind == "command" and harness in FORMATS and (spelling := FORMATS[harness].placeholders):
-            for page in (written, edited):
-                page.body = from_dialect(page.body, spelling, has_hint=True).text
-        is_listed = isinstance(item, Rule) and item.on_request and harness not in ("", item.dialect)
-        if len(items) > 1 or is_listed:
-            self.taken.add(path)
-            yield from self._rules(items, written.body.strip(), edited.body, path)
-            return
-        (body,) = self._carry_over([item], [written.body], edited.body, path)
-        changed = {key: edited.fields.get(key) for key in written.fields | edited.fields}
-        changed = {key: value for key, value in changed.items() if value != written.fields.get(key)}
-        self.taken.add(path)
-        yield item, to_markdown(_with_fields(replace(self._writable(item), body=body), harness, changed))
-
-    def _rules(self, items: list[Item], written: str, edited: str, path: str) -> Iterator[tuple[Item, str]]:
-        """A text that holds the universal rules one after another, and then a list of the others."""
-        rules = [item for item in items if isinstance(item, Rule) and not item.globs and not item.on_request]
-        if not (edited and rules):
-            return
-        texts = [self.context.relink(rule, rule.body, path).strip() + "\n\n" for rule in rules]
-        listing = written[len("".join(texts)) :]
-        bodies = self._carry_over(rules, texts, edited.strip().removesuffix(listing).strip() + "\n\n", path)
-        for rule, body in zip(rules, bodies, strict=True):
-            if body.strip() != self._own_body(rule).strip():
-                yield rule, to_markdown(replace(self._writable(rule), body=body))
-
-    def _carry_over(self, items: Sequence[Item], written: list[str], edited: str, path: str) -> list[str]:
-        """The items' bodies, with the lines that the user changed. Rendering keeps a body's lines in step."""
-        old = [(n, i, line) for n, text in enumerate(written) for i, line in enumerate(text.split("\n")[:-1])]
-        originals = [self._own_body(item).split("\n") for item in items]
-        new = edited.split("\n")[:-1]
-        bodies: list[list[str]] = [[] for _ in items]
-        matcher = SequenceMatcher(None, [line for _, _, line in old], new, autojunk=False)
-        for verb, start, end, new_start, new_end in matcher.get_opcodes():
-            if verb == "equal":
-                for n, i, _ in old[start:end]:
-                    bodies[n] += originals[n][i : i + 1]
-            else:
-                # New lines belong to the item of the line before them.
-                n = old[max(0, start - 1) if verb == "insert" else start][0]
-                moved = replace(items[n], path=self.project.root / path)
-                bodies[n] += (own_corpus.relinked(self.links, moved, line) for line in new[new_start:new_end])
-        return [text and f"{text}\n" for text in ("\n".join(lines).strip() for lines in bodies)]
-
-    def _own_body(self, item: Item) -> str:
-        path = self.context.plain_path(item)
-        delivered = replace(item, path=self.project.root / path)
-        return own_corpus.relinked(self.links, delivered, self.context.relink(item, item.body, path))
-
-    def _parse(self, path: str, data: bytes) -> frontmatter.Page:
-        """A delivered file, back in the corpus's dialect."""
-        root, text = self.project.root, decode_text(data)
-        for reader in readers_of(self.context.plugins.values()).values():
-            for location in reader(root):
-                if location.translate and (root / path).is_relative_to(location.path):
-                    return frontmatter.parse(location.translate(text))
-        if not path.endswith((".md", ".mdc")):
-            raise Unreadable("is in a format that cannot be read back; make the edit in the item's own file")
-        return frontmatter.parse(text)
-
-    def _writable(self, item: T) -> T:
-        """The item, unless the project has its own file for it somewhere that we would not replace."""
-        is_own = item.source.endswith(OWN) and not item.source.startswith("~")
-        if is_own and (item.templated or item.path != self.project.root / own_corpus.own_path(item)):
-            raise Unreadable(
-                f"comes from {os.path.relpath(item.path, self.project.root)}; make the edit there"
-            )
-        return item
-
-
-def _with_fields(item: Item, harness: str, changed: dict[str, Any]) -> Item:
-    """A description and a rule's globs are neutral. Any other key means something only to its harness."""
-    if "description" in changed:
-        item = replace(item, description=str(changed.pop("description") or ""))
-    for key in GLOB_KEYS:
-        if isinstance(item, Rule) and key in changed:
-            item = replace(item, globs=parse_globs(changed.pop(key)))
-    native = changed.pop("harnesses", None) or {}
-    changed |= native.get(harness, {})
-    if not changed or not harness:
-        return item
-    return replace(
-        item, overrides={**item.overrides, harness: {**item.overrides.get(harness, {}), **changed}}
-    )
+            adopted_ids.add(item.id)
+            origins.setdefault(own_files.own_path(item), []).append(name)
+    others = set() if force else edits.edited - edits.taken - {p for names in origins.values() for p in names}
+    options = InstallOptions(to_remove=edits.taken, user_owned_files=files, to_leave=others)
+    plan = own_corpus.plan_with(project, options, load_options)
+    for other in sorted(others):
+        message = "also edited, and left as it is"
+        if not edits.carried_by(other).isdisjoint(adopted_ids):
+            message = "a second, different edit, which is left as it is; adopting it would replace this one"
+        plan.rendered.notes.append(("", Note(message, other, needs_action=True)))
+    return plan, origins

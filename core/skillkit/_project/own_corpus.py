@@ -1,49 +1,19 @@
 """Planning an install together with new files for the project's own corpus."""
 
-import posixpath
 import tempfile
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.paths import MANIFEST, OWN
 from skillkit._disk.owned import links_in
-from skillkit._disk.tree import Content, Tree
+from skillkit._disk.tree import Tree
 from skillkit._formats.editors.files import value_in
-from skillkit._model.items import Item, Rule
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
 from skillkit._project.source_reader import LoadOptions
 from skillkit._read.folder import Folder
-from skillkit._read.items import place_in_tree
-from skillkit._render.links import Links
 from skillkit._sources.own import read_own
-
-
-def own_path(item: Item) -> str:
-    if isinstance(item, Rule) and item.is_living and (place := place_in_tree(item)):
-        return f"{OWN}/rules/{place}"
-    if item.kind == "skill":
-        return f"{OWN}/skills/{item.name}/SKILL.md"
-    return f"{OWN}/{item.kind}s/{item.name}.md"
-
-
-def files_of(item: Item, text: str) -> dict[str, Content]:
-    path = own_path(item)
-    others = {
-        f"{posixpath.dirname(path)}/{f.path}": Content("file", f.data, f.executable) for f in item.files
-    }
-    return {path: Content("file", text.encode()), **others}
-
-
-def links_into(items: Iterable[Item], places: Mapping[Path, str]) -> Links:
-    """Rewrites links to `places`, where the items with those ids now lie, into links within the corpus."""
-    return Links(items, places, own_path)
-
-
-def relinked(links: Links, item: Item, text: str) -> str:
-    return links.rewrite(item, text, lambda path: posixpath.relpath(path, posixpath.dirname(own_path(item))))
 
 
 def plan_with(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
+from skillkit._base.text import some
 from skillkit._disk.apply import LinksUnavailable, apply
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.diff import unified
@@ -14,6 +15,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.harness import NextStep
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems, Selection
+from skillkit._project.edits import Edits
 from skillkit._project.item_hashes import item_hashes
 from skillkit._project.versions import UPGRADE
 from skillkit._render.context import RenderContext
@@ -52,6 +54,28 @@ class InternalPlan:
     def is_clean(self) -> bool:
         return not (self.changes or self.conflicts or self.disk.was_interrupted)
 
+    def edits(self) -> Edits:
+        assert self.context
+        return Edits(self.context, self.selection, self.rendered, self.disk)
+
+    def adoptable(self) -> list[str]:
+        """The paths in conflict that `adopt PATH` would accept."""
+        if not (self.context and self.context.target == "project" and self.disk.history) or self.downgrade:
+            return []
+        edits = self.edits()
+        return sorted(filter(edits.can_be_kept, edits.edited))
+
+    def advice_on_edits(self) -> str:
+        """What to do about the conflicts, short of force. It names only commands that would work."""
+        if not (self.disk.is_project and self.disk.history):
+            return ""
+        adoptable = self.adoptable()
+        if not adoptable:
+            return "`skillkit diff` shows an edit"
+        if set(adoptable) == {problem.path for problem in self.conflicts}:
+            return "`skillkit diff` shows an edit, `adopt PATH` keeps it"
+        return f"`skillkit diff` shows an edit, `adopt PATH` keeps that of {some(adoptable)}"
+
     def check(self, *, force: bool, trust: bool) -> None:
         """Raise if the plan needs a permission that it does not have."""
         if self.downgrade and not force:
@@ -59,8 +83,8 @@ class InternalPlan:
         problems, remedies = [], [NOTHING_WRITTEN]
         if self.conflicts and not force:
             problems += self.conflicts
-            if self.disk.is_project:
-                remedies.append("`skillkit diff` shows an edit and `skillkit adopt PATH` keeps it;")
+            if advice := self.advice_on_edits():
+                remedies.append(f"{advice};")
             remedies.append("--force goes on, and saves what it replaces.")
         if self.untrusted and not trust:
             problems += (

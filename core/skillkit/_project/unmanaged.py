@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from skillkit._disk.owned import Owned
 from skillkit._disk.project_files import ProjectFiles
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import LEFT_IN_PLACE, Note
 from skillkit._model.harness import Location
 from skillkit._model.items import Item, Rule
 from skillkit._plugins.registry import Plugin
@@ -42,15 +42,18 @@ class UnmanagedItems:
         plugins: Sequence[Plugin],
         *,
         instructions: bool,
+        folder: Folder | None = None,
         trees: Sequence[ToolTree] = (),
         gone: Collection[str] = (),
     ) -> None:
         self.project = project
         self.plugins = plugins
-        self.folder = trees[0].source if trees else Folder(project.root, ".")
+        self.folder = folder or Folder(project.root, ".")
         self.owned = Owned(project.tree, project.history)
         self.user_files = ProjectFiles(project.tree, project.history, gone)
         self.notes: list[Note] = []
+        self.instruction_paths: set[Path] = set()
+        """The instruction files among the items."""
         self._with_instructions = instructions
         readers = readers_of(plugins)
         in_root = {plugin.name: partial(self._locations, readers[plugin.name]) for plugin in plugins}
@@ -61,8 +64,11 @@ class UnmanagedItems:
         self.read = reader.read(originals)
         output = TreeOutput(trees, unreadable={c.path for c in originals if c not in self.read})
         self.read |= reader.read(self._without_copies(output, filter(self._is_unmanaged, candidates)))
-        self.resolved: Resolved = resolve_duplicates(self.folder, _one_name_for_equal_rules(self.read))
-        self.items = {id: item for id, item in self.resolved.items.items() if isinstance(item, Item)}
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        resolved = with_unique_names(self.folder, self.read)
+        return {id: item for id, item in resolved.items.items() if isinstance(item, Item)}
 
     def _without_copies(self, output: TreeOutput, candidates: Iterable[Candidate]) -> list[Candidate]:
         others = []
@@ -87,8 +93,9 @@ class UnmanagedItems:
             ):
                 continue
             elif files.imports(path):
-                self.notes.append(Note("left in place, since its @imports work only there", path))
+                self.notes.append(Note(f"{LEFT_IN_PLACE}: its @imports work only there", path))
             else:
+                self.instruction_paths.add(location.path)
                 yield replace(location, translate=partial(self._users_part, path))
 
     def _users_part(self, path: str, _whole_text: str) -> str:
@@ -112,10 +119,11 @@ class UnmanagedItems:
         return is_in_place and (is_served or not inside or bool(_NEUTRAL_FOLDER.match(path)))
 
 
-def _one_name_for_equal_rules(read: dict[Candidate, Item]) -> dict[Candidate, Item]:
+def with_unique_names(folder: Folder, read: dict[Candidate, Item]) -> Resolved:
+    """Equal rules become one, whatever their names."""
     firsts: dict[object, Item] = {}
     merged = dict(read)
     for candidate, item in read.items():
         if isinstance(item, Rule) and not item.is_living:
             merged[candidate] = firsts.setdefault((item.body, item.globs, item.on_request), item)
-    return merged
+    return resolve_duplicates(folder, merged)

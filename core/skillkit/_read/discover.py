@@ -27,7 +27,7 @@ _KIND_SUFFIXES: dict[str, Kind] = {
     ".agent.md": "agent",
     ".prompt.md": "command",
 }
-_SUFFIX = re.compile(r"(?:\.(?:instructions|agent|prompt))?\.[a-z]+\Z", re.IGNORECASE)
+SUFFIX = re.compile(r"(?:\.(?:instructions|agent|prompt))?\.[a-z]+\Z", re.IGNORECASE)
 _NO_ITEM = re.compile(
     r"(?i:readme(?:[._-][a-z-]{2,5})?\.md|_?template\.[a-z.]+)|(?:LICENSE|CHANGELOG|CONTRIBUTING|AGENTS)\.md"
 )
@@ -86,6 +86,12 @@ def scan(
     skills = {c.path.parent for c in found.values() if c.kind == "skill"} - {folder.root} - search.collections
     outside_skills = (c for c in found.values() if c.kind == "skill" or skills.isdisjoint(c.path.parents))
     return sorted(outside_skills, key=lambda c: (folder.real(c.path) != str(c.path), str(c.path)))
+
+
+def candidates_at(folder: Folder, location: Location) -> list[Candidate]:
+    search = _Search(folder, {}, adopting=True)
+    search.location(location, "")
+    return list(search.found.values())
 
 
 def _holds_other_skills(folder: Folder) -> bool:
@@ -199,7 +205,7 @@ class _Search:
             return
         candidate = Candidate(location.kind, location.path, "", plugin, location.translate, reader)
         if not disk.is_dir(location.path):
-            name = location.name or _SUFFIX.sub("", location.path.name)
+            name = location.name or SUFFIX.sub("", location.path.name)
             self._add(replace(candidate, name=name))
             return
         for path in self.folder.files(location.path):
@@ -208,7 +214,7 @@ class _Search:
             if _NO_ITEM.fullmatch(file) or is_template:
                 continue
             if file.lower().endswith(location.suffixes):
-                stem = _SUFFIX.sub("", file)
+                stem = SUFFIX.sub("", file)
                 name = stem if location.kind == "agent" else "-".join((*folders, stem))
                 self._add(replace(candidate, path=path, name=name))
 

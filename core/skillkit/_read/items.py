@@ -26,6 +26,11 @@ NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
 RESERVED_WORD = re.compile("anthropic|claude")
 ROLES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
 """What a rule's `kind` may say."""
+_KIND_FOLDERS = {
+    "rule": ("rules", "instructions"),
+    "agent": ("agents", "agent"),
+    "command": ("commands", "command", "prompts"),
+}
 
 
 def slug(text: str, keep: str = "") -> str:
@@ -86,6 +91,7 @@ def build(
         "templated": bool(page.flag("template")),
         "overrides": _overrides(page),
         "native_fields": native,
+        "keep_at": () if kind == "skill" else _kept_paths(page, kind),
     }
     builders = {"skill": _skill, "rule": _rule, "agent": _agent, "command": _command}
     item = builders[kind](page, common, written_in)
@@ -101,6 +107,24 @@ def _declared_dialect(page: Page) -> str:
         if dialect not in FORMATS:
             raise Unreadable(f"must be one of {', '.join(FORMATS)}, not '{dialect}'")
     return dialect
+
+
+def _kept_paths(page: Page, kind: str) -> tuple[str, ...]:
+    paths = page.words("keep-at")
+    with page.reading("keep-at"):
+        for path in paths:
+            if not may_be_kept_at(kind, path):
+                folder = f".HARNESS/{_KIND_FOLDERS[kind][0]}"
+                raise Unreadable(f"must be a file in a harness's folder, such as {folder}/x.md, not '{path}'")
+    return paths
+
+
+def may_be_kept_at(kind: str, path: str) -> bool:
+    """Only among a harness's items of that kind, so that no source can name its settings."""
+    folders = "|".join(_KIND_FOLDERS[kind])
+    return bool(
+        re.fullmatch(rf"\.[\w-]+/(?:{folders})(?:/[\w@+(\[][\w@+()\[\] .-]*)+\.(?:md|mdc|toml)", path)
+    )
 
 
 def _overrides(page: Page) -> dict[str, dict[str, Any]]:

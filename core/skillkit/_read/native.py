@@ -7,7 +7,7 @@ from typing import Any
 from skillkit._model.keys import find_key, fold
 from skillkit._read.frontmatter import FLAGS
 
-_OWN_KEYS = ("languages", "template", "harnesses", "dialect")
+_OWN_KEYS = ("languages", "template", "harnesses", "dialect", "keepat")
 """They speak to skillkit, in any dialect."""
 
 

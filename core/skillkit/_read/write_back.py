@@ -1,9 +1,11 @@
 """A rule, an agent or a command as a corpus file that reads back as the same item."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from skillkit._formats.writing import markdown
+from skillkit._formats.writing import markdown, yaml_text
 from skillkit._model.items import Agent, Command, Item, Rule
+from skillkit._model.mcp import merged
 from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 
@@ -26,6 +28,7 @@ def to_markdown(item: Item) -> str:
         }
     if isinstance(item, Command):
         fields["argument-hint"] = item.argument_hint or None
+    fields["keep-at"] = item.keep_at or None
     return markdown({**fields, **item.extra, "harnesses": _overrides(item) or None}, item.body)
 
 
@@ -37,12 +40,27 @@ def with_dialect(text: str, item: Item) -> str:
         return text  # it means the same in the corpus's format
     if item.kind == "command" and not item.native_body:
         return to_markdown(item)
+    return with_keys(text, {"dialect": item.dialect})
+
+
+def with_keys(text: str, keys: Mapping[str, Any]) -> str:
+    """The text with more frontmatter. The author's own lines stay as they are, where that can be."""
     header, first_line, _ = frontmatter.split(text)
-    if not first_line:
-        return markdown({"dialect": item.dialect}, text)
+    if not (keys and first_line):
+        return markdown(keys, text)
+    page = frontmatter.parse(text)
+    if any(map(page.has, keys)) or header.startswith((" ", "{")):
+        return markdown(merged(page.fields, keys), page.body)
     lines = text.split("\n")
-    lines.insert(first_line - 1 + header.count("\n"), f"dialect: {item.dialect}")
+    lines.insert(first_line - 1 + header.count("\n"), yaml_text(keys).removesuffix("\n"))
     return "\n".join(lines)
+
+
+def as_written(item: Item) -> str:
+    """An agent, a command or a rule in the format of its own harness, from its native fields and body."""
+    fields = {**(item.native_fields or {}), "dialect": item.dialect, "keep-at": item.keep_at or None}
+    fields |= {"languages": item.languages or None, "harnesses": item.overrides or None}
+    return markdown(fields, item.native_body or item.body)
 
 
 def _overrides(item: Item) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from skillkit._disk.tree import Tree
 from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
-from skillkit._model.harness import Package
+from skillkit._model.harness import Harness, Package
 from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
@@ -107,9 +107,7 @@ class RenderContext:
     @cached_property
     def command_names(self) -> dict[str, dict[str, str]]:
         """By harness and command id: a name that neither a skill nor one of the harness's commands has."""
-        return {
-            name: self._free_names(plugin.harness.builtin_commands) for name, plugin in self.plugins.items()
-        }
+        return {name: self._free_names(plugin.harness) for name, plugin in self.plugins.items()}
 
     @cached_property
     def aliases(self) -> dict[str, Command]:
@@ -120,12 +118,13 @@ class RenderContext:
         commands = reversed(self.selection.commands)  # Of two with one alias, the first gets it.
         return {alias: command for command in commands for alias in command.aliases if alias not in taken}
 
-    def _free_names(self, builtin_commands: Sequence[str]) -> dict[str, str]:
-        reserved = {*(skill.name for skill in self.selection.skills), *builtin_commands}
+    def _free_names(self, harness: Harness) -> dict[str, str]:
+        reserved = {*(skill.name for skill in self.selection.skills), *harness.builtin_commands}
+        kept = {c.id for c in self.selection.commands if c.path_kept_in(harness.folder) and not self.package}
         names = {command.id: command.name for command in self.selection.commands}
         taken = reserved | set(names.values())
         for id, name in names.items():
-            if name in reserved:
+            if name in reserved and id not in kept:
                 stem = f"{name[:52].rstrip('-')}-command"
                 names[id] = next(f"{stem}{n}" for n in ("", *range(2, 999)) if f"{stem}{n}" not in taken)
                 taken.add(names[id])

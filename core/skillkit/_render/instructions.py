@@ -1,5 +1,6 @@
 """Choosing the one file that carries the universal rules to the most harnesses, by simulating each."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -36,4 +37,9 @@ def _read(harness: Harness, files: ProjectFiles) -> Counter[str]:
 
 
 def _texts(read: Counter[str], files: ProjectFiles) -> Counter[str]:
-    return Counter(text for path in read.elements() if (text := files.text(path).strip()))
+    return Counter(text for path in read.elements() if (text := what_it_says(files.text(path))))
+
+
+def what_it_says(text: str) -> str:
+    """An instruction file's text without its comments. A file that holds only those instructs nobody."""
+    return re.sub(r"(?s)<!--.*?-->", "", text).strip()

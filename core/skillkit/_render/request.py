@@ -93,6 +93,11 @@ class Request:
         """The one plain copy of a skill or a rule."""
         return self._context.plain_path(item)
 
+    def kept_path(self, item: Item) -> str | None:
+        """Where the item's `keep-at` puts it in this harness's folder. A package has its own layout."""
+        inside = item.path_kept_in(self._plugin.harness.folder)
+        return f"{self.folder}/{inside}" if inside and self.target != "package" else None
+
     def relative(self, path: str, *, at: str) -> str:
         """`path` as the file `at` sees it."""
         return self._context.relative(path, at)

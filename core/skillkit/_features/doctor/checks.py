@@ -64,8 +64,11 @@ def _drift(subject: Subject) -> Iterator[Finding]:
             "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )
+    adoptable = plan.adoptable()
     for conflict in plan.conflicts:
-        remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
+        remedy = "Replace it with `skillkit install --force`."
+        if conflict.path in adoptable:
+            remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
         yield Finding(str(conflict), remedy, "error")
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:

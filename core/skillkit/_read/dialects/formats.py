@@ -20,18 +20,43 @@ class Format:
     """A rule is always on only with `alwaysApply: true`."""
     skill_scopes: tuple[str, ...] = ()
     """The keys whose globs hide a skill until a file matches."""
+    nested_kinds: tuple[str, ...] = ()
+    """The kinds that it also finds in subfolders."""
+    separator: str = "/"
+    """What stands between the folders in the name of such a command."""
+    names_skills_by_folder: bool = False
+    """A skill's `name` is only a label."""
+    team_files: tuple[str, ...] = ()
+    """Without one of these it falls back on AGENTS.md, but not for someone with personal instructions."""
 
 
 OWN_FORMAT = Format()
 _EVERY_KIND = ("rule", "agent", "command")
 FORMATS = {
-    "claude": Format(_EVERY_KIND, Placeholders(first=0, has_names=True), skill_scopes=("paths",)),
-    "codex": Format(placeholders=Placeholders(first=1)),  # its agents are TOML, and it has no commands
-    "copilot": Format(_EVERY_KIND, Placeholders(first=0)),
-    "cursor": Format(
-        _EVERY_KIND, Placeholders(first=None), has_rule_modes=True, skill_scopes=("paths", "globs")
+    "claude": Format(
+        _EVERY_KIND,
+        Placeholders(first=0, has_names=True),
+        skill_scopes=("paths",),
+        nested_kinds=_EVERY_KIND,
+        separator=":",
+        names_skills_by_folder=True,
+        team_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     ),
-    "opencode": Format(("agent", "command"), Placeholders(first=1), runs_every_backtick=True),
+    "codex": Format(placeholders=Placeholders(first=1)),  # its agents are TOML, and it has no commands
+    "copilot": Format(_EVERY_KIND, Placeholders(first=0), nested_kinds=("rule",)),
+    "cursor": Format(
+        _EVERY_KIND,
+        Placeholders(first=None),
+        has_rule_modes=True,
+        skill_scopes=("paths", "globs"),
+        nested_kinds=("rule",),
+    ),
+    "opencode": Format(
+        ("agent", "command"),
+        Placeholders(first=1),
+        runs_every_backtick=True,
+        nested_kinds=("agent", "command"),
+    ),
     "pi": Format(("agent", "command"), Placeholders(first=1, has_shell_forms=True)),
 }
 _PROMPT_FILE = Format(("command",), Placeholders(first=None), keeps_command_text=False)

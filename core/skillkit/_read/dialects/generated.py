@@ -2,22 +2,8 @@
 
 import re
 
-SERVER_FILES = {
-    ".mcp.json": "mcpServers",
-    ".codex/config.toml": "mcp_servers",
-    ".cursor/mcp.json": "mcpServers",
-    ".github/mcp.json": "mcpServers",
-    ".pi/mcp.json": "mcpServers",
-    "opencode.json": "mcp",
-    "opencode.jsonc": "mcp",
-}
-"""Each with the key of its servers."""
-HOOK_FILES = (".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json")
-HOOK_FOLDER = ".github/hooks"
-"""Each JSON file in it is a hooks file."""
 RULE_FOLDERS = (".agents/memories", ".claude/memories", ".codex/memories", ".opencode/memories")
-"""Rules that no harness finds by itself. An instruction file, or one of `RULE_LISTS`, points at them."""
-RULE_LISTS = {"opencode.json": "instructions", "opencode.jsonc": "instructions"}
+"""Rules that no harness finds by itself. An instruction file, or a list in the settings, points at them."""
 INSTRUCTION_FILES = (".claude/CLAUDE.md", ".github/copilot-instructions.md")
 INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md")
 """These may lie in any folder."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import combinations
+from posixpath import splitext
 from typing import Any, Generic, TypeVar
 
 from skillkit._formats.writing import markdown, toml_text
@@ -48,7 +49,7 @@ class _ItemFiles(Generic[T]):
 
     def _file(self, request: Request, item: T) -> Iterator[File | Note]:
         content = self.content(request, item)
-        path = fill(self.path, request, item.name)
+        path = self._path(request, item)
         body = request.body(item, at=path, text=content.body)
         if self.body_key:
             text = toml_text({**content.fields, self.body_key: content.fields.get(self.body_key) or body})
@@ -56,6 +57,11 @@ class _ItemFiles(Generic[T]):
             text = self.write(dict(content.fields), body)
         yield File(path, text, carries=[item.id])
         yield from content.notes
+
+    def _path(self, request: Request, item: T) -> str:
+        usual, kept = fill(self.path, request, item.name), request.kept_path(item)
+        is_same_format = kept and splitext(kept)[1] == splitext(usual)[1] and not usual.endswith("/SKILL.md")
+        return kept if kept and is_same_format else usual
 
     def content(self, request: Request, item: T) -> Translation:
         """What the item's file holds, with the author's overrides."""

@@ -5,14 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import SkillkitError, Unreadable
-from skillkit._base.paths import MANIFEST, OWN
-from skillkit._disk.documents import open_editor
+from skillkit._base.paths import OWN
 from skillkit._disk.tree import Content
-from skillkit._formats.editors.base import MISSING, Address
-from skillkit._formats.schema import to_data
-from skillkit._formats.writing import toml_text
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import LEFT_IN_PLACE, Note
+from skillkit._project.adoption.own_manifest import OWN_MANIFEST, OwnManifest
 from skillkit._project.install_root import InstallRoot
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.dialects.tree_hooks import HOOKS_FILE, as_adopted
@@ -21,31 +17,24 @@ from skillkit._read.items import slug
 from skillkit._read.support import read_attachment
 from skillkit._read.tree_parts import files_beside, server_name, server_scripts, with_scripts_moved
 
-OWN_MANIFEST = f"{OWN}/{MANIFEST}"
-_LEFT = "left in place"
-
 
 class AdoptedParts:
     """The new files of the corpus. What it already has under the same name stays as it is."""
 
-    def __init__(self, project: InstallRoot, folder: Folder, trees: list[ToolTree]) -> None:
+    def __init__(
+        self, project: InstallRoot, folder: Folder, trees: list[ToolTree], manifest: OwnManifest
+    ) -> None:
         self._project = project
         self._folder = folder
         self._trees = trees
         self.files: dict[str, Content] = {}
-        self.new_tables = ""
-        """What is added to corpus.toml."""
         self.origins: dict[str, list[str]] = {}
         self.notes: list[Note] = []
         self._adopted: set[Path] = set()
         self._incomplete: set[Path] = set()
         for tree in trees:
             self._take_hooks(tree)
-        if any(tree.servers for tree in trees):
-            try:
-                self._take_servers()
-            except Unreadable as error:
-                raise SkillkitError(error.at(OWN_MANIFEST), remedy="Nothing was written.") from None
+            self._take_servers(tree, manifest)
 
     def originals(self) -> set[str]:
         """The files of which all has been adopted."""
@@ -57,13 +46,15 @@ class AdoptedParts:
     def leftovers(self, moved: set[str]) -> list[Note]:
         """A note for all that stays in the trees."""
         folder = self._folder
-        notes = [Note(f"{_LEFT}: {entry.reason}", folder.show(entry.path)) for entry in folder.left_out]
+        notes = [
+            Note(f"{LEFT_IN_PLACE}: {entry.reason}", folder.show(entry.path)) for entry in folder.left_out
+        ]
         named = {entry.path for entry in folder.left_out}
         for tree in self._trees:
             for path in (path for base in tree.folders if disk.is_dir(base) for path in folder.walk(base)):
                 is_named = not named.isdisjoint((path, *path.parents))
                 if not (is_named or folder.show(path) in moved or str(path) in folder.files_read):
-                    notes.append(Note(f"{_LEFT}: no item uses it", folder.show(path)))
+                    notes.append(Note(f"{LEFT_IN_PLACE}: no item uses it", folder.show(path)))
             if moved or self.files:
                 notes.append(
                     Note(
@@ -85,7 +76,9 @@ class AdoptedParts:
         base = f"{OWN}/hooks/{slug(tree.name) or tree.tool}"
         paths = list(dict.fromkeys(entry.path for entry in tree.hooks))
         if disk.exists(self._project.root / base):
-            self.notes += (Note(f"{_LEFT}: {base} is already there", self._folder.show(p)) for p in paths)
+            self.notes += (
+                Note(f"{LEFT_IN_PLACE}: {base} is already there", self._folder.show(p)) for p in paths
+            )
             return
         scripts: list[Path] = []
 
@@ -105,32 +98,23 @@ class AdoptedParts:
         self.origins[f"{base}/{HOOKS_FILE}"] = [self._folder.show(path) for path in paths]
         self._adopted.update(paths)
 
-    def _take_servers(self) -> None:
-        editor = open_editor(OWN_MANIFEST, self._project.tree.read(self._project.tree.follow(OWN_MANIFEST)))
-        tables = {}
-        for tree in self._trees:
-            for written, found in tree.servers.items():
-                name, origin = server_name(written), self._folder.show(found.path)
-                settings = to_data(found.server, defaults=False)
-                present = editor.get(Address(("mcp", name)))
-                if present is MISSING:
-                    editor.put(Address(("mcp", name)), settings)
-                    tables[name] = settings
-                    origins = self.origins.get(OWN_MANIFEST, [])
-                    self.origins[OWN_MANIFEST] = list(dict.fromkeys([*origins, origin]))
-                    self.notes += (Note(remark, f"mcp/{name}") for remark in found.remarks)
-                elif present != settings:
-                    self.notes.append(Note(f"{_LEFT}: {OWN_MANIFEST} has another server '{name}'", origin))
-                    self._incomplete.add(found.path)
-                for script in server_scripts(tree, found.server):
-                    if _place_in_corpus(tree, script):
-                        self._folder.leave_out(script, f"the MCP server '{name}' runs it")
-                if found.remarks:
-                    self._incomplete.add(found.path)
-                self._adopted.add(found.path)
-        if tables:
-            self.files[OWN_MANIFEST] = Content("file", editor.encode())
-            self.new_tables = toml_text({"mcp": tables})
+    def _take_servers(self, tree: ToolTree, manifest: OwnManifest) -> None:
+        for written, found in tree.servers.items():
+            name, origin = server_name(written), self._folder.show(found.path)
+            if manifest.has_another(name, found.server):
+                self.notes.append(
+                    Note(f"{LEFT_IN_PLACE}: {OWN_MANIFEST} has another server '{name}'", origin)
+                )
+                self._incomplete.add(found.path)
+            manifest.add(name, found.server, origin)
+            if name in manifest.servers:
+                self.notes += (Note(remark, f"mcp/{name}") for remark in found.remarks)
+            for script in server_scripts(tree, found.server):
+                if _place_in_corpus(tree, script):
+                    self._folder.leave_out(script, f"the MCP server '{name}' runs it")
+            if found.remarks:
+                self._incomplete.add(found.path)
+            self._adopted.add(found.path)
 
 
 def _place_in_corpus(tree: ToolTree, path: Path) -> str | None:

@@ -1,0 +1,96 @@
+"""The found items as files of the project's corpus."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from skillkit._base.disk import disk
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
+from skillkit._base.paths import OWN, SKILLS
+from skillkit._base.text import decode_text
+from skillkit._disk.tree import Content
+from skillkit._model.artifacts import Note
+from skillkit._model.items import Item
+from skillkit._project import own_files
+from skillkit._project.adoption.at_home import AtHome
+from skillkit._project.adoption.drafts import Drafts
+from skillkit._project.adoption.found import Found
+from skillkit._project.adoption.trial import trial_render
+from skillkit._project.unmanaged import with_unique_names
+from skillkit._read.discover import Candidate
+from skillkit._read.duplicates import comparable
+from skillkit._read.write_back import with_dialect, with_keys
+from skillkit._render.instructions import STANDARD_FILE
+from skillkit._sources import own
+
+
+class AdoptedItems:
+    def __init__(self, drafts: Drafts, found: Found) -> None:
+        self._drafts = drafts
+        self._found = found
+        resolved = with_unique_names(drafts.folder, found.read)
+        self.items = {id: item for id, item in resolved.items.items() if isinstance(item, Item)}
+        self.candidates: dict[str, list[Candidate]] = defaultdict(list)
+        """By id, the files that were read as the item."""
+        for candidate, id in resolved.ids.items():
+            self.candidates[id].append(candidate)
+        self.notes = [Note(remark, id) for c, id in resolved.ids.items() for remark in c.remarks]
+        self.notes += resolved.notes
+        self.files: dict[str, Content] = {}
+        self.origins: dict[str, list[str]] = {}
+        self.moves: dict[str, str] = {}
+        """The new path of each original that is not delivered to where it was."""
+
+    def write(self) -> None:
+        """Fill in `files`, `origins` and `moves`."""
+        drafts, root = self._drafts, self._drafts.project.root
+        rendered = trial_render(drafts, self.items.values())
+        at_home, delivered = AtHome(drafts, self._found, rendered), {a.path for _, a in rendered}
+        places = {c.path: id for id, candidates in self.candidates.items() for c in candidates}
+        links = own_files.links_into(self.items.values(), places, root)
+        present = self._already_in_the_corpus()
+        for id, item in self.items.items():
+            keys = at_home.keys_for(item, self.candidates[id])
+            paths = [self._found.path(candidate) for candidate in self.candidates[id]]
+            self._add_moves(item, paths, delivered.union(keys.get("keep-at", ())))
+            if id not in present and not self._is_emptied(item):
+                text = with_keys(own_files.relinked(links, item, self._text(item)), keys)
+                self.files |= own_files.files_of(item, text)
+                self.origins[own_files.own_path(item)] = paths
+
+    def _already_in_the_corpus(self) -> set[str]:
+        corpora = own.project_layer(self._drafts.project.root, ())
+        present = {item.id: item for corpus in corpora for item in corpus.markdown_items}
+        clashes = [
+            Problem(
+                f"differs from the {item.kind} '{item.name}' in {OWN}; rename or remove one",
+                self._drafts.folder.show(item.path),
+            )
+            for id, item in self.items.items()
+            if id in present and comparable(present[id]) != comparable(item)
+        ]
+        if clashes:
+            raise SkillkitError(*clashes, remedy=NOTHING_WRITTEN)
+        return set(present)
+
+    def _add_moves(self, item: Item, paths: list[str], delivered: set[str]) -> None:
+        for path in paths:
+            if item.kind == "skill" and delivered.isdisjoint((path, posixpath.dirname(path))):
+                self.moves[posixpath.dirname(path)] = f"{SKILLS}/{item.name}"
+            elif item.kind != "skill" and path not in (*delivered, STANDARD_FILE):
+                self.moves[path] = STANDARD_FILE if self._is_emptied(item) else own_files.own_path(item)
+
+    def _is_emptied(self, item: Item) -> bool:
+        """Other instruction files hold all its paragraphs."""
+        return not item.body and self.candidates[item.id][0] in self._found.rewritten
+
+    def _text(self, item: Item) -> str:
+        """The author's own text, but marked with its dialect and under the item's name."""
+        candidate = next(c for c in self.candidates[item.id] if c.path == item.path)
+        if candidate in self._found.rewritten:
+            return self._found.rewritten[candidate]
+        text = with_dialect(candidate.to_markdown(decode_text(disk.read(candidate.path))), item)
+        if item.kind not in ("skill", "agent"):
+            return text
+        header, rule, body = text.partition("\n---")
+        return re.sub(r"(?m)^name: *['\"]?[a-z0-9-]+['\"]? *$", f"name: {item.name}", header) + rule + body
