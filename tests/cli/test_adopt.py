@@ -125,3 +125,69 @@ def test_an_edit_to_native_frontmatter_stays_with_its_harness(project, corpus):
 def test_a_file_that_is_not_an_edit_is_refused(project, corpus):
     project.install(corpus(SOURCE))
     assert "is not an edited" in project.refuses("adopt", ".claude/agents/a.md", code=2)
+
+
+@pytest.mark.parametrize("other", [".claude/agents/a.md", ".agents/skills/s/notes.md", "AGENTS.md"])
+def test_one_edit_is_adopted_while_another_waits(project, corpus, other):
+    project.install(corpus(SOURCE))
+    edits = {path: project.text(path).replace("Old.", "New.") for path in (".claude/commands/c.md", other)}
+    project.write(edits)
+
+    assert "also edited" in project.run("adopt", ".claude/commands/c.md").out
+    assert "New." in project.text(".pi/prompts/c.md")
+    assert f"{other}: " in project.run("status", "--check", code=1).out
+    project.run("adopt", other)
+
+    project.run("status", "--check")
+    assert {path: project.text(path) for path in edits} == edits
+
+
+def test_a_second_edit_of_the_same_item_is_left_and_named(project, corpus):
+    project.install(corpus(SOURCE))
+    one, two = ".claude/commands/c.md", ".pi/prompts/c.md"
+    project.write({one: project.text(one) + "One.\n", two: project.text(two) + "Two.\n"})
+    assert "adopting it would replace this one" in project.run("adopt", one).out
+    assert project.text(two).endswith("Two.\n")
+    project.run("adopt", two)
+    assert project.text(one).endswith("Two.\n")
+
+
+@pytest.mark.parametrize("edited", [".claude/commands/git/sync.md", ".pi/prompts/git-sync.md"])
+def test_an_edit_of_an_adopted_item_changes_only_what_was_edited(project, edited):
+    path, fields = ".claude/commands/git/sync.md", {"description": "S.", "disallowed-tools": "Write"}
+    project.write({path: page("Old.\n", **fields)})
+    project.run("adopt", "--harnesses", "claude,pi")
+    project.write({edited: project.text(edited).replace("Old.", "New.")})
+    project.run("adopt", edited)
+    assert (project.data(path), project.body(path)) == (fields, "New.\n")
+
+
+def advice(project):
+    doctor = project.run("doctor", "--harnesses", "cursor", code=None).text
+    return [project.run("status").out, project.refuses("install"), doctor]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "can_be_adopted"),
+    [
+        (".claude/commands/c.md", "Old.", True),
+        (".mcp.json", "serve", False),
+        (".skillkit/managed/hook.py", "import", False),
+        (".claude/commands/t.md", "Made", False),
+    ],
+)
+def test_adopt_is_advised_only_where_it_works(project, corpus, path, old, can_be_adopted):
+    project.write({".skillkit/commands/t.md": page("Made.\n", template=True)})
+    project.install(corpus(SOURCE | {"corpus.toml": '[mcp.docs]\ncommand = "serve"\n'}))
+    project.write({path: project.text(path).replace(f'"{old}"', '"new"').replace(f"{old} ", "new ")})
+    project.write({path: project.text(path).replace(f"\n{old}", "\nNew")})
+
+    assert ["adopt" in text.replace(str(project.root), "") for text in advice(project)] == [
+        can_be_adopted
+    ] * 3
+    assert (project.run("adopt", path, code=None).code == 0) == can_be_adopted
+
+
+def test_adopt_path_is_not_advised_before_the_first_install(project, corpus):
+    project.write({".claude/commands/c.md": "Mine.\n"})
+    assert "adopt PATH" not in project.refuses("install", corpus(SOURCE))

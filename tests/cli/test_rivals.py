@@ -208,7 +208,8 @@ def test_a_tree_is_adopted_whole_and_once(project, tree, output, ids, with_outpu
 
     project.run("adopt", "--harnesses", "all")
     project.run("status", "--check")
-    assert project.items().keys() == ids
+    by_hand = {"hook/claude-post-tool-use"} if "echo mine" in str(files) else set()
+    assert project.items().keys() == ids | by_hand
     instructions = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
     assert "".join(project.text(n) for n in instructions if (project / n).exists()).count("Be brief.") == 1
     assert project.text("AGENTS.md").startswith("<!-- skillkit")
@@ -374,8 +375,9 @@ def test_adopting_takes_out_only_what_was_generated(project):
     assert project.text(".skillkit/rules/claude-instructions.md") == "For Claude.\n"
     assert "kept only in the backup" in said[".claude/agents/plan.md"]
     assert "no item uses it" in said[".rulesync/scratch.txt"]
-    settings = project.text(".claude/settings.json")
-    assert ("echo mine" in settings, ".rulesync" in settings) == (True, False)
+    assert ".rulesync" not in project.text(".claude/settings.json")
+    (by_hand,) = project.data(".skillkit/hooks/claude/hooks.json")["hooks"]["PostToolUse"]
+    assert [hook["command"] for hook in by_hand["hooks"]] == ["echo mine"]
     assert project.text(".codex/config.toml").startswith('# mine\nmodel = "m"\n')
     assert project.data("opencode.jsonc") == {"mcp": {}}
     for name in ("packages/api/AGENTS.md", ".opencode/memories", ".opencode/plugins/rulesync-hooks.js"):

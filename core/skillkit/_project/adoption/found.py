@@ -120,14 +120,14 @@ class Found:
     def _leave_unfit_instructions(self) -> None:
         files = self._drafts.user_files()
         for candidate, item in list(self.read.items()):
+            path, is_always_on = self.path(candidate), isinstance(item, Rule) and not item.globs
             is_instruction_file = candidate.path in self._instruction_paths
             if is_instruction_file and not what_it_says(item.body):
                 del self.read[candidate]  # such as the placeholder that an earlier run left
             elif is_instruction_file and self.is_personal(candidate):
                 self.leave(candidate, "git ignores it, so it is yours alone")
-            elif isinstance(item, Rule) and not item.globs and files.imports(self.path(candidate)):
-                if self._drafts.home_of(self.path(candidate)):
-                    self.leave(candidate, "its @imports work only there")
+            elif is_always_on and self._drafts.home_of(path) and files.imports(path):
+                self.leave(candidate, "its @imports work only there")
 
     def _settle_skills(self) -> None:
         """All harnesses share one copy of a skill, so a skill that cannot keep its name stays."""
