@@ -17,7 +17,13 @@ export function read(name) {
 }
 
 let parsedIndex;
-export const index = () => (parsedIndex ??= parse(read("index.json")));
+export const index = () => (parsedIndex ??= parse(indexText()));
+
+/** As `index_path` in index.py. */
+function indexText() {
+  const team = read("index.json");
+  return (read("local/base.json") === team.replaceAll("\r\n", "\n") && read("local/index.json")) || team;
+}
 
 /** Whether a plugin's hook waits for this kind of event in this harness. */
 export const hasPluginHook = (harness, kind) => index().plugin_events?.[harness]?.includes(kind) ?? false;

@@ -6,7 +6,7 @@ import os
 import re
 
 from skillkit_runtime.events import Event
-from skillkit_runtime.index import Index
+from skillkit_runtime.index import Index, index_path
 from skillkit_runtime.memory import Memory
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ class Call:
         self.managed = managed
         """The folder that holds the engine, its index and the rules."""
         self.state = state
-        self.index = Index(os.path.join(managed, "index.json"))
+        self.index = Index(index_path(managed))
         self.cwd = event.cwd or os.getcwd()
         self.install_root = os.path.dirname(os.path.dirname(managed))
         """The folder that skillkit installed into."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from skillkit_runtime.call import Call
@@ -11,6 +12,10 @@ from skillkit_runtime.index import matches
 def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
     _remember_skills(call)
+    if (event.kind == "prompt" and event.prompt and event.has_prompt_context) or (
+        event.kind == "after_tool" and not event.failed
+    ):
+        notes = [*_standing_rules(call), *notes]
     if event.kind == "prompt":
         return [*notes, _routed(call, notes)]
     if event.kind != "after_tool" or event.failed:
@@ -28,6 +33,17 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     if not due and not living:
         return notes
     return [*_rules(call, due | living, _space_left(call, notes)), *notes]
+
+
+def _standing_rules(call: Call) -> list[str]:
+    """The universal rules for which this harness has no file that git ignores."""
+    try:
+        with open(os.path.join(call.managed, "standing.json"), "rb") as file:
+            names = json.load(file)["rules"].get(call.harness, ())
+    except FileNotFoundError:
+        return []
+    due = {name: "all that you do here" for name in names if call.memory.first_time(f"rule {name}")}
+    return _rules(call, due, _space_left(call, [])) if due else []
 
 
 def _routed(call: Call, notes: list[str]) -> str:

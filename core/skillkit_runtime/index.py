@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 TYPE_CHECKING = False
@@ -27,6 +28,18 @@ class Index:
                 self._data[start : self._data.index(b"\n", start)].rstrip(b",\r")
             )
         return self._sections[name]
+
+
+def index_path(managed: str) -> str:
+    """The index with one person's items added, unless a pull has changed the team's since it was made."""
+    team = os.path.join(managed, "index.json")
+    try:
+        with open(os.path.join(managed, "local", "base.json"), "rb") as base, open(team, "rb") as file:
+            if base.read() == file.read().replace(b"\r\n", b"\n"):
+                return os.path.join(managed, "local", "index.json")
+    except FileNotFoundError:
+        pass
+    return team
 
 
 def matches(rows: list[list[Any]], paths: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -45,7 +45,13 @@ def show(
     for line in summary.changes(plan, in_full=verbose or dry_run):
         screen.say(f"  {line}")
     is_first = plan.disk.lock.items and not any(lock.items for lock in plan.disk.history)
-    if is_first and not dry_run and plan.context and plan.context.target == "project":
+    if (
+        is_first
+        and not dry_run
+        and plan.context
+        and plan.context.target == "project"
+        and summary.top_paths(plan)
+    ):
         screen.say(f"Commit these, and teammates get the same: {' '.join(summary.top_paths(plan))}")
     if verbose:
         show_all(plan, warnings)

@@ -10,7 +10,8 @@ from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
 from skillkit._cli.output import print_json, progress, say
 from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._project.install import InstallOptions, plan_install
-from skillkit._project.plan import InternalPlan
+from skillkit._project.partial_check import check_without, lacking_plugins
+from skillkit._project.plan import BEHIND, InternalPlan
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.versions import UPGRADE
 
@@ -30,19 +31,39 @@ def status(
     if recursive:
         in_each_project(context, as_json=as_json, refused=("user",))
     call = invocation(context)
-    plan = plan_saved(call, user=user)
+    with call.open_project(user=user) as project:
+        project.require_set_up()
+        lacking, options = lacking_plugins(project), LoadOptions(progress=progress)
+        plan = (
+            check_without(project, lacking, options)
+            if lacking
+            else plan_install(project, InstallOptions(), options)
+        )
     if as_json:
-        print_json({"ok": plan.is_clean, "interrupted": plan.disk.was_interrupted, **summary.as_json(plan)})
+        print_json(
+            {
+                "ok": plan.is_clean,
+                "interrupted": plan.disk.was_interrupted,
+                "behind": plan.is_behind,
+                "without_plugin": lacking,
+                **summary.as_json(plan),
+            }
+        )
     elif plan.is_clean:
         say(summary.up_to_date(plan))
     elif plan.downgrade:
         say(f"{plan.downgrade}. {UPGRADE}", style="yellow")
     else:
         _show_drift(plan)
+    if lacking and not as_json:
+        say(
+            f"No plugin for {', '.join(lacking)}: those files were only compared with the lock, and `install` needs it."
+        )
     if verbose and not as_json:
         report.add_budget_notes(plan)
         report.show_all(plan)
-    call.cache_status(plan)
+    if not lacking:
+        call.cache_status(plan)
     if check and not plan.is_clean:
         raise typer.Exit(1)
 
@@ -58,6 +79,8 @@ def _show_drift(plan: InternalPlan) -> None:
     say(f"Not up to date: {count(len(plan.changes), 'path')} would change.", style="yellow")
     if plan.disk.was_interrupted:
         say("  the last run was interrupted")
+    if plan.is_behind:
+        say(f"  {BEHIND}")
     disputed = {problem.path for problem in plan.conflicts}
     drift = [
         f"{change.path}: {_STATES[change.action]}" for change in plan.changes if change.path not in disputed

@@ -56,8 +56,14 @@ def file_counts(plan: InternalPlan) -> str:
 
 
 def top_paths(plan: InternalPlan) -> list[str]:
-    """The files and folders in the project's root that a plan changes."""
-    return sorted({change.path.partition("/")[0] for change in plan.changes})
+    """The files and folders in the project's root in which a plan changes something for git."""
+    return sorted(
+        {
+            change.path.partition("/")[0]
+            for change in plan.changes
+            if change.path not in plan.disk.private_paths
+        }
+    )
 
 
 def moves(plan: InternalPlan) -> dict[str, str]:

@@ -8,6 +8,7 @@ in a state that the lock or the journal describes, so the next plan leads on fro
 import errno
 import os
 import shutil
+import sys
 from contextlib import suppress
 from enum import IntEnum, auto
 from itertools import count
@@ -27,6 +28,7 @@ class WritePhase(IntEnum):
     """The order of changes: a script exists for as long as any settings file names it."""
 
     WRITE_CONFIG = auto()  # first, so that a bare `install` can finish what this run began
+    EXCLUDE = auto()  # before there is anything to hide
     CLEAR_THE_WAY = auto()
     WRITE_OWN = auto()
     DELETE_OTHERS = auto()
@@ -41,7 +43,7 @@ def apply(plan: Changes) -> Path | None:
     tree = plan.tree
     state = tree.root / tree.follow(STATE)
     stage, journal = state / "stage", tree.root / tree.locate(plan.journal)
-    if not plan.changes and not plan.has_leftovers:
+    if not (plan.changes or plan.has_leftovers or plan.record):
         _tidy(plan, state)
         return None
     _check_unchanged(plan)
@@ -60,6 +62,8 @@ def apply(plan: Changes) -> Path | None:
     for number, change in enumerate(changes):
         _commit(tree, change, f"{stage}/{number}", backup, folders)
     _prune(plan)
+    if plan.record:
+        os.replace(stage / "record", tree.root / tree.locate(plan.record[0]))
     journal.unlink()
     _remove(stage)
     _tidy(plan, state)
@@ -83,6 +87,8 @@ def _in_order(plan: Changes) -> list[Change]:
         path = change.path
         if change.shared and path.rpartition("/")[2] == CONFIG:
             return WritePhase.WRITE_CONFIG if change.after else WritePhase.DELETE_CONFIG
+        if change.shared and path.endswith("/info/exclude"):
+            return WritePhase.EXCLUDE
         if change.shared and path.endswith(".lock"):
             return WritePhase.LOCK
         if change.after:
@@ -109,11 +115,22 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
             continue
         if change.shared and change.before is not None:
             _write(staged, after.data, 0o600, flush=True)
+            _keep_owner(plan.tree.root / change.path, staged)
             shutil.copymode(plan.tree.root / change.path, staged)
         else:
             _write(staged, after.data, 0o777 if after.executable else 0o666, flush=change.shared)
+    if plan.record:
+        _write(stage / "record", plan.record[1], flush=True)
     locks = [*plan.history, *([plan.lock] if plan.lock else [])]
     _write(stage / "journal", b"[%s]" % b",".join(lock.encode() for lock in locks), flush=True)
+
+
+def _keep_owner(original: Path, staged: Path | str) -> None:
+    """Only root may give a file away. Others can at most keep its group."""
+    if sys.platform != "win32":
+        status = original.stat()
+        with suppress(OSError):
+            os.chown(staged, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
 
 
 def _write(path: Path | str, data: bytes, mode: int = 0o666, *, flush: bool = False) -> None:
@@ -158,6 +175,8 @@ def _commit(tree: Tree, change: Change, staged: str, backup: Path | None, folder
         neighbour = Path(folder, f".{name}.skillkit")  # a rename is atomic only on one device
         _remove(neighbour)
         shutil.move(staged, neighbour)
+        if change.shared and change.before:
+            _keep_owner(Path(path), neighbour)
         os.replace(neighbour, path)
 
 

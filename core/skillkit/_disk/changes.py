@@ -43,6 +43,10 @@ class Changes:
     is_project: bool = True
     """A project keeps its state folder, for the runtime. Any other plan removes it, unless it is in use."""
     journal: str = JOURNAL
+    record: tuple[str, bytes] | None = None
+    """The path and the content of the local record, if it is to be written."""
+    private_paths: set[str] = field(default_factory=set)
+    """The paths that git is not to see."""
 
     def __post_init__(self) -> None:
         self.was_interrupted = disk.exists(self.tree.root / self.journal)

@@ -1,16 +1,16 @@
 """Planning for a file that we share: each block or entry is compared on its own."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from skillkit._base.errors import Problem, Unreadable
 from skillkit._disk.changes import Change
-from skillkit._disk.lock import Document, Part
+from skillkit._disk.lock import MERGED, Document, Part
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, digest
-from skillkit._formats.editors.base import MISSING, Address, Editor
+from skillkit._formats.editors.base import Address, Editor
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._formats.editors.files import editor_for
 from skillkit._model.artifacts import Entry
@@ -35,31 +35,50 @@ def open_editor(path: str, content: Content | None) -> Editor:
 
 
 def revise(
-    path: str, found: Content | None, wanted: Mapping[Address, Entry], owned: OwnedDocument
+    path: str,
+    found: Content | None,
+    wanted: Mapping[Address, Entry],
+    owned: OwnedDocument,
+    wrote_before: Callable[[Address, str], bool] = lambda address, digest: False,
 ) -> Revision:
+    """`wrote_before` is asked about an entry that is as we want it, though no lock at hand names it."""
     editor = open_editor(path, found)
     original = editor.text
+    is_block = isinstance(editor, BlockEditor)
     revision, parts, containers = Revision(), [], set(owned.containers)
-    for address in [*(a for a in owned.parts if a not in wanted), *wanted]:
-        entry, value = wanted.get(address), editor.get(address)
-        present = None if value is MISSING else _digest(value)
-        target = _digest(entry.value) if entry else None
+    leaving = [address for address in owned.parts if address not in wanted]
+    structure = [address for address in leaving if address in owned.structural and owned.created]
+    replaces_a_merge = False
+    for address in [*(address for address in leaving if address not in structure), *wanted]:
+        entry, values = wanted.get(address), editor.copies(address)
+        present = [digest_of(value) for value in values]
+        target = digest_of(entry.value) if entry else ""
         # A block is ours by its markers. An entry that was there before us stays the user's.
-        is_block, is_foreign = isinstance(editor, BlockEditor), bool(present) and address not in owned.parts
-        if entry and is_foreign and not is_block and (entry.default or present == target):
+        is_foreign = bool(present) and address not in owned.parts
+        may_stay = is_foreign and not is_block
+        if (
+            entry
+            and may_stay
+            and (entry.default or (target in present and not wrote_before(address, target)))
+        ):
             continue
+        ours = {target, *owned.parts.get(address, ())}
         displaced = owned.displaced.get(address, () if entry and entry.displaces else None)
-        is_users = present not in (None, target, *owned.parts.get(address, ()))
-        if is_users and displaced is not None:
-            displaced = (value,)
-        elif is_users:
+        is_unknown = not ours.issuperset(present)
+        if is_unknown and displaced is not None:
+            displaced = (values[0],)
+        elif is_unknown and MERGED in ours:
+            replaces_a_merge = True
+        elif is_unknown:
             cause = NOT_OURS if is_foreign else EDITED
             revision.conflicts.append(
                 Problem(f"the {'block' if is_block else 'entry'} '{address}' {cause}", path)
             )
-        if entry and target:
-            parts.append(Part(address.key, target, address.member, displaced))
-            if present != target:
+        if len(values) > 1:
+            editor.keep_one(address)
+        if entry:
+            parts.append(Part(address.key, target, address.member, displaced, entry.structural))
+            if present[:1] != [target]:
                 containers.update(editor.put(address, entry.value))
         elif present and displaced:
             editor.put(address, displaced[0])
@@ -67,16 +86,27 @@ def revise(
             editor.remove(address)
 
     kept = [key for key in sorted(containers, key=len, reverse=True) if not editor.prune(key)]
+    _remove_unless_needed(editor, structure)
     created = owned.created or found is None
     if parts:
         parts.sort(key=lambda part: (part.key, part.member or ""))
         revision.record = Document(tuple(parts), created, tuple(sorted(kept)))
     is_gone = not parts and created and editor.is_blank()
-    after = None if is_gone else Content("file", (editor.bom + editor.text).encode())
+    after = None if is_gone else Content("file", editor.encode())
     if (after is None) != (found is None) or (after and editor.text != original):
-        revision.change = Change(path, found, after, save=bool(revision.conflicts), shared=True)
+        save = bool(revision.conflicts) or replaces_a_merge
+        revision.change = Change(path, found, after, save=save, shared=True)
     return revision
 
 
-def _digest(value: Any) -> str:
+def _remove_unless_needed(editor: Editor, structure: Sequence[Address]) -> None:
+    """What else is in the file may be the user's, and cannot do without such entries as its version."""
+    whole = editor.text
+    for address in structure:
+        editor.remove(address)
+    if not editor.is_blank():
+        editor.text = whole
+
+
+def digest_of(value: Any) -> str:
     return digest(json.dumps(value, sort_keys=True, default=str).encode())

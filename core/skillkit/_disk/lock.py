@@ -1,15 +1,18 @@
 """skillkit.lock: the commits that we installed from, and a fingerprint of all that we wrote."""
 
 import json
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, TypeVar
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._base.paths import STATE
 from skillkit._base.text import decode_text
+from skillkit._disk.lock_lines import from_lines, nested, to_lines
 from skillkit._disk.tree import Tree
+from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_newer_format, to_data
 
@@ -17,7 +20,18 @@ JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
 """Only a project's lock has format 2. Other locks stay at format 1."""
 _SORTED_TABLES = ("sources", "items", "files", "documents")
-T = TypeVar("T")
+_SETS = (
+    "harnesses",
+    "packages",
+    "packed_sources",
+    "readers",
+    "kept",
+    "empty_folders",
+    "skipped",
+    "config_keys",
+)
+MERGED = "merged"
+"""In place of a hash: it is ours, but git or a copy has made the content. It is saved before it goes."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,8 @@ class Part(Table):
     member: str | None = None
     displaced: tuple[Any, ...] | None = None
     """Of an entry that displaces: the user's own value, if there was one."""
+    structural: bool = False
+    """It stays if the user has added to a file that we created."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +113,7 @@ class Lock(Table):
     def encode(self) -> bytes:
         data = to_data(self, defaults=False)
         if self.format > FORMAT:  # Without the key, a package that knows only format 1 would go inactive.
-            data["packages"] = self.packages
+            return to_lines(data | {"packages": self.packages}).encode()
         tables = {key: dict(sorted(value.items())) for key, value in data.items() if key in _SORTED_TABLES}
         return (json.dumps(data | tables, indent=1, ensure_ascii=False) + "\n").encode()
 
@@ -105,27 +121,84 @@ class Lock(Table):
 EMPTY = Lock(FORMAT)
 
 
+class _NewerFormat(Unreadable):
+    """A newer skillkit wrote it."""
+
+
 def read_history(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> list[Lock]:
     """The lock, and after it the locks of interrupted runs. What any of them describes is ours."""
-    lock, journal = (tree.root / tree.follow(path) for path in (lock_path, journal_path))
-    history = [_decode(lock, lock_path, Lock)] if disk.exists(lock) else []
-    return history + (_decode(journal, journal_path, list[Lock]) if disk.exists(journal) else [])
+    return read_lock(tree, lock_path) + read_journal(tree, journal_path)
 
 
-def _decode(path: Path, name: str, schema: type[T]) -> T:
-    remedy = "Restore it from version control. After a merge conflict, take one side and install again."
+def read_lock(tree: Tree, path: str) -> list[Lock]:
+    """No lock if the file is missing, and each side's if a merge has left both in it."""
+    full = tree.root / tree.follow(path)
     try:
-        data = _parse(disk.read(path))
-        if is_newer_format(data, PROJECT_FORMAT):
-            remedy = "A newer skillkit wrote it. Upgrade yours, and run the command again."
-        check_format(data, PROJECT_FORMAT)
-        return convert(data, schema)
+        return decode_lock(disk.read(full)) if disk.exists(full) else []
     except Unreadable as error:
-        raise SkillkitError(error.at(name), remedy=remedy) from None
+        raise _refusal(error, path) from None
 
 
-def _parse(data: bytes) -> Any:
+def read_journal(tree: Tree, path: str = JOURNAL) -> list[Lock]:
+    full = tree.root / tree.follow(path)
     try:
-        return parse_json(decode_text(data))
+        entries = _parse(decode_text(disk.read(full))) if disk.exists(full) else []
+        return [_convert(nested(entry)) for entry in convert(entries, list[dict[str, Any]])]
+    except Unreadable as error:
+        raise _refusal(error, path) from None
+
+
+def decode_lock(data: bytes) -> list[Lock]:
+    locks: list[Lock] = []
+    for text in sides(decode_text(data)):
+        parsed = _parse(text)
+        locks += map(_convert, from_lines(text) if isinstance(parsed, dict) else [parsed])
+    return locks
+
+
+def combined(locks: Sequence[Lock]) -> Lock:
+    """All that any of them says. Where they differ, the newest format counts, and then the first lock."""
+    result, *others = sorted(locks, key=lambda lock: -lock.format)
+    for other in others:
+        result = replace(
+            result,
+            skillkit=max(result.skillkit, other.skillkit, key=_version_numbers),
+            sources=other.sources | result.sources,
+            items=other.items | result.items,
+            files=other.files | result.files,
+            documents=other.documents | result.documents,
+            copies=result.copies or other.copies,
+            config_created=result.config_created or other.config_created,
+            **{name: _union(getattr(result, name), getattr(other, name)) for name in _SETS},
+        )
+    return result
+
+
+def _union(first: Sequence[str], second: Sequence[str]) -> Any:
+    return tuple(sorted({*first, *second}))
+
+
+def _version_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)]
+
+
+def _convert(data: Any) -> Lock:
+    try:
+        check_format(data, PROJECT_FORMAT)
+    except Unreadable as error:
+        raise _NewerFormat(str(error)) if is_newer_format(data, PROJECT_FORMAT) else error from None
+    return convert(data, Lock)
+
+
+def _refusal(error: Unreadable, path: str) -> SkillkitError:
+    remedy = "Restore it from version control, or delete it and install again."
+    if isinstance(error, _NewerFormat):
+        remedy = "A newer skillkit wrote it. Upgrade yours, and run the command again."
+    return SkillkitError(error.at(path), remedy=remedy)
+
+
+def _parse(text: str) -> Any:
+    try:
+        return parse_json(text)
     except Unreadable as error:
         raise Unreadable(f"cannot be read: it {error}") from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillkit._base.errors import Problem, SkillkitError
-from skillkit._disk.lock import Lock
+from skillkit._disk.lock import MERGED, Lock
 from skillkit._disk.tree import Content, Tree
 from skillkit._formats.editors.base import Address, Key
 
@@ -17,6 +17,7 @@ class OwnedDocument:
     parts: dict[Address, set[str]] = field(default_factory=lambda: defaultdict(set))
     containers: set[Key] = field(default_factory=set)
     displaced: dict[Address, tuple[Any, ...]] = field(default_factory=dict)
+    structural: set[Address] = field(default_factory=set)
     created: bool = False
 
 
@@ -36,11 +37,11 @@ class Owned:
                     self.problems += error.problems
 
     def wrote(self, path: str, content: Content) -> bool:
-        fingerprints = self.files.get(path, ())
-        # Without link support, git checks a link out as a file that holds its target.
-        if content.kind == "file" and Content("link", content.data[:4096]).fingerprint in fingerprints:
-            return True
-        return content.kind != "folder" and content.fingerprint in fingerprints
+        return content.has_fingerprint(*self.files.get(path, ()))
+
+    def is_merged(self, path: str, content: Content) -> bool:
+        """Whether git has made this file of ours out of two versions. That is nobody's edit."""
+        return path in self.files and (MERGED in self.files[path] or len(content.sides()) > 1)
 
     def _add(self, tree: Tree, lock: Lock, path: str) -> None:
         if fingerprint := lock.files.get(path):
@@ -56,6 +57,8 @@ class Owned:
             document.containers.update(record.containers)
             for part in record.parts:
                 document.parts[Address(part.key, part.member)].add(part.digest)
+                if part.structural:
+                    document.structural.add(Address(part.key, part.member))
                 if part.displaced is not None:
                     document.displaced[Address(part.key, part.member)] = part.displaced
 

@@ -1,8 +1,9 @@
 """Comparing three states of every path: wanted, last written, and on disk."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from functools import cache
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
@@ -11,8 +12,11 @@ from skillkit._disk import documents
 from skillkit._disk.changes import Change, Changes
 from skillkit._disk.lock import Document, Lock
 from skillkit._disk.owned import Owned, OwnedDocument
+from skillkit._disk.settle import settled
 from skillkit._disk.tree import Content, Tree, folders_of
 from skillkit._disk.wanted import Wanted, merge
+from skillkit._formats.editors.base import Address
+from skillkit._formats.merge_conflicts import UNSETTLED, conflict_line
 from skillkit._model.artifacts import Artifact
 
 
@@ -24,12 +28,14 @@ def compare(
     *,
     links: bool = True,
     to_remove: Collection[str] = (),
+    earlier_locks: Callable[[], list[Lock]] = list,
 ) -> Changes:
     """Plan the way to `artifacts`, and complete `lock` to describe it.
 
-    `to_remove` are files of the user's that they have asked us to take away.
+    `to_remove` are files of the user's that they have asked us to take away. `earlier_locks` can
+    show that what looks like the user's own copy of something is ours, and came by a merge.
     """
-    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), to_remove)
+    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), to_remove, earlier_locks)
     return planner.plan(lock)
 
 
@@ -43,7 +49,14 @@ def rewrite(tree: Tree, path: str, data: bytes | None, *, executable: bool = Fal
 
 
 class _Planner:
-    def __init__(self, result: Changes, wanted: Wanted, to_remove: Collection[str]) -> None:
+    def __init__(
+        self,
+        result: Changes,
+        wanted: Wanted,
+        to_remove: Collection[str],
+        earlier_locks: Callable[[], list[Lock]],
+    ) -> None:
+        self.once_owned = cache(lambda: Owned(result.tree, earlier_locks()))
         self.result = result
         self.tree = result.tree
         self.wanted = wanted
@@ -75,7 +88,8 @@ class _Planner:
     def _plan_file(self, path: str) -> None:
         wanted, found = self.wanted.files.get(path), self.tree.read(path)
         if found and wanted and found.kind == wanted.kind and _same(found, wanted):
-            if path in self.owned.files or path in self.to_remove or path.startswith(OWN):
+            is_known = path in self.owned.files or path in self.to_remove or path.startswith(OWN)
+            if is_known or self.once_owned().wrote(path, found):
                 self.files[path] = wanted.fingerprint  # else the user's own copy serves, and stays theirs
                 if found.executable != wanted.executable and os.name != "nt":
                     self.result.changes.append(Change(path, found, wanted))
@@ -91,7 +105,7 @@ class _Planner:
             is_ours = all(file in self.owned.files or file in self.to_remove for file in inside)
         else:
             is_ours = self.owned.wrote(path, found)
-        if not is_ours and path not in self.to_remove:
+        if not (is_ours or path in self.to_remove or self.owned.is_merged(path, found)):
             cause = documents.EDITED if path in self.owned.files else documents.NOT_OURS
             self.result.conflicts.append(Problem(cause, path))
         self.result.changes.append(Change(path, found, wanted, save=not is_ours))
@@ -99,11 +113,19 @@ class _Planner:
     def _plan_document(self, path: str) -> None:
         wanted, owned = self.wanted.documents.get(path, {}), self.owned.documents.get(path, OwnedDocument())
         found = None if path in self.to_remove else self.tree.read(path)
+        side = found and settled(self.tree, path, found, owned)
+
+        def wrote_before(address: Address, digest: str) -> bool:
+            return digest in self.once_owned().documents[path].parts[address]
+
         try:
-            revision = documents.revise(path, found, wanted, owned)
+            revision = documents.revise(path, side or found, wanted, owned, wrote_before)
         except Unreadable as error:
-            self.problems.append(error.at(path))
+            line = conflict_line(found.data.decode(errors="replace")) if found else 0
+            self.problems.append(Problem(UNSETTLED, path, line) if line else error.at(path))
             return
+        if found and side:
+            revision = _after_settling(revision, Change(path, found, side, save=True, shared=True))
         self.result.conflicts += revision.conflicts
         if revision.change:
             self.result.changes.append(revision.change)
@@ -122,6 +144,12 @@ class _Planner:
                 self.result.changes.append(Change(folder, found, None, save=True))
             elif folder not in familiar and not disk.entries(self.tree.root / folder):
                 self.result.kept_folders.add(folder)
+
+
+def _after_settling(revision: documents.Revision, settling: Change) -> documents.Revision:
+    """The backup holds both sides, so nothing in either stands in the way."""
+    change = replace(settling, after=revision.change.after) if revision.change else settling
+    return documents.Revision(change, revision.record)
 
 
 def _same(found: Content, wanted: Content) -> bool:

@@ -11,6 +11,7 @@ from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._disk.documents import open_editor
 from skillkit._disk.lock import Lock
 from skillkit._disk.owned import Owned, OwnedDocument
+from skillkit._disk.settle import settled, without_ours
 from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._model.user_files import UserFiles
@@ -92,13 +93,8 @@ class ProjectFiles(UserFiles):
     def _without_ours(self, real: str) -> Editor | None:
         owned = self._owned.documents.get(real, OwnedDocument())
         try:
-            editor = open_editor(
-                real, None if real in self._to_remove else self._tree.read(self._tree.follow(real))
-            )
-            for address in owned.parts:
-                editor.remove(address)
-            for container in sorted(owned.containers, key=len, reverse=True):
-                editor.prune(container)
+            found = None if real in self._to_remove else self._tree.read(self._tree.follow(real))
+            found = found and (settled(self._tree, real, found, owned) or found)
+            return without_ours(open_editor(real, found), owned)
         except (Unreadable, SkillkitError):
             return None  # the plan reports it, if we have anything to write there
-        return editor

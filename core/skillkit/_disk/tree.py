@@ -11,6 +11,7 @@ from typing import Literal
 
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError
+from skillkit._formats import merge_conflicts
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,19 @@ class Content:
     @property
     def fingerprint(self) -> str:
         return f"-> {os.fsdecode(self.data)}" if self.kind == "link" else digest(self.data)
+
+    def has_fingerprint(self, *fingerprints: str) -> bool:
+        # Without link support, git checks a link out as a file that holds its target.
+        if self.kind == "file" and Content("link", self.data[:4096]).fingerprint in fingerprints:
+            return True
+        return self.kind != "folder" and self.fingerprint in fingerprints
+
+    def sides(self) -> list["Content"]:
+        """The file as each side of a merge conflict would have it. Without a conflict, only itself."""
+        if b"<<<<<<<" not in self.data:
+            return [self]
+        texts = merge_conflicts.sides(self.data.decode(errors="surrogateescape"))
+        return [Content(self.kind, text.encode(errors="surrogateescape"), self.executable) for text in texts]
 
 
 def digest(data: bytes) -> str:

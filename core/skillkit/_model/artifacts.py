@@ -58,6 +58,8 @@ class Entry(_Carrier):
     """A value that the user has already set stands, where it would otherwise stop the run."""
     displaces: bool = False
     """A value that the user sets is put aside, and comes back when this entry goes."""
+    structural: bool = False
+    """The file is not valid without it, so it stays behind if the user has added to a file that we made."""
 
 
 @dataclass(frozen=True)

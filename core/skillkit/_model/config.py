@@ -61,6 +61,8 @@ class Config(Table):
     """Values for templates, over those of the sources."""
     links: bool | None = None
     """`false` makes copies where there would be links."""
+    commit: bool = True
+    """`false` has git ignore the generated files. Each clone then runs `skillkit install`."""
     user_layer: bool = False
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
@@ -68,3 +70,24 @@ class Config(Table):
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""
+
+
+@dataclass(frozen=True)
+class LocalConfig(Table):
+    """skillkit.local.toml. It adds one person's sources to a project, and says nothing of the team's."""
+
+    format: int = FORMAT
+    sources: tuple[str, ...] = ()
+    """`starter`, a folder, `owner/repo[/subfolder][@ref]` or a git URL."""
+    profiles: tuple[str, ...] = ()
+    """Without any, each source gives its default profiles."""
+    exclude: tuple[str, ...] = ()
+    """Personal items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    picks: dict[str, Picks] = field(default_factory=dict)
+    """By source, written without its ref."""
+    rename: dict[str, str] = field(default_factory=dict)
+    """New names for personal items, by `[SOURCE:][KIND/]NAME`."""
+    variables: Variables = field(default_factory=dict)
+    """Values for the templates of personal items, over the team's."""
+    user_layer: bool = False
+    """Adds the items in `~/.skillkit`."""

@@ -31,6 +31,8 @@ class Harness:
     """
     hides: Mapping[str, str] = field(default_factory=dict)
     """By one of `also_reads`: the file of its own that it ignores while that one exists."""
+    local_settings: Mapping[str, str] = field(default_factory=dict)
+    """By a settings file in a project: one that it reads as well, and that is not meant for git."""
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""

@@ -168,6 +168,14 @@ class Rule(Item):
 
 
 @dataclass(frozen=True, kw_only=True)
+class StandingRule(Rule):
+    """Made by the core, as a rule for all files, to bring universal rules without an instruction file."""
+
+    holds: tuple[str, ...]
+    """The ids of those rules."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Agent(Item):
     kind: Kind = "agent"
     tools: tuple[Tool, ...] | None = None

@@ -1,31 +1,37 @@
 """Planning an install. Update, status, diff and a partial uninstall are the same plan."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
+from skillkit._base.text import some
 from skillkit._disk.changes import Changes
 from skillkit._disk.drafts import add_drafts
-from skillkit._disk.lock import PROJECT_FORMAT, Lock
+from skillkit._disk.lock import PROJECT_FORMAT, Lock, combined
 from skillkit._disk.plan import compare, rewrite
 from skillkit._disk.project_files import ProjectFiles
+from skillkit._disk.repository import is_in_repository
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
+from skillkit._model.selection import SelectedItems
 from skillkit._project import config_file
 from skillkit._project.choices import Choice, settings_for
+from skillkit._project.delivery import deliver
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.item_hashes import item_hashes
 from skillkit._project.loading import load, source_reader
 from skillkit._project.packed import known_as_packed
+from skillkit._project.personal import load_personal, with_personal
 from skillkit._project.plan import InternalPlan
+from skillkit._project.privacy import Privacy
+from skillkit._project.records import add_exclusions, add_lock, earlier_locks, unrecorded_output
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
-from skillkit._project.versions import downgrade, stamped
+from skillkit._project.unseen import require_all_in_sight
+from skillkit._project.versions import downgrade
 from skillkit._render.context import RenderContext
-from skillkit._render.formatters import protected
-from skillkit._render.gather import gather
 from skillkit._sources.spec import GitSource, Source, parse_source
 from skillkit_runtime.yielding import CAPABILITIES
 
@@ -55,67 +61,108 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     settings |= settings_for(options.choice, project, sources, reader)
     config = replace(project.config, **settings)
     loaded = load(project, config, sources, load_options, reader)
+    personal = load_personal(replace(project, config=config), loaded.selection, load_options)
+    selection = with_personal(loaded.selection, personal)
 
-    files = ProjectFiles(project.tree, project.history, options.to_remove)
+    to_remove = {*options.to_remove, *unrecorded_output(project)}
+    files = ProjectFiles(project.tree, project.history, to_remove)
     packed = known_as_packed(project, loaded.selection, plugins, asks_this_machine=options.finds_packages)
-    context = RenderContext(
-        loaded.selection,
-        plugins,
-        project.tree,
-        project.target,
-        files=files,
-        config=config,
-        known_as_packed=packed,
-    )
-    rendered = gather(context)
-    if project.target == "project":
-        rendered.artifacts = protected(rendered.artifacts, files)
-    if any(
-        isinstance(source, GitSource) and source.url != source.public_url for source in options.sources or ()
-    ):
-        rendered.notes.append(("", Note("credentials in a URL are not saved; give them to git's own helper")))
+
+    def context_for(items: SelectedItems) -> RenderContext:
+        tree, target = project.tree, project.target
+        return RenderContext(items, plugins, tree, target, files=files, config=config, known_as_packed=packed)
+
+    privacy = Privacy(project.tree, files, plugins)
+    delivery = deliver(context_for, loaded.selection, selection, privacy)
     config_data, new_keys = config_file.save(project.config_data, settings)
+    team = Lock(
+        PROJECT_FORMAT,
+        harnesses=tuple(harnesses),
+        packages=delivery.packages,
+        packed_sources=packed,
+        supplies=CAPABILITIES,
+        sources=loaded.pins,
+        readers=loaded.readers,
+        items=item_hashes(loaded.selection),
+        kept=loaded.kept,
+        skipped=loaded.skipped,
+        config_created=project.lock.config_created or project.config_data is None,
+        config_keys=tuple(sorted({*project.lock.config_keys, *new_keys})),
+    )
+    whole = team
+    if personal:
+        mine = Lock(
+            PROJECT_FORMAT,
+            sources=personal.pins,
+            items=item_hashes(personal.selection),
+            skipped=personal.skipped,
+        )
+        whole = combined([team, mine])
+    is_committed = config.commit or project.target != "project"
 
     def changes(*, copies: bool) -> Changes:
-        lock = Lock(
-            PROJECT_FORMAT,
-            harnesses=tuple(harnesses),
-            packages=context.packages,
-            packed_sources=packed,
-            supplies=CAPABILITIES,
-            sources=loaded.pins,
-            readers=loaded.readers,
-            items=item_hashes(loaded.selection),
-            kept=loaded.kept,
-            skipped=loaded.skipped,
-            copies=copies,
-            config_created=project.lock.config_created or project.config_data is None,
-            config_keys=tuple(sorted({*project.lock.config_keys, *new_keys})),
-        )
-        tree, links = project.tree, config.links is not False and not copies
+        tree = project.tree
         result = compare(
-            tree, project.history, rendered.artifacts, lock, links=links, to_remove=options.to_remove
+            tree,
+            project.history,
+            delivery.rendered.artifacts,
+            replace(whole, copies=copies),
+            links=config.links is not False and not copies,
+            to_remove=to_remove,
+            earlier_locks=lambda: earlier_locks(project),
         )
         add_drafts(result)
-        assert result.lock
-        result.lock = stamped(result.lock, project)
         for path, content in options.user_owned_files.items():
             result.changes += rewrite(tree, path, content.data, executable=content.executable)
         result.changes += rewrite(tree, project.config_path, config_data)
-        result.changes += rewrite(tree, project.lock_path, result.lock.encode())
+        add_lock(
+            result,
+            project,
+            replace(team, copies=copies) if is_committed else replace(team, items={}),
+            delivery,
+        )
+        assert result.lock
+        hidden = privacy.to_exclude(result.private_paths - result.removed_paths, result.lock.documents)
+        add_exclusions(result, project, hidden, is_personal=personal is not None)
         return result
 
-    return InternalPlan(
+    plan = InternalPlan(
         disk=changes(copies=project.lock.copies and config.links is None),
-        selection=loaded.selection,
+        selection=selection,
         harnesses=tuple(harnesses),
-        rendered=rendered,
-        context=context,
-        untrusted=loaded.untrusted,
-        earlier_pins={text: pin for text in loaded.pins if (pin := reader.earlier_pin(text))},
+        rendered=delivery.rendered,
+        context=delivery.context,
+        untrusted=[*loaded.untrusted, *(personal.untrusted if personal else ())],
+        earlier_pins={text: pin for text in whole.sources if (pin := reader.earlier_pin(text))},
         downgrade=downgrade(project),
         with_copies=None if config.links else lambda: changes(copies=True),
     )
+    require_all_in_sight(project, plan, [*loaded.folders, *(personal.folders if personal else ())])
+    plan.rendered.notes += (("", note) for note in _notes(project, options, plan, privacy))
+    return plan
+
+
+def _notes(
+    project: InstallRoot, options: InstallOptions, plan: InternalPlan, privacy: Privacy
+) -> Iterator[Note]:
+    sources = options.sources or ()
+    if any(isinstance(source, GitSource) and source.url != source.public_url for source in sources):
+        yield Note("credentials in a URL are not saved; give them to git's own helper")
+    for text in project.disputed_pins:
+        commit = project.lock.sources[text].commit[:7]
+        message = f"both sides of a merge moved {text}; it stays at {commit} until you run `skillkit update`"
+        yield Note(message, needs_action=True)
+    if project.target != "project":
+        return
+    if plan.disk.private_paths and not is_in_repository(project.root):
+        yield Note("this is no git repository yet; run `skillkit install` again after `git init`")
+    elif plan.disk.lock:
+        output = plan.disk.private_paths & {*plan.disk.lock.files, *plan.disk.lock.documents}
+        if still_tracked := sorted(privacy.tracked(output)):
+            yield Note(
+                f"git still tracks {some(still_tracked)}; untrack what is generated with `git rm --cached`",
+                needs_action=True,
+            )
 
 
 def _harnesses(project: InstallRoot, options: InstallOptions) -> list[str]:

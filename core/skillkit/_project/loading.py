@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
@@ -23,7 +24,7 @@ from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
 from skillkit._select.picks import stands_in_the_way
 from skillkit._sources import own
-from skillkit._sources.spec import STARTER, Source
+from skillkit._sources.spec import STARTER, FolderSource, Source
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Loaded:
     skipped: tuple[str, ...] = ()
     readers: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
+    folders: tuple[Path, ...] = ()
+    """Those of the sources that are folders."""
 
 
 def source_reader(
@@ -50,14 +53,17 @@ def load(
     sources: Sequence[Source],
     options: LoadOptions,
     reader: SourceReader | None = None,
+    own_layers: Sequence[Layer] | None = None,
 ) -> Loaded:
-    """`reader` is one that has already read some of the sources."""
+    """`reader` is one that has already read some of the sources. `own_layers` replace the project's."""
     reader = reader or source_reader(project, config, sources, options)
     picked, notes = _read_sources(project, config, sources, reader)
     corpora = list(picked)
 
     layers: list[Layer] = [own.user_layer()] if project.target == "user" or config.user_layer else []
-    if project.target == "project":
+    if own_layers is not None:
+        layers += own_layers
+    elif project.target == "project":
         layers += [own.project_layer(project.root, [corpus.root for corpus in corpora]), options.overlay]
     every = picked | {corpus: Picks() for layer in layers for corpus in layer}
     skipped = _skipped(every, project, options)
@@ -76,6 +82,9 @@ def load(
         skipped=tuple(sorted(skipped)),
         readers=tuple(sorted(readers)),
         kept=tuple(sorted({id for corpus in corpora for id in corpus.kept})),
+        folders=tuple(
+            source.path for source in sources if isinstance(source, FolderSource) and source.text != STARTER
+        ),
     )
 
 

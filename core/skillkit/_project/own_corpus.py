@@ -18,7 +18,7 @@ from skillkit._project.source_reader import LoadOptions
 from skillkit._read.folder import Folder
 from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links
-from skillkit._sources.own import read_own
+from skillkit._sources.own import personal_layer, read_own
 
 
 def own_path(item: Item) -> str:
@@ -69,4 +69,7 @@ def plan_with(
         # The name and the place of the real corpus decide where its hooks' scripts are installed.
         name = value_in(project.root / OWN / MANIFEST, ("name",)) or "project"
         overlay = read_own(Folder(Path(scratch, OWN), OWN, Path(scratch)), str(name))
-        return plan_install(project, options, replace(load_options, overlay=[overlay]))
+        personal = personal_layer(Path(scratch))
+        return plan_install(
+            project, options, replace(load_options, overlay=[overlay], personal_overlay=personal)
+        )

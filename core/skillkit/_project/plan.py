@@ -20,6 +20,8 @@ from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered
 from skillkit._select.consent import Runnable
 
+BEHIND = "the files that git ignores are behind the sources, as after a pull"
+
 
 @dataclass(kw_only=True)
 class InternalPlan:
@@ -43,6 +45,12 @@ class InternalPlan:
     @property
     def changes(self) -> list[Change]:
         return self.disk.changes
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether only files that git ignores are out of date, as a pull leaves them."""
+        paths = {change.path for change in self.changes}
+        return bool(paths) and paths <= self.disk.private_paths and not self.conflicts
 
     @property
     def conflicts(self) -> list[Problem]:

@@ -29,6 +29,8 @@ class LoadOptions:
     progress: Callable[[str], None] = lambda message: None
     overlay: Sequence[Corpus] = ()
     """Laid over the project's own corpus."""
+    personal_overlay: Sequence[Corpus] = ()
+    """Laid over the personal corpus."""
 
 
 class SourceReader:

@@ -14,7 +14,9 @@ from skillkit._project.config_file import without_selection
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import load
+from skillkit._project.personal import has_personal_files
 from skillkit._project.plan import InternalPlan
+from skillkit._project.records import add_exclusions, unrecorded_output
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import find_source, named_sources, saved_sources
 from skillkit._sources import own
@@ -50,7 +52,8 @@ def plan_uninstall(
     own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
     if names_of_items:
         return _without_items(project, names_of_items, remaining)
-    if not remaining and not any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in own_layer):
+    has_own_items = any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in own_layer)
+    if not (remaining or has_own_items or has_personal_files(project)):
         return _everything(project)
     plan = _plan(project, remaining, Choice())
     return replace(plan, named_for_removal=plan.item_changes()["removed"])
@@ -97,7 +100,8 @@ def _plan(project: InstallRoot, sources: Sequence[Source], choice: Choice) -> In
 
 
 def _everything(project: InstallRoot) -> InternalPlan:
-    changes = compare(project.tree, project.history, (), None)
+    changes = compare(project.tree, project.history, (), None, to_remove=unrecorded_output(project))
+    add_exclusions(changes, project, set())
     changes.changes += rewrite(project.tree, project.lock_path, None)
     if project.config_data is not None and project.history:
         left = without_selection(

@@ -26,7 +26,9 @@ def downgrade(project: InstallRoot) -> Problem | None:
 
 def stamped(lock: Lock, project: InstallRoot) -> Lock:
     """With this version, unless nothing else changes: the same output is no reason to lock anyone out."""
-    unchanged = replace(lock, format=project.lock.format, skillkit=project.lock.skillkit)
-    if project.history and not downgrade(project) and unchanged.encode() == project.lock.encode():
-        return unchanged
+    before = project.lock_in_file
+    if before and not downgrade(project):
+        unchanged = replace(lock, format=before.format, skillkit=before.skillkit)
+        if unchanged.encode() == before.encode():
+            return before
     return replace(lock, format=PROJECT_FORMAT, skillkit=own_distribution().version)

@@ -155,7 +155,7 @@ def _with_plugins_and_support(
     support = SupportFiles(folder, corpus_name, item_files, found.generated)
     by_root = {plugin.root: plugin for plugin in plugins}
     # The links of a project's own items lead to the project's files, which need no copy.
-    with_links = folder.label != "." and folder.root.name != OWN
+    with_links = folder.label != "." and not folder.is_own
     result = {}
     for candidate, item in read.items():
         owners = (

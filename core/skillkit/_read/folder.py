@@ -9,7 +9,7 @@ from pathlib import Path
 
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
-from skillkit._base.paths import OWN, PACK_LOCK
+from skillkit._base.paths import LOCAL, OWN, PACK_LOCK
 from skillkit._base.text import decode_text
 from skillkit._model.corpus import LeftOut
 from skillkit._read import limits
@@ -41,6 +41,11 @@ class Folder:
         self._files = self._bytes = 0
         self._ignored = _ignored_by_git(self.root) if ask_git else set()
         self._entries: dict[Path, list[os.DirEntry[str]]] = {}
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the corpus that a project keeps in `.skillkit`, or the personal one in there."""
+        return self.root.name == OWN or self.root.as_posix().endswith(f"/{LOCAL}")
 
     def show(self, path: Path) -> str:
         relative = os.path.relpath(path, self.root).replace(os.sep, "/")
@@ -140,7 +145,7 @@ class Folder:
         # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
         if entry.name in _LITTER or entry.name.startswith("._"):
             return False
-        if entry.name in ("managed", "state") and folder.name == OWN:
+        if entry.name in ("local", "managed", "state") and folder.name == OWN:
             return False
         if entry.name == PACK_LOCK:
             self.packs.add(folder)

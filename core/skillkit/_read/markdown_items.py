@@ -8,7 +8,7 @@ from typing import cast
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Problem
-from skillkit._base.paths import MANIFEST, OWN
+from skillkit._base.paths import MANIFEST
 from skillkit._model.items import Attachment, Item, Kind, Skill
 from skillkit._read import frontmatter, items
 from skillkit._read.dialects import dialect_of
@@ -33,7 +33,7 @@ class MarkdownReader:
         self.unreadable: dict[Problem, str] = {}
         """The id that the item with each problem would have."""
         self._root_name = root_name
-        self._is_corpus = folder.root.name == OWN or disk.exists(folder.root / MANIFEST)
+        self._is_corpus = folder.is_own or disk.exists(folder.root / MANIFEST)
         self._taken = {c.path.parent if c.kind == "skill" else c.path for c in every}
         self._parents = {parent for path in self._taken for parent in path.parents}
         self._by_file: dict[str, Item | None] = {}

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import MANAGED, OWN, PLUGIN_DATA, SKILLS
+from skillkit._base.paths import LOCAL, MANAGED, OWN, PLUGIN_DATA, SKILLS
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Tree
 from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
 from skillkit._model.harness import Package
-from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin
+from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin, StandingRule
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
@@ -165,7 +165,9 @@ class RenderContext:
         if path in self._support_by_origin:
             return self._support_by_origin[path]
         folder = item.path.parent
-        if item.source == OWN and OWN in folder.parts:  # `adopt` reads its new files from a scratch folder
+        if (
+            item.source in (OWN, LOCAL) and OWN in folder.parts
+        ):  # `adopt` reads its new files from a scratch folder
             folder = self.tree.root / OWN / folder.as_posix().rpartition(f"/{OWN}/")[2]
             path = os.path.normpath(folder / os.path.relpath(path, item.path.parent))
         is_in_project = all(Path(place).is_relative_to(self.tree.root) for place in (folder, path))
@@ -196,10 +198,15 @@ class RenderContext:
 
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
-        return tuple(rule for rule in self.selection.rules if not rule.globs and not rule.is_inventory)
+        held = {id for rule in self.standing_rules for id in rule.holds}
+        return tuple(r for r in self.selection.rules if not (r.globs or r.is_inventory or r.id in held))
 
-    def always_on_text(self, at: str) -> str:
-        rules = self.unscoped_rules
+    @cached_property
+    def standing_rules(self) -> list[StandingRule]:
+        return [rule for rule in self.selection.rules if isinstance(rule, StandingRule)]
+
+    def always_on_text(self, at: str, only: Sequence[Rule] = ()) -> str:
+        rules = only or self.unscoped_rules
         parts = [self.relink(rule, rule.body, at).strip() for rule in rules if not rule.on_request]
         if on_request := [rule for rule in rules if rule.on_request]:
             parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))

@@ -18,11 +18,13 @@ from skillkit._render.runtime import INDEX
 class Coverage:
     delivered: set[str]
     unexplained: list[str] = field(default_factory=list)
+    shared: set[str] = field(default_factory=set)
+    """Those of `delivered` that come from another harness's files."""
 
 
 def check_coverage(context: RenderContext, output: HarnessOutput) -> Coverage:
     """Also fills in `carries` where the plugin left it empty."""
-    coverage = Coverage(output.carried())
+    coverage = Coverage(output.carried(), shared=output.shared)
     missing = [item for item in context.selection.items if item.id not in coverage.delivered]
     if not missing:
         return coverage
@@ -30,7 +32,7 @@ def check_coverage(context: RenderContext, output: HarnessOutput) -> Coverage:
     explained = {output.item_of(note) for note in output.notes}
     baseline = _render_alone(context, harness) or replace(output, artifacts=[], notes=[])
     index = f"{context.managed}/{INDEX}"  # which holds scoped rules even for a harness that is not sent them
-    unlabelled = {_place(a): number for number, a in enumerate(output.artifacts) if not a.carries}
+    unlabelled = {place_of(a): number for number, a in enumerate(output.artifacts) if not a.carries}
 
     for item in missing:
         alone = _render_alone(context, harness, item)
@@ -38,7 +40,7 @@ def check_coverage(context: RenderContext, output: HarnessOutput) -> Coverage:
             coverage.delivered.add(item.id)
             continue
         added = [a for a in alone.artifacts if a not in baseline.artifacts and a.path != index]
-        carriers = [unlabelled[_place(a)] for a in added if _place(a) in unlabelled]
+        carriers = [unlabelled[place_of(a)] for a in added if place_of(a) in unlabelled]
         for number in carriers:
             artifact = output.artifacts[number]
             output.artifacts[number] = replace(artifact, carries=[*artifact.carries, item.id])
@@ -57,7 +59,7 @@ def _render_alone(context: RenderContext, harness: str, *items: BaseItem) -> Har
         return None
 
 
-def _place(artifact: Artifact) -> tuple[object, ...]:
+def place_of(artifact: Artifact) -> tuple[object, ...]:
     if isinstance(artifact, Entry):
         return artifact.path, artifact.key, artifact.member
     return artifact.path, artifact.name if isinstance(artifact, Block) else None

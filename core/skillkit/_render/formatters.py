@@ -52,17 +52,22 @@ _FORMATTERS = (
 )
 
 
-def protected(artifacts: Sequence[tuple[str, Artifact]], files: ProjectFiles) -> list[tuple[str, Artifact]]:
+def protected(
+    artifacts: Sequence[tuple[str, Artifact]], files: ProjectFiles, *, is_committed: bool = True
+) -> list[tuple[str, Artifact]]:
     """A project's artifacts, and what tells git and its formatters that they are generated."""
     in_use = [formatter for formatter in _FORMATTERS if _is_used(formatter, files)]
     plain = [artifact for _, artifact in artifacts]
     generated = generated_paths(plain, files)
     # Another layout is no edit in these, but each new entry would fail the formatter's check.
     settings = sorted({files.real(a.path) for a in plain if isinstance(a, Entry) and ".json" in a.path})
-    added: list[Artifact] = [*_for_ruff(generated, files), *_for_biome([*generated.places, *settings], files)]
-    if patterns := in_order("\n".join(map(pattern, (*generated.places, *settings)))):
+    added: list[Artifact] = [*_for_ruff(generated, files)]
+    places = [*(generated.places if is_committed else _folders_of_kinds(generated.places)), *settings]
+    added += _for_biome(places, files)
+    if patterns := in_order("\n".join(map(pattern, places))):
         added += (Block(formatter.ignore_file, "generated", patterns) for formatter in in_use)
-    added += attributes(generated, [formatter.ignore_file for formatter in in_use])
+    if is_committed:
+        added += attributes(generated, [LOCK, *(formatter.ignore_file for formatter in in_use)])
     wrapped = [(harness, _wrapped(a, in_use) if isinstance(a, Block) else a) for harness, a in artifacts]
     return [*wrapped, *(("", artifact) for artifact in added)]
 
@@ -72,6 +77,11 @@ def without_switches(text: str) -> str:
     for formatter in reversed(_FORMATTERS):
         text = text.strip().removeprefix(formatter.off).removesuffix(formatter.on)
     return text.strip()
+
+
+def _folders_of_kinds(places: Sequence[str]) -> list[str]:
+    """Such as `.agents/skills/`. The lists are tracked, so they must not change with each item."""
+    return sorted({re.sub(r"^([^/]+/[^/]+/).*", r"\1", place) for place in places})
 
 
 def _is_used(formatter: _Formatter, files: ProjectFiles) -> bool:

@@ -47,7 +47,7 @@ def pattern(place: str) -> str:
 
 
 def attributes(generated: Generated, lists: Sequence[str]) -> Iterator[Block]:
-    """Reviews fold the files, and scripts keep LF. `lists` are other files in which we keep such patterns."""
+    """Reviews fold the files, and scripts keep LF. `lists` are files that git may merge by union."""
     lines = []
     for place in generated.places:
         everything = "**" if place.endswith("/") else ""

@@ -21,6 +21,8 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     guidance: set[str] = set()
     if rules and any(rule.globs for rule in selection.rules):
         guidance |= {"after_tool", "compact"}
+    if rules and context.standing_rules:
+        guidance.add("prompt")
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
@@ -54,6 +56,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
     rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
+    rules = [rule for rule in rules if rule not in context.standing_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
     events = events_needed(context)

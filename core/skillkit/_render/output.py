@@ -45,6 +45,8 @@ def _call(context: RenderContext, request: Request) -> HarnessOutput:
     for value in context.plugins[request.harness].render(request):
         if isinstance(value, Note):
             output.notes.append(value)
+        elif held := [id for rule in context.standing_rules if rule.id in value.carries for id in rule.holds]:
+            output.artifacts.append(replace(value, carries=[*value.carries, *held]))
         elif output.original_ids.keys().isdisjoint(value.carries):
             output.artifacts.append(value)
         else:

@@ -10,6 +10,7 @@ import platformdirs
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._sources.cache_check import is_whole, seal
 from skillkit._sources.export import export
 from skillkit._sources.git_program import Progress, environment, output, run, run_with_progress
 from skillkit._sources.refs import COMMIT, Refs
@@ -26,14 +27,24 @@ def checkout(source: GitSource, pinned: str | None, progress: Progress) -> tuple
     if not pinned:
         progress(f"Checking {source.text}")
     revision = Revision(pinned) if pinned else Refs(source).resolve()
-    if COMMIT.fullmatch(revision.commit) and disk.is_dir(cache / revision.commit):
+    if COMMIT.fullmatch(revision.commit) and is_whole(cache / revision.commit):
         return revision, cache / revision.commit
     progress(f"Fetching {source.text}")
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as scratch:
         repository, files = Path(scratch, "git"), Path(scratch, "files")
-        commit = _fetch(source, repository, revision.commit, progress)
+        try:
+            commit = _fetch(source, repository, revision.commit, progress)
+        except UsageError as error:
+            if not disk.is_dir(cache / revision.commit):
+                raise
+            damage = Problem(f"its copy in {cache / revision.commit} is not known to be whole", source.text)
+            raise UsageError(damage, *error.problems) from None
         export(["git", f"--git-dir={repository}"], environment(), commit, source, files)
+        seal(files, cache / commit)
+        if (cache / commit).exists() and not is_whole(cache / commit):
+            with suppress(FileNotFoundError):  # Another run may be mending it too.
+                (cache / commit).rename(Path(scratch, "damaged"))
         try:
             files.rename(cache / commit)
         except OSError:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import CONFIG, OWN
+from skillkit._base.paths import CONFIG, LOCAL, OWN
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Rule
 from skillkit._read.corpus import read_corpus
@@ -30,6 +30,15 @@ def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
             corpus = read_own(Folder(folder / OWN, f"{subtree}/{OWN}", root), slug(subtree))
             corpora.append(_scoped(corpus, subtree))
     return corpora
+
+
+def personal_layer(root: Path) -> list[Corpus]:
+    """It may be a link to anywhere, such as one's dotfiles, unless git would bring that link to others."""
+    folder = root / LOCAL
+    if not disk.is_dir(folder):
+        return []
+    is_users_link = disk.is_link(folder) and not disk.git(root, "ls-files", "--", LOCAL)
+    return [read_own(Folder(folder, LOCAL, folder if is_users_link else root), "local")]
 
 
 def read_own(folder: Folder, name: str) -> Corpus:

@@ -6,7 +6,7 @@ import os
 
 from skillkit_runtime import Json
 from skillkit_runtime.call import paths_inside
-from skillkit_runtime.index import Index
+from skillkit_runtime.index import Index, index_path
 
 _UNSEARCHED = {".git", "node_modules", ".venv", "__pycache__"}
 
@@ -16,7 +16,7 @@ class Project:
         self.root = root
         self.managed = os.path.join(root, ".skillkit", "managed")
         self.state = os.path.join(root, ".skillkit", "state")
-        self.index = index or Index(os.path.join(self.managed, "index.json"))
+        self.index = index or Index(index_path(self.managed))
         self.search_path = os.environ.get("PATH", os.defpath)
         """The PATH of the workers that are started for it."""
 

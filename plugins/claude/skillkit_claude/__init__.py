@@ -72,6 +72,7 @@ skillkit_declaration = Declaration(
         user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
+        local_settings={".claude/settings.json": ".claude/settings.local.json"},
         package_root="${CLAUDE_PLUGIN_ROOT}",
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,

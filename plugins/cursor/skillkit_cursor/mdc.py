@@ -11,6 +11,8 @@ def scoped_rule(fields: dict[str, Any], body: str) -> str:
     """Cursor's globs are unquoted and comma-separated, which no YAML writer would produce."""
     globs = fields.pop("globs")
     globs = ", ".join(map(str, globs)) if isinstance(globs, list | tuple) else str(globs)
+    if globs == "**":  # or it would wait for a file
+        fields["alwaysApply"] = True
     fields["description"] = " ".join(str(fields.get("description") or "").split()) or None
     return f"---\nglobs: {' '.join(globs.splitlines())}\n{yaml_text(fields)}---\n\n{body}"
 

@@ -14,6 +14,7 @@ from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
+from skillkit._project.plan import BEHIND
 from skillkit_runtime import processes
 
 _OLDEST_PYTHON = (3, 9)
@@ -69,7 +70,11 @@ def _drift(subject: Subject) -> Iterator[Finding]:
         yield Finding(str(conflict), remedy, "error")
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
-        yield Finding(f"not up to date: {some(stale)}", "Run `skillkit install`.", "error")
+        yield Finding(
+            f"{BEHIND if plan.is_behind else 'not up to date'}: {some(stale)}",
+            "Run `skillkit install`.",
+            "error",
+        )
 
 
 def _python(subject: Subject) -> Iterator[Finding]:

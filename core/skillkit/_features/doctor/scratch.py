@@ -33,7 +33,8 @@ def copy_project(subject: Subject, headless: Headless, into: Path, *, allow_code
         if done.exit_code:
             raise SkillkitError(f"git cannot make a repository for the probe: {done.stderr.strip()}")
     if not allow_code:
-        _drop_commands(into / MANAGED / "index.json")
+        for name in ("index.json", "local/index.json", "local/base.json"):
+            _drop_commands(into / MANAGED / name)
     managed = frozenset(subject.project.lock.files)
     copy = Copy(root=into, original=subject.project.root, managed=managed, allow_code=allow_code)
     for change in list(headless.disarm(copy)):

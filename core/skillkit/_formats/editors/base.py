@@ -39,6 +39,19 @@ class Editor(ABC):
     @abstractmethod
     def remove(self, address: Address) -> None: ...
 
+    def copies(self, address: Address) -> list[Any]:
+        """Every value at `address`. A merge can leave more than one."""
+        value = self.get(address)
+        return [] if value is MISSING else [value]
+
+    def keep_one(self, address: Address) -> None:
+        """Remove all copies but the first."""
+        while len(self.copies(address)) > 1:
+            self._remove_last_copy(address)
+
+    def _remove_last_copy(self, address: Address) -> None:
+        raise NotImplementedError
+
     def prune(self, container: Key) -> bool:
         """Remove a container that `put` made, if nothing is left in it. True when it is gone."""
         return True

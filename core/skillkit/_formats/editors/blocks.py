@@ -16,10 +16,13 @@ class BlockEditor(Editor):
     marker = "<!-- skillkit:{} -->"
 
     def get(self, address: Address) -> Any:
-        if not (markers := self._markers(address)):
-            return MISSING
+        return next(iter(self.copies(address)), MISSING)
+
+    def copies(self, address: Address) -> list[Any]:
+        markers = self._markers(address)
+        pairs = zip(markers[::2], markers[1::2], strict=True)
         # Formatters put blank lines around comments, which is no edit.
-        return self.text[markers[0].end() : markers[1].start()].replace("\r\n", "\n").strip()
+        return [self.text[begin.end() : end.start()].replace("\r\n", "\n").strip() for begin, end in pairs]
 
     def put(self, address: Address, value: Any) -> list[Key]:
         if markers := self._markers(address):
@@ -31,9 +34,12 @@ class BlockEditor(Editor):
         return []
 
     def remove(self, address: Address) -> None:
-        if not (markers := self._markers(address)):
-            return
-        before, after = self.text[: markers[0].start()], self.text[markers[1].end() :]
+        while self._markers(address):
+            self._remove_last_copy(address)
+
+    def _remove_last_copy(self, address: Address) -> None:
+        begin, end = self._markers(address)[-2:]
+        before, after = self.text[: begin.start()], self.text[end.end() :]
         trimmed = before.removesuffix(self.newline)
         would_join_lines = after.partition("\n")[0].strip("\r") and trimmed and not trimmed.endswith("\n")
         self.text = (before if would_join_lines else trimmed) + after
@@ -41,7 +47,7 @@ class BlockEditor(Editor):
     def _markers(self, address: Address) -> list[re.Match[str]]:
         marker = self.marker.format(f"(begin|end) {re.escape(str(address))}")
         found = list(re.finditer(rf"^{marker}[ \t]*(?:\r?\n|\Z)", self.text, re.MULTILINE))
-        if found and [match[1] for match in found] != ["begin", "end"]:
+        if [match[1] for match in found] != ["begin", "end"] * (len(found) // 2):
             raise Unreadable(
                 f"the block '{address}' needs one begin marker and then one end marker; "
                 "mend them, or delete the block",

@@ -47,6 +47,25 @@ class JsonEditor(Editor):
         if found:
             self._cut(trail[-2], trail[-1])
 
+    def copies(self, address: Address) -> list[Any]:
+        return [node.value for _, node in self._copies(address)]
+
+    def _remove_last_copy(self, address: Address) -> None:
+        self._cut(*self._copies(address)[-1])
+
+    def _copies(self, address: Address) -> list[tuple[Node, Node]]:
+        """Each node at `address`, after its parent."""
+        member = address.member
+        trail, found = self._follow(Address(address.key[:-1] if member is None else address.key))
+        if not found:
+            return []
+        parent = trail[-1]
+        if member is None:
+            self._expect(parent, dict, "an object")
+            return [(parent, child) for child in parent.children if child.key == address.key[-1]]
+        self._expect(parent, list, "an array")
+        return [(parent, child) for child in parent.children if _is_member(child.value, member)]
+
     def prune(self, container: Key) -> bool:
         trail, found = self._follow(Address(container))
         if not found:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skillkit._formats.editors.base import MISSING, Address
+from skillkit._formats.editors.base import Address
 from skillkit._formats.editors.blocks import BlockEditor
 
 
@@ -14,6 +14,5 @@ def in_order(text: str) -> str:
 class LineEditor(BlockEditor):
     marker = "# skillkit:{}"
 
-    def get(self, address: Address) -> Any:
-        text = super().get(address)
-        return text if text is MISSING else in_order(text)
+    def copies(self, address: Address) -> list[Any]:
+        return [in_order(text) for text in super().copies(address)]

@@ -39,7 +39,7 @@ def add_hooks(
 
 
 def read_adopted(source: Folder) -> Iterator[ToolTree]:
-    hooks = (source.root if source.root.name == OWN else source.root / OWN) / "hooks"
+    hooks = (source.root if source.is_own else source.root / OWN) / "hooks"
     if not (disk.is_dir(hooks) and source.has(hooks)):
         return
     for entry in source.entries(hooks):

@@ -61,7 +61,9 @@ class _HooksFile:
                 hooks.setdefault(hook.event, []).append(self._native(hook))
             yield File(path, json_text({**self.fields, "hooks": hooks}), carries=[hook.id for hook in native])
             return
-        yield from (Entry(path, (key,), value, default=True) for key, value in self.fields.items())
+        yield from (
+            Entry(path, (key,), value, default=True, structural=True) for key, value in self.fields.items()
+        )
         yield from runtime.entries(path, {name: handler for name, (handler,) in hooks.items()})
         for hook in native:
             value = self._native(hook)
