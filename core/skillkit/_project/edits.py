@@ -25,6 +25,7 @@ from skillkit._read.globs import parse_globs
 from skillkit._read.placeholders import from_dialect
 from skillkit._read.write_back import as_written, to_markdown
 from skillkit._render.context import RenderContext
+from skillkit._render.formatters import RUFF_SETTINGS, without_switches
 from skillkit._render.gather import Rendered
 from skillkit._sources.fetch import readers_of
 
@@ -70,7 +71,8 @@ class Edits:
                 continue
             elif isinstance(artifact, Block) and tree.follow(artifact.path) == path:
                 edited = open_editor(path, tree.read(path)).get(Address((artifact.name,)))
-                return self._rules(items, artifact.text, "" if edited is MISSING else edited, path)
+                edited = "" if edited is MISSING else without_switches(edited)
+                return self._rules(items, without_switches(artifact.text), edited, path)
             elif isinstance(artifact, File) and tree.locate(artifact.path) == path:
                 return self._file(harness, artifact, items, path)
         return iter(())
@@ -94,6 +96,8 @@ class Edits:
         if "SKILL.md" in files and is_edited:
             self.taken |= paths
             text = decode_text(files.pop("SKILL.md").data)
+            if RUFF_SETTINGS not in (file.path for file in skill.files):
+                files.pop(RUFF_SETTINGS, None)
             attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
             skill = replace(self._writable(skill), files=attached, path=self.tree.root / folder / "SKILL.md")
             yield skill, own_files.relinked(self.links, skill, text)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import OWN
+from skillkit._base.paths import CONFIG, LOCAL, OWN
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Rule
 from skillkit._read.corpus import read_corpus
@@ -32,6 +32,15 @@ def project_layer(root: Path, sources: Collection[Path]) -> list[Corpus]:
     return corpora
 
 
+def personal_layer(root: Path) -> list[Corpus]:
+    """It may be a link to anywhere, such as one's dotfiles, unless git would bring that link to others."""
+    folder = root / LOCAL
+    if not disk.is_dir(folder):
+        return []
+    is_users_link = disk.is_link(folder) and not disk.git(root, "ls-files", "--", LOCAL)
+    return [read_own(Folder(folder, LOCAL, folder if is_users_link else root), "local")]
+
+
 def read_own(folder: Folder, name: str) -> Corpus:
     if not folder.admits(folder.root):
         return Corpus(name=name, source=folder.label, root=folder.root, problems=tuple(folder.problems))
@@ -50,8 +59,11 @@ def _scoped(corpus: Corpus, subtree: str) -> Corpus:
         for rule in corpus.items
         if isinstance(rule, Rule)
     }
+    remark = f"is repository-wide: only rules can be scoped to {subtree}, unless that has its own {CONFIG}"
     return replace(
         corpus,
-        items=tuple(rules.get(item.id, item) for item in corpus.items),
+        items=tuple(
+            rules.get(item.id) or replace(item, remarks=(*item.remarks, remark)) for item in corpus.items
+        ),
         ids_by_file={path: rules[id].id if id in rules else id for path, id in corpus.ids_by_file.items()},
     )

@@ -56,7 +56,7 @@ _MANAGED: list[Part] = [
     Skills(link="{folder}/skills/{name}"),
     listing.make_room,
     # Real files, since linked ones are lost when it starts in a subfolder.
-    ScopedRules("{folder}/rules/{name}.md", globs_key="paths"),
+    ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
     _AGENTS,
     _COMMANDS,
     _HOOKS,
@@ -72,6 +72,7 @@ skillkit_declaration = Declaration(
         user_folders=["$CLAUDE_CONFIG_DIR", "~/.claude"],
         instructions=instructions.files_read,
         root_files=[".mcp.json", *instructions.MEMORY_FILES],
+        local_settings={".claude/settings.json": ".claude/settings.local.json"},
         package_root="${CLAUDE_PLUGIN_ROOT}",
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
