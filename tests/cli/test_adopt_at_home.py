@@ -347,3 +347,33 @@ def test_ignored_items_and_files_go_into_the_personal_layer(project):
     clone = project.clone(project.root.with_name("clone"))
     clone.run("status", "--check")
     assert clone.items().keys() == {"skill/ship", "rule/claude-instructions"}
+
+
+@pytest.mark.parametrize("links", ["true", "false"])
+def test_an_adopted_edit_keeps_personal_things_personal(project, links):
+    files = {
+        "skillkit.toml": f"links = {links}\n",
+        ".gitignore": "*.local.md\n.claude/skills/ship/.env\n*.key\n",
+        ".claude/commands/go.local.md": "SECRET-COMMAND\n",
+        ".claude/skills/ship/SKILL.md": page("Old.\n", description="Ships."),
+        ".claude/skills/ship/.env": "SECRET-FILE\n",
+    }
+    said = adopt(project, files)
+    assert not any(".env" in item or "ship" in item for item in said), said
+    skill = ".agents/skills/ship/SKILL.md"
+    edits = {skill: project.text(skill).replace("Old.", "New."), ".agents/skills/ship/a.key": "SECRET-KEY\n"}
+    project.write(edits | {".claude/commands/go.local.md": "SECRET-EDIT\n"})
+
+    project.run("adopt", skill, ".claude/commands/go.local.md")
+
+    project.run("status", "--check")
+    assert "SECRET" not in tracked_text(project)
+    assert "SECRET-EDIT" in project.text(".skillkit/local/commands/go-local.md")
+    assert project.text(".claude/skills/ship/a.key") == "SECRET-KEY\n"
+
+
+def test_a_personal_namesake_of_a_team_item_stays(project):
+    files = {".gitignore": "mine/\n", ".claude/agents/mine/a.md": page("Mine.\n", description="A.")}
+    said = adopt(project, files | {".claude/agents/a.md": page("Ours.\n", description="A.")})
+    assert project.items().keys() == {"agent/a"}
+    assert "the team has another item" in said[".claude/agents/mine/a.md"]

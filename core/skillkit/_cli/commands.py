@@ -22,6 +22,7 @@ _BUILT_IN = {
     "list": "list:list_items",
     "uninstall": "uninstall:uninstall",
     "adopt": "adopt:adopt",
+    "eject": "eject:eject",
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
     "lint": "lint:lint",

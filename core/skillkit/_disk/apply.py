@@ -194,7 +194,7 @@ def _prune(plan: Changes) -> None:
 
 
 def _tidy(plan: Changes, state: Path) -> None:
-    if plan.lock is None or not plan.is_project:
+    if (plan.lock is None and not plan.keeps_state) or not plan.is_project:
         _remove_state(plan, state)
 
 

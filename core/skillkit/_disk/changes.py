@@ -42,6 +42,8 @@ class Changes:
     kept_folders: set[str] = field(default_factory=set)
     is_project: bool = True
     """A project keeps its state folder, for the runtime. Any other plan removes it, unless it is in use."""
+    keeps_state: bool = False
+    """The runtime stays, and needs the state folder, though there is no lock any more."""
     journal: str = JOURNAL
     record: tuple[str, bytes] | None = None
     """The path and the content of the local record, if it is to be written."""

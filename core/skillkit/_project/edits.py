@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
-from skillkit._base.paths import OWN
+from skillkit._base.paths import LOCAL, OWN
 from skillkit._base.text import decode_text
 from skillkit._disk.changes import Changes
 from skillkit._disk.documents import open_editor
+from skillkit._disk.exclude import Exclusions
 from skillkit._formats.editors.base import MISSING, Address
 from skillkit._model.artifacts import Artifact, Block, File, Link
 from skillkit._model.items import Attachment, Item, Rule
@@ -41,18 +42,29 @@ class Edits:
         self.context = context
         self.tree = changes.tree
         self.artifacts = [(harness, artifact) for harness, artifact in rendered.artifacts if artifact.carries]
-        self.items = {item.id: item for item in selection.markdown_items}
+        self.items = {item.id: _in_its_layer(item, selection) for item in selection.markdown_items}
         self.written = {path for lock in changes.history for path in lock.files}
         self.edited = {problem.path for problem in changes.conflicts}
         self.taken: set[str] = set()
         places = {self.tree.root / context.plain_path(item): id for id, item in self.items.items()}
         self.links = own_files.links_into(self.items.values(), places, self.tree.root)
+        self._in_personal_layer = {item.id for item in selection.markdown_items if item.source == LOCAL}
 
     def can_be_kept(self, path: str) -> bool:
         try:
             return bool(list(self.in_file(path)))
         except (Unreadable, ValueError):
             return False
+
+    def is_personal(self, skill: Item, file: Attachment) -> bool:
+        """Whether a file in a delivered skill is one person's: it was already, or git ignores only it."""
+        if disk.exists(self.tree.root / LOCAL / "skills" / skill.name / file.path):
+            return True
+        folder = skill.path.parent.relative_to(self.tree.root).as_posix()
+        if f"{folder}/{file.path}" in self.written:
+            return False
+        is_ignored = Exclusions(self.tree).is_ignored_by_user
+        return is_ignored(f"{folder}/{file.path}") and not is_ignored(f"{folder}/SKILL.md")
 
     def carried_by(self, path: str) -> set[str]:
         return {id for _, artifact in self.artifacts if artifact.path == path for id in artifact.carries}
@@ -184,9 +196,15 @@ class Edits:
     def _writable(self, item: T) -> T:
         """The item, unless the project has its own file for it somewhere that we would not replace."""
         is_own = item.source.endswith(OWN) and not item.source.startswith("~")
+        is_own = is_own or item.id in self._in_personal_layer
         if is_own and (item.templated or item.path != self.tree.root / own_files.own_path(item)):
             raise Unreadable(f"comes from {os.path.relpath(item.path, self.tree.root)}; make the edit there")
         return item
+
+
+def _in_its_layer(item: Item, selection: SelectedItems) -> Item:
+    """The override of an item from a personal source is personal too."""
+    return replace(item, source=LOCAL) if selection.reasons.get(item.id, "").startswith("personal") else item
 
 
 def _with_fields(item: Item, harness: str, changed: dict[str, Any]) -> Item:

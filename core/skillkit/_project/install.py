@@ -25,6 +25,7 @@ from skillkit._project.item_hashes import item_hashes
 from skillkit._project.loading import load, source_reader
 from skillkit._project.packed import known_as_packed
 from skillkit._project.personal import load_personal, with_personal
+from skillkit._project.personal_skill_files import add_personal_skill_files
 from skillkit._project.plan import InternalPlan
 from skillkit._project.privacy import Privacy
 from skillkit._project.records import add_exclusions, add_lock, earlier_locks, unrecorded_output
@@ -77,6 +78,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
 
     privacy = Privacy(project.tree, files, plugins)
     delivery = deliver(context_for, loaded.selection, selection, privacy)
+    add_personal_skill_files(delivery, loaded.selection, options.user_owned_files)
     config_data, new_keys = config_file.save(project.config_data, settings)
     team = Lock(
         PROJECT_FORMAT,

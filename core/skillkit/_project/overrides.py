@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
@@ -37,7 +38,7 @@ def plan_overrides(
                 Problem("is not an edited skill, rule, agent or command that skillkit manages", name)
             )
         for item, text in found:
-            new = own_files.files_of(item, text)
+            new = own_files.files_of(item, text, partial(edits.is_personal, item))
             if any(files.get(key, content) != content for key, content in new.items()):
                 raise SkillkitError(
                     Problem(f"is a second, different edit of {item.id}; adopt one of them", name)

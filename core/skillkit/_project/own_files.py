@@ -1,31 +1,37 @@
 """Items as files of the project's own corpus."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import OWN
+from skillkit._base.paths import LOCAL, OWN
 from skillkit._disk.tree import Content
-from skillkit._model.items import Item, Rule
+from skillkit._model.items import Attachment, Item, Rule
 from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links
 
 
 def own_path(item: Item) -> str:
+    """A personal item's is in the personal layer."""
+    corpus = LOCAL if item.source == LOCAL else OWN
     if isinstance(item, Rule) and item.is_living and (place := place_in_tree(item)):
-        return f"{OWN}/rules/{place}"
+        return f"{corpus}/rules/{place}"
     if item.kind == "skill":
-        return f"{OWN}/skills/{item.name}/SKILL.md"
-    return f"{OWN}/{item.kind}s/{item.name}.md"
+        return f"{corpus}/skills/{item.name}/SKILL.md"
+    return f"{corpus}/{item.kind}s/{item.name}.md"
 
 
-def files_of(item: Item, text: str) -> dict[str, Content]:
-    path = own_path(item)
-    others = {
-        f"{posixpath.dirname(path)}/{f.path}": Content("file", f.data, f.executable) for f in item.files
-    }
-    return {path: Content("file", text.encode()), **others}
+def files_of(item: Item, text: str, is_personal: Callable[[Attachment], bool]) -> dict[str, Content]:
+    """A skill's personal files go into the personal layer, even if the skill is the team's."""
+    files = {own_path(item): Content("file", text.encode())}
+    for file in item.files:
+        owner = replace(item, source=LOCAL) if is_personal(file) else item
+        files[f"{posixpath.dirname(own_path(owner))}/{file.path}"] = Content(
+            "file", file.data, file.executable
+        )
+    return files
 
 
 def links_into(items: Iterable[Item], places: Mapping[Path, str], root: Path) -> Links:

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
-from skillkit._base.paths import CONFIG
+from skillkit._base.paths import CONFIG, OWN
 from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
@@ -195,4 +195,8 @@ def _clash(first: _Chosen, second: _Chosen) -> Problem:
 
 def _order(entry: _Chosen) -> tuple[bool, str]:
     """Markdown items by id. The others keep the order of their tables, in which checks run."""
-    return (False, entry.item.id) if isinstance(entry.item, Item) else (True, "")
+    item = entry.item
+    if isinstance(item, Item):
+        return False, item.id
+    # Adopted hooks go by their folders, so that `adopt` gives new ones the place that they will keep.
+    return True, item.plugin.folder if item.plugin and item.source == OWN else ""

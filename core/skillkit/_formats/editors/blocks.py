@@ -1,6 +1,7 @@
 """Marked blocks in Markdown."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from skillkit._base.errors import Unreadable
@@ -36,6 +37,11 @@ class BlockEditor(Editor):
     def remove(self, address: Address) -> None:
         while self._markers(address):
             self._remove_last_copy(address)
+
+    def unmark(self, address: Address, change: Callable[[str], str]) -> None:
+        """Leave the block's text, after `change`, as part of the user's."""
+        while markers := self._markers(address):
+            self._splice(markers[0].start(), markers[1].end(), f"{change(self.get(address))}\n")
 
     def _remove_last_copy(self, address: Address) -> None:
         begin, end = self._markers(address)[-2:]

@@ -42,6 +42,7 @@ class Found:
         self._add_nested_rules()
         self._leave_what_is_included()
         self._leave_unfit_instructions()
+        self._leave_personal_namesakes()
         self._settle_skills()
 
     def path(self, candidate: Candidate) -> str:
@@ -129,6 +130,18 @@ class Found:
             elif is_always_on and self._drafts.home_of(path) and files.imports(path):
                 self.leave(candidate, "its @imports work only there")
 
+    def _leave_personal_namesakes(self) -> None:
+        """The personal layer cannot override the team's items, and must not make them change their names."""
+        personal = set(filter(self.is_personal, self.read))
+        team = {_called(item.id): item for candidate, item in self.read.items() if candidate not in personal}
+        installed = self._drafts.project.lock_in_file
+        taken = {_called(id) for id in (installed.items if installed else ())}
+        for candidate, item in list(self.read.items()):
+            theirs = team.get(_called(item.id))
+            differs = comparable(theirs) != comparable(item) if theirs else _called(item.id) in taken
+            if candidate in personal and candidate in self.read and differs:
+                self.leave(candidate, "git ignores it, and the team has another item of its name")
+
     def _settle_skills(self) -> None:
         """All harnesses share one copy of a skill, so a skill that cannot keep its name stays."""
         by_name: dict[str, list[Candidate]] = defaultdict(list)
@@ -156,6 +169,11 @@ class Found:
         if any(disk.exists(skill.path.parent / "node_modules") for skill in skills):
             return "its node_modules cannot move with it"
         return ""
+
+
+def _called(id: str) -> str:
+    """Skills and commands share their names."""
+    return re.sub("^command/", "skill/", id)
 
 
 def _within(subfolder: str, globs: tuple[str, ...]) -> tuple[str, ...]:

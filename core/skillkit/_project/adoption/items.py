@@ -3,14 +3,15 @@
 import posixpath
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
-from skillkit._base.paths import OWN, SKILLS
+from skillkit._base.paths import LOCAL, OWN, SKILLS
 from skillkit._base.text import decode_text
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
-from skillkit._model.items import Item
+from skillkit._model.items import Attachment, Item
 from skillkit._project import own_files
 from skillkit._project.adoption.at_home import AtHome
 from skillkit._project.adoption.drafts import Drafts
@@ -29,17 +30,25 @@ class AdoptedItems:
         self._drafts = drafts
         self._found = found
         resolved = with_unique_names(drafts.folder, found.read)
-        self.items = {id: item for id, item in resolved.items.items() if isinstance(item, Item)}
         self.candidates: dict[str, list[Candidate]] = defaultdict(list)
         """By id, the files that were read as the item."""
         for candidate, id in resolved.ids.items():
             self.candidates[id].append(candidate)
-        self.notes = [Note(remark, id) for c, id in resolved.ids.items() for remark in c.remarks]
+        self.items = {id: self._in_its_layer(i) for id, i in resolved.items.items() if isinstance(i, Item)}
+        self.notes = [Note(remark, id) for c, id in resolved.ids.items() for remark in found.read[c].remarks]
         self.notes += resolved.notes
         self.files: dict[str, Content] = {}
         self.origins: dict[str, list[str]] = {}
         self.moves: dict[str, str] = {}
         """The new path of each original that is not delivered to where it was."""
+        self.personal_moves: dict[str, str] = {}
+
+    def _in_its_layer(self, item: Item) -> Item:
+        is_personal = all(map(self._found.is_personal, self.candidates[item.id]))
+        return replace(item, source=LOCAL) if is_personal else item
+
+    def _is_personal_file(self, file: Attachment) -> bool:
+        return bool(file.origin and self._drafts.is_ignored(self._drafts.folder.show(file.origin)))
 
     def write(self) -> None:
         """Fill in `files`, `origins` and `moves`."""
@@ -47,19 +56,26 @@ class AdoptedItems:
         rendered = trial_render(drafts, self.items.values())
         at_home, delivered = AtHome(drafts, self._found, rendered), {a.path for _, a in rendered}
         places = {c.path: id for id, candidates in self.candidates.items() for c in candidates}
-        links = own_files.links_into(self.items.values(), places, root)
+        # A file of the team's must say the same in every clone, so it never points at a personal one.
+        team_links = own_files.links_into([i for i in self.items.values() if i.source != LOCAL], places, root)
+        all_links = own_files.links_into(self.items.values(), places, root)
         present = self._already_in_the_corpus()
         for id, item in self.items.items():
-            keys = at_home.keys_for(item, self.candidates[id])
+            sources = [
+                c for c in self.candidates[id] if item.source == LOCAL or not self._found.is_personal(c)
+            ]
+            keys = at_home.keys_for(item, sources)
             paths = [self._found.path(candidate) for candidate in self.candidates[id]]
             self._add_moves(item, paths, delivered.union(keys.get("keep-at", ())))
             if id not in present and not self._is_emptied(item):
+                links = all_links if item.source == LOCAL else team_links
                 text = with_keys(own_files.relinked(links, item, self._text(item)), keys)
-                self.files |= own_files.files_of(item, text)
+                self.files |= own_files.files_of(item, text, self._is_personal_file)
                 self.origins[own_files.own_path(item)] = paths
 
     def _already_in_the_corpus(self) -> set[str]:
-        corpora = own.project_layer(self._drafts.project.root, ())
+        root = self._drafts.project.root
+        corpora = [*own.personal_layer(root), *own.project_layer(root, ())]
         present = {item.id: item for corpus in corpora for item in corpus.markdown_items}
         clashes = [
             Problem(
@@ -74,11 +90,12 @@ class AdoptedItems:
         return set(present)
 
     def _add_moves(self, item: Item, paths: list[str], delivered: set[str]) -> None:
+        moves = self.personal_moves if item.source == LOCAL else self.moves
         for path in paths:
             if item.kind == "skill" and delivered.isdisjoint((path, posixpath.dirname(path))):
-                self.moves[posixpath.dirname(path)] = f"{SKILLS}/{item.name}"
+                moves[posixpath.dirname(path)] = f"{SKILLS}/{item.name}"
             elif item.kind != "skill" and path not in (*delivered, STANDARD_FILE):
-                self.moves[path] = STANDARD_FILE if self._is_emptied(item) else own_files.own_path(item)
+                moves[path] = STANDARD_FILE if self._is_emptied(item) else own_files.own_path(item)
 
     def _is_emptied(self, item: Item) -> bool:
         """Other instruction files hold all its paragraphs."""

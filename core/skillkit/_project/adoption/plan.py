@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
+from skillkit._base.paths import LOCAL
 from skillkit._base.text import some
 from skillkit._model.artifacts import Note
 from skillkit._model.items import Item
@@ -80,11 +81,14 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     references = References({old: new for old, new in items.moves.items() if old not in project.tree.drafts})
     notes += references.update_user_files(drafts)
     files = items.files | parts.files | hooks.files | manifest.files()
+    files = {path: references.in_file(content) for path, content in files.items()}
+    personal = References(items.personal_moves)
+    files |= {path: personal.in_file(file) for path, file in files.items() if path.startswith(f"{LOCAL}/")}
     options = InstallOptions(
         sources=None if project.is_set_up else [],
         harnesses=harnesses,
         to_remove=drafts.to_remove,
-        user_owned_files={path: references.in_file(content) for path, content in files.items()},
+        user_owned_files=files,
     )
     origins = items.origins | parts.origins | hooks.origins
     if manifest.origins:
@@ -93,7 +97,9 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
         plan=own_corpus.plan_with(project, options, load_options, references.in_text(manifest.new_tables())),
         origins=origins,
         notes=list(dict.fromkeys(notes)),
-        originals=[found.as_read[c].with_text(references.cut_out) for c in found.read],
+        originals=[
+            found.as_read[c].with_text(references.cut_out).with_text(personal.cut_out) for c in found.read
+        ],
     )
 
 

@@ -1,0 +1,45 @@
+"""The command `eject`."""
+
+import typer
+
+from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError
+from skillkit._base.text import count
+from skillkit._cli import summary
+from skillkit._cli.common import DryRun, Force, Json, User, Yes, can_ask, invocation
+from skillkit._cli.output import print_json, say
+from skillkit._project.eject import plan_eject
+
+
+def eject(
+    context: typer.Context,
+    user: User = False,
+    dry_run: DryRun = False,
+    force: Force = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Keep the delivered files as your own, and remove skillkit's settings, lock and markers."""
+    with invocation(context).open_project(user=user) as project:
+        plan = plan_eject(project)
+        plan.check(force=force, trust=False)
+        must_ask = not (dry_run or yes) and can_ask(as_json=as_json)
+        if must_ask and not typer.confirm(
+            "skillkit will no longer update or remove its files. Go on?", err=True
+        ):
+            raise SkillkitError("you chose not to go on", remedy=NOTHING_WRITTEN)
+        backup = None if dry_run else plan.apply(force=force)
+    kept = sorted(
+        {*project.lock.files, *project.lock.documents} - {c.path for c in plan.changes if not c.after}
+    )
+    if as_json:
+        result = {"ok": True, "dry_run": dry_run, **summary.as_json(plan), "kept": kept}
+        print_json({**result, "backup": backup and str(backup)})
+        return
+    files = count(len(kept), "file")
+    if dry_run:
+        say(f"Would leave {files} to you, and remove the lock and the settings. {NOTHING_WRITTEN}")
+    else:
+        say(f"Ejected: {files} now yours, and skillkit manages nothing here.", style="green")
+    summary.show_section("Notes:", summary.note_lines(plan.rendered.notes))
+    if backup:
+        say(f"The settings are saved in {backup}")

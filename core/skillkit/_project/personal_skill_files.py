@@ -1,0 +1,55 @@
+"""One person's files beside a skill of the team's, such as its `.env`.
+
+They lie in `.skillkit/local/skills/NAME/`, which then has no SKILL.md.
+"""
+
+import posixpath
+from collections.abc import Mapping
+
+from skillkit._base.disk import disk
+from skillkit._base.paths import LOCAL
+from skillkit._disk.tree import Content, read
+from skillkit._model.artifacts import LEFT_OUT, File, Link, Note
+from skillkit._model.items import Skill
+from skillkit._model.selection import SelectedItems
+from skillkit._project.delivery import Delivery
+from skillkit._read.folder import Folder
+
+
+def personal_folder(skill_name: str) -> str:
+    return f"{LOCAL}/skills/{skill_name}"
+
+
+def add_personal_skill_files(delivery: Delivery, team: SelectedItems, coming: Mapping[str, Content]) -> None:
+    """`coming` are files that this run is about to write."""
+    context = delivery.context
+    if context.target != "project" or not (coming or disk.is_dir(context.tree.root / LOCAL)):
+        return
+    for skill in team.skills:
+        base = personal_folder(skill.name)
+        files = _files_in(Folder(context.tree.root / base, "."))
+        files |= {
+            path.removeprefix(f"{base}/"): c for path, c in coming.items() if path.startswith(f"{base}/")
+        }
+        if "skill.md" not in map(str.lower, files):
+            for name, content in files.items():
+                _add(delivery, skill, name, content)
+
+
+def _files_in(folder: Folder) -> dict[str, Content]:
+    paths = folder.walk(folder.root) if disk.is_dir(folder.root) else ()
+    contents = {folder.show(path): read(folder.real(path)) for path in paths}
+    return {name: content for name, content in contents.items() if content and content.kind == "file"}
+
+
+def _add(delivery: Delivery, skill: Skill, name: str, content: Content) -> None:
+    rendered, tree = delivery.rendered, delivery.context.tree
+    folder = posixpath.dirname(delivery.context.plain_path(skill))
+    if any(artifact.path == f"{folder}/{name}" for _, artifact in rendered.artifacts):
+        message = f"{LEFT_OUT}: the team's skill has a file of this name"
+        rendered.notes.append(("", Note(message, f"{personal_folder(skill.name)}/{name}", needs_action=True)))
+        return
+    rendered.artifacts.append(("", File(f"{folder}/{name}", content.data, executable=content.executable)))
+    # Where links are off, each link is a copy of the folder.
+    copies = [a.path for _, a in rendered.artifacts if isinstance(a, Link) and a.target == folder]
+    delivery.private |= {f"{tree.locate(place)}/{name}" for place in (folder, *copies)}
