@@ -123,7 +123,9 @@ def test_a_lived_in_repository_is_the_same_in_its_own_harness(harness, project):
     project.run("adopt", "--harnesses", "all")
 
     assert {"skill/ship", "mcp/docs"} <= project.items().keys()
-    assert observe(harness, project) == before
+    after = observe(harness, project)
+    for aspect, expected in before.items():
+        assert after[aspect] == expected, aspect
 
 
 @pytest.mark.parametrize("name", ["claude"])
