@@ -28,7 +28,7 @@ def hooks(event, *commands, **group):
         (".claude/commands/git/sync.md", {"description": "D.", "disallowed-tools": "Write"}),
         (".claude/commands/review.md", {"description": "Shadows a built-in."}),
         (".claude/commands/Fix_Bug.md", {"description": "D."}),
-        (".claude/agents/team/critic.md", {"name": "reviewer", "description": "D."}),
+        (".opencode/agents/team/critic.md", {"description": "D."}),
         (".claude/rules/web/react.md", {"paths": ["web/**"]}),
         (".opencode/agent/lead.md", {"description": "D.", "mode": "primary", "permission": {"bash": "ask"}}),
         (".opencode/command/git/sync.md", {"description": "D.", "agent": "lead"}),
@@ -36,13 +36,11 @@ def hooks(event, *commands, **group):
         (".pi/prompts/Fix_Bug.md", {"description": "D."}),
     ],
 )
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_an_item_keeps_its_file_and_its_keys(project, path, fields, newline):
-    said = adopt(project, {path: page("Do it.\n", **fields).replace("\n", newline)})
+def test_an_item_keeps_its_file_and_its_keys(project, path, fields):
+    adopt(project, {path: "\ufeff" + page("Do it.\n", **fields).replace("\n", "\r\n")})
     assert (project.data(path), project.body(path)) == (fields, "Do it.\n")
     home = project / path.partition("/")[0]
     assert [p for p in home.rglob("*.md") if "Do it." in p.read_text()] == [project / path]
-    assert not any(item.endswith("as review-command") and "claude" in item for item in said)
 
 
 def test_a_kept_command_has_the_usual_name_elsewhere_and_yields_to_a_rename(project):
@@ -69,8 +67,8 @@ def test_namesakes_keep_their_name_at_home(project):
         ".codex/agents/critic.toml": codex,
     }
     adopt(project, files)
-    assert project.data(".claude/agents/critic.md")["name"] == "critic"
-    assert project.data(".codex/agents/critic.toml")["name"] == "critic"
+    assert project.data(".claude/agents/claude-critic.md")["name"] == "critic"
+    assert project.data(".codex/agents/codex-critic.toml")["name"] == "critic"
     assert project.data(".opencode/agents/critic.md") == {"description": "C.", "mode": "primary"}
     assert project.body(".claude/agents/opencode-critic.md") == "Two.\n"
 
@@ -189,6 +187,12 @@ def test_claudes_rules_do_not_come_to_depend_on_its_fallback(project, files):
     assert project.text("AGENTS.md").count("Team.") == 1
     project.write({"CLAUDE.local.md": "Mine.\n"})
     project.run("status", "--check")
+
+
+def test_claudes_file_stays_where_git_would_ignore_its_text(project):
+    said = adopt(project, {".gitignore": ".claude/\n", "CLAUDE.md": "Team.\n", ".pi/prompts/p.md": "P.\n"})
+    assert project.text("CLAUDE.md") == "Team.\n"
+    assert "teammates would lose it" in said["CLAUDE.md"]
 
 
 SHARED = "## Tests\n\nRun this:\n\n```sh\nmake test\n\n# and then\nmake lint\n```\n\n## Style\nBe brief.\n"

@@ -120,6 +120,9 @@ def test_a_lived_in_repository_is_the_same_in_its_own_harness(harness, project):
     assert before["last"]["TEAM-RULE"] == before["last"]["echo:hi:FROM-SETTINGS"] == 1
     assert before["hook"] == ("ran\n" if LOG in str(files) else "")
 
+    if harness.name == "codex":  # It lists skills by name alone, until skillkit's setting adds descriptions.
+        before["first"]["SKILL-ABOUT"] = before["last"]["SKILL-ABOUT"] = 1
+
     project.run("adopt", "--harnesses", "all")
 
     assert {"skill/ship", "mcp/docs"} <= project.items().keys()
@@ -139,6 +142,15 @@ def test_a_teammate_with_personal_instructions_gets_the_teams_rules(harnesses, p
         first = harnesses[name].run(clone.root, cwd=Path(folder)).first
         assert_once(first, "TEAM-RULE", "SHARED-PARAGRAPH", "THEIR-OWN")
         assert_absent(first, "PERSONAL-RULE")
+
+
+@pytest.mark.parametrize("name", ["copilot"])
+def test_another_harness_that_reads_claudes_files_gets_each_item_once(harnesses, project, name):
+    project.write(COMMON | LIVED_IN["claude"])
+    project.run("adopt", "--harnesses", "all")
+    last = harnesses[name].run(project.root, Read("web/a.ts")).last
+    assert_once(last, "TEAM-RULE", "SHARED-PARAGRAPH", "PERSONAL-RULE", "SCOPED-RULE", "AGENT-ABOUT")
+    assert project.text("ran.txt") == "ran\n"
 
 
 @pytest.mark.parametrize("name", ["claude"])

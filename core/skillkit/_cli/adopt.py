@@ -58,7 +58,8 @@ def adopt(
 
 
 def _adopt_repository(project: InstallRoot, adoption: Adoption, flags: Flags, *, probe: bool) -> None:
-    plan, notes = adoption.plan, [("", note) for note in adoption.notes]
+    plan = adoption.plan
+    notes = [("", note) for note in adoption.notes if ("", note) not in plan.rendered.notes]
     opening = _lines(adoption.origins, flags)
     more_json: dict[str, Any] = {"adopted": adoption.origins}
     if flags.as_json:

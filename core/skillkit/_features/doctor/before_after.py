@@ -48,7 +48,8 @@ def compare(project: InstallRoot, adoption: Adoption, plugin: Plugin, options: O
         after = probe(_subject(copy, project, plugin, items), plugin, options)
     if after.status != "probed":
         return Comparison(differences=[after.cause])
-    return _judge(items, before, after)
+    adopted_files = {item.path.relative_to(project.root).as_posix() for item in adoption.originals}
+    return _judge(items, adopted_files, before, after)
 
 
 def _own_items(project: InstallRoot, plugin: Plugin, originals: Sequence[Item]) -> Iterator[Item]:
@@ -58,7 +59,7 @@ def _own_items(project: InstallRoot, plugin: Plugin, originals: Sequence[Item]) 
         if item.dialect not in (plugin.name, "") or not item.body:
             continue
         written_in, parts = FORMATS.get(plugin.name, OWN_FORMAT), item.path.relative_to(project.root).parts
-        if item.kind == "command" and item.dialect and item.kind in written_in.nested_kinds:
+        if item.kind == "command" and item.dialect:
             item = item.renamed(written_in.separator.join([*parts[2:-1], item.path.stem]))
         elif item.kind == "skill" and item.dialect and written_in.names_skills_by_folder:
             item = item.renamed(item.path.parent.name)
@@ -91,12 +92,13 @@ def _replay(changes: Sequence[Change], root: Path) -> None:
             path.chmod(0o755 if after.executable else 0o644)
 
 
-def _judge(items: Sequence[Item], before: Probed, after: Probed) -> Comparison:
+def _judge(items: Sequence[Item], adopted_files: set[str], before: Probed, after: Probed) -> Comparison:
+    """An instruction file among `adopted_files` is judged as the rule that it becomes."""
     result = Comparison()
     states = {verdict.item: verdict.state for verdict in after.verdicts}
     for verdict in before.verdicts:
         state = states.get(verdict.item)
-        if verdict.state not in _WORKING or verdict.kind == "own instructions":
+        if verdict.state not in _WORKING or verdict.item in adopted_files:
             continue
         if state == verdict.state or (verdict.state, state) == ("cut", "once"):
             result.same.append(verdict.item)

@@ -40,7 +40,9 @@ class AtHome:
             if not (home and file) or home.name in seen or not self._is_read(home.name, candidate, file):
                 continue
             seen.add(home.name)
-            if file.path != path and may_be_kept_at(item.kind, path):
+            # Other harnesses read these agents too, and only a file of the same name hides one from them.
+            is_free = item.kind == "agent" and FORMATS.get(home.name, OWN_FORMAT).names_agents_by_key
+            if file.path != path and not is_free and may_be_kept_at(item.kind, path):
                 kept_paths.append(path)
             if item.kind != "rule" and (changed := self._changed_keys(item, candidate, file)):
                 overrides[home.name] = changed

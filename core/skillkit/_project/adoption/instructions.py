@@ -1,10 +1,11 @@
 """Which instruction files become universal rules, and with what text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import OWN
+from skillkit._disk.exclude import Exclusions
 from skillkit._model.items import Item, Rule
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.found import Found
@@ -42,14 +43,23 @@ class Instructions:
             present = [name for name in names if disk.exists(root / name)]
             if not names or any(self._files.has(name) and name not in moving for name in names):
                 continue
-            has_rules = any(item.dialect == plugin.name for item in self._universal_rules())
             was_generated = not drafts.to_remove.isdisjoint(names)
+            if not was_generated and Exclusions(drafts.project.tree).is_ignored_by_user(names[-1]):
+                self._leave_team_files(names)
+                continue
+            has_rules = any(item.dialect == plugin.name for item in self._universal_rules())
             if not (has_rules or was_generated):
                 continue
             fell_back = not (was_generated or any(map(self._files.has, names)))
             if fell_back and self._says(STANDARD_FILE) and not self._take_standard_file():
                 continue  # A team file would hide AGENTS.md.
             self._placeholders.append(next((n for n in present if not disk.is_link(root / n)), names[-1]))
+
+    def _leave_team_files(self, names: Sequence[str]) -> None:
+        for candidate in self._found.instruction_files():
+            if self._found.path(candidate) in names:
+                reason = f"its text would go into {names[-1]}, which git ignores, so teammates would lose it"
+                self._found.leave(candidate, reason)
 
     def _keep_paragraphs_once(self) -> None:
         known: set[str] = set()

@@ -26,6 +26,8 @@ class Format:
     """What stands between the folders in the name of such a command."""
     names_skills_by_folder: bool = False
     """A skill's `name` is only a label."""
+    names_agents_by_key: bool = False
+    """An agent's `name` counts, and its path does not."""
     team_files: tuple[str, ...] = ()
     """Without one of these it falls back on AGENTS.md, but not for someone with personal instructions."""
 
@@ -40,9 +42,11 @@ FORMATS = {
         nested_kinds=_EVERY_KIND,
         separator=":",
         names_skills_by_folder=True,
+        names_agents_by_key=True,
         team_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     ),
-    "codex": Format(placeholders=Placeholders(first=1)),  # its agents are TOML, and it has no commands
+    # Its agents are TOML, and it has no commands.
+    "codex": Format(placeholders=Placeholders(first=1), names_agents_by_key=True),
     "copilot": Format(_EVERY_KIND, Placeholders(first=0), nested_kinds=("rule",)),
     "cursor": Format(
         _EVERY_KIND,
