@@ -56,9 +56,7 @@ def status(
     else:
         _show_drift(plan)
     if lacking and not as_json:
-        say(
-            f"No plugin for {', '.join(lacking)}: those files were only compared with the lock, and `install` needs it."
-        )
+        say(f"No plugin for {', '.join(lacking)}: those files were only compared with the lock.")
     if verbose and not as_json:
         report.add_budget_notes(plan)
         report.show_all(plan)

@@ -45,7 +45,8 @@ class LivingRules:
 
     def routing(self) -> dict[str, dict[str, Any]]:
         """Every rule by name, for `rules status` lists them all."""
-        return {rule.name: self._facts(rule) for rule in self._context.selection.rules}
+        rules = (rule for rule in self._context.selection.rules if rule not in self._context.standing_rules)
+        return {rule.name: self._facts(rule) for rule in rules}
 
     def maintenance(self) -> dict[str, Any] | None:
         if not (self._skill and self.maintainers):
