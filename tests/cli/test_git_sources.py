@@ -56,7 +56,7 @@ def test_install_keeps_the_pin_and_update_moves_it(project, repository):
     report = project.run("update").out
     assert "added: skill/new" in report
     assert "changed: skill/s" in report
-    assert project.data("skillkit.lock")["sources"] == {repository.as_uri(): {"commit": latest}}
+    assert project.data("skillkit.lock")[f"source {repository.as_uri()}"] == {"commit": latest}
 
 
 def test_the_cache_serves_offline_but_update_does_not_pretend(project, repository):

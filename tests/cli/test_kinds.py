@@ -1,7 +1,5 @@
 """Servers, guards, patterns, gates and hooks are selected, layered and listed like any other item."""
 
-import json
-
 import pytest
 
 import skillkit
@@ -15,7 +13,7 @@ GUARD = '[[guards]]\nid = "docs"\npaths = "docs/**"\nmessage = "{}"\n'
 
 
 def installed_ids(project):
-    return set(json.loads(project.text("skillkit.lock"))["items"])
+    return {key.removeprefix("item ") for key in project.data("skillkit.lock") if key.startswith("item ")}
 
 
 def test_every_kind_is_listed_and_counted(project):

@@ -220,12 +220,10 @@ class TestStayingInside:
     @pytest.mark.parametrize(
         "name", ["../outside/file.md", "{outside}/file.md", ".git/HEAD", "a/../../outside/file.md"]
     )
-    @pytest.mark.parametrize("table", ["files", "documents"])
+    @pytest.mark.parametrize("table", ["file", "document"])
     def test_a_path_in_the_lock(self, installed, outside, name, table):
         lock = installed.data("skillkit.lock")
-        lock[table][name.format(outside=outside)] = (
-            "0" if table == "files" else {"parts": [], "created": True}
-        )
+        lock[f"{table} {name.format(outside=outside)}"] = "0" if table == "file" else {"created": True}
         installed.write({"skillkit.lock": json.dumps(lock)})
         installed.refuses("uninstall", "--force")
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_the_runtime_brings_a_universal_rule_once_and_again_after_a_compaction(p
     team_has(project, {"rules/team.md": "Team.\n"})
     project.write(mine({"rules/me.md": "Call me Al.\n"}))
     project.run("install")
-    engine = Engine(project)
+    engine = partial(Engine(project), harness="pi")
 
     assert json.loads(project.text(".skillkit/managed/standing.json"))["rules"].keys() == {"codex", "pi"}
     assert "Call me Al." in engine("prompt", prompt="Hello")

@@ -79,7 +79,7 @@ def test_tracked_instructions_and_settings_stay_as_they_are(project):
 
     assert seen_by_git(project) == ""
     assert "Be brief." in project.text(".claude/rules/skillkit-team.md")
-    assert "Be brief." in Engine(project)("prompt", prompt="Hello")
+    assert "Be brief." in Engine(project)("prompt", prompt="Hello", harness="pi")
     assert "PreToolUse" in project.data(".claude/settings.local.json")["hooks"]
     project.run("status", "--check")
 

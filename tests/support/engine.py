@@ -15,9 +15,9 @@ class Engine:
             [*self.command, harness], input=text, capture_output=True, text=True, check=True
         )
 
-    def __call__(self, kind="after_tool", session="one", **fields):
+    def __call__(self, kind="after_tool", session="one", harness="neutral", **fields):
         event = {"kind": kind, "session": session, "cwd": str(self.project.root), **fields}
-        result = self.raw(json.dumps(event))
+        result = self.raw(json.dumps(event), harness)
         assert not result.stderr
         outcome = json.loads(result.stdout)
         return outcome["deny"] or outcome["context"]

@@ -4,10 +4,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import LOCK, MANIFEST, PACK_LOCK
+from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
 from skillkit._read.dialects import Readers
@@ -90,8 +92,15 @@ def generated_files(folder: Folder) -> set[str]:
     for lock in (folder.root / LOCK, *(path for path in folder.all_files if path.name == PACK_LOCK)):
         with suppress(Unreadable, ValueError, KeyError, TypeError):
             if folder.has(lock):
-                found |= {str(lock.parent / path) for path in parse_json(folder.read_text(lock))["files"]}
+                for side in sides(folder.read_text(lock)):
+                    found |= {str(lock.parent / path) for path in _files_in(parse_json(side))}
     return found
+
+
+def _files_in(lock: Any) -> list[str]:
+    """Format 1 has a table of them, and format 2 a key for each."""
+    keys = [key.removeprefix("file ") for key in lock if isinstance(key, str) and key.startswith("file ")]
+    return keys or list(lock["files"])
 
 
 def _listed(

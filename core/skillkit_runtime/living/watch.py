@@ -45,7 +45,8 @@ def _code_among(project: Project, paths: list[str]) -> list[str]:
         return []
     with open(os.path.join(project.root, "skillkit.lock"), "rb") as file:
         lock = json.load(file)
-    ours = {"skillkit.lock", "skillkit.toml", *lock.get("files", ()), *lock.get("documents", ())}
+    written = (key.partition(" ")[2] for key in lock if key.startswith(("file ", "document ")))
+    ours = {"skillkit.lock", "skillkit.toml", *written}
     left_out = ours | project.ignored(paths)
     return [
         path
