@@ -95,7 +95,7 @@ def test_hooks_go_into_local_settings_and_what_has_no_place_is_named(project):
     notes = project.run("install", "--json").json["notes"]
 
     lost = {(note["harness"], note["item"]) for note in notes if "it is personal" in note["message"]}
-    assert lost == {("claude", "mcp/db"), ("codex", "guard/notes")}
+    assert lost == {("claude", "mcp/db"), ("codex", "mcp/db"), ("codex", "guard/notes")}
     assert "PreToolUse" in project.data(".claude/settings.local.json")["hooks"]
     assert "db" in project.data(".pi/mcp.json")["mcpServers"]
     assert seen_by_git(project) == ""

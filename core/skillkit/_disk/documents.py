@@ -51,8 +51,8 @@ def revise(
     replaces_a_merge = False
     for address in [*(address for address in leaving if address not in structure), *wanted]:
         entry, values = wanted.get(address), editor.copies(address)
-        present = [digest_of(value) for value in values]
-        target = digest_of(entry.value) if entry else ""
+        present = digests_at(editor, address)
+        target = _digest(editor.to_record(entry.value)) if entry else ""
         # A block is ours by its markers. An entry that was there before us stays the user's.
         is_foreign = bool(present) and address not in owned.parts
         may_stay = is_foreign and not is_block
@@ -78,7 +78,7 @@ def revise(
             editor.keep_one(address)
         if entry:
             parts.append(Part(address.key, target, address.member, displaced, entry.structural))
-            if present[:1] != [target]:
+            if not values or _digest(values[0]) != _digest(entry.value):
                 containers.update(editor.put(address, entry.value))
         elif present and displaced:
             editor.put(address, displaced[0])
@@ -108,5 +108,10 @@ def _remove_unless_needed(editor: Editor, structure: Sequence[Address]) -> None:
         editor.text = whole
 
 
-def digest_of(value: Any) -> str:
+def digests_at(editor: Editor, address: Address) -> list[str]:
+    """One for each copy of a block or an entry, as a lock would record it."""
+    return [_digest(editor.to_record(value)) for value in editor.copies(address)]
+
+
+def _digest(value: Any) -> str:
     return digest(json.dumps(value, sort_keys=True, default=str).encode())

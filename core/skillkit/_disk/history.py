@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._base.paths import LOCK
 from skillkit._disk import repository
-from skillkit._disk.documents import digest_of, open_editor
+from skillkit._disk.documents import digests_at, open_editor
 from skillkit._disk.lock import (
     MERGED,
     PROJECT_FORMAT,
@@ -164,6 +164,6 @@ def _is_there(tree: Tree, path: str, part: Part) -> bool:
     with suppress(SkillkitError, Unreadable):
         found = tree.read(tree.follow(path))
         for side in found.sides() if found else ():
-            if part.digest in map(digest_of, open_editor(path, side).copies(Address(part.key, part.member))):
+            if part.digest in digests_at(open_editor(path, side), Address(part.key, part.member)):
                 return True
     return False

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from skillkit._base.errors import Unreadable
 from skillkit._disk import repository
-from skillkit._disk.documents import digest_of, open_editor
+from skillkit._disk.documents import digests_at, open_editor
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, Tree
 from skillkit._formats.editors.base import Editor
@@ -38,7 +38,7 @@ def settled(tree: Tree, path: str, found: Content, owned: OwnedDocument) -> Cont
 def _only_quotes_markers(editor: Editor, owned: OwnedDocument) -> bool:
     """As a rule on how to merge may, in a block that is just as we wrote it."""
     for address, digests in owned.parts.items():
-        if digests.issuperset(map(digest_of, editor.copies(address))):
+        if digests.issuperset(digests_at(editor, address)):
             editor.remove(address)
     return not conflict_line(editor.text)
 

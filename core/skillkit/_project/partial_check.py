@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from skillkit._base.errors import Problem
 from skillkit._disk.changes import Change
-from skillkit._disk.documents import EDITED, digest_of, open_editor
+from skillkit._disk.documents import EDITED, digests_at, open_editor
 from skillkit._disk.lock import EMPTY, Lock
 from skillkit._disk.tree import Content
 from skillkit._formats.editors.base import Address
@@ -85,5 +85,5 @@ def _departures(project: InstallRoot) -> Iterator[Problem]:
         editor = open_editor(path, tree.read(tree.follow(path)))
         for part in document.parts:
             address = Address(part.key, part.member)
-            if [digest_of(value) for value in editor.copies(address)] != [part.digest]:
+            if digests_at(editor, address) != [part.digest]:
                 yield Problem(f"'{address}' is not as skillkit wrote it", path)

@@ -44,6 +44,10 @@ class Editor(ABC):
         value = self.get(address)
         return [] if value is MISSING else [value]
 
+    def to_record(self, value: Any) -> Any:
+        """The part of a value whose change counts as an edit."""
+        return value
+
     def keep_one(self, address: Address) -> None:
         """Remove all copies but the first."""
         while len(self.copies(address)) > 1:

@@ -16,3 +16,7 @@ class LineEditor(BlockEditor):
 
     def copies(self, address: Address) -> list[Any]:
         return [in_order(text) for text in super().copies(address)]
+
+    def to_record(self, value: Any) -> Any:
+        """Not the lines for generated paths. Each new item adds one, so any two branches would differ."""
+        return [line for line in value.splitlines() if not line.startswith("/.")]
