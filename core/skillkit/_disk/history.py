@@ -43,7 +43,7 @@ class History:
 
 
 def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
-    versions, journal = read_lock(tree, lock_path), read_journal(tree)
+    versions, journal = _versions_of_lock(tree, lock_path), read_journal(tree)
     record = read_record(tree, lock_path)
     doubtful: list[Lock] = []
     disputed = _disputed(versions)
@@ -83,6 +83,18 @@ def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
     return History(
         locks + journal, versions[0] if len(versions) == 1 else None, record, _disputed_pins(versions)
     )
+
+
+def _versions_of_lock(tree: Tree, lock_path: str) -> list[Lock]:
+    """The union of two formats is no JSON. Git still has each side."""
+    try:
+        return read_lock(tree, lock_path)
+    except SkillkitError:
+        commits = repository.unsettled_merge(tree.root) if lock_path == LOCK else []
+        sides = [repository.locks_at(tree.root, commit) for commit in commits]
+        if not (sides and all(sides)):
+            raise
+        return [lock for side in sides for lock in side]
 
 
 def _merge_in_git(tree: Tree) -> tuple[list[Lock], set[_Place]]:
