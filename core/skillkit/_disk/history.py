@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._base.paths import LOCK
 from skillkit._disk import repository
-from skillkit._disk.documents import digest_of, open_editor
+from skillkit._disk.documents import digests_at, open_editor
 from skillkit._disk.lock import (
     MERGED,
     PROJECT_FORMAT,
@@ -43,7 +43,7 @@ class History:
 
 
 def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
-    versions, journal = read_lock(tree, lock_path), read_journal(tree)
+    versions, journal = _versions_of_lock(tree, lock_path), read_journal(tree)
     record = read_record(tree, lock_path)
     doubtful: list[Lock] = []
     disputed = _disputed(versions)
@@ -83,6 +83,18 @@ def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
     return History(
         locks + journal, versions[0] if len(versions) == 1 else None, record, _disputed_pins(versions)
     )
+
+
+def _versions_of_lock(tree: Tree, lock_path: str) -> list[Lock]:
+    """The union of two formats is no JSON. Git still has each side."""
+    try:
+        return read_lock(tree, lock_path)
+    except SkillkitError:
+        commits = repository.unsettled_merge(tree.root) if lock_path == LOCK else []
+        sides = [repository.locks_at(tree.root, commit) for commit in commits]
+        if not (sides and all(sides)):
+            raise
+        return [lock for side in sides for lock in side]
 
 
 def _merge_in_git(tree: Tree) -> tuple[list[Lock], set[_Place]]:
@@ -164,6 +176,6 @@ def _is_there(tree: Tree, path: str, part: Part) -> bool:
     with suppress(SkillkitError, Unreadable):
         found = tree.read(tree.follow(path))
         for side in found.sides() if found else ():
-            if part.digest in map(digest_of, open_editor(path, side).copies(Address(part.key, part.member))):
+            if part.digest in digests_at(open_editor(path, side), Address(part.key, part.member)):
                 return True
     return False
