@@ -177,6 +177,28 @@ def test_two_moves_of_one_pin_keep_ours_and_say_so(project, tmp_path):
     assert project.body(".agents/skills/a/SKILL.md") == "Ours.\n"
 
 
+def test_an_update_survives_a_merge_with_a_new_source_beside_it(project, tmp_path):
+    first, second = (write(tmp_path / name, skill(name)) for name in ("a", "b"))
+    commit(first)
+    commit(second)
+    project.install(second.as_uri(), harnesses="pi")
+    other = project.clone(tmp_path / "other")
+    latest = commit(write(second, skill("b", "New.\n")))
+    other.run("update")
+    commit(other.root)
+    project.run("install", first.as_uri())
+    commit(project.root)
+    old = project.data("skillkit.lock")[f"source {second.as_uri()}"]
+    pull(project, other)
+    # Whether git sees the two lines as neighbours depends on where its diff puts the blank line.
+    stale = f'"source {second.as_uri()}": {json.dumps(old)},\n'
+    project.write({"skillkit.lock": project.text("skillkit.lock").replace("{\n", "{\n" + stale, 1)})
+    git(project.root, "commit", "--all", "--amend", "--no-edit")
+
+    assert "both sides" not in project.run("install").out
+    assert project.data("skillkit.lock")[f"source {second.as_uri()}"] == {"commit": latest}
+
+
 @pytest.mark.parametrize("knows", ["the record", "git", "an earlier commit"])
 def test_a_deleted_lock_orphans_nothing(project, tmp_path, knows):
     start(project, several_kinds("a") | {"corpus.toml": GUARD})

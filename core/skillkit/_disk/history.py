@@ -19,6 +19,7 @@ from skillkit._disk.lock import (
     Document,
     Lock,
     Part,
+    Pin,
     combined,
     read_journal,
     read_lock,
@@ -42,19 +43,26 @@ class History:
     """The sources that two sides of a merge have moved to different commits."""
 
 
+@dataclass(frozen=True)
+class _Merge:
+    """The locks that git has of a merge. The user may have taken only one side's."""
+
+    sides: Sequence[Lock] = ()
+    ancestors: Sequence[Lock] = ()
+
+
 def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
     versions, journal = _versions_of_lock(tree, lock_path), read_journal(tree)
     record = read_record(tree, lock_path)
     doubtful: list[Lock] = []
-    disputed = _disputed(versions)
+    merge = _Merge()
     # With neither a lock nor settings, someone has ended the management, and committed files are theirs.
     if versions or has_config:
         doubtful += [record.committed] if record else []
         if lock_path == LOCK and repository.is_in_repository(tree.root):
+            merge = _merge_in_git(tree)
+            doubtful += merge.sides
             doubtful += [] if versions else repository.last_committed_locks(tree.root)
-            sides, changed_by_both = _merge_in_git(tree)
-            doubtful += sides
-            disputed |= changed_by_both
 
     believed = list(versions)
     if doubtful and not versions:  # Deleting the lock lets go of the pins, and of nothing else.
@@ -62,26 +70,29 @@ def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
             replace(combined(doubtful), format=PROJECT_FORMAT, sources={}, files={}, documents={})
         )
     if record:
-        private = record.private
-        paths = private.files.keys() | private.documents.keys()
+        paths = record.private.files.keys() | record.private.documents.keys()
         taken_over = repository.tracked(tree.root, paths)
-        doubtful.append(_only(private, taken_over))
+        doubtful.append(_only(record.private, taken_over))
         if believed or paths:
             lock_format = max((lock.format for lock in believed), default=PROJECT_FORMAT)
-            believed.append(replace(_only(private, paths - taken_over), format=lock_format))
+            believed.append(replace(_only(record.private, paths - taken_over), format=lock_format))
+    if not believed:
+        return History(journal, None, record, [])
 
-    locks: list[Lock] = []
-    if believed:
-        lock = combined(believed)
-        others = versions if len(versions) > 1 else []
-        known = {*_claims(lock), *(claim for other in others for claim in _claims(other))}
-        view = Tree(tree.root, tree.extra_roots, links_in([*believed, *doubtful, *journal]))
-        confirmed = [_confirmed(view, other, known, disputed) for other in doubtful]
-        others = [*others, *(other for other in confirmed if other.files or other.documents)]
-        others += [_as_merged(disputed)] if disputed else []
-        locks = [lock, *others, lock] if others else [lock]
+    moved = _moved_pins(versions, merge.ancestors)
+    lock = combined(believed)
+    lock = replace(lock, sources=lock.sources | {text: pins[0] for text, pins in moved.items()})
+    disputed = _disputed(versions) | _disputed(merge.sides, merge.ancestors)
+    others = list(versions) if len(versions) > 1 else []
+    known = {claim for other in (lock, *others) for claim in _claims(other)}
+    view = Tree(tree.root, tree.extra_roots, links_in([*believed, *doubtful, *journal]))
+    confirmed = (_confirmed(view, other, known, disputed) for other in doubtful)
+    others += (other for other in (*confirmed, _as_merged(disputed)) if other.files or other.documents)
     return History(
-        locks + journal, versions[0] if len(versions) == 1 else None, record, _disputed_pins(versions)
+        [lock, *others, lock, *journal] if others else [lock, *journal],
+        versions[0] if len(versions) == 1 else None,
+        record,
+        [text for text, pins in moved.items() if len({pin.commit for pin in pins}) > 1],
     )
 
 
@@ -97,14 +108,12 @@ def _versions_of_lock(tree: Tree, lock_path: str) -> list[Lock]:
         return [lock for side in sides for lock in side]
 
 
-def _merge_in_git(tree: Tree) -> tuple[list[Lock], set[_Place]]:
-    """Each side's lock, since the user may have taken only one; and the places that both have changed."""
+def _merge_in_git(tree: Tree) -> _Merge:
     commits = repository.unsettled_merge(tree.root)
     if not commits:
-        return [], set()
+        return _Merge()
     sides = [lock for commit in commits for lock in repository.locks_at(tree.root, commit)]
-    old = {claim for lock in repository.locks_of_ancestor(tree.root, commits) for claim in _claims(lock)}
-    return sides, _disputed(sides, old)
+    return _Merge(sides, repository.locks_of_ancestor(tree.root, commits))
 
 
 def _claims(lock: Lock) -> Iterator[tuple[_Place, str]]:
@@ -113,21 +122,26 @@ def _claims(lock: Lock) -> Iterator[tuple[_Place, str]]:
         yield from (((path, Address(part.key, part.member)), part.digest) for part in document.parts)
 
 
-def _disputed(locks: Sequence[Lock], old: Collection[tuple[_Place, str]] = ()) -> set[_Place]:
+def _disputed(locks: Sequence[Lock], ancestors: Sequence[Lock] = ()) -> set[_Place]:
+    """The places that more than one side has changed."""
     if len(locks) < 2:
         return set()
+    old = {claim for lock in ancestors for claim in _claims(lock)}
     fingerprints = defaultdict(set)
     for place, fingerprint in (claim for lock in locks for claim in _claims(lock) if claim not in old):
         fingerprints[place].add(fingerprint)
     return {place for place, found in fingerprints.items() if len(found) > 1}
 
 
-def _disputed_pins(locks: Sequence[Lock]) -> list[str]:
-    commits = defaultdict(set)
-    for lock in locks:
+def _moved_pins(locks: Sequence[Lock], ancestors: Sequence[Lock]) -> dict[str, list[Pin]]:
+    """By source, each side's new pin. An old one comes along in a merge if the line beside it has changed."""
+    old = {entry for lock in ancestors for entry in lock.sources.items()}
+    moved = defaultdict(list)
+    for lock in sorted(locks, key=lambda lock: -lock.format):
         for text, pin in lock.sources.items():
-            commits[text].add(pin.commit)
-    return [text for text, found in commits.items() if len(found) > 1]
+            if (text, pin) not in old:
+                moved[text].append(pin)
+    return moved
 
 
 def _as_merged(places: Collection[_Place]) -> Lock:
