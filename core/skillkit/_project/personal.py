@@ -24,6 +24,17 @@ def load_personal(project: InstallRoot, team: SelectedItems, options: LoadOption
     """The personal items that can stand beside the team's. None if the project has no personal files."""
     if not (has_personal_files(project) or options.personal_overlay):
         return None
+    view = personal_view(project)
+    layers = [own.personal_layer(project.root), options.personal_overlay]
+    # No teammate shares this output, so any installed plugin may read for it.
+    options = replace(options, update_readers=True)
+    loaded = load(view, view.config, saved_sources(view), options, own_layers=layers)
+    loaded.selection = _beside(loaded.selection, team)
+    return loaded
+
+
+def personal_view(project: InstallRoot) -> InstallRoot:
+    """The project with the personal sources and choices in place of the team's."""
     path = project.root / LOCAL_CONFIG
     local = read_settings(disk.read(path), LocalConfig, LOCAL_CONFIG) if disk.exists(path) else LocalConfig()
     config = replace(
@@ -36,12 +47,7 @@ def load_personal(project: InstallRoot, team: SelectedItems, options: LoadOption
         variables=project.config.variables | local.variables,
         user_layer=local.user_layer and not project.config.user_layer,
     )
-    view = replace(project, config=config, config_path=LOCAL_CONFIG)
-    layers = [own.personal_layer(project.root), options.personal_overlay]
-    # No teammate shares this output, so any installed plugin may read for it.
-    loaded = load(view, config, saved_sources(view), replace(options, update_readers=True), own_layers=layers)
-    loaded.selection = _beside(loaded.selection, team)
-    return loaded
+    return replace(project, config=config, config_path=LOCAL_CONFIG)
 
 
 def with_personal(team: SelectedItems, personal: Loaded | None) -> SelectedItems:
