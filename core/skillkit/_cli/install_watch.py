@@ -7,12 +7,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from skillkit._base.errors import SkillkitError, UsageError
-from skillkit._base.paths import MANAGED, OWN, STATE
+from skillkit._base.paths import LOCAL_CONFIG, MANAGED, OWN, STATE
 from skillkit._base.text import shown
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import progress, report_failure, say
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.personal import personal_view
 from skillkit._project.plan import InternalPlan
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
@@ -68,7 +69,10 @@ def keep_installed(
 
 def _folders(project: InstallRoot) -> list[Path]:
     """The local corpora, whether or not they exist."""
-    folders = [s.path for s in saved_sources(project) if isinstance(s, FolderSource) and s.text != STARTER]
+    sources = saved_sources(project)
+    if project.target == "project":
+        sources += saved_sources(personal_view(project))
+    folders = [s.path for s in sources if isinstance(s, FolderSource) and s.text != STARTER]
     folders += [project.root / OWN, *([Path.home() / OWN] if project.config.user_layer else [])]
     if project.target == "project":
         folders += (project.root / subtree / OWN for subtree in subtrees(project.root))
@@ -96,7 +100,10 @@ def _edits(project: InstallRoot, folders: list[Path]) -> Iterator[None]:
             names = ", ".join(shown(path, project.root) for path in (config, *present))
             say(f"Watching {names}. Ctrl-C stops.", err=True)
         # Editors save by renaming, which would end a watch on the file itself.
-        before, saved = saved, config.read_bytes() if config.is_file() else b""
+        before, saved = (
+            saved,
+            [path.read_bytes() for path in (config, project.root / LOCAL_CONFIG) if path.is_file()],
+        )
         if changes or saved != before:
             yield
         was_replaced = any(
