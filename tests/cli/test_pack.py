@@ -133,7 +133,7 @@ def test_cursors_plugin_follows_its_documentation(project, source, pack):
         "mcpServers": {"docs": {"type": "stdio", "command": "docs"}}
     }
     assert (
-        "${CURSOR_PLUGIN_ROOT}"
+        "$CURSOR_PLUGIN_ROOT"
         in project.data("out/cursor/hooks/hooks.json")["hooks"]["preToolUse"][0]["command"]
     )
 

@@ -18,13 +18,8 @@ SUBSETS = [subset for size in range(1, 7) for subset in combinations(HARNESSES, 
 READS = {
     "claude": ("AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/", ".claude/commands/"),
     "codex": ("AGENTS.md", ".codex/skills/"),
-    "copilot": (
-        "AGENTS.md",
-        ".claude/rules/",
-        ".github/instructions/",
-        ".claude/commands/",
-        ".github/skills/",
-    ),
+    # A skill of its own hides the command of that name in .claude/commands.
+    "copilot": ("AGENTS.md", ".claude/rules/", ".github/instructions/", ".github/skills/"),
     "cursor": ("AGENTS.md", ".cursor/rules/", ".cursor/skills/", ".codex/skills/"),
     "opencode": ("AGENTS.md", ".opencode/commands/"),
     "pi": ("AGENTS.md", ".pi/prompts/"),

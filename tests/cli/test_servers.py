@@ -127,7 +127,7 @@ def test_each_harness_uses_what_it_has(project, corpus):
         for harness in NOT_CLAUDE.split(",")
     }
     assert direct == {
-        "codex": ["default", "folder"],
+        "codex": ["folder"],
         "copilot": ["default", "folder"],
         "cursor": ["workspace"],
         "opencode": ["folder"],

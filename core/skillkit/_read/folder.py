@@ -44,11 +44,7 @@ class Folder:
         self._entries: dict[Path, list[os.DirEntry[str]]] = {}
 
     def show(self, path: Path) -> str:
-        # On Windows, `relpath` would take a name such as aux.md for a device.
-        inside = (
-            path.relative_to(self.root) if path.is_relative_to(self.root) and ".." not in path.parts else None
-        )
-        relative = str(inside or os.path.relpath(path, self.root)).replace(os.sep, "/")
+        relative = windows_names.relative_path(path, self.root)
         return relative if self.label in ("", ".") else f"{self.label.rstrip('/')}/{relative}"
 
     def holds(self, path: Path) -> bool:

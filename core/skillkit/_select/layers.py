@@ -4,7 +4,6 @@ An item replaces the one with its id in an earlier layer. Two different items wi
 are refused, unless a later layer replaces them both.
 """
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
 from skillkit._base.paths import CONFIG
+from skillkit._base.windows_names import relative_path
 from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
@@ -177,7 +177,7 @@ def _corpus_notes(
         folders |= {item.plugin.root for item in selected if item.plugin and item.support_files}
         left_out = [entry for entry in left_out if not folders.isdisjoint(entry.path.parents)]
     for entry in left_out:
-        path = Path(os.path.relpath(entry.path, corpus.root)).as_posix()
+        path = relative_path(entry.path, corpus.root)
         yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
 
 

@@ -57,7 +57,7 @@ def _usable(path: str) -> str:
 
 
 def _copy_targets(links: dict[Path, Path], root: Path, source: GitSource) -> None:
-    """Put a copy in the place of each link. One that leads nowhere, out of `root` or round a loop gets none."""
+    """Put a copy in each link's place, unless it leads nowhere, out of `root` or round a loop."""
     waiting = {link: target for link, target in links.items() if target.is_relative_to(root)}
     waiting = {link: target for link, target in waiting.items() if not link.is_relative_to(target)}
     size = file_count = 0

@@ -95,8 +95,8 @@ def _fetch(
     with_files: bool = True,
 ) -> str:
     """Returns the whole id of `commit`, which may be abbreviated."""
-    hashes = ["--object-format=sha256"] if len(commit) == 64 else []
-    output(source, run("init", "--quiet", "--bare", "--template=", *hashes, str(repository)))
+    hashes = f"--object-format={_hash_algorithm(source, commit)}"
+    output(source, run("init", "--quiet", "--bare", "--template=", hashes, str(repository)))
     fetch = [f"--git-dir={repository}", "fetch", "--progress", "--no-tags", "--no-recurse-submodules"]
     if not with_files:
         fetch.append("--filter=tree:0")
@@ -111,3 +111,10 @@ def _fetch(
     if found.exit_code:
         raise UsageError(Problem(f"has no commit {commit}; `skillkit update` moves the pin", source.text))
     return found.stdout.strip()
+
+
+def _hash_algorithm(source: GitSource, commit: str) -> str:
+    """The repository's own, which the length of a whole id shows. The user's default may be another."""
+    if not COMMIT.fullmatch(commit):
+        commit = output(source, run("ls-remote", "--", source.url)).partition("\t")[0]
+    return "sha256" if len(commit) == 64 else "sha1"
