@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from skillkit import Runtime
 from support import Project, cli
 from support.checks import GUARDS
 from support.real import unavailable
@@ -189,6 +190,17 @@ def test_windows_names_of_python_come_before_the_stores_stand_in(guarded, tmp_pa
     assert_denied(
         run(way, line, guarded_call("claude", guarded.root), guarded.root, PATH=path, WINDIR="C:\\Windows")
     )
+
+
+@pytest.mark.parametrize("way", SHELLS)
+def test_a_maintainers_guard_refuses_if_it_cannot_run(guarded, tmp_path, way):
+    line = Runtime.maintainer_guard("claude", root_variable="CLAUDE_PROJECT_DIR")
+    call = guarded_call("claude", guarded.root)
+    without_python = only_program(tmp_path / "bin", "dirname", shutil.which("dirname"))
+
+    assert_denied(run(way, line, call, guarded.root))
+    assert run(way, line, call, "/").returncode == 2
+    assert run(way, line, call, guarded.root, PATH=without_python).returncode == 2
 
 
 def test_a_python_that_is_too_old_says_so(guarded, tmp_path):

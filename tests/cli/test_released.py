@@ -33,6 +33,7 @@ def is_runtime(path):
     return (
         path.startswith((".skillkit/managed/", ".pi/extensions/", ".opencode/plugins/"))
         or "/runtime/" in path
+        or path.endswith(("hooks.json", "hooks/skillkit.json"))  # the lines that start it
     )
 
 
@@ -84,6 +85,7 @@ def test_a_packed_tree_is_packed_again_without_a_conflict(tmp_path):
     after = snapshot(tree)
     changed = [path for path in before if before[path] != after.get(path) and not is_runtime(path)]
     mended = {"cursor/mcp.json", "opencode/contents.json", "pi/contents.json", "pi/agents/scout.md"}
+    mended.add("codex/.mcp.json")  # Its server no longer starts through `sh`.
     assert {path for path in changed if not path.endswith(".js")} == {"skillkit-pack.lock", *mended}
 
 

@@ -42,6 +42,9 @@ def gather(context: RenderContext) -> Rendered:
         [("", file) for file in (*context.plain_copies(), *_support_files(context))],
         [("", note) for note in notes],
     )
+    for name in context.config.own_copies:
+        if name not in context.plugins:
+            rendered.notes.append(("", Note(f"`own_copies` names '{name}', which is not a chosen harness")))
     outputs = {}
     for name, plugin in context.plugins.items():
         if context.target == "user" and not plugin.user_folder():

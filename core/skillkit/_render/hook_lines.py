@@ -16,15 +16,17 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from skillkit._render.context import Target
 
+_REFUSAL = 2
 _NO_PYTHON = 9009  # the exit code of Windows' stand-in for Python, which only points to the Store
 
 
 @dataclass(frozen=True)
 class HookLine:
-    """A call of `script`. If Python or the script is missing, the line succeeds, and so blocks nothing."""
+    """A call of `script` with Python."""
 
     target: Target
     root_variable: str
@@ -32,7 +34,8 @@ class HookLine:
     script: str
     """Relative to that folder."""
     arguments: Sequence[str]
-    passes_exit_code: bool = False
+    exit_code: Literal["zero", "passed on", "refusal"] = "zero"
+    """With `refusal`, any failure gives 2. With the others, a missing Python or script gives 0."""
 
     def for_any_shell(self) -> str:
         hidden_from_unix = shlex.quote(f"; {self._powershell(may_be_piped=True)}; <#")
@@ -42,21 +45,25 @@ class HookLine:
     def for_powershell(self) -> str:
         return self._powershell(may_be_piped=False)
 
+    @property
+    def _give_up(self) -> str:
+        return f"exit {_REFUSAL if self.exit_code == 'refusal' else 0}"
+
     def _posix(self) -> str:
         """It has no backslash, since fish would read that even in single quotes."""
         is_there = f'[ -f "$d/{self.script}" ]'
         if self.target == "project":
             start = f"${{{self.root_variable}:-$PWD}}" if self.root_variable else "$PWD"
-            go_up = '[ "$d" = "${d%/*}" ] && exit 0; d=${d%/*}'
+            go_up = '[ "$d" = "${d%/*}" ] && ' + self._give_up + "; d=${d%/*}"
             find_script = f'd="{start}"; until {is_there}; do {go_up}; done'
         else:
             folder = "$HOME" if self.target == "user" else f"${self.root_variable}"
-            find_script = f'd="{folder}"; {is_there} || exit 0'
+            find_script = f'd="{folder}"; {is_there} || {self._give_up}'
         find_python = "for p in ${WINDIR:+py python} python3; do command -v $p >/dev/null"
         run = f'$p -I -S "$d/{self.script}" {shlex.join(self.arguments)}'
-        if self.passes_exit_code:
+        if self.exit_code == "passed on":
             return f"{find_script}; {find_python} && exec {run}; done; exit 0"
-        return f"{find_script}; {find_python} && break; done; {run}; exit 0"
+        return f"{find_script}; {find_python} && break; done; {run} || {self._give_up}"
 
     def _powershell(self, *, may_be_piped: bool) -> str:
         """It has no single quote, and nothing that Windows PowerShell 5.1 lacks."""
@@ -65,19 +72,22 @@ class HookLine:
             start = '$d = "$(Get-Location)"'
             if self.root_variable:
                 start += f"; if ($env:{self.root_variable}) {{ $d = $env:{self.root_variable} }}"
-            find_script = f"{start}; while (!{is_there}) {{ $d = Split-Path $d; if (!$d) {{ exit 0 }} }}"
+            go_up = f"$d = Split-Path $d; if (!$d) {{ {self._give_up} }}"
+            find_script = f"{start}; while (!{is_there}) {{ {go_up} }}"
         else:
             folder = "$Home" if self.target == "user" else f"$env:{self.root_variable}"
-            find_script = f"$d = {folder}; if (!{is_there}) {{ exit 0 }}"
+            find_script = f"$d = {folder}; if (!{is_there}) {{ {self._give_up} }}"
         find_python = "$p = @(Get-Command py, python, python3 -Type Application -ErrorAction Ignore)[0]"
         words = ", ".join(map(_powershell_string, self.arguments))
         run = f'& $p -I -S "$d/{self.script}" @({words})'
         if may_be_piped:
             piped = f"$OutputEncoding = [Text.Encoding]::UTF8; $payload | {run}"
             run = f"if ($payload) {{ {piped} }} else {{ {run} }}"
-        if self.passes_exit_code:
+        if self.exit_code == "refusal":
+            run += "; if ($LASTEXITCODE -eq 0) { exit 0 }"
+        elif self.exit_code == "passed on":
             run += f"; if ($LASTEXITCODE -ne {_NO_PYTHON}) {{ exit $LASTEXITCODE }}"
-        return f"try {{ {find_script}; {find_python}; {run} }} catch {{}}; exit 0"
+        return f"try {{ {find_script}; {find_python}; {run} }} catch {{}}; {self._give_up}"
 
 
 def _powershell_string(text: str) -> str:

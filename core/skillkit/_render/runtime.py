@@ -147,7 +147,7 @@ class Runtime:
             if not hook.is_command:
                 yield NativeHook(id, hook.event, matcher, hook.handler, words)
                 continue
-            line = HookLine(context.target, root_variable, script, [id, self._harness], passes_exit_code=True)
+            line = HookLine(context.target, root_variable, script, [id, self._harness], exit_code="passed on")
             yield NativeHook(
                 id, hook.event, matcher, handler, words, line.for_any_shell(), line.for_powershell()
             )
@@ -167,6 +167,11 @@ class Runtime:
     def powershell(self, *arguments: str, root_variable: str) -> str:
         """As `command`, for a harness that takes a second line for Windows."""
         return self._line(arguments, root_variable).for_powershell()
+
+    @staticmethod
+    def maintainer_guard(harness: str, *arguments: str, root_variable: str) -> str:
+        """A line for any shell that runs a project's engine, and exits with 2 if it cannot."""
+        return HookLine("project", root_variable, ENTRY, [harness, *arguments], "refusal").for_any_shell()
 
     def shim(self, source: Traversable, path: str) -> File:
         """A JavaScript module at `path`. Its imports of "skillkit/bridge" and "skillkit/package" resolve."""

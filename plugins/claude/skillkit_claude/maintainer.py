@@ -7,7 +7,7 @@ from skillkit import Maintainer, Runtime
 # Given on the command line, the guard needs no trust. Exit 2 refuses the call if Python fails.
 _GUARD = {
     "type": "command",
-    "command": f'python3 -I -S "$CLAUDE_PROJECT_DIR/{Runtime.marker}" claude || exit 2',
+    "command": Runtime.maintainer_guard("claude", root_variable="CLAUDE_PROJECT_DIR"),
 }
 _SETTINGS = {
     "disableAllHooks": False,

@@ -13,11 +13,7 @@ MAINTAINER = Maintainer(["copilot", *_OPTIONS, *_TOOLS, f"--plugin-dir={_PLUGIN}
 
 def guard_plugin() -> Iterator[File]:
     """A plugin with the guard's hook, which then needs no trust. If the hook fails, the call is denied."""
-    entry = f"/../../../{Runtime.marker}"
-    guard = {
-        "type": "command",
-        "bash": f'python3 -I -S "$COPILOT_PLUGIN_ROOT{entry}" copilot preToolUse',
-        "powershell": f'python -I -S "$env:COPILOT_PLUGIN_ROOT{entry}" copilot preToolUse',
-    }
+    line = Runtime.maintainer_guard("copilot", "preToolUse", root_variable="COPILOT_PLUGIN_ROOT")
+    guard = {"type": "command", "bash": line, "powershell": line}
     yield File(f"{_PLUGIN}/plugin.json", json_text({"name": "skillkit-maintainer", "version": "1.0.0"}))
     yield File(f"{_PLUGIN}/hooks/hooks.json", json_text({"version": 1, "hooks": {"preToolUse": [guard]}}))
