@@ -3,6 +3,11 @@
 It must start on a Python that is too old for the engine, so that it can say so.
 """
 
+import gc
+
+if __name__ == "__main__":
+    gc.disable()  # The process is too short-lived to gain from it.
+
 import json  # noqa: F401 - loaded from Python's own bytecode, before the cache is moved
 import os
 import sys
