@@ -10,6 +10,11 @@ from skillkit_runtime import changes
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.index import within
+from skillkit_runtime.withholding import hidden
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillkit_runtime.processes import Finished
 
 MAX_SEND_BACKS = 3
 _DENY = 2
@@ -35,7 +40,7 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
     for hook in call.index["hooks"]:
         if hook["event"] != event.kind or event.failed:
             continue
-        if hook["paths"] and not within(hook["paths"], touched):
+        if hook["paths"] and not within(hook["paths"], touched, call.ignore_case):
             continue
         payload = {
             "event": event.kind,
@@ -51,51 +56,73 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
         }
         command = hook["command"]
         if hook["script"]:
-            command = [os.path.join(call.managed, hook["script"]), *command]
-            if hook["script"].endswith(".py"):
-                command.insert(0, sys.executable)
-        status, output, errors = _execute(command, call.root, hook["timeout"], json.dumps(payload))
-        if status == _DENY:
-            denials.append(f"The hook {hook['id']} says: {_tail(errors or output)}")
-        elif status:
-            print(f"skillkit: the hook {hook['id']} failed: {_tail(errors)}", file=sys.stderr)
-        elif output.strip():
-            context.append(output.strip())
+            script = os.path.join(call.managed, hook["script"])
+            command = [*_interpreter(script), script, *command]
+        done = _execute(call, command, hook["timeout"], json.dumps(payload))
+        if done.exit_code == _DENY:
+            denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
+        elif done.exit_code:
+            from skillkit_runtime import failures
+
+            failures.record(call.state, f"hook/{hook['id']}", done.failure())
+            print(f"skillkit: the hook {hook['id']} failed: {_tail(done.stderr)}", file=sys.stderr)
+        elif done.stdout.strip():
+            context.append(done.stdout.strip())
     return context, denials
+
+
+def _interpreter(script: str) -> list[str]:
+    """Windows reads no `#!` line, and a script that was committed there has no run bit elsewhere."""
+    if script.endswith(".py"):
+        return [sys.executable]
+    if sys.platform != "win32" and os.access(script, os.X_OK):
+        return []
+    try:
+        with open(script, encoding="utf-8", errors="replace") as file:
+            first_line = file.readline()
+    except OSError:
+        return []  # starting it will tell why
+    words = first_line[2:].split() if first_line.startswith("#!") else []
+    if words and sys.platform == "win32":  # which has the programs, if at all, in other folders
+        name = words[0].rpartition("/")[2]
+        return [word for word in words[1:] if word != "-S"] if name == "env" else [name, *words[1:]]
+    return words
 
 
 def _gates(call: Call) -> list[str]:
     changed = changes.changed(call, "gates") if call.index["gates"] else []
     failures = []
     for gate in call.index["gates"]:
-        if within(gate["paths"], changed):
-            status, output, errors = _execute(gate["command"], call.root, gate["timeout"])
-            if status:
+        if within(gate["paths"], changed, call.ignore_case):
+            done = _execute(call, gate["command"], gate["timeout"])
+            if done.exit_code:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
-                failures.append(f"{heading} Fix this before you stop:\n{_tail(output + errors)}")
+                failures.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")
     return failures
 
 
 def _limit_send_backs(call: Call, denials: list[str]) -> list[str]:
     """The agent is sent back a few times in a row at most; then it may stop, and the count starts anew."""
     if denials and len(call.session.read("sent-back") or "") < MAX_SEND_BACKS:
-        call.session.append("sent-back", ".")
-        return denials
+        is_counted = call.session.append("sent-back", ".")
+        if is_counted or not call.event.sent_back:  # with nowhere to count, once must do
+            return denials
     call.session.delete("sent-back")
     changes.reset(call, "gates")
     return []
 
 
-def _execute(command: list[str], cwd: str, timeout: int, stdin: str = "") -> tuple[int, str, str]:
-    """The exit code, the output and the error output."""
+def _execute(call: Call, command: list[str], timeout: int, stdin: str = "") -> Finished:
     from skillkit_runtime import processes
 
     try:
-        done = processes.run(command, cwd=cwd, stdin=stdin.encode(), timeout=timeout)
+        done = processes.run(command, cwd=call.root, stdin=stdin.encode(), timeout=timeout)
     except OSError as error:
-        return 127, "", f"{command[0]}: {error.strerror}"
-    ending = f"\nIt timed out after {timeout} s." if done.timed_out else ""
-    return done.exit_code, done.stdout, done.stderr + ending
+        return processes.Finished(127, False, "", f"{command[0]}: {error.strerror}")
+    done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)
+    if done.timed_out:
+        done.stderr += f"\nIt timed out after {timeout} s."
+    return done
 
 
 def _tail(text: str) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +58,10 @@ class Event:
     follows_selection = False
     """A package exposes only what the project's skillkit.toml selects."""
 
-    # Only a plugin's hooks need the rest.
+    shell_setup = ""
+    """At a start: a file that the harness sources before each command, for hiding secrets in the shell."""
+
+    # Only a plugin's hooks and secrets need the rest.
     standard_tool = ""
     """The tool's name in the protocol of `nested`, such as `Write`, if that is not `tool`."""
     arguments: dict[str, Any] | None = None
@@ -136,6 +141,12 @@ class Outcome:
         self.deny = _joined(self.deny, other.deny)
         self.notice = _joined(self.notice, other.notice)
         self.command = other.command or self.command
+
+
+def read_payload() -> dict[str, Any]:
+    """The harness's JSON, from standard input. PowerShell may put byte order marks in front."""
+    payload: dict[str, Any] = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff"))
+    return payload
 
 
 def _joined(first: str, second: str) -> str:
