@@ -66,7 +66,8 @@ def load(
         layers += own_layers
     elif project.target == "project":
         layers += [own.project_layer(project.root, [corpus.root for corpus in corpora]), options.overlay]
-    layers.append(settings_layer(project, config))
+    if own_layers is None:
+        layers.append(settings_layer(project, config))
     every = picked | {corpus: Picks() for layer in layers for corpus in layer}
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
