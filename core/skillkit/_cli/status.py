@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from skillkit._base.text import count
+from skillkit._base.text import count, some
 from skillkit._cli import report, summary
 from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
-from skillkit._cli.output import print_json, progress, say
+from skillkit._cli.output import print_json, progress, say, warn
 from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.partial_check import check_without, lacking_plugins
@@ -39,6 +39,11 @@ def status(
             if lacking
             else plan_install(project, InstallOptions(), options)
         )
+    # Windows has no run bit, so a teammate there commits scripts without it. That is no drift.
+    not_runnable = [change.path for change in plan.changes if change.only_adds_run_bit]
+    if not_runnable:
+        plan.disk.changes = [change for change in plan.changes if not change.only_adds_run_bit]
+        warn(f"`skillkit install` restores the run bit of {some(not_runnable)}")
     if as_json:
         print_json(
             {
@@ -60,7 +65,7 @@ def status(
     if verbose and not as_json:
         report.add_budget_notes(plan)
         report.show_all(plan)
-    if not lacking:
+    if not (lacking or not_runnable):
         call.cache_status(plan)
     if check and not plan.is_clean:
         raise typer.Exit(1)

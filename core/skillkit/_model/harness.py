@@ -33,6 +33,8 @@ class Harness:
     """By one of `also_reads`: the file of its own that it ignores while that one exists."""
     local_settings: Mapping[str, str] = field(default_factory=dict)
     """By a settings file in a project: one that it reads as well, and that is not meant for git."""
+    prefers_own_commands: bool = False
+    """Whether its own command hides one of the same name in `also_reads`. It then keeps its copy."""
     builtin_commands: Sequence[str] = ()
     package_root: str = ""
     """What it fills in with a package's folder in a skill's text, such as `${PLUGIN_ROOT}`."""
@@ -41,6 +43,10 @@ class Harness:
     hook_limits: Mapping[str, str] = field(default_factory=dict)
     """By one of `hook_events`: what such a hook cannot do here, for a note."""
     mcp: McpSupport = field(default_factory=McpSupport)
+    secrets_limit: str | None = None
+    """Where secrets are not hidden, for a note. Empty if all output is covered, and None if none is."""
+    hides_in_shell: bool = False
+    """Secrets need the event `start`, at which its dialect gives `Event.shell_setup`."""
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from skillkit._base import windows_names
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
 from skillkit._base.paths import LOCAL, OWN, PACK_LOCK
@@ -48,7 +49,7 @@ class Folder:
         return self.root.name == OWN or self.root.as_posix().endswith(f"/{LOCAL}")
 
     def show(self, path: Path) -> str:
-        relative = os.path.relpath(path, self.root).replace(os.sep, "/")
+        relative = windows_names.relative_path(path, self.root)
         return relative if self.label in ("", ".") else f"{self.label.rstrip('/')}/{relative}"
 
     def holds(self, path: Path) -> bool:
@@ -146,6 +147,10 @@ class Folder:
         if entry.name in _LITTER or entry.name.startswith("._"):
             return False
         if entry.name in ("local", "managed", "state") and folder.name == OWN:
+            return False
+        is_stand_in = entry.name.endswith(windows_names.STAND_IN_SUFFIX)
+        if is_stand_in or (os.name == "nt" and windows_names.is_unusable(entry.name)):
+            self.leave_out(Path(entry.path), windows_names.CAUSE)
             return False
         if entry.name == PACK_LOCK:
             self.packs.add(folder)

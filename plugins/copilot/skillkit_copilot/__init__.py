@@ -112,8 +112,10 @@ skillkit_declaration = Declaration(
         root_files=[".mcp.json"],
         also_reads=[".claude/rules", ".claude/commands", ".mcp.json"],
         hides={".mcp.json": ".github/mcp.json"},
+        prefers_own_commands=True,  # and VS Code finds only those
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[f".github/{name}" for name in _SIGNS_OF_USE.split()],
@@ -122,6 +124,7 @@ skillkit_declaration = Declaration(
         *_RULES,
         *_ITEMS,
         _SERVERS,
+        native.editor_servers,
         _HOOKS,
         _maintainer_guard,
         _SWITCH,
