@@ -69,7 +69,11 @@ class Call:
             is_done = event.kind == "after_tool"
             effects = effects_of(_usable(event.command), self.cwd, tool=event.tool, is_done=is_done)
             if effects.is_partial:
-                print("skillkit: the command is too large to follow, so part is unchecked", file=sys.stderr)
+                from skillkit_runtime import failures
+
+                message = "the command is too large to follow, so part is unchecked"
+                print(f"skillkit: {message}", file=sys.stderr)
+                failures.record(self.state, self.harness, message)
             reads += filter(os.path.isfile, effects.reads)
             writes += (path for path in effects.writes if not is_done or os.path.exists(path))
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))
