@@ -6,6 +6,7 @@ from skillkit._model.harness import Discovery, Harness, Location, Maintainer, Ne
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 from skillkit._model.mcp import McpServer, McpSupport
 from skillkit._model.models import Model
+from skillkit._model.permissions import Permission, PermissionSupport
 from skillkit._model.selection import Selection
 from skillkit._model.tools import Tool
 from skillkit._model.user_files import UserFiles
@@ -35,6 +36,8 @@ __all__ = [
     "NextStep",
     "Note",
     "Package",
+    "Permission",
+    "PermissionSupport",
     "Plan",
     "Problem",
     "Release",

@@ -44,7 +44,13 @@ class Call:
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 
+        self.commands: list[list[str]] = []
+        """The words of each command that a shell would run."""
+        self.searched: list[str] = []
+        """The folders that it would read through, as absolute paths."""
         reads, writes, removes = self._touched()
+        self.changed = [os.path.normpath(absolute(self.cwd, path)) for path in writes + removes]
+        """All that was written or removed, as absolute paths."""
         self.opened = [os.path.normpath(absolute(self.cwd, path)) for path in reads]
         """All that was read, as absolute paths."""
         self._files: dict[str, str] = {}
@@ -70,6 +76,8 @@ class Call:
             effects = effects_of(_usable(event.command), self.cwd, tool=event.tool, is_done=is_done)
             if effects.is_partial:
                 print("skillkit: the command is too large to follow, so part is unchecked", file=sys.stderr)
+            self.commands = effects.commands
+            self.searched = list(filter(os.path.isdir, effects.reads))
             reads += filter(os.path.isfile, effects.reads)
             writes += (path for path in effects.writes if not is_done or os.path.exists(path))
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))

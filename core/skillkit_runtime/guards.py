@@ -16,7 +16,7 @@ _SEARCHED_BYTES = 1 << 20
 def denial(call: Call) -> str:
     """Why the call must not be made, or an empty string."""
     guards = call.index["guards"]
-    changed = _changed_files(call) if any(guard["paths"] or guard["header"] for guard in guards) else {}
+    changed = changed_files(call) if any(guard["paths"] or guard["header"] for guard in guards) else {}
     for guard in guards:
         if subject := _violation(call, guard, changed):
             return f"The guard {guard['id']} denied {subject}: {guard['message']}"
@@ -45,7 +45,7 @@ def _violation(call: Call, guard: Json, changed: dict[str, str]) -> str:
     return ""
 
 
-def _changed_files(call: Call) -> dict[str, str]:
+def changed_files(call: Call) -> dict[str, str]:
     """By its path in the project, each file that would change. That includes those in a removed folder."""
     changed = {path: call.file(path) for path in call.writes + call.removes}
     removed = {f"{path}/": call.file(path) for path in call.removes}

@@ -108,7 +108,7 @@ def handle(call: Call) -> Outcome:
     if has_guards and event.kind == "before_tool":
         from skillkit_runtime.guards import denial
 
-        if reason := denial(call):
+        if reason := denial(call) or _refusal(call, "deny"):
             return Outcome(deny=reason)
     if has_guards and withholding.has_secrets(call.managed) and (reason := _protect_secrets(call)):
         return Outcome(deny=reason)
@@ -128,7 +128,24 @@ def handle(call: Call) -> Outcome:
         _attempt(_add_reminders, call, outcome)
     if "guidance" in event.parts:
         _attempt(_add_guidance, call, outcome)
+    if has_guards and event.kind == "before_tool":
+        _attempt(_ask_the_user, call, outcome)
     return outcome
+
+
+def _refusal(call: Call, decision: str) -> str:
+    if not call.index["permissions"]:
+        return ""
+    from skillkit_runtime.permissions import refusal
+
+    return refusal(call, decision)
+
+
+def _ask_the_user(call: Call, outcome: Outcome) -> None:
+    question = Outcome(deny=_refusal(call, "ask"))
+    if question.deny:
+        question.permission = "ask"
+        outcome.add(question)
 
 
 def _protect_secrets(call: Call) -> str:

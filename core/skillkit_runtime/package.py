@@ -42,8 +42,9 @@ class PackageStatus:
         call.unselected, notice = self._selection()
         if notice:
             call.unselected |= {f"skill/{name}" for name in call.index["hinted"]}
-        for section in ("guards", "patterns", "gates", "hooks", "plugin_hooks"):
-            rows, kind = call.index[section], section.removeprefix("plugin_").removesuffix("s")
+        for section in ("guards", "patterns", "gates", "hooks", "plugin_hooks", "permissions"):
+            rows = call.index[section]
+            kind = section if section == "permissions" else section.removeprefix("plugin_").removesuffix("s")
             rows[:] = [row for row in rows if f"{kind}/{row['id']}" not in call.unselected]
 
     def always_on(self, number: int) -> str:

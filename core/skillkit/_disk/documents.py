@@ -10,7 +10,7 @@ from skillkit._disk.changes import Change
 from skillkit._disk.lock import Document, Part
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, digest
-from skillkit._formats.editors.base import MISSING, Address, Editor
+from skillkit._formats.editors.base import MISSING, Address, Editor, Key
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._formats.editors.files import editor_for
 from skillkit._model.artifacts import Entry
@@ -40,6 +40,7 @@ def revise(
     editor = open_editor(path, found)
     original = editor.text
     revision, parts, containers = Revision(), [], set(owned.containers)
+    grown: set[Key] = set()
     for address in [*(a for a in owned.parts if a not in wanted), *wanted]:
         entry, value = wanted.get(address), editor.get(address)
         present = None if value is MISSING else _digest(value)
@@ -59,8 +60,12 @@ def revise(
             )
         if entry and target:
             parts.append(Part(address.key, target, address.member, displaced))
-            if present != target:
+            must_move = entry.in_order and address.key in grown
+            if must_move:
+                editor.remove(address)
+            if present != target or must_move:
                 containers.update(editor.put(address, entry.value))
+                grown.add(address.key)
         elif present and displaced:
             editor.put(address, displaced[0])
         elif present:

@@ -58,6 +58,8 @@ class Entry(_Carrier):
     """A value that the user has already set stands, where it would otherwise stop the run."""
     displaces: bool = False
     """A value that the user sets is put aside, and comes back when this entry goes."""
+    in_order: bool = False
+    """The elements of one array that have this keep the order in which they are given."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pydantic import Field
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.manifest import Variables
 from skillkit._model.mcp import ServerOverrides
+from skillkit._model.permissions import Permissions
 from skillkit._model.secrets import Secrets
 
 
@@ -71,6 +72,7 @@ class Config(Table):
     server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)
     """The command that starts Python for the launcher of MCP servers."""
     secrets: Secrets | None = None
+    permissions: Permissions | None = None
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillkit._model.items import Kind
 from skillkit._model.mcp import McpSupport
+from skillkit._model.permissions import PermissionSupport
 from skillkit._model.user_files import UserFiles
 
 
@@ -41,6 +42,7 @@ class Harness:
     hook_limits: Mapping[str, str] = field(default_factory=dict)
     """By one of `hook_events`: what such a hook cannot do here, for a note."""
     mcp: McpSupport = field(default_factory=McpSupport)
+    permissions: PermissionSupport = field(default_factory=PermissionSupport)
     secrets_limit: str | None = None
     """Where secrets are not hidden, for a note. Empty if all output is covered, and None if none is."""
     hides_in_shell: bool = False

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from skillkit._model.manifest import Gate, Guard, Hook, Pattern
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Permissions
 from skillkit._model.secrets import Secrets
 from skillkit._model.settings import Settings
 
@@ -37,6 +38,7 @@ KINDS = {
         KindInfo("gate", "gates", "gate", Gate),
         KindInfo("hook", "hooks", "hook", Hook),
         KindInfo("secrets", "secrets", "secret list", Secrets),
+        KindInfo("permissions", "permissions", "permission list", Permissions),
     )
 }
 MANIFEST_KINDS = [kind for kind in KINDS.values() if kind.settings]

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Permissions
 from skillkit._model.secrets import Secrets
 from skillkit._model.settings import Settings
 
@@ -128,6 +129,8 @@ class Profile(Table):
     hooks: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
     """The corpus's own name, if its `[secrets]` is to come only with this profile."""
+    permissions: tuple[str, ...] = ()
+    """The same for its `[permissions]`."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,7 @@ class Manifest(Table):
     gates: tuple[Gate, ...] = ()
     hooks: tuple[Hook, ...] = ()
     secrets: Secrets | None = None
+    permissions: Permissions | None = None
     lint: Lint = field(default_factory=Lint)
 
 

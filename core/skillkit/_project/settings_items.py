@@ -13,7 +13,7 @@ _NAME = "settings"
 
 
 def settings_layer(project: InstallRoot, config: Config) -> list[Corpus]:
-    manifest = Manifest(secrets=config.secrets)
+    manifest = Manifest(secrets=config.secrets, permissions=config.permissions)
     if manifest == Manifest():
         return []
     path = project.config_path

@@ -11,6 +11,8 @@ from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.output import HarnessOutput, render
+from skillkit._render.permissions import needless_ids, permission_notes, unknown_tool_notes
+from skillkit._render.runtime import INDEX
 from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
@@ -38,6 +40,7 @@ def gather(context: RenderContext) -> Rendered:
         *_layout_notes(context),
         *context.living.notes(),
         *unmatched_overrides(context),
+        *unknown_tool_notes(context),
     )
     rendered = Rendered(
         [("", file) for file in (*context.plain_copies(), *_support_files(context))],
@@ -63,6 +66,9 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
     output.notes += (*context.plugin_hooks.notes(name), *secrets_notes(context, name))
+    has_runtime = any(artifact.path == f"{context.managed}/{INDEX}" for artifact in output.artifacts)
+    output.notes += permission_notes(context, name, has_runtime=has_runtime)
+    output.shared |= needless_ids(context, name)
     _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed

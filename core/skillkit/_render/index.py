@@ -10,6 +10,7 @@ from skillkit._model.secrets import Secrets
 from skillkit._model.selection import SelectedItems
 from skillkit._read.glob_regex import to_regex
 from skillkit._render.context import RenderContext
+from skillkit._render.permissions import index_rows
 from skillkit._select.profiles import catalog
 
 _ENGINE_SECONDS = 15
@@ -25,7 +26,7 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
-    if selection.settings(Guard):
+    if selection.settings(Guard) or index_rows(context):
         guards |= {"before_tool"}
     if selection.settings(Secrets):
         guards |= {"before_tool", "after_tool"}
@@ -81,6 +82,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
             _row(guard, header=guard.header, command=guard.command, message=guard.message)
             for guard in selection.settings(Guard).values()
         ],
+        "permissions": index_rows(context),
         "patterns": [
             _row(pattern, pattern=pattern.pattern, message=" ".join(pattern.message.split()))
             for pattern in selection.settings(Pattern).values()

@@ -11,11 +11,14 @@ from skillkit._model.artifacts import Artifact, Block, File, Note
 from skillkit._model.harness import Package
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Permission
 from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.notice import notice, with_notice
+from skillkit._render.permissions import is_native, selected_permissions
 from skillkit._render.runtime import Runtime
+from skillkit._render.secret_globs import secret_globs
 from skillkit._render.server_fitting import fit_servers
 
 
@@ -46,6 +49,16 @@ class Request:
     def mcp(self) -> Mapping[str, McpServer]:
         """The MCP servers by name, as this harness can start them."""
         return {f.item.name: f.server for f in fit_servers(self._context, self.harness) if f.server}
+
+    @cached_property
+    def permissions(self) -> tuple[Permission, ...]:
+        """The entries that this harness's own settings are to hold, by its `PermissionSupport`."""
+        entries = selected_permissions(self._context.selection)
+        return tuple(entry for entry in entries if is_native(self._context, self.harness, entry))
+
+    def secret_globs(self, *, with_exceptions: bool) -> list[str]:
+        """The files of `[secrets]`, for a native denial. Exceptions come last, and start with `!`."""
+        return secret_globs(self._context.selection, with_exceptions=with_exceptions)
 
     @property
     def package(self) -> Package:

@@ -18,6 +18,7 @@ from skillkit._render.context import RenderContext
 from skillkit._render.hook_lines import HookLine
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
 from skillkit._render.notice import IN_RUNTIME
+from skillkit._render.permissions import for_runtime
 from skillkit._render.plugin_references import with_names
 from skillkit._render.secrets import secrets_file, secrets_ids
 from skillkit_runtime import nested
@@ -61,6 +62,7 @@ class Runtime:
         self._native_hooks = context.plugin_hooks.native(harness)
         parts = events_needed(context, rules=rules)
         parts["guards"] += self._plugin_events
+        self._permissions = for_runtime(context, harness)
         self._has_secrets = bool(secrets_ids(context))
         if self._has_secrets and context.plugins[harness].harness.hides_in_shell:
             parts["guards"].append("start")
@@ -140,6 +142,7 @@ class Runtime:
                 hooks.append({"type": "command", "command": line.for_any_shell(), **on_windows, **settings})
             if hooks:
                 sees_every_tool = has_own_hooks or self._has_secrets or event in self._plugin_events
+                sees_every_tool |= event == "before_tool" and bool(self._permissions)
                 matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups
@@ -198,6 +201,7 @@ class Runtime:
         rules = (rule for rule in context.selection.rules if rule.is_living or (rule.globs and self._rules))
         checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
         ids = [item.id for item in chain(rules, checks)] + context.plugin_hooks.translated(self._harness)
+        ids += (permission.item for permission in self._permissions)
         return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
 
     @property

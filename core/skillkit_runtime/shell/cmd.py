@@ -65,6 +65,7 @@ def _without_condition(words: list[str]) -> list[str]:
 def _run(scope: Scope, words: list[str]) -> None:
     if not (words := _without_condition(words)):
         return
+    scope.effects.commands.append(words)
     name = words[0].lower().lstrip("@").removesuffix(".exe")
     switches = {word.lower() for word in words[1:] if re.fullmatch(r"(?i)(/-?[a-z]{1,3}(:\S*)?)+", word)}
     operands = [word for word in words[1:] if word.lower() not in switches]

@@ -49,6 +49,7 @@ _ALIASES |= {"destinationpath": "destination", "rf": "recurse", "fr": "recurse"}
 def run(scope: Scope, words: list[str], piped: str) -> str:
     if not words:
         return ""
+    scope.effects.commands.append(words)
     if words[0].lower() not in _COMMANDS:
         if words[0] == ".":
             scope.read(paths(scope, "\n".join(words[1:2])))

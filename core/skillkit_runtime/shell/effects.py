@@ -20,6 +20,8 @@ class Effects:
         self.reads: list[str] = []
         self.writes: list[str] = []
         self.removes: list[str] = []
+        self.commands: list[list[str]] = []
+        """The words of each command, also of one that another starts."""
         self.is_partial = False
         """Some loop, expansion or inner command was too large to follow."""
         self.steps = 0

@@ -7,11 +7,13 @@ from skillkit_runtime.shell import programs
 from skillkit_runtime.shell.arguments import Arguments
 from skillkit_runtime.shell.scope import UNKNOWN, Scope
 
+OWN_OPTIONS = "C c git-dir work-tree namespace"
+"""Those before the subcommand that take a value."""
 _STEPS_OF_A_QUESTION = 5000
 
 
 def _git(scope: Scope, name: str, words: list[str], stdin: str) -> str:
-    options = Arguments(words, "C c git-dir work-tree namespace", in_order=True)
+    options = Arguments(words, OWN_OPTIONS, in_order=True)
     scope = scope.fork()
     for folder in options.values("C"):
         scope.change_folder(folder, must_succeed=True)

@@ -96,6 +96,8 @@ class _Shell:
             if words and words[0] in ("command", "builtin", "exec"):
                 prefix = Arguments(words[1:], "a", in_order=True)
                 words = [] if prefix.has("v V") else prefix.operands
+        if words:
+            scope.effects.commands.append(words)
         if not words or words[0] in _HARMLESS:
             return ""
         name, *arguments = words

@@ -26,6 +26,8 @@ def run_inner(scope: Scope, words: list[str], stdin: str = UNKNOWN) -> str:
         return UNKNOWN
     child = scope.fork()
     child.depth += 1
+    if words:
+        scope.effects.commands.append(words)
     return programs.run(child, words, stdin)
 
 

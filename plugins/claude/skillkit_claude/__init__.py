@@ -18,7 +18,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer, mcp
+from skillkit_claude import dialect, doctor, instructions, items, listing, maintainer, mcp, permissions
 
 _BUILTIN_COMMANDS = """
     add-dir agents autocompact batch branch btw bug clear code-review color compact config context copy
@@ -60,6 +60,7 @@ _MANAGED: list[Part] = [
     _AGENTS,
     _COMMANDS,
     _HOOKS,
+    permissions.settings,
     PackageSwitch(
         "{folder}/settings.json", ["enabledPlugins", "{id}"], marketplaces=[".claude-plugin/marketplace.json"]
     ),
@@ -75,6 +76,7 @@ skillkit_declaration = Declaration(
         package_root="${CLAUDE_PLUGIN_ROOT}",
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        permissions=permissions.SUPPORT,
         secrets_limit="",
         hides_in_shell=True,
         builtin_commands=_BUILTIN_COMMANDS.split(),
@@ -86,7 +88,7 @@ skillkit_declaration = Declaration(
         _SERVERS,
         UserStep(
             "start it in the project's root, or it skips the hooks, and accept the workspace trust",
-            when=_HOOKS.has_events,
+            when=lambda request: request.permissions or _HOOKS.has_events(request),
         ),
         UserStep(
             "approve the project's MCP servers when asked", when=lambda request: request.mcp, for_each=["mcp"]

@@ -17,7 +17,7 @@ from skillkit.declarative import (
     Unsupported,
     UserStep,
 )
-from skillkit_codex import dialect, doctor, instructions, items, listing, maintainer, mcp
+from skillkit_codex import dialect, doctor, instructions, items, listing, maintainer, mcp, permissions
 
 
 def _marketplace(request: Request) -> dict[str, object]:
@@ -43,7 +43,8 @@ _MANAGED: list[Part] = [
     instructions.render,
     Agents("{folder}/agents/{name}.toml", translate=items.agent, body_key="developer_instructions"),
     _COMMANDS,
-    Servers("{folder}/config.toml", "mcp_servers", translate=mcp.server),
+    permissions.servers,
+    permissions.rules,
     _HOOKS,
     PackageSwitch(
         "{folder}/config.toml",
@@ -61,6 +62,7 @@ skillkit_declaration = Declaration(
         instructions=instructions.files_read,
         hook_events=dialect.EVENTS,
         mcp=mcp.SUPPORT,
+        permissions=permissions.SUPPORT,
         secrets_limit="values are not hidden in the first output of a command that is still running",
         # A command becomes a skill, called as `$name`, so only the bundled skills can be in its way.
         builtin_commands=["imagegen", "openai-docs", "plugin-creator", "skill-creator", "skill-installer"],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import File, Harness, Request
+from skillkit import File, Harness, PermissionSupport, Request
 from skillkit.declarative import (
     Agents,
     Commands,
@@ -115,6 +115,8 @@ skillkit_declaration = Declaration(
         prefers_own_commands=True,  # and VS Code finds only those
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        # It takes lists only as options, and a hook's `allow` would beat the user's --deny-tool.
+        permissions=PermissionSupport(hook_can_ask=True, runs_unasked=["read", "grep", "glob"]),
         secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),

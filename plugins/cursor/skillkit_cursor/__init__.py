@@ -20,7 +20,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
-from skillkit_cursor import dialect, mcp, mdc
+from skillkit_cursor import dialect, mcp, mdc, permissions
 
 _BUILTIN_COMMANDS = """
     about ask clear commands compress debug feedback help logout mcp model plan quit resume rules sandbox
@@ -79,6 +79,7 @@ skillkit_declaration = Declaration(
             "it runs, but cannot add context at this event",
         ),
         mcp=mcp.SUPPORT,
+        permissions=permissions.SUPPORT,
         secrets_limit="reads of the files are denied, but values are hidden only in what MCP tools return",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
@@ -90,6 +91,8 @@ skillkit_declaration = Declaration(
         _RULES,
         *_ITEMS,
         _HOOKS,
+        permissions.settings,
+        permissions.ignore_file,
         UserStep("trust the workspace, or it skips the hooks", when=_HOOKS.has_events),
         _ENABLE_SERVERS,
     ],
@@ -98,6 +101,7 @@ skillkit_declaration = Declaration(
         Instructions(),  # A user's rules live in the settings, which no file can reach.
         *_ITEMS,
         replace(_HOOKS, rules=True, arguments=["rules"]),
+        permissions.settings,
         _ENABLE_SERVERS,
     ],
     package=[

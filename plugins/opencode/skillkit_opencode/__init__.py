@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from skillkit import Harness, Request
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import Declaration, Skills, UserStep
-from skillkit_opencode import maintainer, mcp, pack, render, settings
+from skillkit_opencode import maintainer, mcp, pack, permissions, render, settings
 
 _BUILTIN_COMMANDS = """
     agents clear compact connect continue details editor exit export help init mcps models new quit redo
@@ -30,6 +30,7 @@ skillkit_declaration = Declaration(
         hook_events=_HOOK_EVENTS.split(),
         hook_limits={"subagent_stop": "it runs, but cannot send the subagent back to work"},
         mcp=mcp.SUPPORT,
+        permissions=permissions.SUPPORT,
         secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
@@ -40,6 +41,7 @@ skillkit_declaration = Declaration(
         settings.COMMANDS,
         render.config,
         render.plugin,
+        permissions.plugin,
     ],
     package=[
         Skills(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skillkit import Harness, Request
+from skillkit import Harness, PermissionSupport, Request
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import Agents, Commands, Declaration, Instructions, Part, Servers, Skills, UserStep
 from skillkit_pi import items, maintainer, mcp, pack, render
@@ -42,6 +42,7 @@ skillkit_declaration = Declaration(
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
         hook_events=_HOOK_EVENTS.split(),
         mcp=mcp.SUPPORT,
+        permissions=PermissionSupport(hook_can_ask=True, runs_unasked=["*"]),
         secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
