@@ -117,7 +117,7 @@ def _files(call: Call, tool: str) -> list[str]:
 
 
 def _named_as_in(pattern: str, call: Call, files: list[str]) -> list[str]:
-    """From the project, the home or the root, as `pattern` is. A path through a link also gives its target."""
+    """From the project, the home or the root, as `pattern` is. A link also gives its target."""
     if not pattern.startswith(("~/", "/")):
         checkouts = Checkouts(call.project)
         return [name for path in files for name in checkouts.locate(call.cwd, path)]
@@ -134,7 +134,7 @@ def _named_as_in(pattern: str, call: Call, files: list[str]) -> list[str]:
 
 
 def _calls_mcp_tool(call: Call, pattern: str) -> bool:
-    """Harnesses differ in what they put between a server and its tool, and in whether they put `mcp` first."""
+    """Harnesses differ in what they put between a server and its tool, and in starting with `mcp`."""
     server, tool = map(_folded, pattern.split("/"))
     name = _standard_tool(call)
     if name.startswith("MCP:"):  # which does not tell the server

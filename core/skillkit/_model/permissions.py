@@ -44,7 +44,7 @@ class Permission:
 
 @dataclass(frozen=True)
 class Permissions(Settings):
-    """Entries such as `Bash(git push *)`, `Read(docs/**)` or `mcp__server__tool`. The strictest match wins."""
+    """Entries such as `Bash(git push *)`, `Read(docs/**)` or `mcp__server__tool`. The strictest wins."""
 
     allow: tuple[str, ...] = ()
     """Calls that run without a question."""
@@ -78,7 +78,7 @@ class PermissionSupport:
     expresses: Callable[[Permission], object] = lambda permission: False
     """Whether its settings can hold an entry. They must never allow more than the entry does."""
     needs_own_server: bool = False
-    """Whether an MCP tool's setting is part of its server's, and so only for a server that skillkit writes."""
+    """Whether an MCP tool's setting is part of its server's, so that skillkit must write that too."""
     hook_can_ask: bool = False
     """Whether it puts the runtime's `ask` to the user. If not, such a call is refused."""
     runs_unasked: Collection[str] = ()

@@ -54,9 +54,9 @@ def _patterns(permission: Permission) -> list[str]:
 def is_native(context: RenderContext, harness: str, permission: Permission) -> bool:
     """Whether the harness's own settings get this entry. A package has no settings."""
     support = context.plugins[harness].harness.permissions
-    if permission.tool == "mcp" and support.needs_own_server:
-        if permission.pattern.partition("/")[0] not in context.selection.settings(McpServer):
-            return False
+    is_foreign = permission.pattern.partition("/")[0] not in context.selection.settings(McpServer)
+    if permission.tool == "mcp" and support.needs_own_server and is_foreign:
+        return False
     return not context.package and bool(support.expresses(permission))
 
 

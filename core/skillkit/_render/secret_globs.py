@@ -8,7 +8,7 @@ from skillkit._model.secrets import Secrets
 from skillkit._model.selection import SelectedItems
 
 # A native exception also lifts the user's own lines. So no source gets to make one for a real secret.
-_TEMPLATE = re.compile(r"[\w.-]*\b(?:example|sample|template|dist)(?:\.\w+)?")
+TEMPLATE = re.compile(r"[\w.-]*\b(?:example|sample|template|dist)(?:\.\w+)?")
 
 
 def secret_globs(selection: SelectedItems, *, with_exceptions: bool) -> list[str]:
@@ -25,11 +25,12 @@ def secret_globs(selection: SelectedItems, *, with_exceptions: bool) -> list[str
 
 
 def _can_be_written(exception: str, glob: str, tables: list[list[str]]) -> bool:
-    if glob.endswith("/**"):  # As in .gitignore, nothing comes back out of an excluded folder.
+    # As in .gitignore, nothing comes back out of an excluded folder, and exceptions start at the project.
+    if glob.endswith("/**") or glob.startswith("~/"):
         return False
     others = (other for table in tables if exception not in table for other in table)
     is_anothers_secret = any(_may_overlap(exception, other) for other in others if not other.startswith("!"))
-    return bool(_TEMPLATE.fullmatch(posixpath.basename(exception))) and not is_anothers_secret
+    return bool(TEMPLATE.fullmatch(posixpath.basename(exception))) and not is_anothers_secret
 
 
 def _may_overlap(first: str, second: str) -> bool:

@@ -31,8 +31,7 @@ SUPPORT = PermissionSupport(expresses=_expresses, hook_can_ask=True)
 def settings(request: Request) -> Iterator[Entry]:
     path = f"{request.folder}/settings.json"
     # A `deny` would answer the Read tool before the runtime could tell the model how to go on.
-    for glob in request.secret_globs(with_exceptions=True):
-        rule = f"Read({'!' if glob.startswith('!') else ''}{_secret_path(glob.removeprefix('!'))})"
+    for rule in _secret_rules(request):
         yield Entry(path, ("permissions", "ask"), rule, member=rule, in_order=True)
     for permission in request.permissions:
         rule, key = _rule(permission, request), ("permissions", permission.decision)
@@ -40,9 +39,13 @@ def settings(request: Request) -> Iterator[Entry]:
         yield Entry(path, key, rule, member=rule, in_order=is_ask, carries=[permission.item])
 
 
-def _secret_path(glob: str) -> str:
-    """Without the slash, it takes the name at any depth. That costs no more than a question."""
-    return glob.removeprefix("/")
+def _secret_rules(request: Request) -> list[str]:
+    globs = request.secret_globs(with_exceptions=True)
+    if any(
+        glob.startswith("!") for glob in globs
+    ):  # An exception does not reach a rule that starts with `/`.
+        return [f"Read({glob.removeprefix('/').replace('!/', '!', 1)})" for glob in globs]
+    return [f"Read({_path(glob.removeprefix('/'), request)})" for glob in globs]
 
 
 def _rule(permission: Permission, request: Request) -> str:

@@ -1,6 +1,6 @@
 """`[permissions]` as Codex's rules for commands, and as the approval modes of its MCP servers.
 
-`[secrets]` gets nothing here: Codex denies a file in its sandbox, so the project's programs would lose it too.
+`[secrets]` gets nothing here: Codex denies a file in its sandbox, which binds the project's programs too.
 """
 
 import json

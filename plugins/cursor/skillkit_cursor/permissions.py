@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from skillkit import Block, Entry, Note, Permission, PermissionSupport, Request
 
 _ONLY_CLI = "only its CLI gets `allow`, and the project's lists may replace the user's own there"
-_NO_SERVER = (
-    "its hooks are not told a tool's server, so an entry for a whole server holds only as the CLI's `deny`"
-)
+_NO_SERVER = "its hooks are not told a tool's server, so only its CLI denies a whole server"
 
 
 def _tokens(permission: Permission) -> list[str]:
@@ -46,6 +44,8 @@ def settings(request: Request) -> Iterator[Entry | Note]:
         yield from (Entry(path, key, t, member=t, carries=[permission.item]) for t in _tokens(permission))
         if permission.decision == "allow":
             yield Note(_ONLY_CLI, permission.item)
+        elif permission.tool == "mcp" and permission.pattern.endswith("/*"):
+            yield Note(_NO_SERVER, permission.item, needs_action=True)
     for unused in sorted({"allow", "deny"} - {permission.decision for permission in request.permissions}):
         yield Entry(path, ("permissions", unused), [], default=True)  # Both lists are required.
 

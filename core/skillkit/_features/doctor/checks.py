@@ -8,7 +8,7 @@ from skillkit._base.text import count, some
 from skillkit._disk.lock import read_history
 from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
-from skillkit._features.doctor import runtime
+from skillkit._features.doctor import env_files, runtime, servers
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
@@ -20,6 +20,8 @@ _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings),
 def of_project(subject: Subject) -> Iterator[Finding]:
     yield from _drift(subject)
     yield from runtime.findings(subject)
+    yield from servers.findings(subject)
+    yield from env_files.findings(subject)
     yield from _without_plugin(subject)
     for problem in subject.unreadable:
         yield Finding(str(problem), "Mend it: a harness may drop it without a word.")
