@@ -16,6 +16,7 @@ from skillkit._render.runtime import INDEX
 from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
+from skillkit._render.tokens import token_notes
 
 
 @dataclass
@@ -41,6 +42,7 @@ def gather(context: RenderContext) -> Rendered:
         *context.living.notes(),
         *unmatched_overrides(context),
         *unknown_tool_notes(context),
+        *token_notes(context),
     )
     rendered = Rendered(
         [("", file) for file in (*context.plain_copies(), *_support_files(context))],

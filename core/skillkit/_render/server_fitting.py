@@ -60,7 +60,7 @@ def _fit_shared(context: "RenderContext", item: ManifestItem, harness: str) -> F
     fitting = _fit(context, item, owner)
     for reader in readers:
         theirs = _fit(context, item, reader)
-        is_same = _common(context, item, reader) == _common(context, item, owner)
+        is_same = as_overridden(context, item, reader) == as_overridden(context, item, owner)
         if fitting.server and theirs.server and is_same:
             native = merged(theirs.server.native, fitting.server.native)
             fitting.server = replace(fitting.server, native=native)
@@ -99,7 +99,7 @@ def _overrides(context: "RenderContext", item: ManifestItem, harness: str) -> di
     return override
 
 
-def _common(context: "RenderContext", item: ManifestItem, harness: str) -> McpServer:
+def as_overridden(context: "RenderContext", item: ManifestItem, harness: str) -> McpServer:
     assert isinstance(item.settings, McpServer)
     return item.settings.changed_by(_overrides(context, item, harness))
 
@@ -107,7 +107,7 @@ def _common(context: "RenderContext", item: ManifestItem, harness: str) -> McpSe
 def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
     support = context.plugins[harness].harness.mcp
     fitting = Fitting(item)
-    server = _common(context, item, harness)
+    server = as_overridden(context, item, harness)
     changes, own_keys = split_override(_overrides(context, item, harness))
     uses_launcher = needs_launcher(item, server, support)
     if obstacle := _obstacle(context, server, support, uses_launcher):

@@ -8,8 +8,10 @@ from skillkit._disk.tree import digest
 from skillkit._model.items import Attachment, BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Hook
+from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._model.selection import SelectedItems
+from skillkit._model.tokens import without_tokens
 
 _PROSE = re.compile(
     r"(?i)\.(?:mdc?|txt|rst|png|jpe?g|gif|svg|webp|pdf)$|(?:^|/)(?:licen[cs]e|notice|(?:plugin|marketplace)\.json)$"
@@ -35,7 +37,9 @@ class Runnable:
         return f"{KINDS[self.item.kind].label} {self.item.name}{when}"
 
     def __str__(self) -> str:
-        return f"{self._what}: {self.command}"
+        settings = self.item.settings if isinstance(self.item, ManifestItem) else None
+        command = without_tokens(settings).command_line() if isinstance(settings, McpServer) else self.command
+        return f"{self._what}: {command}"
 
 
 def runnables(source: str, selection: SelectedItems) -> Iterator[Runnable]:

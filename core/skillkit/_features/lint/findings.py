@@ -43,6 +43,7 @@ CODES: dict[str, Severity] = {
     "template-off": "warning",
     "unused-variable": "error",
     "profile": "error",
+    "literal-token": "warning",
     "listing-budget": "error",
     "evaluation": "error",
     "lint-setting": "error",

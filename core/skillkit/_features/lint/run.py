@@ -19,6 +19,7 @@ from skillkit._features.lint import (
     skills,
     strict_yaml,
     templates,
+    tokens,
     tools,
     verification,
     wording,
@@ -49,6 +50,7 @@ _CORPUS_CHECKS = (
     profiles.check,
     globs.check_manifest,
     templates.check_variables,
+    tokens.check,
     evaluations.check,
     ignores.check,
 )
