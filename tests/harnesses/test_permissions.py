@@ -145,7 +145,7 @@ def test_secret_files_have_a_native_denial_behind_the_runtimes(harness, project)
     steps = (Read(".env"), Read("sub/key.pem"), Read(".env.example"), Shell("python3 load.py .env"))
 
     helped = harness.run(project.root, *steps)
-    project.write({ENGINE: "print('{}')\n"})
+    project.write({ENGINE: """print('{"context": ""}')"""})
     alone = harness.run(project.root, *steps)
 
     assert "Its keys are PASSWORD." in helped.last
