@@ -13,6 +13,7 @@ from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
+from skillkit._project.plan import BEHIND
 
 _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
 
@@ -64,12 +65,19 @@ def _drift(subject: Subject) -> Iterator[Finding]:
             "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )
+    adoptable = plan.adoptable()
     for conflict in plan.conflicts:
-        remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
+        remedy = "Replace it with `skillkit install --force`."
+        if conflict.path in adoptable:
+            remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
         yield Finding(str(conflict), remedy, "error")
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
-        yield Finding(f"not up to date: {some(stale)}", "Run `skillkit install`.", "error")
+        yield Finding(
+            f"{BEHIND if plan.is_behind else 'not up to date'}: {some(stale)}",
+            "Run `skillkit install`.",
+            "error",
+        )
 
 
 def _without_plugin(subject: Subject) -> Iterator[Finding]:
