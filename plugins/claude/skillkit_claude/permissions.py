@@ -17,6 +17,7 @@ _TOOLS = {
     "todo": "TodoWrite",
     "skill": "Skill",
 }
+_OTHER_NAMES = re.compile(r"Write|MultiEdit|NotebookEdit|(?:PowerShell|Task)(?:\(.*\))?")
 
 
 def _expresses(permission: Permission) -> bool:
@@ -53,7 +54,7 @@ def _rule(permission: Permission, request: Request) -> str:
     if permission.tool == "mcp":
         server, tool = permission.pattern.split("/")
         return permission.text if permission.text.startswith("mcp__") else f"mcp__{server}__{tool}"
-    if permission.tool == "unknown" or permission.text.startswith("PowerShell"):
+    if permission.tool == "unknown" or _OTHER_NAMES.fullmatch(permission.text):
         return permission.text
     tool, pattern = _TOOLS[permission.tool], permission.pattern
     if permission.is_about_paths and pattern:

@@ -38,7 +38,7 @@ def settings(request: Request) -> Iterator[Entry | Note]:
         return
     path = f"{request.folder}/{'cli-config' if request.target == 'user' else 'cli'}.json"
     if request.target == "user":
-        yield Entry(path, ("version",), 1, default=True)
+        yield Entry(path, ("version",), 1, default=True, structural=True)
     for permission in request.permissions:
         key = ("permissions", permission.decision)
         yield from (Entry(path, key, t, member=t, carries=[permission.item]) for t in _tokens(permission))
