@@ -256,7 +256,6 @@ def test_rulesync_keys_keep_their_meaning(project, corpus):
     for name, words in {
         ".rulesync/rules/surf.md": "only for windsurf",
         ".rulesync/rules/me.md": "one person's",
-        ".rulesync/permissions.json": "permissions",
         ".rulesyncignore": "files to ignore",
         ".rulesync/scratch.txt": "no item uses it",
         "rulesync.jsonc": "acme/skills",

@@ -1,7 +1,7 @@
 """The table `[permissions]`, its entries, and what a harness's own settings can say of them."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -57,6 +57,11 @@ class Permissions(Settings):
     def entries(self) -> Iterator[tuple[Decision, str]]:
         for decision in DECISIONS:
             yield from ((decision, text.strip()) for text in getattr(self, decision))
+
+    def with_entries(self, entries: Iterable[tuple[Decision, str]]) -> "Permissions":
+        every = dict.fromkeys([*self.entries(), *entries])
+        allow, ask, deny = (tuple(text for its, text in every if its == decision) for decision in DECISIONS)
+        return Permissions(allow, ask, deny, self.enabled)
 
     def mistakes(self) -> Iterator[str]:
         for decision, text in self.entries():

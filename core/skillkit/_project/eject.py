@@ -60,7 +60,7 @@ def _without_markers(path: str, found: Content | None, document: OwnedDocument) 
         if not isinstance(editor, BlockEditor):
             return
         for address in document.parts:
-            if isinstance(editor, LineEditor):
+            if isinstance(editor, LineEditor) and not str(address).endswith("secrets"):
                 editor.remove(address)
             else:
                 editor.unmark(address, without_switches)

@@ -10,7 +10,9 @@ from pathlib import Path
 from skillkit._base.disk import disk
 from skillkit._model.items import Attachment, BaseItem, ManifestItem, SourcePlugin
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Permissions
 from skillkit._model.plugin_hook import PluginHook
+from skillkit._model.settings import Settings
 from skillkit._read.dialects.plugin_layouts import PROJECT_VARIABLES, ROOT_VARIABLES
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.dialects.tree_hooks import SCRIPT_KEYS
@@ -118,6 +120,7 @@ class _Parts:
     def __init__(self, folder: Folder, corpus_name: str, tree: ToolTree) -> None:
         self.folder = folder
         self.tree = tree
+        self.corpus_name = corpus_name
         self.destination = SupportFiles(folder, corpus_name, (), ()).destination
         root = tree.root if tree.root.is_relative_to(folder.root) else folder.root
         self.plugin = SourcePlugin(name=slug(tree.name), root=root, folder=self.destination(root))
@@ -144,6 +147,9 @@ class _Parts:
                 server, command=self._word(server.command), args=tuple(map(self._word, server.args))
             )
             yield replace(self._item("mcp", server_name(name), found.path, server), remarks=found.remarks)
+        for path, entries in self.tree.permissions.items():
+            name = slug(f"{self.corpus_name}-{self.tree.tool}")
+            yield self._item("permissions", name, path, Permissions().with_entries(entries))
 
     def _move(self, script: Path) -> str | None:
         if not script.is_relative_to(self.plugin.root):
@@ -156,7 +162,7 @@ class _Parts:
         moved = self._move(script) if script else None
         return f"{PLUGIN_ROOT}/{moved}" if moved else word
 
-    def _item(self, kind: str, name: str, path: Path, settings: PluginHook | McpServer) -> ManifestItem:
+    def _item(self, kind: str, name: str, path: Path, settings: Settings) -> ManifestItem:
         paths = {file for script in self.scripts for file in files_beside(self.tree, script)}
         self.scripts = []
         files = (self._read(file) for file in sorted(paths) if not file.name.startswith(".git"))

@@ -16,6 +16,7 @@ from skillkit._project.adoption.instructions import Instructions
 from skillkit._project.adoption.items import AdoptedItems
 from skillkit._project.adoption.originals import copies, originals
 from skillkit._project.adoption.own_manifest import OWN_MANIFEST, OwnManifest
+from skillkit._project.adoption.permissions import adopt_permissions
 from skillkit._project.adoption.references import References, unlist_rules
 from skillkit._project.adoption.servers import adopt_servers
 from skillkit._project.adoption.staying import what_stays
@@ -63,8 +64,9 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     hooks = AdoptedHooks(drafts)
     notes = [*unmanaged.notes, *found.notes, *output.notes, *parts.notes, *hooks.notes]
     notes += adopt_servers(drafts, manifest)
+    notes += adopt_permissions(drafts, manifest)
     skipped = _skipped(folder, load_options)
-    if not (items.items or parts.files or hooks.files or manifest.servers or project.is_set_up):
+    if not (items.items or parts.files or hooks.files or manifest.origins or project.is_set_up):
         raise _nothing_to_adopt(folder, notes)
 
     items.write()

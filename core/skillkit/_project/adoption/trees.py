@@ -35,6 +35,10 @@ class AdoptedParts:
         for tree in trees:
             self._take_hooks(tree)
             self._take_servers(tree, manifest)
+            for path, entries in tree.permissions.items():
+                for decision, entry in entries:
+                    manifest.add_permission(decision, entry, folder.show(path))
+                self._adopted.add(path)
 
     def originals(self) -> set[str]:
         """The files of which all has been adopted."""

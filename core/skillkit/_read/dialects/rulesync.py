@@ -9,6 +9,7 @@ from skillkit._base.errors import Unreadable
 from skillkit._model.items import Kind
 from skillkit._model.keys import find_key
 from skillkit._read.dialects.rulesync_hooks import read_hooks_file
+from skillkit._read.dialects.rulesync_permissions import read_permissions_file
 from skillkit._read.dialects.rulesync_targets import HARNESSES, check_targets, harnesses_of
 from skillkit._read.dialects.tool_tree import (
     NotForUs,
@@ -25,7 +26,6 @@ _KIND_FOLDERS: dict[str, Kind] = {"rules": "rule", "subagents": "agent", "comman
 _FETCHED = ".curated"
 _NO_COUNTERPART = {
     "lists of files to ignore": (".rulesync/.aiignore", ".rulesyncignore"),
-    "permissions": (".rulesync/permissions.jsonc", ".rulesync/permissions.json"),
     "review checks": (".rulesync/checks",),
 }
 _HOOK_COPIES = (".opencode/plugins/rulesync-hooks.js", ".pi/extensions/rulesync-hooks.ts")
@@ -47,6 +47,9 @@ def read(source: Folder) -> Iterator[ToolTree]:
         with source.reporting(path):
             read_hooks_file(tree, path)
         tree.hook_copies = [tree.root / name for name in _HOOK_COPIES]
+    if path := tree.first_of(base, "permissions.jsonc", "permissions.json"):
+        with source.reporting(path):
+            read_permissions_file(tree, path)
     if path := tree.first_of(tree.root, "rulesync.jsonc"):
         with source.reporting(path):
             _name_settings(tree, path)

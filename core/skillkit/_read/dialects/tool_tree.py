@@ -12,6 +12,7 @@ from skillkit._formats.editors import jsonc_tree
 from skillkit._formats.writing import markdown
 from skillkit._model.items import Kind
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Decision
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._read import frontmatter
 from skillkit._read.dialects import BUILT_IN_READERS
@@ -76,6 +77,8 @@ class ToolTree:
     files: list[TreeFile] = field(default_factory=list)
     servers: dict[str, TreeServer] = field(default_factory=dict)
     hooks: list[TreeHook] = field(default_factory=list)
+    permissions: dict[Path, list[tuple[Decision, str]]] = field(default_factory=dict)
+    """The entries for `[permissions]`, by their file."""
     settings_files: list[Path] = field(default_factory=list)
     """They hold more than items, so `adopt` leaves them in place."""
     rule_texts: list[str] = field(default_factory=list)
