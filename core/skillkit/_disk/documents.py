@@ -10,7 +10,7 @@ from skillkit._disk.changes import Change
 from skillkit._disk.lock import MERGED, Document, Part
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, digest
-from skillkit._formats.editors.base import Address, Editor
+from skillkit._formats.editors.base import Address, Editor, Key
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._formats.editors.files import editor_for
 from skillkit._model.artifacts import Entry
@@ -46,6 +46,7 @@ def revise(
     original = editor.text
     is_block = isinstance(editor, BlockEditor)
     revision, parts, containers = Revision(), [], set(owned.containers)
+    grown: set[Key] = set()
     leaving = [address for address in owned.parts if address not in wanted]
     structure = [address for address in leaving if address in owned.structural and owned.created]
     replaces_a_merge = False
@@ -78,8 +79,12 @@ def revise(
             editor.keep_one(address)
         if entry:
             parts.append(Part(address.key, target, address.member, displaced, entry.structural))
-            if not values or _digest(values[0]) != _digest(entry.value):
+            must_move = entry.in_order and address.key in grown
+            if must_move:
+                editor.remove(address)
+            if must_move or not values or _digest(values[0]) != _digest(entry.value):
                 containers.update(editor.put(address, entry.value))
+                grown.add(address.key)
         elif present and displaced:
             editor.put(address, displaced[0])
         elif present:

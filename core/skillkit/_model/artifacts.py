@@ -60,6 +60,8 @@ class Entry(_Carrier):
     """A value that the user sets is put aside, and comes back when this entry goes."""
     structural: bool = False
     """The file is not valid without it, so it stays behind if the user has added to a file that we made."""
+    in_order: bool = False
+    """The elements of one array that have this keep the order in which they are given."""
 
 
 @dataclass(frozen=True)
