@@ -1,4 +1,4 @@
-"""Scoped rules and skill hints, each once in a conversation."""
+"""Scoped rules, skill hints and skills on demand, each once in a conversation."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
     _remember_skills(call)
     if event.kind == "prompt":
-        return [*notes, _routed(call, notes)]
+        return _with_routed(call, notes)
     if event.kind != "after_tool" or event.failed:
         return notes
     _remember_rules(call)
-    notes = [*notes, _hint(call)]
-    notes.append(_routed(call, notes))
+    notes = _with_routed(call, [*notes, _hint(call)])
     due = _due(call, "rules") if event.rules != "never" else {}
     if due and not event.needs_rules():
         due = {}
@@ -30,13 +29,22 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     return [*_rules(call, due | living, _space_left(call, notes)), *notes]
 
 
-def _routed(call: Call, notes: list[str]) -> str:
+def _with_routed(call: Call, notes: list[str]) -> list[str]:
+    """Add the skills on demand and the living rules that fit the prompt."""
     prompt = _prompt_to_route(call)
-    if not (prompt and call.index["routing"]):
-        return ""
-    from skillkit_runtime.living.briefing import routed_rules
+    if prompt and call.index["library"]:
+        from skillkit_runtime.library.suggestions import suggestions, text_of
 
-    return routed_rules(call, prompt, _space_left(call, notes))
+        lines = suggestions(call, prompt)
+        _count(call, "suggested", "skill", list(lines))
+        notes = [*notes, text_of(lines)]
+    if prompt and call.index["routing"]:
+        from skillkit_runtime.living.briefing import routed_rules
+
+        text, names = routed_rules(call, prompt, _space_left(call, notes))
+        _count(call, "loaded", "rule", names)
+        notes = [*notes, text]
+    return notes
 
 
 def _prompt_to_route(call: Call) -> str:
@@ -45,7 +53,7 @@ def _prompt_to_route(call: Call) -> str:
         return call.event.prompt
     kept = call.session.read("unrouted") or ""
     call.session.delete("unrouted")
-    if call.event.kind == "prompt" and call.index["routing"]:
+    if call.event.kind == "prompt" and (call.index["routing"] or call.index["library"]):
         call.session.append("unrouted", call.event.prompt)
     return kept if call.event.kind == "after_tool" else ""
 
@@ -97,10 +105,10 @@ def _skill_file(call: Call, name: str) -> str:
 
 
 def _remember_skills(call: Call) -> None:
-    """Remember the skills that have come into the conversation, so that they are never hinted at."""
+    """Remember the skills that have come into the conversation, so that they are never offered again."""
     event = call.event
     names = [name.rpartition(":")[2] for name in event.skills if not event.failed]
-    if event.preloads_of and call.writes:
+    if event.preloads_of and (call.writes or call.index["usage"]):
         names += call.index["preloads"].get(event.preloads_of, ())
     if event.kind == "after_tool" and not event.failed:
         for path in call.opened:
@@ -109,18 +117,35 @@ def _remember_skills(call: Call) -> None:
             if found and (file.endswith(".md") or file.startswith("references/")):
                 names.append(name)
     for name in names:
-        if name in call.index["hinted"]:
+        # A dialect may take any word of a prompt for a skill's name.
+        if name.replace("-", "").isalnum() and os.path.isfile(_skill_file(call, name)):
             call.memory.first_time(f"skill {name}")
+            _count(call, "loaded", "skill", [name])
 
 
 def _remember_rules(call: Call) -> None:
     """Remember the rules whose files the model has read, so that they are not delivered again."""
+    names = []
     if sources := [path for path in call.reads if path.endswith(".md") and "rules/" in path]:
         for name, rule in call.index["routing"].items():
-            if rule["source"] in sources and rule["role"] == "living":
-                call.memory.first_time(f"rule {name}")
+            if rule["source"] in sources and rule["role"] in ("living", "inventory"):
+                names.append(name)
     for path in call.opened:
         folder, file = os.path.split(path)
         is_installed = os.path.basename(os.path.dirname(folder)).startswith((".", "managed", "runtime"))
         if is_installed and os.path.basename(folder) in ("rules", "instructions"):
-            call.memory.first_time("rule " + file.removesuffix(".md").removesuffix(".instructions"))
+            names.append(file.removesuffix(".md").removesuffix(".instructions"))
+    for name in names:
+        call.memory.first_time(f"rule {name}")
+    if call.index["usage"]:
+        for section in ("rules", "living"):  # whether the runtime or the harness delivers them
+            names += matches(call.index[section], call.reads + call.writes)
+        _count(call, "loaded", "rule", [name for name in names if os.path.isfile(call.rule_file(name))])
+
+
+def _count(call: Call, what: str, kind: str, names: list[str]) -> None:
+    if names and call.index["usage"]:
+        from skillkit_runtime import usage
+
+        for name in names:
+            usage.count(call, what, f"{kind}/{name}")

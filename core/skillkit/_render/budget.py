@@ -40,10 +40,11 @@ class Budget:
         fewer = "select fewer skills"
         if self.profiles_that_fit:
             fewer = f"choose a profile that fits ({some(self.profiles_that_fit)})"
+        on_demand = "`skillkit install --on-demand` lists none, and offers those that fit each prompt."
         if not self.listing.setting:
-            return f"{fewer[0].upper()}{fewer[1:]}."
+            return f"{fewer[0].upper()}{fewer[1:]}. {on_demand}"
         shortcut = "; `fit_budget = true` in skillkit.toml does that" if self.listing.is_writable else ""
-        return f"Set {self.listing.setting}{shortcut}; or {fewer}."
+        return f"Set {self.listing.setting}{shortcut}; or {fewer}. {on_demand}"
 
 
 def budget(context: RenderContext, harness: str, extras: Sequence[Item] = ()) -> Budget:

@@ -13,12 +13,13 @@ LAST_ROUTE = "last-route.json"
 _KEPT_CHARACTERS = 200
 
 
-def routed_rules(call: Call, prompt: str, space: int | None) -> str:
+def routed_rules(call: Call, prompt: str, space: int | None) -> tuple[str, list[str]]:
+    """The text, and the names of the rules that it holds in full."""
     route = _route(call, LIMIT if space is None else min(LIMIT, space))
     route.follow(prompt, call.cwd, call.unselected)
     if call.index["scope"] == "project":
         _save_report(call, {"format": 1, "prompt": prompt[:_KEPT_CHARACTERS], **route.report()})
-    return _text(call, route)
+    return _text(call, route), list(route.lines["full"])
 
 
 def inventories_of(call: Call, names: list[str]) -> str:
