@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import typer
 
+from skillkit._base.errors import UsageError
 from skillkit._cli.common import Json, invocation, split_names
 
 app = typer.Typer(help="Measure whether a skill triggers, and whether it helps.", no_args_is_help=True)
@@ -89,12 +90,22 @@ def trigger(
     concurrency: Concurrency = _CONCURRENCY,
     timeout: Timeout = _TIMEOUT,
     dry_run: DryRun = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Ask skillkit's ranking, not a model. Free.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="With --offline: exit with 1 if a query fails.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Does the model load the skill when it should, and only then? Makes paid calls."""
-    from skillkit._cli import eval_run
+    """Does the model load the skill when it should, and only then? Makes paid calls, unless --offline."""
+    from skillkit._cli import eval_offline, eval_run
 
     given = context.params | {"skill": _skills(skill), "split": split and split.value}
+    if offline:
+        eval_offline.trigger(invocation(context), corpus, given)
+    if check:
+        raise UsageError("--check is for --offline; check a paid run with `skillkit eval report --check`")
     options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
     eval_run.measure("trigger", invocation(context), corpus, run, given, options)
 

@@ -46,7 +46,7 @@ def unlisted(context: "RenderContext", selection: SelectedItems) -> SelectedItem
         return selection
     items = [_hidden(item) if item.id in selection.on_demand else item for item in selection.items]
     search = _search_skill(context)
-    if search.id in selection.reasons:  # the user's own version of it
+    if any(item.id == search.id for item in items):  # the user's own version of it
         return replace(selection, items=tuple(items))
     reasons = {**selection.reasons, search.id: "searches the skills on demand"}
     return replace(selection, items=(*items, search), reasons=reasons)

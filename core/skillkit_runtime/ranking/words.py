@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from skillkit_runtime.ranking.stems import stem
 
@@ -61,13 +62,8 @@ def terms(text: str) -> list[str]:
 
 def spelled_terms(text: str) -> list[tuple[str, str]]:
     """Each term in order, with the word that it came from. `parseURL` counts whole, and as its two parts."""
-    known: dict[str, list[tuple[str, str]]] = {}
-    found = []
-    for word in _WORD.findall(text) if text.isascii() else _words_of_any_script(text):
-        if word not in known:
-            known[word] = _terms_of(word)
-        found += known[word]
-    return found
+    words = _WORD.findall(text) if text.isascii() else _words_of_any_script(text)
+    return [pair for word in words for pair in _terms_of(word)]
 
 
 def is_unspaced(character: str) -> bool:
@@ -75,6 +71,7 @@ def is_unspaced(character: str) -> bool:
     return character >= "\u0e00" and any(first <= ord(character) <= last for first, last in _UNSPACED)
 
 
+@lru_cache(100_000)
 def _terms_of(word: str) -> list[tuple[str, str]]:
     if is_unspaced(word[0]):
         pairs = [word[at : at + 2] for at in range(max(1, len(word) - 1))]
