@@ -20,6 +20,8 @@ _BUILT_IN = {
     "status": "status:status",
     "diff": "diff:diff",
     "list": "list:list_items",
+    "find": "find:find",
+    "usage": "usage:usage",
     "uninstall": "uninstall:uninstall",
     "adopt": "adopt:adopt",
     "doctor": "doctor:doctor",

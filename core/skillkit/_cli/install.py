@@ -40,6 +40,12 @@ Only = Annotated[
         "--only", metavar="A,B", help="Take only these items, such as pdf,agent/reviewer,'skill/azure-*'."
     ),
 ]
+OnDemand = Annotated[
+    bool | None,
+    typer.Option(
+        "--on-demand/--listed", help="List no skills, and offer those that fit each prompt; or undo that."
+    ),
+]
 Watch = Annotated[bool, typer.Option("--watch", help="Go on, and install again when a local corpus changes.")]
 
 
@@ -47,6 +53,7 @@ def install(
     context: typer.Context,
     sources: Sources = None,
     only: Only = None,
+    on_demand: OnDemand = None,
     harnesses: Harnesses = None,
     profiles: Profiles = None,
     languages: Languages = None,
@@ -73,7 +80,7 @@ def install(
       starter                the built-in skills and commands
     """
     if recursive:
-        choices = ("sources", "only", "profiles", "languages", "harnesses", "user", "watch")
+        choices = ("sources", "only", "on_demand", "profiles", "languages", "harnesses", "user", "watch")
         in_each_project(context, as_json=as_json, refused=choices)
     call = invocation(context)
     if watch:
@@ -81,13 +88,19 @@ def install(
 
         install_watch.require(dry_run=dry_run)
     with call.open_project(user=user) as project:
-        is_choice = only is not None or profiles is not None
+        is_choice = only is not None or profiles is not None or on_demand is not None
         named = typed_sources(project, sources or (), call.cwd, keep_refs=is_choice)
         ask = _choose_items if can_ask(yes=yes, as_json=as_json) else None
         options = InstallOptions(
             sources=with_sources(project, named),
             harnesses=split_names(harnesses),
-            choice=Choice(sources=named, only=split_names(only), profiles=split_names(profiles), ask=ask),
+            choice=Choice(
+                sources=named,
+                only=split_names(only),
+                profiles=split_names(profiles),
+                on_demand=on_demand,
+                ask=None if on_demand else ask,
+            ),
             languages=split_names(languages),
             finds_packages=True,
         )

@@ -1,5 +1,7 @@
 """The command `list`."""
 
+from typing import Any
+
 import typer
 
 from skillkit._cli.common import Json, User, invocation
@@ -16,13 +18,16 @@ def list_items(context: typer.Context, user: User = False, as_json: Json = False
         selection = load(
             project, project.config, saved_sources(project), LoadOptions(progress=progress)
         ).selection
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"kind": item.kind, "name": item.name, "source": item.source, "reason": selection.reasons[item.id]}
         for item in selection.items
     ]
     if as_json:
         for row, item in zip(rows, selection.items, strict=True):
+            row["on_demand"] = item.id in selection.on_demand
             row |= {"id": item.id, "description": item.description, "dialect": item.dialect}
         print_json({"items": rows})
     else:
+        for row, item in zip(rows, selection.items, strict=True):
+            row["reason"] += ", on demand" if item.id in selection.on_demand else ""
         table(("KIND", "NAME", "SOURCE", "WHY"), [list(row.values()) for row in rows])

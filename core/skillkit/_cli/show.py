@@ -40,7 +40,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """List what a source holds, or print one of its items. Nothing is installed."""
-    corpus = _read(invocation(context), source)
+    corpus = read_source(invocation(context), source)
     overview = overview_of(corpus)
     ids = [row.id for row in overview.items] if item is None else picked_by(item, corpus)
     if item is not None and not ids:
@@ -63,7 +63,7 @@ def show(
         _show_overview(overview, corpus)
 
 
-def _read(call: Invocation, text: str) -> Corpus:
+def read_source(call: Invocation, text: str) -> Corpus:
     """An installed source is shown at its pinned commit only if it is named by its short name."""
     project = open_install_root(call.project_folder, call.plugins)
     (source,) = typed_sources(project, [text], call.cwd)

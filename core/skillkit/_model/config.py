@@ -51,6 +51,8 @@ class Config(Table):
     """Drops what is meant only for other languages."""
     exclude: tuple[str, ...] = ()
     """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    on_demand: tuple[str, ...] = ()
+    """Skills that are not listed but offered when they fit a prompt, as `[SOURCE:][KIND/]NAME`."""
     picks: dict[str, Picks] = field(default_factory=dict)
     """By source, written without its ref."""
     allowed_sources: tuple[str, ...] | None = None
@@ -65,6 +67,8 @@ class Config(Table):
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    usage: bool = False
+    """Counts on each machine which skills and rules are loaded, for `skillkit usage`."""
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""

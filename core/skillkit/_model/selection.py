@@ -73,6 +73,8 @@ class SelectedItems(_ByKind):
     """The id of the selected item behind each name such as `plugin:skill`."""
     sources: tuple[Corpus, ...] = ()
     """Without the user's and the project's own corpora."""
+    on_demand: frozenset[str] = frozenset()
+    """The ids of the skills that are found by their words, and not listed."""
 
     @cached_property
     def markdown_items(self) -> tuple[Item, ...]:

@@ -1,4 +1,4 @@
-"""What `--only`, `--profiles` and the removal of an item change in skillkit.toml."""
+"""What `--only`, `--profiles`, `--on-demand` and the removal of an item change in skillkit.toml."""
 
 import glob
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import Any
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, UsageError, suggestion
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
+from skillkit._project import on_demand
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.source_reader import SourceReader
 from skillkit._project.sources import installed_sources, picks_key, picks_keys, saved_sources
@@ -27,6 +28,8 @@ class Choice:
     """Those that it is about. Without any, it is about them all."""
     only: Sequence[str] | None = None
     profiles: Sequence[str] | None = None
+    on_demand: bool | None = None
+    """Whether to keep the skills out of the listing: those in `only`, or else all those of the sources."""
     ask: Callable[[Corpus], Picks] | None = None
     """Lets the user choose from a source that is new to the project."""
     unpick: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -38,7 +41,7 @@ class Choice:
 def settings_for(
     choice: Choice, project: InstallRoot, sources: Sequence[Source], reader: SourceReader
 ) -> dict[str, Any]:
-    """The new values of `picks`, `profiles` and `exclude`, where they differ from the saved ones."""
+    """The new values of `picks`, `profiles`, `exclude` and `on_demand`, where they differ from the saved."""
     editor = _Editor(project, sources, reader)
     named = [source for source in sources if source in choice.sources] or list(sources)
     if choice.only is not None:
@@ -55,7 +58,13 @@ def settings_for(
     for text, ids in choice.unpick.items():
         editor.unpick(text, ids)
     editor.exclude += choice.exclude
-    return editor.changes()
+    selectors = on_demand.carried_over(project, sources)
+    if choice.on_demand is not None:
+        corpora = {source: editor.corpus(source) for source in named}
+        is_for_all = not choice.sources and choice.only is None
+        change = on_demand.added if choice.on_demand else on_demand.removed
+        selectors = change(selectors, None if is_for_all else corpora, choice.only)
+    return editor.changes() | ({} if selectors == project.config.on_demand else {"on_demand": selectors})
 
 
 class _Editor:
@@ -97,18 +106,18 @@ class _Editor:
         self.profiles = tuple(names)
         for source in self.sources:
             picks = self.picks[source.text]
-            its_own = () if picks.only is None else _profiles_in(self._corpus(source), names)
+            its_own = () if picks.only is None else _profiles_in(self.corpus(source), names)
             self.picks[source.text] = replace(picks, profiles=its_own or None)
 
     def set_profiles_of(self, sources: Sequence[Source], names: Sequence[str]) -> None:
-        known = {name.lower() for source in sources for name in self._corpus(source).manifest.profiles}
+        known = {name.lower() for source in sources for name in self.corpus(source).manifest.profiles}
         if unknown := [name for name in names if name.lower() not in known]:
             where = ", ".join(source.text for source in sources)
             raise UsageError(
                 *(Problem(f"has no profile '{n}'{suggestion(n, known)}", where) for n in unknown)
             )
         for source in sources:
-            its_own = _profiles_in(self._corpus(source), names)
+            its_own = _profiles_in(self.corpus(source), names)
             if its_own or not names:
                 # An empty list is needed only to set the project's profiles aside.
                 self.picks[source.text] = replace(
@@ -119,7 +128,7 @@ class _Editor:
         """A new source gives what it would give alone, though other sources' profiles are chosen."""
         if place_of(source) in self.installed or not (ask or self.profiles):
             return
-        corpus = self._corpus(source)
+        corpus = self.corpus(source)
         picks = ask(corpus) if ask else Picks()
         has_profiles = corpus.manifest.profiles and corpus.manifest.default_profiles is None
         if picks == Picks() and self.profiles and has_profiles and not _profiles_in(corpus, self.profiles):
@@ -130,7 +139,7 @@ class _Editor:
         """After a source is removed, its profiles go too."""
         if self.profiles:
             own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
-            corpora = [*map(self._corpus, self.sources), *own_layer]
+            corpora = [*map(self.corpus, self.sources), *own_layer]
             self.profiles = tuple(
                 name for name in self.profiles if any(_profiles_in(c, [name]) for c in corpora)
             )
@@ -145,7 +154,7 @@ class _Editor:
         values = {"picks": picks, "profiles": self.profiles, "exclude": tuple(dict.fromkeys(self.exclude))}
         return {key: value for key, value in values.items() if value != getattr(self.config, key)}
 
-    def _corpus(self, source: Source) -> Corpus:
+    def corpus(self, source: Source) -> Corpus:
         return self.reader.read(source, with_unpublished=self.picks[source.text].only is not None)
 
     def _take_back_exclusions(self, ids: Sequence[str], corpus: Corpus) -> None:

@@ -9,7 +9,7 @@ from skillkit._formats.editors.toml import TomlEditor
 from skillkit._formats.parsing import parse_toml
 from skillkit._formats.schema import FORMAT, to_data
 
-_SAVED_BY_US = {"format", "sources", "harnesses", "profiles", "languages", "picks"}
+_SAVED_BY_US = {"format", "sources", "harnesses", "profiles", "languages", "picks", "on_demand"}
 
 
 def save(data: bytes | None, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]:

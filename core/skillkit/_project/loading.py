@@ -16,11 +16,12 @@ from skillkit._model.selection import SelectedItems
 from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.source_reader import LoadOptions, SourceReader
-from skillkit._project.sources import picks_of, saved_sources
+from skillkit._project.sources import picks_key, picks_of, saved_sources
 from skillkit._read.catalog import CATALOG
 from skillkit._read.dialects import BUILT_IN_READERS
 from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
+from skillkit._select.on_demand import with_on_demand
 from skillkit._select.picks import stands_in_the_way
 from skillkit._sources import own
 from skillkit._sources.spec import STARTER, Source
@@ -67,6 +68,7 @@ def load(
         [starter, [corpus for corpus in corpora if corpus not in starter]], layers, config, picked
     )
     selection = replace(selection, notes=(*notes, *selection.notes))
+    selection = with_on_demand(selection, config, _names_in_selectors(sources, corpora, layers))
     consent = check_consent(selection, reader, trust=options.trust)
     readers = {name for corpus in corpora for name in corpus.readers} - BUILT_IN_READERS.keys()
     return Loaded(
@@ -99,6 +101,20 @@ def _read_sources(
             message = f"{LEFT_OUT}: it is a plugin in another repository; choose it with --profiles"
             notes += (Note(message, remote.name) for remote in corpus.remote_plugins)
     return picked, notes
+
+
+def _names_in_selectors(
+    sources: Sequence[Source], corpora: Sequence[Corpus], layers: Sequence[Layer]
+) -> dict[Corpus, list[str]]:
+    """A remote plugin follows its marketplace in `corpora`, and goes by that one's names too."""
+    keys = {source.text: picks_key(source) for source in sources}
+    names = {corpus: [corpus.source, corpus.name] for layer in layers for corpus in layer}
+    of_source: list[str] = []
+    for corpus in corpora:
+        if corpus.source in keys:
+            of_source = [corpus.source, corpus.name, keys[corpus.source]]
+        names[corpus] = [corpus.source, corpus.name, *of_source]
+    return names
 
 
 def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -29,6 +30,7 @@ from skillkit._read.globs import parse_globs
 from skillkit._read.placeholders import from_dialect
 from skillkit._read.write_back import to_markdown
 from skillkit._render.formatters import RUFF_SETTINGS, without_switches
+from skillkit._render.library import HIDING_KEY
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
@@ -72,6 +74,9 @@ class _Edits:
         self.artifacts = [
             (harness, artifact) for harness, artifact in plan.rendered.artifacts if artifact.carries
         ]
+        self.superseding = {
+            a.path for _, a in plan.rendered.artifacts if isinstance(a, File) and a.supersedes
+        }
         self.items = {item.id: item for item in plan.selection.markdown_items}
         self.edited = {problem.path for problem in plan.conflicts}
         self.taken: set[str] = set()
@@ -119,11 +124,21 @@ class _Edits:
             text = decode_text(files.pop("SKILL.md").data)
             if RUFF_SETTINGS not in (file.path for file in skill.files):
                 files.pop(RUFF_SETTINGS, None)
+            if skill.id in self.context.selection.on_demand:
+                text = self._as_if_listed(skill, text, files)
             attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
             skill = replace(
                 self._writable(skill), files=attached, path=self.project.root / folder / "SKILL.md"
             )
             yield skill, own_corpus.relinked(self.links, skill, text)
+
+    def _as_if_listed(self, skill: Item, text: str, files: dict[str, Content]) -> str:
+        """Take out what hides a skill on demand. In an override it would mean: never offer this skill."""
+        folder = posixpath.dirname(self.context.plain_path(skill))
+        for name in [name for name in files if f"{folder}/{name}" in self.superseding]:
+            del files[name]
+            files |= {f.path: Content("file", f.data, f.executable) for f in skill.files if f.path == name}
+        return re.sub(rf"(?m)^{HIDING_KEY}: true\n", "", text, count=1)
 
     def _file(self, harness: str, file: File, items: list[Item], path: str) -> Iterator[tuple[Item, str]]:
         written, edited = (

@@ -21,6 +21,7 @@ from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
 from skillkit._render import instructions
+from skillkit._render.library import unlisted
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
 from skillkit._render.plugin_hooks import PluginHooks
@@ -53,7 +54,7 @@ class RenderContext:
         self._known_as_packed = known_as_packed
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
-        self.selection = resolved(self, selection)
+        self.selection = unlisted(self, resolved(self, selection))
         self.links = Links(
             self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
         )

@@ -8,6 +8,7 @@ from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
+from skillkit._render.library import library_files
 from skillkit._render.output import HarnessOutput, render
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
@@ -37,7 +38,7 @@ def gather(context: RenderContext) -> Rendered:
         *unmatched_overrides(context),
     )
     rendered = Rendered(
-        [("", file) for file in (*context.plain_copies(), *_support_files(context))],
+        [("", file) for file in (*context.plain_copies(), *_support_files(context), *library_files(context))],
         [("", note) for note in notes],
     )
     outputs = {}

@@ -23,6 +23,8 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
         guidance |= {"after_tool", "compact"}
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
+    if selection.on_demand or _counts_usage(context):
+        guidance |= {"prompt", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
     if selection.settings(Guard):
         guards |= {"before_tool"}
@@ -55,6 +57,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     selection, living = context.selection, context.living
     rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
     skills = [skill for skill in selection.skills if skill.hint_paths]
+    watched = selection.skills if _counts_usage(context) else skills
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
     events = events_needed(context)
     plugin_sections = context.plugin_hooks.index_sections()
@@ -69,8 +72,10 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "living": _by_glob((rule.name, rule.globs) for rule in living.rules),
         "hints": _by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
+        "library": bool(selection.on_demand),
+        "usage": _counts_usage(context),
         "preloads": {
-            agent.name: [s.name for s in skills if s.name in agent.skills and not s.hidden]
+            agent.name: [s.name for s in watched if s.name in agent.skills and not s.hidden]
             for agent in selection.agents
             if agent.skills
         },
@@ -101,6 +106,10 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         f"{json.dumps(name)}:{json.dumps(value, separators=(',', ':'))}" for name, value in sections.items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _counts_usage(context: RenderContext) -> bool:
+    return context.config.usage and not context.package
 
 
 def _row(check: Check, **fields: object) -> dict[str, object]:

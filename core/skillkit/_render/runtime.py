@@ -4,8 +4,6 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 from importlib.resources.abc import Traversable
 from itertools import chain
 from typing import Any
@@ -16,6 +14,7 @@ from skillkit._model.manifest import Check, Hook
 from skillkit._read.dialects.hook_commands import COMMAND_KEYS
 from skillkit._render.chunks import chunks
 from skillkit._render.context import RenderContext
+from skillkit._render.engine_files import engine_files
 from skillkit._render.hook_lines import (
     engine_line,
     engine_powershell_line,
@@ -84,14 +83,15 @@ class Runtime:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
         context = self._context
         left_out = () if context.package else _ONLY_IN_PACKAGES
-        yield from _engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
+        yield from engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
         yield self._index()
         for _, path, script in hook_scripts(context.selection):
             yield File(f"{context.managed}/{path}", script, executable=True)
         if context.living.needs_engine:
-            yield from _engine_files(context.managed, "skillkit_runtime.living", "rules.py")
+            yield from engine_files(context.managed, "skillkit_runtime.living", "rules.py")
+            yield from engine_files(context.managed, "skillkit_runtime.ranking")
         if context.plugin_hooks:
-            yield from _engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
+            yield from engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
 
@@ -191,15 +191,3 @@ class Runtime:
     def _folder(self) -> str:
         """Where the engine lies in the project, the home or the package."""
         return "runtime" if self._context.package else MANAGED
-
-
-@cache
-def _engine_files(folder: str, package: str, entry: str, left_out: tuple[str, ...] = ()) -> list[File]:
-    """A package's modules. The one that is run, `entry`, lies outside it."""
-    inner = f"{folder}/{package.replace('.', '/')}"
-    sources = (file for file in resources.files(package).iterdir() if file.is_file())
-    return [
-        File(f"{folder if file.name == entry else inner}/{file.name}", file.read_bytes())
-        for file in sorted(sources, key=lambda file: file.name)
-        if file.name.endswith((".py", ".mjs")) and file.name not in left_out
-    ]

@@ -37,7 +37,7 @@ class EvaluatedCorpus:
     def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
         """The skills as an install writes them, under `folder`, with the items that they link to."""
         tree = Tree(self.root)
-        delivery = RenderContext(self.selection, [plugin], tree)
+        delivery = RenderContext(replace(self.selection, on_demand=frozenset()), [plugin], tree)
         skills = self.selection.skills
         linked = {delivery.plain_path(item) for skill in skills for item in delivery.links.targets(skill)}
         return [

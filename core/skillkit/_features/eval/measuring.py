@@ -90,7 +90,7 @@ class Measurement:
             raise SkillkitError(Problem(f"is a run of `eval {saved.kind}`", str(folder.path)))
         corpus = EvaluatedCorpus.at(root)
         scope = with_options(saved.scope if saved else Scope(runs=_DEFAULT_RUNS[kind]), given)
-        cases, inputs = _cases(kind, corpus, scope)
+        cases, inputs = chosen_cases(kind, corpus, scope)
         target = saved.target if saved else Target(harness=given.get("harness") or only_harness(plugins))
         target = with_options(target, given)
         driver = Driver.named(plugins, target.harness)
@@ -152,7 +152,7 @@ class Measurement:
         return SessionInput(prompt=prompt, files=[*self.skill_files, *self.inputs[case]], skills=names)
 
 
-def _cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tuple[Case, ...], InputFiles]:
+def chosen_cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tuple[Case, ...], InputFiles]:
     named = {corpus.selection.public_view().get("skill", name).name for name in scope.skill}
     if hidden := [skill.name for skill in corpus.selection.skills if skill.hidden and skill.name in named]:
         raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
