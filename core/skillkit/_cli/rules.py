@@ -5,15 +5,21 @@ import os
 import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from skillkit._base.errors import UsageError
+from skillkit._base.errors import SkillkitError, UsageError
+from skillkit._base.paths import MANAGED
+from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
-from skillkit._cli.output import print_json, say
+from skillkit._cli.output import print_json, say, warn
 from skillkit._cli.status import plan_saved
+from skillkit._read.rule_cases import RULE_CASES, read_rule_cases
 from skillkit._render.index import compile_index
+from skillkit._render.runtime import INDEX
+from skillkit_runtime.index import Index
 from skillkit_runtime.living import Refusal, views
 from skillkit_runtime.living.project import Project
 
@@ -27,7 +33,30 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Explain which rules a prompt gets. Without one, show the last turn's."""
-    _show(context, lambda project: views.context(project, prompt, str(invocation(context).cwd)), as_json)
+
+    def view(project: Project) -> views.Report:
+        report = views.context(project, prompt, str(invocation(context).cwd))
+        caveat = _staleness(context, project)
+        report.data["stale"] = bool(caveat)
+        if caveat:
+            warn(caveat)
+        return report
+
+    _show(context, view, as_json)
+
+
+@app.command()
+def test(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help=f"By default, {RULE_CASES}.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Check that each prompt in a file gets the rules that it should; exit 1 if not. It needs no install."""
+    call = invocation(context)
+    path = call.cwd / file if file else call.project_folder / RULE_CASES
+    name = shown(path, call.project_folder)
+    cases = [(case.prompt, case.rules) for case in read_rule_cases(path, name)]
+    _show(context, lambda project: views.test(project, cases, name), as_json, open_project=_as_written)
 
 
 @app.command()
@@ -73,9 +102,14 @@ def kill(
     _show(context, lambda project: views.kill(project, batch, drop=drop), as_json)
 
 
-def _show(context: typer.Context, view: Callable[[Project], views.Report], as_json: bool) -> None:
+def _show(
+    context: typer.Context,
+    view: Callable[[Project], views.Report],
+    as_json: bool,
+    open_project: Callable[[typer.Context], Project] | None = None,
+) -> None:
     try:
-        report = view(_project(context))
+        report = view((open_project or _project)(context))
     except Refusal as refusal:
         raise UsageError(str(refusal)) from None
     if as_json:
@@ -93,7 +127,26 @@ def _project(context: typer.Context) -> Project:
         if project.rules or project.index["maintenance"]:
             project.search_path += os.pathsep + sysconfig.get_path("scripts")  # so a run finds this skillkit
             return project
+    return _as_written(context)
+
+
+def _as_written(context: typer.Context) -> Project:
+    """The project as its engine would see it after an install."""
     rendering = plan_saved(invocation(context)).context
     assert rendering
     not_installed = {"routing": rendering.living.routing(), "maintenance": None, "maintained": False}
-    return Project(root, json.loads(compile_index(rendering)) | not_installed)
+    return Project(str(rendering.tree.root), json.loads(compile_index(rendering)) | not_installed)
+
+
+def _staleness(context: typer.Context, project: Project) -> str:
+    """Why the answer for `project` may not be what its rules say now, or what the model gets."""
+    try:
+        plan = plan_saved(invocation(context))
+    except SkillkitError as error:
+        return f"this answer is from the last install, which may be stale: {error.problems[0]}"
+    routed_from = (f"{MANAGED}/{INDEX}", f"{MANAGED}/rules/")
+    if not any(change.path.startswith(routed_from) for change in plan.changes):
+        return ""
+    if isinstance(project.index, Index):
+        return "this answer is from a stale install; `skillkit install` brings in the changed rules"
+    return "the install is stale: the model gets these rules only after `skillkit install`"

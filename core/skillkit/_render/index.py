@@ -102,6 +102,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         sections["package"] = {"name": context.package.name, "catalog": catalog(selection.sources[0])}
     sections["maintenance"] = living.maintenance() if living.needs_engine else None
     sections["routing"] = living.routing() if living.needs_engine else {}
+    sections["topics"] = living.topics()
     lines = (
         f"{json.dumps(name)}:{json.dumps(value, separators=(',', ':'))}" for name, value in sections.items()
     )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
+from glob import has_magic
 from typing import TYPE_CHECKING, Any
 
 from skillkit._base.disk import disk
@@ -15,6 +16,7 @@ from skillkit._model.harness import Maintainer
 from skillkit._model.items import Rule
 from skillkit._read.items import place_in_tree
 from skillkit_runtime.living import HOW_TO_GET_SKILLS, MAINTAINER_SKILL
+from skillkit_runtime.ranking.weights import Field, Weights, weigh
 
 if TYPE_CHECKING:
     from skillkit._render.context import RenderContext
@@ -46,6 +48,18 @@ class LivingRules:
     def routing(self) -> dict[str, dict[str, Any]]:
         """Every rule by name, for `rules status` lists them all."""
         return {rule.name: self._facts(rule) for rule in self._context.selection.rules}
+
+    def topics(self) -> dict[str, Weights]:
+        """By name, the words by which a prompt may call for each living rule."""
+        return {rule.name: self._weights(rule) for rule in self.rules}
+
+    def _weights(self, rule: Rule) -> Weights:
+        globs = [glob for glob in rule.globs if not glob.startswith("!")]
+        return weigh(
+            Field(" ".join(dict.fromkeys(map(_last_name_in, globs))), 4, usual_length=2, is_headline=True),
+            Field(" ".join(rule.triggers), 3, usual_length=6, is_headline=True),
+            Field(rule.summary or rule.description, 2, usual_length=10, is_headline=True),
+        )
 
     def maintenance(self) -> dict[str, Any] | None:
         if not (self._skill and self.maintainers):
@@ -132,6 +146,12 @@ def _folders_of(rule: Rule) -> list[object]:
     """Its folder on disk, and its folder in the tree of rules. For an override, the two differ."""
     place = place_in_tree(rule)
     return [rule.path.parent, posixpath.dirname(place)] if place else [rule.path.parent]
+
+
+def _last_name_in(glob: str) -> str:
+    """The name of the innermost folder or file that a glob spells out, without a suffix."""
+    names = [name for name in glob.split("/") if name and not has_magic(name)]
+    return posixpath.splitext(names[-1])[0] if names else ""
 
 
 def _role(rule: Rule) -> str:

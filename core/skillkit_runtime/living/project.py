@@ -19,11 +19,20 @@ class Project:
         self.index = index or Index(os.path.join(self.managed, "index.json"))
         self.search_path = os.environ.get("PATH", os.defpath)
         """The PATH of the workers that are started for it."""
+        self._files_by_name: dict[str, list[str]] | None = None
 
     @property
     def rules(self) -> dict[str, Json]:
         rules: dict[str, Json] = self.index["routing"]
         return rules
+
+    @property
+    def topics(self) -> dict[str, Json]:
+        """The weighted words of each living rule."""
+        try:
+            return dict(self.index["topics"])
+        except ValueError:  # `skillkit rules` may meet the index of an earlier version
+            return {}
 
     def relative(self, path: str, cwd: str) -> str | None:
         """`path` relative to the root, with forward slashes; None if it lies elsewhere."""
@@ -46,6 +55,16 @@ class Project:
             found.update(path.replace(os.sep, "/") for path in paths)
         return sorted(found)
 
+    def files_named(self, key: str) -> list[str]:
+        """The files whose name, up to its first dot, has this `name_key`. None is in a hidden folder."""
+        if self._files_by_name is None:
+            self._files_by_name = {}
+            for path in self.files():
+                if not path.startswith("."):
+                    name = path.rpartition("/")[2].partition(".")[0]
+                    self._files_by_name.setdefault(name_key(name), []).append(path)
+        return self._files_by_name.get(key, []) if key else []
+
     def ignored(self, paths: list[str]) -> set[str]:
         return self._git("check-ignore", "-z", "--stdin", stdin="\0".join(paths))
 
@@ -57,3 +76,8 @@ class Project:
         from skillkit_runtime.processes import git_output
 
         return set(git_output(self.root, *arguments, stdin=stdin).split("\0")) - {""}
+
+
+def name_key(name: str) -> str:
+    """The same for `RateLimiter`, `rate_limiter` and `rate limiters`."""
+    return name.lower().replace("_", "").replace("-", "").replace(" ", "").removesuffix("s")

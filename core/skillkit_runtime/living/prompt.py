@@ -4,72 +4,80 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 
-from skillkit_runtime.living.project import Project
+from skillkit_runtime.living.project import Project, name_key
+from skillkit_runtime.ranking.words import is_unspaced, terms, typed_part, whole_terms
 
-_READ_CHARACTERS = 20_000
 _MAX_PATHS = 40
 _MAX_SAME_NAME = 3
 _MAX_WORDS_BETWEEN = 2
+_MAX_WORDS_IN_NAME = 3
 
-_EXPANDED_SKILL = re.compile(r"<(skill[\w-]*) name=.*?</\1>", re.DOTALL)
 _MENTION = re.compile(r"`([^`\n]{1,300})`|\"([^\"\n]{1,300})\"|([^\s`\"',;<>|]{1,300})")
 _POSITION = re.compile(r"(?::\d+(?:[:-]\d+)?|#L\d+(?:-L?\d+)?|::\w+)$")
-_FILLERS = {"a", "an", "the", "my", "our", "your"}
+_IDENTIFIER = re.compile(r"[^\W_]+(?:[_-][^\W_]+)+|[A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+)+")
 _TASK_WORDS = """
     add adjust audit bug build bump change check clean code configure convert create debug define delete
     deprecate document drop edit error explain extend extract fail file find fix function grep handle
     implement improve insert inspect investigate lint locate look make merge method migrate modify module move
     open optimise optimize patch port read refactor remove rename repair replace review revert rewrite
     search set show simplify split support test trace tweak update upgrade where wire write writing broken
+    should must need why crash wrong slow
+"""
+# Every kind of task has these, so alone they say nothing about where it lies.
+_EMPTY_WORDS = """
+    add change code create delete edit file fix give keep make move name new put remove run set take use write
 """
 _SMALL_TALK = "hi hello hey thanks thank cheers bye goodbye morning evening weekend lunch love"
 _PASTIMES = "joke poem haiku limerick song"
 
 
-def words(text: str) -> list[str]:
-    """The words of `text` in lower case, without articles and the commonest English endings."""
-    found = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
-    return [_stem(word) for word in found if word not in _FILLERS]
-
-
-def _stem(word: str) -> str:
-    stem = word
-    for ending in ("s", "ing", "ed", "e", "y", "i"):
-        if stem.endswith(ending) and len(stem) - len(ending) >= 3:
-            stem = stem[: -len(ending)]
-    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
-
-
 class Prompt:
     def __init__(self, text: str) -> None:
-        self._text = _EXPANDED_SKILL.sub(" ", text[: _READ_CHARACTERS * 10])[:_READ_CHARACTERS]
-        self._words = words(self._text)
+        self.text = typed_part(text)
+        self.prose = re.sub(r"(?<!\S)(?=\S*(?:[/\\]|\.\w))[!-~]+(?!\S)", " ", self.text)
+        """The text without paths and URLs."""
+        self._words = prose = whole_terms(self.prose)
         self._vocabulary = set(self._words)
-        prose = set(words(re.sub(r"(?<!\S)\S*(?:[/\\]|\.\w)\S*", " ", self._text)))
-        self.is_task = not prose.isdisjoint(words(_TASK_WORDS))
+        self.is_task = _has_any(prose, _TASK_WORDS)
         """Whether the prompt has a word for editing or finding code."""
-        self.is_small_talk = not self.is_task and not prose.isdisjoint(words(_SMALL_TALK))
-        self._is_pastime = not prose.isdisjoint(words(_PASTIMES))
+        self.is_small_talk = not self.is_task and _has_any(prose, _SMALL_TALK)
+        self.is_off_topic = _has_any(prose, _PASTIMES) or (prose[:1] == ["who"] and not self.is_task)
+        """Whether it only borrows the words of the code, as a poem or a quiz does."""
 
-    def has_trigger(self, phrase: str) -> bool:
-        """Whether the prompt contains `phrase`. A single word counts only if the prompt is a task."""
-        if self._is_pastime:
-            return False
-        if re.search("[\u0e00-\u0eff\u3040-\u9fff]", phrase):  # written without spaces
-            return phrase in self._text
-        wanted = words(phrase)
-        if not wanted or not self._vocabulary.issuperset(wanted) or (len(wanted) == 1 and not self.is_task):
+    def subject(self) -> str:
+        """The prose, without the words that every task has."""
+        empty = set(terms(_EMPTY_WORDS))
+        return re.sub(r"[\w-]+", lambda word: "" if set(terms(word[0])) <= empty else word[0], self.prose)
+
+    def has_phrase(self, phrase: str) -> bool:
+        """Whether the prompt has the words of `phrase`, in order and close together."""
+        if any(map(is_unspaced, phrase)) or re.search(r"/|\.\w", phrase):  # such as `CI/CD` or `Node.js`
+            return phrase.casefold() in self.text.casefold()
+        wanted = whole_terms(phrase)
+        if not wanted or not self._vocabulary.issuperset(wanted):
             return False
         gap = rf"(?: \S+){{0,{_MAX_WORDS_BETWEEN}}} "
-        return bool(re.search(f" {gap.join(wanted)} ", f" {' '.join(self._words)} "))
+        return bool(re.search(f" {gap.join(map(re.escape, wanted))} ", f" {' '.join(self._words)} "))
+
+    def files_in_words(self, project: Project) -> dict[str, list[str]]:
+        """By the words that spell their name, such as "rate limiter": the files, if they are few."""
+        words = re.findall(r"[^\W_]{2,}", self.prose)
+        phrases = {
+            name_key(phrase): phrase
+            for length in range(1, _MAX_WORDS_IN_NAME + 1)
+            for phrase in (" ".join(words[at : at + length]) for at in range(len(words)))
+        }
+        found = {phrase: project.files_named(key) for key, phrase in phrases.items()}
+        few = {phrase: files for phrase, files in found.items() if 0 < len(files) <= _MAX_SAME_NAME}
+        empty = set(terms(_EMPTY_WORDS))
+        return {phrase: files for phrase, files in few.items() if not empty.issuperset(terms(phrase))}
 
     def paths(self, project: Project, cwd: str) -> list[str]:
         """The paths that the prompt names, relative to the root. A folder to be made ends in a slash."""
         found: list[str] = []
         partial = []
-        for mention in self._mentions(self._text):
+        for mention in self._mentions(self.text):
             has_slash, has_suffix = "/" in mention, bool(re.search(r"\w\.[A-Za-z]\w*$", mention))
             places = [path for base in (cwd, project.root) if (path := project.relative(mention, base))]
             if existing := [path for path in places if project.exists(path)]:
@@ -77,6 +85,9 @@ class Prompt:
                     found.append(existing[0])
             elif places and (has_slash or has_suffix):
                 partial.append((mention, places))
+            elif _IDENTIFIER.fullmatch(mention):  # such as `rate_limiter`, for rate_limiter.py
+                named = project.files_named(name_key(mention))
+                found += named if len(named) <= _MAX_SAME_NAME else []
         files = project.files() if partial else []
         for mention, places in partial[:_MAX_PATHS]:
             same_name = [path for path in files if path.endswith(f"/{mention}")]
@@ -107,3 +118,7 @@ class Prompt:
             if mention.strip("./") and "://" not in mention and mention.isprintable():
                 found.append(mention)
         return list(dict.fromkeys(found))
+
+
+def _has_any(terms: list[str], words: str) -> bool:
+    return not set(terms).isdisjoint(whole_terms(words))

@@ -8,6 +8,7 @@ from skillkit_runtime import Json
 from skillkit_runtime.living import tree
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.prompt import Prompt
+from skillkit_runtime.living.topics import rules_by_words
 
 LIMIT = 8000
 """The most characters that one prompt brings in."""
@@ -35,6 +36,8 @@ class Route:
         self._limit = limit
         self.size = 0
         self.lines: dict[str, dict[str, str]] = {form: {} for form in FORMS}
+        self.chosen: list[str] = []
+        """The rules that apply in full, whether or not they fit."""
         self.reasons: dict[str, str] = {}
         self.note = ""
 
@@ -46,13 +49,14 @@ class Route:
         chosen, above = self._choose(prompt, cwd)
         chosen = {name: why for name, why in chosen.items() if f"rule/{name}" not in unselected}
         above = {name: why for name, why in above.items() if f"rule/{name}" not in unselected}
+        self.chosen = list(chosen)
         self.reasons = {**chosen, **above}
         too_long = [name for name in chosen if not self._add_whole(name)]
         for name in (*too_long, *above):
             self._add_summary(name, is_urgent=name in too_long)
         self.add_inventories(chosen, unselected)
         if not self.reasons:
-            self.note = "The prompt names no path and no trigger that a living rule is for."
+            self.note = "The prompt names no path, trigger or subject that a living rule is for."
         return self
 
     def add_inventories(self, names: Collection[str], unselected: Collection[str] = ()) -> None:
@@ -88,15 +92,15 @@ class Route:
             for name in parents:
                 above.setdefault(name, f"parent of {project.rules[names[0]]['source']}")
 
+        covered = []
         for path in prompt.paths(project, cwd):
             nearest, parents = tree.covering_rules(project, path.rstrip("/"), is_folder=path.endswith("/"))
             take(nearest, parents, f"the most specific for {path}")
+            covered += [path] if nearest else []
             if not path.endswith("/") and not project.exists(f"{path}/."):
                 for_files.update(nearest)
-        for name, rule in project.rules.items():
-            triggers = rule["triggers"] if rule["role"] == "living" else ()
-            if trigger := next(filter(prompt.has_trigger, triggers), None):
-                take([name], tree.parents(project, name), f'the trigger "{trigger}"')
+        for name, reason in rules_by_words(project, prompt, covered).items():
+            take([name], tree.parents(project, name), reason)
         # A folder or a phrase is vaguer than a file, so its rule gives way to a narrower one.
         narrowest = {name: why for name, why in chosen.items() if name in for_files or name not in above}
         whole = narrowest or chosen

@@ -1,10 +1,11 @@
-"""The commands `rules context|status|maintain|log|kill`, shared by `skillkit rules` and `rules.py`."""
+"""The work of `skillkit rules` and `rules.py`: context, test, status, maintain, log and kill."""
 
 from __future__ import annotations
 
 import json
 import os
 import time
+from collections.abc import Sequence
 
 from skillkit_runtime import MAINTENANCE_SWITCH, Json, Row
 from skillkit_runtime.index import matches
@@ -41,6 +42,39 @@ def context(project: Project, prompt: str | None, cwd: str) -> Report:
             lines += [f"{title}:", *(f"  {source} ({reasons[source]})" for source in sources)]
     size = f"{data['size']:,} of at most {data['limit']:,} characters."
     return Report(data, [*lines, size if data["size"] else f"Nothing is injected. {data['note']}".strip()])
+
+
+def test(project: Project, cases: Sequence[tuple[str, Sequence[str]]], file: str) -> Report:
+    """Each case is a prompt, and all the rules that it must get in full when typed in the project's root."""
+    results, lines = [], []
+    for prompt, written in cases:
+        expected = {_rule_named(project, text, file) for text in written}
+        route = Route(project, lambda name: _file_of(project, name)).follow(prompt, project.root)
+        missing, extra = sorted(expected - set(route.chosen)), sorted(set(route.chosen) - expected)
+        results.append({"prompt": prompt, "rules": route.chosen, "missing": missing, "unexpected": extra})
+        if missing or extra:
+            lines.append(" ".join(prompt.split()))
+            lines += (f"  misses {name}" for name in missing)
+            lines += (f"  also gets {name} ({route.reasons[name]})" for name in extra)
+    passed = sum(not (result["missing"] or result["unexpected"]) for result in results)
+    lines.append(f"{passed} of {len(cases)} prompts get exactly their rules.")
+    return Report({"passed": passed, "cases": results}, lines, ok=passed == len(cases))
+
+
+def _rule_named(project: Project, text: str, file: str) -> str:
+    """By its name, its id, or the end of its file's path."""
+    wanted = text.strip().lower().replace("\\", "/").removeprefix("./")
+    living = {
+        name: rule["source"].lower() for name, rule in project.rules.items() if rule["role"] == "living"
+    }
+    found = [name for name in living if wanted in (name, f"rule/{name}")]
+    found = found or [name for name, source in living.items() if f"/{source}".endswith(f"/{wanted}")]
+    if len(found) != 1:
+        cause = (
+            f"could be any of {', '.join(found)}" if found else "is no living rule; `rules status` lists them"
+        )
+        raise Refusal(f"{file}: '{text}' {cause}")
+    return found[0]
 
 
 def status(project: Project) -> Report:

@@ -22,6 +22,7 @@ _FUNCTION_WORDS = """
     when where whether which while who whom whose why will with within without won would yes yet you your
 """
 _MEANINGLESS = frozenset(_FUNCTION_WORDS.split())
+_ARTICLES = ("a", "an", "the", "my", "our", "your")
 _SMALL_TALK = """
     afternoon ahead awesome bye cheers continue cool day evening excellent fine go good goodbye great hello
     hey hi hmm job later look looks lot love lunch morning nice night ok okay perfect proceed right see sorry
@@ -62,13 +63,22 @@ def terms(text: str) -> list[str]:
 
 def spelled_terms(text: str) -> list[tuple[str, str]]:
     """Each term in order, with the word that it came from. `parseURL` counts whole, and as its two parts."""
-    words = _WORD.findall(text) if text.isascii() else _words_of_any_script(text)
-    return [pair for word in words for pair in _terms_of(word)]
+    return [pair for word in _words(text) for pair in _terms_of(word)]
+
+
+def whole_terms(text: str) -> list[str]:
+    """For matching a phrase: one term for each word, however common, but for articles."""
+    words = (word.casefold() for word in _words(text))
+    return [stem(word) for word in words if word not in _ARTICLES]
 
 
 def is_unspaced(character: str) -> bool:
     """Whether its script puts no spaces between words, or joins endings to them as Korean does."""
     return character >= "\u0e00" and any(first <= ord(character) <= last for first, last in _UNSPACED)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text) if text.isascii() else _words_of_any_script(text)
 
 
 @lru_cache(100_000)
