@@ -81,7 +81,7 @@ def test_cursor_gets_the_offer_with_a_tool_result(installed):
 def test_the_model_can_search_where_there_are_no_hooks(project, corpus):
     project.install(corpus(LIBRARY), "--on-demand", harnesses="agents")
     assert "python3 .skillkit/managed/find.py WORDS" in project.text(f".agents/skills/{SEARCH}/SKILL.md")
-    before = project.snapshot()
+    commit(project.root)
 
     def search(*words):
         command = [sys.executable, "-I", "-S", ".skillkit/managed/find.py", *words]
@@ -89,7 +89,7 @@ def test_the_model_can_search_where_there_are_no_hooks(project, corpus):
 
     assert offered(search("kubernetes")) == ["helm-charts"]
     assert search("zebra").startswith("No skill")
-    assert project.snapshot() == before
+    assert git(project.root, "status", "--short") == ""
 
 
 def test_five_long_descriptions_keep_to_the_limit(project, corpus):
@@ -99,7 +99,7 @@ def test_five_long_descriptions_keep_to_the_limit(project, corpus):
     assert "budget" not in project.run("install", "--on-demand", "--verbose").text
     answer = Engine(project)("prompt", prompt="calibrate gadget3 and sprocket3")
     assert offered(answer) == [f"calibrating-gadgets-of-type-{n}" for n in range(30, 35)]
-    assert len(answer) <= 1200
+    assert len(answer) <= 1100
 
 
 def test_the_cache_follows_the_cards_and_survives_damage(project, corpus):

@@ -14,16 +14,14 @@ pytestmark = pytest.mark.harness
 WIDEST_PROMPT = "calibrate gadget42 and sprocket42"
 
 
-def test_a_thousand_skills_cost_little_and_the_right_one_is_found(
-    harness, project, tmp_path, record_property
-):
+def test_a_thousand_skills_cost_little_and_the_right_one_is_found(harness, project, tmp_path):
     bare = harness.run(project.root, prompt=WIDEST_PROMPT).first
     project.install(
         write(tmp_path / "lib", LIBRARY | many_skills(997)), "--on-demand", harnesses=harness.name
     )
 
     widest = harness.run(project.root, prompt=WIDEST_PROMPT).first
-    record_property("added characters", len(widest) - len(bare))
+    print(f"{harness.name}: {len(widest) - len(bare):,} more characters")  # for the docs, with -s
     assert len(set(re.findall(r"calibrating-gadgets-of-type-\d+", widest))) == 5
     assert SEARCH in widest
     assert len(widest) - len(bare) < 2000

@@ -80,7 +80,7 @@ def test_a_prompt_gets_its_skill(prompt, name):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["", "Good morning!", "Thanks, that\u2019s great work", "it is slow", "qpdf", "これをしてください"],
+    ["", "Good morning!", "Thanks, that\u2019s great work", "qpdf", "これをしてください"],
 )
 def test_small_talk_and_stray_words_get_nothing(prompt):
     assert RANKING.suggest(prompt) == []

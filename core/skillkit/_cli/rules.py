@@ -45,8 +45,8 @@ def explain(
     _show(context, view, as_json)
 
 
-@app.command()
-def test(
+@app.command("test")
+def check_cases(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help=f"By default, {RULE_CASES}.")] = None,
     as_json: Json = False,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from skillkit_runtime.call import Call
 from skillkit_runtime.library.cards import Library, shortened
 
-LIMIT = 1200
+LIMIT = 1100
 """The most characters for one prompt, unless the paths alone are longer."""
 _HEADING = "These skills are not listed, and may fit this task. If one does, read its file first:"
 

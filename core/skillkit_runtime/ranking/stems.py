@@ -25,7 +25,7 @@ _BRITISH = _table("isation:ization ising:izing ised:ized ise:ize yse:yze ysed:yz
 def stem(word: str) -> str:
     """`word` is in lower case. Forms of one word get one stem, which need not be a word itself."""
     if len(word) <= 3:
-        return word
+        return "id" if word == "ids" else word  # Most others that end so are acronyms, such as `dns`.
     word = _replace(word, _PLURALS, least_syllables=0)
     word = _replace(word, _BRITISH, least_syllables=2)
     word = _without_tense(word)
