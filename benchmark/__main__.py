@@ -4,10 +4,11 @@ import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from benchmark import corpora, runtime, tools
+from benchmark import corpora, library, runtime, tools
+from benchmark.tables import table
 from benchmark.timing import Job, Timing, interleaved
 
 _TOOLS = ("skillkit", "rulesync", "ruler")
@@ -35,8 +36,8 @@ def main() -> None:
         rows = []
         for size in (1, *options.sizes):
             rows += _install_rows(corpus, size, scratch / str(size), options.rounds, options.alone)
-        _table(("Work", *_TOOLS), rows)
-        _table(("One runtime call", "Time", "Ratio"), _runtime_rows(scratch / "runtime", options.rounds * 30))
+        table(("Work", *_TOOLS), rows)
+        table(("One runtime call", "Time", "Ratio"), _runtime_rows(scratch / "runtime", options.rounds * 30))
 
 
 def _install_rows(corpus: Path, size: int, folder: Path, rounds: int, alone: bool) -> list[list[str]]:
@@ -77,18 +78,12 @@ def _cell(name: str, timings: Mapping[str, Timing]) -> str:
 
 
 def _runtime_rows(folder: Path, rounds: int) -> list[list[str]]:
-    timings = interleaved(runtime.jobs(folder), rounds)
+    timings = interleaved(runtime.jobs(folder / "rules") | library.jobs(folder / "library"), rounds)
     baseline = timings[runtime.BASELINE].seconds
     return [
         [name, f"{timing.seconds * 1000:.1f} ms", f"{timing.seconds / baseline:.2f}"]
         for name, timing in timings.items()
     ]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()
 
 
 main()

@@ -1,6 +1,6 @@
 // How a harness with JavaScript hooks calls the engine. A missing Python, a crash or a hang blocks no agent.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -18,6 +18,11 @@ export function read(name) {
 
 let parsedIndex;
 export const index = () => (parsedIndex ??= parse(read("index.json")));
+
+/** The names of the skills that the engine suggests, and that the harness must not list. */
+export function skillsOnDemand() {
+  return index().library ? readdirSync(join(home, "library")).map((file) => file.replace(/\.json$/, "")) : [];
+}
 
 /** Whether a plugin's hook waits for this kind of event in this harness. */
 export const hasPluginHook = (harness, kind) => index().plugin_events?.[harness]?.includes(kind) ?? false;

@@ -34,6 +34,8 @@ class Request:
         """Whether to write the setting that makes room for every skill's description."""
         selection = context.selection
         self.skills: tuple[Skill, ...] = selection.skills
+        self.on_demand: frozenset[str] = selection.on_demand
+        """The ids of those `skills` that are hidden only because the runtime suggests them."""
         self.rules: tuple[Rule, ...] = selection.rules
         self.unscoped_rules: tuple[Rule, ...] = context.unscoped_rules
         """The universal and the on-request rules, which `always_on_text` holds."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skillkit import Request
 from skillkit.checkup import Checkup, Finding
+from skillkit_codex.items import needs_descriptions
 
 
 def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
@@ -21,7 +22,7 @@ def diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     if not is_trusted and (project / ".codex").exists():
         message = "the project is not trusted, so the settings, agents and hooks in .codex/ are ignored"
         yield Finding(message, "Start `codex` here, and trust the project.")
-    elif request.skills and setting("features", "omit_skill_descriptions") is not False:
+    elif needs_descriptions(request) and setting("features", "omit_skill_descriptions") is not False:
         remedy = f"Set omit_skill_descriptions = false under [features] in {config}."
         yield Finding("the model sees the skills' names, but not their descriptions", remedy)
     yield from _unapproved_hooks(checkup)

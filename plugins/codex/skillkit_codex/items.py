@@ -26,11 +26,18 @@ def policy_files(request: Request) -> Iterator[File]:
         )
 
 
+def needs_descriptions(request: Request) -> bool:
+    """Not for the library's search skill alone: Codex's own skills would get theirs too, at a higher cost."""
+    if request.on_demand:
+        return sum(not skill.hidden for skill in request.skills) > 1
+    return bool(request.skills)
+
+
 def skill_descriptions(request: Request) -> Iterator[Entry | Note]:
     config, key = f"{request.folder}/config.toml", ("features", "omit_skill_descriptions")
     if request.skills and request.target == "package":
         yield Note("a plugin cannot set omit_skill_descriptions = false, so by default only names are listed")
-    elif request.skills:
+    elif needs_descriptions(request):
         yield Entry(config, key, False, default=True)
         if request.files.value(config, *key):
             yield Note(f"omit_skill_descriptions is on in {config}, so the model sees only the skills' names")

@@ -36,7 +36,8 @@ def _configured(request: Request, path: str) -> Iterator[Artifact | Note]:
         mention = f"~/{_ALWAYS_ON}" if request.target == "user" else _ALWAYS_ON
         yield Entry(path, ("instructions",), mention, member=mention)
     for skill in request.skills:
-        if skill.hidden:  # it ignores the flag in SKILL.md
+        # It ignores the flag in SKILL.md. Our plugin hides the skills on demand, which may be thousands.
+        if skill.hidden and skill.id not in request.on_demand:
             yield Entry(path, ("permission", "skill", skill.name), "deny", default=True)
     for value in Servers(lambda _: path, "mcp", translate=mcp.server)(request):
         yield value

@@ -1,6 +1,6 @@
 // Passes OpenCode's events to the skillkit engine.
 import { resolve } from "node:path";
-import { connect, hasPluginHook, standardUse } from "skillkit/bridge";
+import { connect, hasPluginHook, skillsOnDemand, standardUse } from "skillkit/bridge";
 
 const TOOLS = {
   read: ["Read", { filePath: "file_path" }],
@@ -109,6 +109,14 @@ export async function skillkit({ client, directory }) {
   }
 
   return {
+    async config(config) {
+      const denied = skillsOnDemand(); // which keeps them out of the listing
+      if (!denied.length) return;
+      const patterns = (value) => (typeof value === "string" ? { "*": value } : { ...value });
+      config.permission = patterns(config.permission);
+      config.permission.skill = patterns(config.permission.skill);
+      for (const name of denied) config.permission.skill[name] ??= "deny";
+    },
     async "chat.message"(input, { message, parts }) {
       if (parts.some((part) => part.metadata?.skillkit)) return;
       const texts = parts.filter((part) => part.type === "text");

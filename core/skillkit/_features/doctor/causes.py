@@ -12,6 +12,7 @@ from skillkit._drive.traces import plain
 from skillkit._features.doctor.subject import Subject
 from skillkit._features.doctor.verdicts import Verdict
 from skillkit._plugins.registry import Plugin
+from skillkit._select.on_demand import SEARCH_SKILL
 
 _TEXT_FILES = (".md", ".mdc", ".toml")
 
@@ -44,6 +45,8 @@ class Causes:
         for change in plan.changes if plan else ():
             if f"/{name}/" in change.path or f"/{name}." in change.path or change.path in holders:
                 return f"{change.path} is {'not what skillkit would write' if change.before else 'missing'}"
+        if verdict.state == "cut" and verdict.item == f"skill/{SEARCH_SKILL}":
+            return "its name says what it does"
         if verdict.state == "cut":
             return "over the listing's budget" if verdict.kind == "skills" else f"{self.title} drops the end"
         if verdict.state == "missing" and holders and not plan:
