@@ -39,7 +39,7 @@ def added(saved: Selectors, corpora: Corpora | None, only: Sequence[str] | None)
     """Without `corpora` it is about every skill, the project's own too."""
     if corpora is None:
         return (_EVERY_SKILL,)
-    new = []
+    new: list[str] = []
     for source, corpus in corpora.items():
         for selector in only or [_EVERY_SKILL]:
             ids = _skills(selector, corpus)

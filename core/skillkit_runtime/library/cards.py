@@ -38,7 +38,7 @@ class Library:
             pass  # missing or cut short, so it is made again
         names = [name.removesuffix(".json") for name in os.listdir(self._cards) if name.endswith(".json")]
         ranking = Ranking.of({name: self._card(name) for name in names})
-        self._save(marshal.dumps((stamp, ranking.names, ranking.postings)))
+        self._save(marshal.dumps((stamp, list(ranking.names), dict(ranking.postings))))
         return ranking
 
     def description(self, name: str) -> str:

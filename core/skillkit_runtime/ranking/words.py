@@ -117,7 +117,7 @@ def _words_of_any_script(text: str) -> list[str]:
             replacements[ord(character)] = " "
         elif base.isascii():  # People leave accents out.
             replacements[ord(character)] = base
-    words = []
+    words: list[str] = []
     for chunk in text.translate(replacements).split():
         words += _WORD.findall(chunk) if chunk.isascii() else _split_by_script(chunk)
     return words
