@@ -6,6 +6,7 @@ import os
 
 from skillkit_runtime.call import Call
 from skillkit_runtime.index import matches
+from skillkit_runtime.withholding import hidden
 
 
 def add_to(notes: list[str], call: Call) -> list[str]:
@@ -54,7 +55,7 @@ def _prompt_to_route(call: Call) -> str:
     kept = call.session.read("unrouted") or ""
     call.session.delete("unrouted")
     if call.event.kind == "prompt" and (call.index["routing"] or call.index["library"]):
-        call.session.append("unrouted", call.event.prompt)
+        call.session.append("unrouted", hidden(call.event.prompt, call.managed, call.state, call.cwd))
     return kept if call.event.kind == "after_tool" else ""
 
 
@@ -66,7 +67,9 @@ def _due(call: Call, section: str) -> dict[str, str]:
     """The rules that the conversation is yet to get, each with a path that it applies to."""
     return {
         name: path
-        for name, (path, _) in sorted(matches(call.index[section], call.reads + call.writes).items())
+        for name, (path, _) in sorted(
+            matches(call.index[section], call.reads + call.writes, call.ignore_case).items()
+        )
         if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
 
@@ -92,7 +95,7 @@ def _hint(call: Call) -> str:
         return ""
     due = [
         f"{name} (matches {glob}; {call.display_path(_skill_file(call, name))})"
-        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
+        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes, call.ignore_case).items())
         if f"skill/{name}" not in call.unselected and call.memory.first_time(f"skill {name}")
     ]
     return f"Skill hint, if it helps with what you just wrote: {', '.join(due)}" if due else ""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from skillkit._base import windows_names
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError
 
@@ -93,12 +94,22 @@ class Tree:
 
     def relative(self, folder: str, path: str) -> str:
         """`path` as it is spelt from `folder`."""
-        return os.path.relpath(self.full(path), self.full(folder)).replace(os.sep, "/")
+        target, start = self.full(path), self.full(folder)
+        is_on_one_drive = Path(target).drive == Path(start).drive
+        return (os.path.relpath(target, start) if is_on_one_drive else target).replace(os.sep, "/")
 
     def read(self, located: str) -> Content | None:
         if self._own_link_above(located):
             return None
         return self.drafts.get(located) or read(self.full(located))
+
+    def is_one_file(self, first: str, second: str) -> bool:
+        try:
+            return os.path.samestat(
+                *(disk.stat(self.full(path), follow_links=False) for path in (first, second))
+            )
+        except OSError:
+            return False
 
     def files_in(self, located: str) -> Iterator[str]:
         """Every file and link under a folder."""
@@ -116,8 +127,10 @@ class Tree:
 
     def _locate(self, path: str) -> str:
         folder, name = posixpath.split(path)
-        if name in ("", ".", "..") or "\0" in path or (os.name == "nt" and ("\\" in name or ":" in name)):
+        if name in ("", ".", "..") or "\0" in path:
             raise SkillkitError(Problem("is not a usable path", path))
+        if os.name == "nt" and windows_names.is_unusable(path):
+            raise SkillkitError(Problem(f"{windows_names.CAUSE}; rename or exclude the item", path))
         if folder not in self._folders:
             self._folders[folder] = self._locate_folder(folder, path)
         located = posixpath.join(self._folders[folder], name)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from skillkit._base import windows_names
+from skillkit._base.text import some
 from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
@@ -10,6 +12,7 @@ from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.library import library_files
 from skillkit._render.output import HarnessOutput, render
+from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
 
@@ -41,6 +44,9 @@ def gather(context: RenderContext) -> Rendered:
         [("", file) for file in (*context.plain_copies(), *_support_files(context), *library_files(context))],
         [("", note) for note in notes],
     )
+    for name in context.config.own_copies:
+        if name not in context.plugins:
+            rendered.notes.append(("", Note(f"`own_copies` names '{name}', which is not a chosen harness")))
     outputs = {}
     for name, plugin in context.plugins.items():
         if context.target == "user" and not plugin.user_folder():
@@ -50,6 +56,9 @@ def gather(context: RenderContext) -> Rendered:
     drop_second_copies(context, outputs)
     for output in outputs.values():
         rendered.add(_completed(context, output))
+    paths = {artifact.path for _, artifact in rendered.artifacts}
+    if unusable := sorted(filter(windows_names.is_unusable, paths)):
+        rendered.notes.append(("", Note(f"a teammate on Windows cannot check out {some(unusable)}")))
     return rendered
 
 
@@ -57,7 +66,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     """A harness's output, with its next steps and all that the core has to say of it."""
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
-    output.notes += context.plugin_hooks.notes(name)
+    output.notes += (*context.plugin_hooks.notes(name), *secrets_notes(context, name))
     _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed

@@ -48,7 +48,7 @@ _SERVERS = Servers(".mcp.json", stdio={"type": "stdio"}, http={"type": "http"})
 _HOOKS = NestedHooks(
     "{folder}/settings.json",
     files("skillkit_claude") / "dialect.py",
-    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Skill",
+    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|Skill",
     root_variable="CLAUDE_PROJECT_DIR",
     rules=False,
 )
@@ -75,6 +75,8 @@ skillkit_declaration = Declaration(
         package_root="${CLAUDE_PLUGIN_ROOT}",
         hook_events=list(dialect.EVENTS.values()),
         mcp=mcp.SUPPORT,
+        secrets_limit="",
+        hides_in_shell=True,
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".claude", *instructions.MEMORY_FILES],
