@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from skillkit_runtime import changes
+from skillkit_runtime import Json, changes, command_log
 from skillkit_runtime.call import Call
 from skillkit_runtime.events import Outcome
 from skillkit_runtime.index import within
@@ -23,27 +23,49 @@ _TAIL_CHARACTERS = 4000
 
 
 def run(call: Call) -> Outcome:
-    if call.index["gates"]:
+    event, hooks = call.event, call.index["hooks"]
+    watches_files = bool(call.index["gates"]) or any(
+        hook["event"] == "stop" and hook["paths"] for hook in hooks
+    )
+    if watches_files:
         changes.track(call, "gates")
-    context, denials = _hooks(call)
-    if call.event.kind == "stop":
-        denials = _limit_send_backs(call, denials + _gates(call))
-    elif call.event.kind != "before_tool":
+    if any(hook.get("with_commands") for hook in hooks):
+        command_log.record(call)
+    changed = changes.changed(call, "gates") if watches_files and event.kind == "stop" else []
+    context, denials = _hooks(call, changed)
+    if event.kind == "stop":  # The model hears no more, so what a hook prints is for the user.
+        denials = _limit_send_backs(call, denials + _gates(call, changed))
+        return Outcome(deny="\n\n".join(denials), notice="\n\n".join(context))
+    if event.kind != "before_tool":
         context, denials = context + denials, []  # there is nothing left to refuse
     return Outcome("\n\n".join(context), "\n\n".join(denials))
 
 
-def _hooks(call: Call) -> tuple[list[str], list[str]]:
+def _due_hooks(call: Call) -> list[Json]:
+    """Not every harness starts anew after a compaction. Then the next event that takes context stands in."""
+    event, hooks = call.event, call.index["hooks"]
+    due = [hook for hook in hooks if hook["event"] == event.kind and not event.failed]
+    if not (repeating := [hook for hook in hooks if hook.get("after_compaction")]):
+        return due
+    takes_context = event.kind == "after_tool" or (event.kind == "prompt" and event.has_prompt_context)
+    if event.kind == "compact" and not event.subagent:
+        call.memory.replace("hooks-due", "")
+    elif (takes_context or event.kind == "start") and call.memory.read("hooks-due") is not None:
+        call.memory.delete("hooks-due")
+        return due if event.kind == "start" else repeating + due
+    return due
+
+
+def _hooks(call: Call, changed: list[str]) -> tuple[list[str], list[str]]:
     event = call.event
     context, denials = [], []
-    touched = call.reads + call.writes + call.removes
-    for hook in call.index["hooks"]:
-        if hook["event"] != event.kind or event.failed:
+    touched = changed if event.kind == "stop" else call.reads + call.writes + call.removes
+    for hook in _due_hooks(call):
+        matching = within(hook["paths"], touched, call.ignore_case)
+        if hook["paths"] and not matching:
             continue
-        if hook["paths"] and not within(hook["paths"], touched, call.ignore_case):
-            continue
-        payload = {
-            "event": event.kind,
+        payload: Json = {
+            "event": hook["event"],
             "harness": call.harness,
             "session": event.session,
             "project": call.root,
@@ -54,6 +76,10 @@ def _hooks(call: Call) -> tuple[list[str], list[str]]:
             "writes": call.writes,
             "removes": call.removes,
         }
+        if event.kind == "stop" and hook["paths"]:
+            payload["changed"] = matching
+        if hook.get("with_commands"):
+            payload["commands"] = command_log.commands(call)
         command = hook["command"]
         if hook["script"]:
             script = os.path.join(call.managed, hook["script"])
@@ -89,8 +115,7 @@ def _interpreter(script: str) -> list[str]:
     return words
 
 
-def _gates(call: Call) -> list[str]:
-    changed = changes.changed(call, "gates") if call.index["gates"] else []
+def _gates(call: Call, changed: list[str]) -> list[str]:
     failures = []
     for gate in call.index["gates"]:
         if within(gate["paths"], changed, call.ignore_case):
@@ -116,7 +141,8 @@ def _execute(call: Call, command: list[str], timeout: int, stdin: str = "") -> F
     from skillkit_runtime import processes
 
     try:
-        done = processes.run(command, cwd=call.root, stdin=stdin.encode(), timeout=timeout)
+        env = {**os.environ, "SKILLKIT_SESSION_FOLDER": call.session.folder}
+        done = processes.run(command, cwd=call.root, env=env, stdin=stdin.encode(), timeout=timeout)
     except OSError as error:
         return processes.Finished(127, False, "", f"{command[0]}: {error.strerror}")
     done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)

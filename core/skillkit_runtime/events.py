@@ -41,6 +41,8 @@ class Event:
     skills: Sequence[str] = ()
     """Skills that are now in the conversation."""
     failed = False
+    exit_code: int | None = None
+    """Of a shell command that has ended, if the harness tells."""
     rules = "deliver"
     """`deliver`; `native` if the harness delivers them on this call; `never` if it always does.
 
@@ -92,6 +94,10 @@ class Event:
     def needs_rules(self) -> bool:
         """Whether the engine must deliver scoped rules. Called only when one is due, so it may be slow."""
         return self.rules == "deliver"
+
+    def exit_codes_in(self, transcript: str) -> dict[str, int]:
+        """By `call_id`, for a harness that has them only in its transcript. Called at a stop."""
+        return {}
 
     def add_arguments(self, given: object, tools: Mapping[str, tuple[str, Mapping[str, str]]]) -> None:
         """Take a tool's input. `tools` has, by native name, the standard name and the keys that differ."""

@@ -94,12 +94,22 @@ class Hook(Check):
     paths: Globs = ()
     timeout: Annotated[int, Field(ge=1, le=50)] = 20
     """In seconds."""
+    after_compaction: bool = False
+    """At `start`: it runs again once the conversation has been compacted."""
+    with_commands: bool = False
+    """At `stop`: it is told each shell command that has run in the session, and its exit code."""
+    template: bool = False
+    """Variables are filled in in `command`."""
 
     def mistakes(self) -> Iterator[str]:
         if not self.event:
             yield "needs an `event`"
         if not (self.script or self.command):
             yield "needs `script` or `command`"
+        if self.after_compaction and self.event != "start":
+            yield "has `after_compaction`, which needs the event `start`"
+        if self.with_commands and self.event != "stop":
+            yield "has `with_commands`, which needs the event `stop`"
 
     def command_line(self) -> str:
         return shlex.join(filter(None, (self.script, *self.command)))

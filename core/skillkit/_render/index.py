@@ -25,6 +25,11 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
+    for hook in selection.settings(Hook).values():
+        if hook.after_compaction:
+            guards |= {"compact", "prompt", "after_tool"}
+        if hook.event == "stop" and (hook.paths or hook.with_commands):
+            guards |= {"prompt", "after_tool"}
     if selection.settings(Guard):
         guards |= {"before_tool"}
     if selection.settings(Secrets):
@@ -92,6 +97,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "hooks": [
             {"id": name, "event": hook.event}
             | _row(hook, timeout=hook.timeout, script=scripts.get(name), command=hook.command)
+            | {key: True for key in ("after_compaction", "with_commands") if getattr(hook, key)}
             for name, hook in selection.settings(Hook).items()
         ],
         **plugin_sections,

@@ -61,6 +61,10 @@ class Runtime:
         self._native_hooks = context.plugin_hooks.native(harness)
         parts = events_needed(context, rules=rules)
         parts["guards"] += self._plugin_events
+        if "failed_tool" in context.plugins[harness].harness.hook_events and any(
+            hook.with_commands for hook in context.selection.settings(Hook).values()
+        ):
+            parts["guards"].append("failed_tool")
         self._has_secrets = bool(secrets_ids(context))
         if self._has_secrets and context.plugins[harness].harness.hides_in_shell:
             parts["guards"].append("start")
@@ -125,7 +129,7 @@ class Runtime:
         `tools` is the matcher; `with_context` are settings for the events that can add context.
         `powershell_key` is where a handler has its line for Windows, if it can have one.
         """
-        has_own_hooks = bool(self._context.selection.settings(Hook))
+        hooked_events = {hook.event for hook in self._context.selection.settings(Hook).values()}
         groups = {}
         for name, event in nested.EVENTS.items():
             lines = [self._line([], root_variable)] if event in self.events else []
@@ -139,7 +143,7 @@ class Runtime:
                 on_windows = {powershell_key: line.for_powershell()} if powershell_key else {}
                 hooks.append({"type": "command", "command": line.for_any_shell(), **on_windows, **settings})
             if hooks:
-                sees_every_tool = has_own_hooks or self._has_secrets or event in self._plugin_events
+                sees_every_tool = self._has_secrets or event in (*hooked_events, *self._plugin_events)
                 matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups

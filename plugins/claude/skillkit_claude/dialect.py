@@ -38,6 +38,11 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     path = given.get("file_path") or given.get("notebook_path")
     if event.tool in ("Bash", "PowerShell", "Monitor"):
         event.command = given.get("command", "")  # a monitor may watch a socket instead
+        is_still_running = event.tool == "Monitor" or "backgroundTaskId" in (
+            payload.get("tool_response") or ()
+        )
+        if event.kind == "after_tool" and not is_still_running:  # A failure is another event.
+            event.exit_code = 0
     elif event.tool == "Skill":
         event.skills = [given["skill"]]
     elif event.tool == "Read" and path:

@@ -18,10 +18,23 @@ _SPAWN = ("Agent", {"agent_type": "subagent_type", "message": "prompt"})
 _TOOLS = {"spawn_agent": _SPAWN, "collaborationspawn_agent": _SPAWN}
 
 
+class _Event(Event):
+    def exit_codes_in(self, transcript: str) -> dict[str, int]:
+        codes = {}
+        with open(transcript, "rb") as lines:
+            for line in lines:
+                if b'"CommandExecution"' in line and line.endswith(b"\n"):
+                    item = json.loads(line)["payload"].get("item") or {}
+                    if isinstance(item.get("exit_code"), int):
+                        codes[item["id"]] = item["exit_code"]
+        return codes
+
+
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
-    event = nested.parse(payload)
-    if event is None:
+    common = nested.parse(payload)
+    if common is None:
         return None
+    event = _Event(**vars(common))
     event.launch = ""  # a project whose settings are loaded has switched the plugin off
     event.add_arguments(payload.get("tool_input"), _TOOLS)
     if event.tool == "Bash":

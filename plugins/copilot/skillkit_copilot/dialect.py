@@ -131,6 +131,9 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         event.writes = [given["path"]]
     elif event.tool in ("bash", "powershell"):
         event.command = given["command"]
+        _, has_ended, code = event.output.rpartition("with exit code ")
+        if has_ended and code.rstrip().removesuffix(">").isdecimal():
+            event.exit_code = int(code.rstrip().removesuffix(">"))
     elif event.tool == "skill":
         event.skills = [given["skill"]]
     elif event.prompt:  # a typed /name is already expanded

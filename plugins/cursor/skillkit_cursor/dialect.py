@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from skillkit_runtime.events import Event, Outcome
 
@@ -67,6 +68,8 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     paths = [_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)][:1]
     if event.tool == "Shell":
         event.command = given["command"]
+        if code := re.search(r'"exitCode":\s*(-?\d+)', str(event.output)):
+            event.exit_code = int(code[1])
     elif event.tool == "Read":
         event.reads = paths
     elif event.tool in ("Write", "StrReplace"):

@@ -129,7 +129,7 @@ export async function skillkit({ client, directory }) {
     async "tool.execute.after"(call, result) {
       if (call.tool === "task" && result?.metadata?.sessionId) await askToStop("subagent_stop", result.metadata.sessionId);
       const places = textPlaces(result);
-      const texts = { result: places.map(([holder, key]) => holder[key]) };
+      const texts = { result: places.map(([holder, key]) => holder[key]), exit_code: result?.metadata?.exit };
       const { context, result: hidden = [] } = await askAboutTool("after_tool", call, call.args, texts);
       for (const [number, [holder, key]] of places.entries()) holder[key] = hidden[number] ?? holder[key];
       const text = joined(waitingContext.get(call.callID), context);

@@ -80,7 +80,8 @@ export function attach(pi, part, beforePrompt = async () => "") {
     pending.push(context);
   });
   pi.on("tool_result", async (event, ctx) => {
-    const result = { failed: event.isError, result: event.content.map((block) => block.text ?? "") };
+    const ending = { failed: event.isError, exit_code: event.isError ? undefined : 0 };
+    const result = { ...ending, result: event.content.map((block) => block.text ?? "") };
     const { context, result: hidden } = await askAboutTool("after_tool", event, ctx, result);
     pending.push(context);
     if (event.isError) pending.push((await askAboutTool("failed_tool", event, ctx, result)).context);

@@ -2,11 +2,13 @@
 """Check a draft's markers, its definitions, and its quotations from local files.
 
 It runs no command and fetches nothing. Exit 0: passed. 1: problems. 2: the draft cannot be read.
+With --gate it is a hook, which checks the drafts that a turn has changed.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import re
 import sys
 import unicodedata
@@ -20,6 +22,7 @@ HEADING = re.compile(r"^ {0,3}(?:#+ *|\*\*)definitions[ \t:*#]*$", re.MULTILINE 
 MARKERS = re.compile(r"(?<!\\)\[ *(A?\d+(?: *, *A?\d+)*) *\](?!\()", re.IGNORECASE)
 DEFINITION = re.compile(r"\s*(?:[-*+]\s+)?\[ *(A?\d+) *\]:?\s*(?:(\w+)\s*:)?(.*)", re.IGNORECASE)
 SOURCE = re.compile(r"""`(?P<place>[^`]+)`[^"“]*["“](?P<quote>.+)["”][^"”]*""")
+OUR_DEFINITION = re.compile(r"(?im)^\W*\[ *A?\d+ *\]:?\s*(?:source|computation|assumption)\s*:")
 OMISSION = re.compile(r"\[\.\.\.\]")
 PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -133,10 +136,29 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(PLAIN_QUOTES).replace("…", "...").split())
 
 
+def gate(mode: str, drafts_folder: Path) -> int:
+    """A draft is a file in `drafts_folder`, or one with a definitions block in our form."""
+    lines = []
+    for path in filter(Path.is_file, map(Path, json.loads(sys.stdin.buffer.read())["changed"])):
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if drafts_folder in path.parents or OUR_DEFINITION.search(FENCE.sub("", text)):
+            lines += [f"{path.as_posix()}:{line}: {problem}" for line, problem in check(text, path.parent)[0]]
+    if not lines:
+        return 0
+    report = "\n".join(["These claims are not backed as the skill `provability` asks:", *lines]).encode()
+    is_warning = mode.strip().lower() == "warn"
+    (sys.stdout if is_warning else sys.stderr).buffer.write(report)
+    return 0 if is_warning else 2
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("draft", type=Path, help="a Markdown file")
-    path = parser.parse_args().draft
+    parser.add_argument("draft", type=Path, help="a Markdown file; with --gate, the folder of the drafts")
+    parser.add_argument("--gate", metavar="warn|refuse", help="run as a hook")
+    options = parser.parse_args()
+    path = options.draft
+    if options.gate is not None:
+        return gate(options.gate, path)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         draft = path.read_text(encoding="utf-8-sig")
