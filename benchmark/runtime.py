@@ -67,7 +67,7 @@ def _hiding_jobs(folder: Path) -> dict[str, Job]:
     output = (shown + Path(json.decoder.__file__).read_text() * 20)[:100_000]
     files = {f"src/area-{n}/app.py": "" for n in range(200)} | {".skillkit/corpus.toml": _CHECKS}
     files[".env"] = "".join(f"{name}={value}\n" for name, value in values.items())
-    jobs = {}
+    jobs: dict[str, Job] = {}
     for name, settings in (("no [secrets]", ""), ("100 secrets to hide", '[secrets]\nfiles = [".env"]\n')):
         project = write(folder / str(len(jobs)), {**files, "skillkit.toml": f"sources = []\n{settings}"})
         skillkit.plan(project, harnesses=["codex"]).apply()

@@ -38,11 +38,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     path = given.get("file_path") or given.get("notebook_path")
     if event.tool in ("Bash", "PowerShell", "Monitor"):
         event.command = given.get("command", "")  # a monitor may watch a socket instead
-        is_still_running = event.tool == "Monitor" or "backgroundTaskId" in (
-            payload.get("tool_response") or ()
-        )
-        if event.kind == "after_tool" and not is_still_running:  # A failure is another event.
-            event.exit_code = 0
+        event.exit_code = _exit_code(event, payload.get("tool_response") or {})
     elif event.tool == "Skill":
         event.skills = [given["skill"]]
     elif event.tool == "Read" and path:
@@ -52,6 +48,13 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     elif event.prompt.startswith("/"):
         event.skills = event.prompt[1:].split()[:1]
     return event
+
+
+def _exit_code(event: Event, response: dict[str, Any]) -> int | None:
+    """A failure is another event, but for the 1 of `grep`, `test` and the like, which it explains."""
+    if event.kind != "after_tool" or event.tool == "Monitor" or "backgroundTaskId" in response:
+        return None
+    return 1 if "returnCodeInterpretation" in response else 0
 
 
 def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
