@@ -76,10 +76,18 @@ def _rules(call: Call, due: dict[str, str], space: int | None) -> list[str]:
         folder = call.display_path(os.path.join(call.managed, "rules"))
         return [f"These rules in {folder} apply, too many to show. Read them now: {'.md, '.join(due)}.md"]
     for name, heading in headings.items():
-        whole = f"{heading}:\n\n{call.rule_text(name)}"
+        whole = f"{heading}:\n\n{_text_of(call, name)}"
         if space is None or sum(len(text) + 2 for text in {**texts, name: whole}.values()) <= space:
             texts[name] = whole
     return list(texts.values())
+
+
+def _text_of(call: Call, name: str) -> str:
+    if not call.index["living"]:
+        return call.rule_text(name)
+    from skillkit_runtime.living.edits import current_text
+
+    return current_text(call, name)
 
 
 def _hint(call: Call) -> str:

@@ -30,6 +30,16 @@ class Memory:
     def knows(self, fact: str) -> bool:
         return os.path.exists(os.path.join(self.folder, "told-" + _file_name(fact)))
 
+    def forget_if_before(self, fact: str, nanoseconds: int) -> None:
+        """Forget a fact that was told before that time, unless the time is yet to come."""
+        name = "told-" + _file_name(fact)
+        try:
+            told = os.stat(os.path.join(self.folder, name)).st_mtime_ns
+        except OSError:
+            return
+        if told < nanoseconds <= time.time_ns():
+            self.delete(name)
+
     def forget(self) -> None:
         """Forget all facts. A compaction may have removed them from the conversation."""
         try:

@@ -299,3 +299,67 @@ def test_fifty_batches_finish_though_runs_are_killed_at_random(bench, project):
     assert together
     assert not [pair for pair in together if pair[1].startswith(pair[0])]
     assert max(sum(start <= at < end for start, end in spans.values()) for at in range(len(beats))) <= 3
+
+
+def rewrites(path, text):
+    return f"cat > {path} <<'END'\n{text}\nEND"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        (API, "Only a body.", "from living to universal"),
+        (API, rule("API", "src/api/**").replace('"rules"', '"inventory"'), "from living to inventory"),
+        (API, rule("API", "src/**"), "widen the rule to src/**"),
+        (API, rule("API", ["src/{api,db}/**"]), "widen the rule to src/db/**"),
+        (DB, rule("DB", "src/db/**"), "widen the rule to src/db/**"),
+        (".skillkit/rules/new.md", "Always do this.", "may not apply to everything"),
+    ],
+)
+def test_an_edit_that_sends_a_rule_further_is_held_back(path, text, cause, bench, project):
+    bench.set_up(f"{rewrites(path, text)}\necho More. >> {SRC}")
+
+    report = project.run("rules", "maintain", "src/api/users.py", "--wait").out
+
+    assert cause in report
+    assert (project.text(path) if (project / path).exists() else None) == TREE.get(path)
+    assert project.text(f".skillkit/state/maintenance/held/1/{path}.txt") == f"{text}\n"
+    assert list(bench.status()["held"]) == [path]
+    assert f"batch 1 changed {SRC}\n" in project.run("rules", "log").out
+    project.run("install")
+    assert not (project / "AGENTS.md").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        rule("API", "src/api/v2/**/*.py", "other words"),
+        "\ufeff---\r\nKind: rules\r\npaths:  # note\r\n  - src/api/**\r\n---\r\nNew text.",
+        rule("API", "src/http/**"),
+    ],
+)
+def test_a_rule_may_be_retired_narrowed_rewritten_or_moved(text, bench, project):
+    bench.set_up(rewrites(API, text))
+    (project / "src/api").rename(project / "src/http")
+    assert "held back" not in project.run("rules", "maintain", "src/api/users.py", "--wait").out
+    assert f"changed {API}" in project.run("rules", "log").out
+
+
+def test_a_refused_write_is_logged(bench, project):
+    call = json.dumps({"kind": "before_tool", "writes": ["src/main.py"]})
+    bench.set_up(f"echo '{call}' | {PYTHON} .skillkit/managed/hook.py pi > /dev/null")
+    project.run("rules", "maintain", "src/main.py", "--wait")
+    assert "batch 1 was refused a call: A maintainer may write only" in project.run("rules", "log").out
+
+
+def test_an_edited_rule_counts_from_the_next_turn(bench, project):
+    bench.set_up(enabled="false")
+    engine = Engine(project)
+    assert "API-BODY" in engine("prompt", prompt="Fix src/api/users.py")
+
+    project.write({API: TREE[API].replace("API-BODY", "NEW-BODY")})
+
+    assert "NEW-BODY" in engine("prompt", prompt="Fix src/api/users.py")
+    assert "BODY" not in engine("prompt", prompt="Fix src/api/users.py")
+    assert "NEW-BODY" in engine(session="two", reads=["src/api/users.py"])

@@ -6,6 +6,7 @@ import json
 import os
 
 from skillkit_runtime.call import Call
+from skillkit_runtime.living.edits import current_text, edited_rules
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.routing import LIMIT, Route, fact
 
@@ -14,6 +15,8 @@ _KEPT_CHARACTERS = 200
 
 
 def routed_rules(call: Call, prompt: str, space: int | None) -> str:
+    for name, edited in edited_rules(call).items():
+        call.memory.forget_if_before(fact("full", name), edited)
     route = _route(call, LIMIT if space is None else min(LIMIT, space))
     route.follow(prompt, call.cwd, call.unselected)
     if call.index["scope"] == "project":
@@ -47,7 +50,7 @@ def _text(call: Call, route: Route) -> str:
             if form != "full":
                 texts.append(line)
             elif is_new:
-                texts.append(line + call.rule_text(name))
+                texts.append(line + current_text(call, name))
     return "\n\n".join(texts)
 
 

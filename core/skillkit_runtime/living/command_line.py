@@ -43,7 +43,7 @@ def _parse(arguments: list[str]) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("context", help="explain which rules a prompt gets").add_argument("prompt", nargs="?")
     status = commands.add_parser("status", help="list the rules, the runs and the queue")
-    status.add_argument("part", nargs="?", choices=["rules", "queue"])
+    status.add_argument("part", nargs="?", choices=["rules", "queue", "summary"])
     maintain = commands.add_parser("maintain", help="bring the rules for some files up to date")
     maintain.add_argument("files", nargs="*")
     maintain.add_argument("--harness", default="")
@@ -62,7 +62,12 @@ def _report(project: Project, options: Namespace) -> Report:
     if options.command == "context":
         return views.context(project, options.prompt, os.getcwd())
     if options.command == "status":
-        parts = {"rules": views.rules_status, "queue": views.queue_status, None: views.status}
+        parts = {
+            "rules": views.rules_status,
+            "queue": views.queue_status,
+            "summary": views.summary,
+            None: views.status,
+        }
         return parts[options.part](project)
     if options.command == "maintain":
         report = views.maintain(

@@ -12,7 +12,9 @@ from skillkit_runtime.living.queue import Queue
 def denial(call: Call, run: str) -> str:
     """Why the call must not be made, or an empty string. Unlike other guards, this one fails closed."""
     try:
-        return _violation(call, run)
+        if reason := _violation(call, run):
+            Queue(Project(call.root, call.index)).record_refusal(run, reason)
+        return reason
     except Exception as error:
         return f"The maintainer's guard failed, so the call is refused: {error!r}"
 

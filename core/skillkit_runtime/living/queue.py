@@ -82,6 +82,20 @@ class Queue:
                 self.store.log(f"the managed files were not refreshed: {error}")
             state["stale"] = error
 
+    def record_review(self, number: int, changed: list[str], held: dict[str, str]) -> None:
+        """`held` has the cause for each edit that was put back. It is kept until a later run changes that file."""
+        with self._opened() as state:
+            self.store.log(f"batch {number} changed {', '.join(changed) or 'no file'}")
+            for path, cause in held.items():
+                self.store.log(f"batch {number}: the edit to {path} is held back: {cause}")
+            earlier = {path: cause for path, cause in state.get("held", {}).items() if path not in changed}
+            state["held"] = earlier | held
+
+    def record_refusal(self, run: str, reason: str) -> None:
+        with self._opened():
+            if os.path.isdir(self.store.folder):
+                self.store.log(f"batch {run.partition('-')[0]} was refused a call: {reason}")
+
     def claim(self, run: str, path: str) -> str:
         """Reserve a rule file for a run. Returns why not, or an empty string."""
         with self._opened() as state:

@@ -78,6 +78,7 @@ def queue_status(project: Project) -> Report:
         else "see [maintenance] in skillkit.toml"
     )
     data = {"enabled": is_on, "finished": state["finished"], "stale": state["stale"]}
+    data["held"] = state.get("held", {})
     setting = "on" if is_on else f"off ({switch})"
     lines = [f"Maintenance is {setting}. Batches finished: {state['finished']}."]
     for key, name in (("active", "active"), ("queued", "queued"), ("set_aside", "set aside")):
@@ -86,11 +87,26 @@ def queue_status(project: Project) -> Report:
         ]
         if data[key]:
             lines += _section(name.capitalize(), list(map(_batch_line, data[key])))
+    if data["held"]:
+        lines += _section(
+            "Edits that were held back", [f"{path}: {cause}" for path, cause in data["held"].items()]
+        )
     if data["set_aside"] or (data["queued"] and not data["active"]):
         lines.append("`rules maintain`, with no file, starts these; `rules kill --drop BATCH` discards one.")
     if state["stale"]:
         lines.append(f"After the last run, `skillkit install` was left to you: {state['stale']}")
     return Report({"maintenance": data}, lines)
+
+
+def summary(project: Project) -> Report:
+    """The queue in a few words, for a status line. Empty if there is nothing to say."""
+    state = Queue(project).state()
+    states = [batch["state"] for batch in state["batches"]]
+    counts = {name: states.count(name) for name in ("active", "queued", "set aside")}
+    counts["held back"] = len(state.get("held", {}))
+    parts = [f"{number} {name}" for name, number in counts.items() if number]
+    parts += ["install needed"] if state["stale"] else []
+    return Report({}, [f"rules: {', '.join(parts)}"] if parts else [])
 
 
 def maintain(project: Project, files: list[str], cwd: str, *, harness: str = "", model: str = "") -> Report:
@@ -124,6 +140,11 @@ def wait(project: Project, numbers: list[int]) -> Report:
         time.sleep(0.2)
         worker.start_if_needed(project)
     lines = [f"Batch {batch['id']} is set aside: {batch['cause']}. See `rules log`." for batch in left]
+    ours = tuple(f"/held/{number}/" for number in numbers)
+    held = [
+        (path, cause) for path, cause in state.get("held", {}).items() if any(text in cause for text in ours)
+    ]
+    lines += (f"The edit to {path} is held back: {cause}" for path, cause in held)
     if state["stale"]:
         lines.append(f"Run `skillkit install`: {state['stale']}")
     data = {"batches": numbers, "set_aside": [batch["id"] for batch in left], "stale": state["stale"]}

@@ -16,7 +16,7 @@ import threading
 import time
 
 from skillkit_runtime import processes
-from skillkit_runtime.living import task
+from skillkit_runtime.living import review, task
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import Queue
 
@@ -40,7 +40,10 @@ def work(project: Project, after: str = "") -> None:
     while taken := Queue(project).take():
         run, lock = taken
         start_if_needed(project)
+        batch = Queue(project).batch_of(run)
+        review.remember_rules(project, batch)
         outcome = _run_batch(project, run, lock)
+        review.review(project, batch)
         _refresh(project)  # before the batch is closed, so that the next one sees the new rules
         Queue(project).finish(run, *outcome)
         os.close(lock)

@@ -1,4 +1,5 @@
 // The /rules:* commands. All but /rules:init show what the engine's own command line says.
+import { existsSync, unwatchFile, watchFile } from "node:fs";
 import { join } from "node:path";
 import { home, python } from "skillkit/bridge";
 
@@ -24,7 +25,27 @@ function show(ctx, text, level) {
   ctx.hasUI ? ctx.ui.notify(text, level) : console.log(text);
 }
 
+/** Keeps the maintainer's state in the footer. The engine is asked only when the queue's file has changed. */
+function showState(pi) {
+  const queue = join(home, "..", "state", "maintenance", "queue.json");
+  let listener;
+  pi.on("session_start", async (_, ctx) => {
+    if (!ctx.hasUI) return;
+    listener = async () => {
+      const { stdout } = await pi.exec(python, ["-I", "-S", join(home, "rules.py"), "status", "summary"]);
+      if (listener) ctx.ui.setStatus("skillkit-rules", stdout.trim() || undefined);
+    };
+    watchFile(queue, { interval: 1000, persistent: false }, listener);
+    if (existsSync(queue)) await listener();
+  });
+  pi.on("session_shutdown", () => {
+    if (listener) unwatchFile(queue, listener);
+    listener = undefined;
+  });
+}
+
 export default function (pi) {
+  showState(pi);
   for (const [name, [description, toArguments]] of Object.entries(COMMANDS)) {
     pi.registerCommand(`rules:${name}`, {
       description,

@@ -108,6 +108,7 @@ def run(
 ) -> None:
     """Answer prompts, one on each line of standard input, with the deployed scenario."""
     from skillkit_pi.scenario._serve import listening
+    from skillkit_pi.scenario._unchanged import require_unchanged
 
     scenario = Scenario(project_folder(context), name)
     here = working_folder(context)
@@ -115,6 +116,7 @@ def run(
     settings = read_settings(folder)
     if settings.name != name:
         raise UsageError(Problem(f"holds the scenario '{settings.name}'", str(folder)))
+    require_unchanged(folder, name)
     for variable in settings.env:
         if variable not in os.environ:
             warn(f"{variable} is not set")

@@ -14,6 +14,8 @@ from skillkit_pi.scenario._launch import flag_errors
 from skillkit_pi.scenario._profile import PROFILE, Profile, Scenario
 from skillkit_pi.scenario._system_prompt import SECTIONS, sections, without_comments
 from skillkit_pi.scenario._template import APPEND, RESOURCES, SYSTEM, placeholders
+from skillkit_pi.scenario._unchanged import lock_name
+from skillkit_pi.scenario._unit import env_file
 
 MODELS = "models.json"
 _HOST_FLAGS = {
@@ -37,8 +39,7 @@ class Definition:
         return self.files[path].data.decode().strip() if path in self.files else ""
 
     def plan(self) -> Plan:
-        lock = f"scenario-{self.scenario.name}.lock"
-        return skillkit.plan_files(self.workspace, self.files.values(), lock=lock)
+        return skillkit.plan_files(self.workspace, self.files.values(), lock=lock_name(self.scenario.name))
 
 
 def define(scenario: Scenario) -> Definition:
@@ -136,3 +137,15 @@ def _wrong_places(scenario: Scenario, workspace: Path, readable: list[Path]) -> 
     for path in readable:
         if (home / ".pi/agent").is_relative_to(path):
             yield "readable", f"{path} holds the host's own Pi settings and logins; name narrower folders"
+        elif any(place.is_relative_to(path) for place in _key_files(scenario)):
+            yield (
+                "readable",
+                f"{path} holds {env_file(scenario.name)}, the service's keys; name narrower folders",
+            )
+
+
+def _key_files(scenario: Scenario) -> list[Path]:
+    """The file where it lies and where a link leads. systemd may not know this shell's XDG_CONFIG_HOME."""
+    usual = Path.home() / ".config/skillkit/scenarios" / env_file(scenario.name).name
+    paths = (env_file(scenario.name), usual)
+    return [place for path in paths for place in (path.resolve(), path.parent.resolve() / path.name)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from skillkit import Problem, SkillkitError, UsageError
 from skillkit.formats import json_text, validate
 from skillkit_pi.scenario._client import PiClient
+from skillkit_pi.scenario._unchanged import require_unchanged
 
 FORMAT = 1
 SETTINGS = ".pi/skillkit/scenario.json"
@@ -43,7 +44,9 @@ class Settings:
 def connect(workspace: str | os.PathLike[str]) -> PiClient:
     """A client for the scenario that is deployed in `workspace`, isolated as its profile says."""
     folder = Path(workspace).expanduser().absolute()
-    return isolated_client(folder, read_settings(folder), os.environ)
+    settings = read_settings(folder)
+    require_unchanged(folder, settings.name)
+    return isolated_client(folder, settings, os.environ)
 
 
 def read_settings(workspace: Path) -> Settings:
