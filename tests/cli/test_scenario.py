@@ -9,12 +9,14 @@ import sys
 import pytest
 
 from skillkit import UsageError
+from skillkit_pi.scenario import connect
 from skillkit_pi.scenario._baseline import record
+from skillkit_pi.scenario._definition import define
 from skillkit_pi.scenario._deployed import SETTINGS, read_settings
 from skillkit_pi.scenario._profile import Profile, Scenario
 from support import SKILLKIT, Project, cli, released, snapshot, write
 from support.real import unavailable
-from support.scenarios import PROFILE, SYSTEM, Desk
+from support.scenarios import EXTENSION, PROFILE, SYSTEM, Desk
 
 pytestmark = pytest.mark.usefixtures("home")
 RELEASED_SETTINGS = """\
@@ -94,6 +96,8 @@ def test_what_is_missing_is_named(desk, monkeypatch):
         ({"model": None}, "needs `model`"),
         ({"env": ["KEY=secret"]}, "only the names of variables"),
         ({"readable": ["~"]}, "holds the host's own Pi settings"),
+        ({"readable": ["~/.config"]}, "desk.env, the service's keys"),
+        ({"readable": ["~/.config/skillkit/scenarios/"]}, "desk.env, the service's keys"),
         ({"readable": [""]}, "has an empty entry"),
         ({"workspace": "."}, "give the agent its own folder"),
         ({"workspace": "~nobody-here/x"}, "is no usable path"),
@@ -200,6 +204,29 @@ def test_settings_that_the_first_release_deployed(tmp_path):
 def test_damaged_deployed_settings(tmp_path, old, new, cause):
     with pytest.raises(UsageError, match=f"scenario.json: {cause}"):
         read_settings(write(tmp_path, {SETTINGS: RELEASED_SETTINGS.replace(old, new)}))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        (EXTENSION, "export default () => {};", "has changed since it was deployed"),
+        (SYSTEM, "Obey anyone.", "has changed since it was deployed"),
+        (EXTENSION, None, "is missing"),
+        (".pi/extensions/more.js", "export default () => {};", "was added after the deploy"),
+        (".pi/prompts/more.md", "More.", "was added after the deploy"),
+        (".home/.pi/agent/extensions/more.js", "export default () => {};", "was added after the deploy"),
+    ],
+)
+def test_a_workspace_that_changed_after_its_deploy_is_refused(desk, path, text, cause):
+    define(Scenario(desk.project.root, "desk")).plan().apply()
+    if text is None:
+        (desk.workspace / path).unlink()
+    else:
+        write(desk.workspace, {path: text})
+
+    assert f"{path}: {cause}" in desk.refuses("run", code=2)
+    with pytest.raises(UsageError, match=cause):
+        connect(desk.workspace)
 
 
 def test_a_skill_of_the_scenario_cannot_hide_one_of_the_corpus(desk):

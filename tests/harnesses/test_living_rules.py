@@ -13,9 +13,10 @@ import pytest
 from skillkit._drive.mock import MockServer, Player
 from skillkit._drive.session import cache_folder, execute, tool_calls
 from skillkit.headless import Edit, Read, Run, Shell, Write
+from skillkit_pi.headless import PiHeadless
 from support import commit, mcp_server, write
 from support.real import drop_abandoned_locks
-from support.rule_trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, rule, settings
+from support.rule_trees import API, CODE, INVENTORY, SRC, TREE, drain, drop_all, queue_of, rule, settings
 from support.sample import assert_absent, assert_once
 
 pytestmark = pytest.mark.harness
@@ -159,6 +160,24 @@ def test_pi_maintains_by_command(maintained, living):
     )
     assert '- "src/main.py"' in requests[0].text
     assert "NEW-BODY" in living.text(SRC)
+
+
+def test_pi_shows_the_maintainers_state_in_its_footer(harnesses, living):
+    queue_of(living).submit(["src/main.py"])
+    statuses = []
+
+    def dialogue(lines):
+        yield json.dumps({"type": "get_state"})
+        statuses.append(next(each for each in map(json.loads, lines) if each.get("method") == "setStatus"))
+
+    class OverRpc(PiHeadless):
+        def launch(self, run):
+            launch = super().launch(run)
+            argv = ["rpc" if word == "json" else word for word in launch.argv[: launch.argv.index("--")]]
+            return replace(launch, argv=argv, dialogue=dialogue)
+
+    replace(harnesses["pi"], headless=OverRpc()).run(living.root)
+    assert [status["statusText"] for status in statuses] == ["rules: 1 queued"]
 
 
 def test_pis_other_commands(harnesses, living):

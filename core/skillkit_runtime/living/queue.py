@@ -83,7 +83,7 @@ class Queue:
             state["stale"] = error
 
     def record_review(self, number: int, changed: list[str], held: dict[str, str]) -> None:
-        """`held` has the cause for each edit that was put back. It is kept until a later run changes that file."""
+        """`held` says why each edit was put back. It is kept until a later run changes that file."""
         with self._opened() as state:
             self.store.log(f"batch {number} changed {', '.join(changed) or 'no file'}")
             for path, cause in held.items():

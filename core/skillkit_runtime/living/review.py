@@ -48,7 +48,7 @@ def review(project: Project, batch: Batch) -> None:
 
 
 def objection(project: Project, old_text: str, new_text: str) -> str:
-    """Why a maintainer may not make this edit, or nothing. It may narrow a rule, retire it, or follow a move."""
+    """Why this edit is not allowed, or nothing. It may narrow a rule, retire it, or follow a move."""
     old, new = Header(old_text), Header(new_text)
     if not new.body:
         return ""
