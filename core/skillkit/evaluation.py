@@ -11,6 +11,7 @@ from skillkit._model.evaluation import (
     Trial,
     pick,
     skill_at,
+    skills_at,
 )
 
 __all__ = [
@@ -24,4 +25,5 @@ __all__ = [
     "Trial",
     "pick",
     "skill_at",
+    "skills_at",
 ]

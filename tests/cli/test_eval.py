@@ -10,10 +10,14 @@ from hypothesis import strategies as st
 
 import skillkit
 from skillkit._features.eval import grading, statistics
+from skillkit._features.eval.cases import chosen_cases
 from skillkit._features.eval.choose import choose
+from skillkit._features.eval.corpus import EvaluatedCorpus
 from skillkit._features.eval.folder import RunFolder
+from skillkit._features.eval.outcome import changed_files, run_check
 from skillkit._features.eval.records import Scope
-from skillkit._read.evaluations import Query, check_evaluations, read_evaluations
+from skillkit._read.evaluation_cases import Check, Query
+from skillkit._read.evaluations import check_evaluations, read_evaluations
 from support import cli, real_corpus, released, snapshot, write
 from support.evaluating import HOSTILE, SKILLS, queries, tasks
 
@@ -46,7 +50,17 @@ def mistakes(root):
         (tasks(TASK, TASK | {"id": "1"}), ":10: repeats the `id` of line 5"),
         (tasks(TASK | {"id": True}), ":5: `id` must be a whole number or text"),
         (tasks(TASK | {"asertions": ["a"]}), ":8: unknown key 'asertions'"),
-        (tasks(TASK | {"assertions": [{"text": "a"}]}), ":9: each entry of this list must be text"),
+        (tasks(TASK | {"assertions": [1]}), ":9: each entry of this list must be text"),
+        (tasks(TASK | {"assertions": [{"text": "a"}]}), ":9: an assertion must be text, or have exactly one of"),
+        (tasks(TASK | {"assertions": [{"contains": "a", "exists": "b"}]}), ":9: an assertion must be text, or have"),
+        (tasks(TASK | {"assertions": [{"contain": "a"}]}), ":10: unknown key 'contain'; did you mean 'contains'?"),
+        (tasks(TASK | {"assertions": [{"contains": ""}]}), ":10: `contains` must not be empty"),
+        (tasks(TASK | {"assertions": [{"matches": "("}]}), ":10: `matches` is no regular expression"),
+        (tasks(TASK | {"assertions": [{"exists": "/etc"}]}), ":10: the file '/etc' must be a relative path"),
+        (tasks(TASK | {"assertions": [{"command": "a", "file": "b"}]}), ":11: `file` goes only with"),
+        (tasks(TASK | {"assertions": [{"exists": "a", "not": "true"}]}), ":11: `not` must be true or false"),
+        (tasks(TASK | {"tools": ["bash"]}), ":9: 'bash' is no extra tool"),
+        (tasks(TASK, path="evaluations/rules/csv/evals.json"), ": there is no rule 'csv'"),
         (tasks(TASK | {"expected_output": ""}), ":4: needs `assertions` or an `expected_output`"),
         (tasks(TASK | {"files": ["gone.csv"]}), ":9: there is no file 'gone.csv'"),
         (tasks(TASK | {"files": ["../charts/SKILL.md"]}), ":9: the file '../charts/SKILL.md' must be a relative path"),
@@ -245,6 +259,64 @@ def test_differences_are_paired_by_task(tmp_path):
     assert "cannot be compared" in report(run, "--against", trigger_run(tmp_path / "c", {}), code=2).err
 
 
+def test_every_load_counts(tmp_path):
+    cases = [{"type": "query", "prompt": "a", "should_trigger": True}]
+    loads = [["first", "csv"], ["first", "charts"], ["first"], []]
+    results = [{"key": f"csv.1.with.{n}", "loaded": names} for n, names in enumerate(loads, 1)]
+    text = report(stored(tmp_path / "a", "trigger", cases, results, runs=4)).out
+    assert "1/4" in text
+    assert "first (2), charts (1), no skill (1)" in text
+
+
+@pytest.mark.parametrize(
+    ("check", "passed"),
+    [
+        (Check(test="contains", value="1.5 ("), True),
+        (Check(test="contains", value="1.6"), False),
+        (Check(test="contains", value="1.6", negated=True), True),
+        (Check(test="matches", value="^a,b$", file="out.csv"), True),
+        (Check(test="matches", value="^b", file="out.csv"), False),
+        (Check(test="contains", value="x", file="gone.csv", negated=True), False),
+        (Check(test="exists", value="gone.csv"), False),
+        (Check(test="exists", value="gone.csv", negated=True), True),
+        (Check(test="command", value='test -f out.csv && test -z "$OWN_API_KEY"'), True),
+        (Check(test="command", value="exit 3"), False),
+        (Check(test="command", value="exit 3", negated=True), True),
+    ],
+    ids=str,
+)
+def test_a_check(tmp_path, monkeypatch, check, passed):
+    monkeypatch.setenv("OWN_API_KEY", "dummy")
+    workspace = write(tmp_path / "w", {"out.csv": "\ufeffa,b\r\n1,2\r\n".encode()})
+    assert run_check(check, "It is 1.5 (or 1x6).", workspace, 60).passed == passed
+
+
+def test_only_what_a_session_changed_in_its_workspace_is_kept(tmp_path):
+    workspace = write(tmp_path / "w", {"same": "a", "edited": "b", "picture": b"\0\1", ".git/HEAD": "x"})
+    (workspace / "link").symlink_to(write(tmp_path, {"private": "mine"}) / "private")
+    given = [skillkit.File(name, b"a") for name in ("same", "edited", "gone")]
+    expected = {"gone": "(deleted)", "edited": "b", "picture": "(2 bytes that are not text)"}
+    assert changed_files(workspace, given) == expected
+
+
+def test_new_eval_writes_cases_that_can_be_read(corpus):
+    profiles = 'default_profiles = ["a"]\n[profiles.a]\nskills = ["charts"]\n[profiles.b]\nskills = ["csv", "secret"]\nrules = ["style"]\n'
+    root = corpus(SKILLS | {"rules/style.md": "Be brief.\n", "corpus.toml": profiles})
+    assert cli("-C", root, "new", "eval", "csv", "--json").json["created"] == [EVALS, TRIGGER]
+    cli("-C", root, "new", "eval", "rule/style")
+
+    cases, _ = chosen_cases("outputs", EvaluatedCorpus.at(root), Scope(runs=1))
+    assert [case.skill for case in cases] == ["csv", "rule/style"]
+    assert "already has" in cli("-C", root, "new", "eval", "csv", code=2).err
+    assert "did you mean 'charts'" in cli("-C", root, "new", "eval", "chart", code=None).err
+    assert "hidden" in cli("-C", root, "new", "eval", "secret", code=2).err
+
+
+def test_new_eval_in_a_project_is_for_any_skill_that_it_installs(project, corpus):
+    project.install(corpus(SKILLS), harnesses="agents")
+    assert project.run("new", "eval", "csv", "--json").json["created"] == [EVALS, TRIGGER]
+
+
 def test_an_unfinished_query_counts_for_nothing(tmp_path):
     result = report(
         trigger_run(tmp_path / "a", {"whole": ["csv", None], "half": ["csv"]}), "--json", code=2
@@ -260,7 +332,7 @@ def test_an_answer_that_was_redone_has_no_grade(tmp_path):
 
 
 def test_a_damaged_or_newer_run_is_refused(tmp_path):
-    assert "upgrade skillkit" in report(trigger_run(tmp_path / "a", {}, format=2), code=1).err
+    assert "upgrade skillkit" in report(trigger_run(tmp_path / "a", {}, format=3), code=1).err
     run = write(trigger_run(tmp_path / "b", {}), {"results.jsonl": "\r\n{oops\r\n"})
     assert "results.jsonl:2: is damaged" in report(run, code=1).err
 

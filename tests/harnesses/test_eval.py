@@ -100,6 +100,79 @@ def test_trigger_finds_the_scripted_rates(lab, name):
     assert lab.leftovers() == []
 
 
+@pytest.mark.parametrize("name", ["pi", "claude", "codex"])
+def test_a_false_trigger_counts_after_a_skill_that_is_always_read_first(lab, name):
+    lab = lab(name)
+    write(lab.corpus, queries(("<<tool>> not about tables", False)))
+    lab.model.tool = [LoadSkill("charts", ".agents/skills/charts/SKILL.md")]
+    lab.model.after_tool = LoadSkill("csv", ".agents/skills/csv/SKILL.md")
+    lab("trigger", "--runs", 1)
+    assert "Triggered wrongly" in lab("report", "--check", code=1).out
+
+
+@pytest.mark.parametrize("name", ["pi", "claude", "codex", "copilot", "opencode"])
+def test_a_skill_that_writes_a_file_passes_and_its_baseline_fails(lab, name):
+    lab = lab(name)
+    assertions = [
+        {"exists": "table.txt"},
+        {"file": "table.txt", "contains": "TABULAR"},
+        {"command": "cmp data/in.csv copy.csv"},
+        {"matches": "^It is wr.tten"},
+    ]
+    write(lab.corpus, tasks({"prompt": "<<work>>", "files": ["data"], "assertions": assertions}))
+    write(lab.corpus, {"evaluations/skills/csv/data/in.csv": "1,2\n"})
+    lab.model.tool = [Shell("cp data/in.csv copy.csv")]
+
+    assert "Not graded yet" not in lab("outputs", "--allow", "write,shell").out
+
+    (task,) = lab("report", "--check", "--json").json["tasks"]
+    rates = [(each["with_skills"], each["without_skills"]) for each in task["assertions"]]
+    assert rates == [(1, 1), (1, 0), (1, 1), (1, 1)]
+    assert task["answers"][0]["files"] == {"copy.csv": "1,2\n", "table.txt": "TABULAR the-work-is-done\n"}
+    assert lab.leftovers() == []
+
+
+@pytest.mark.parametrize("name", ["pi", "claude", "copilot", "opencode"])
+def test_leave_to_write_is_no_leave_to_run_commands(lab, name):
+    lab = lab(name)
+    assertions = [{"exists": "table.txt"}, {"exists": "ran"}]
+    write(lab.corpus, tasks({"prompt": "<<work>>", "assertions": assertions}))
+    lab.model.tool = [Shell("touch ran")]
+    lab("outputs", "--allow", "write")
+    (task,) = lab("report", "--check", "--json", code=1).json["tasks"]
+    assert [each["with_skills"] for each in task["assertions"]] == [1, 0]
+
+
+def test_a_rule_is_measured_against_its_absence_and_the_grader_reads_the_files(lab):
+    lab = lab("pi")
+    task = {
+        "id": 1,
+        "prompt": "<<work>>",
+        "tools": ["write"],
+        "assertions": ["says TABULAR", {"exists": "x"}],
+    }
+    write(lab.corpus, skill("csv") | {"rules/style.md": "Use the word TABULAR.\n"})
+    write(lab.corpus, {"evaluations/rules/style/evals.json": json.dumps([task])})
+
+    assert "task 1 of rule/style needs --allow write" in lab("outputs", "--rule", "style", code=2).err
+    assert "x exists" in lab("outputs", "--rule", "style", "--allow", "write").out
+    assert "needs grades" in lab("report", "--check", code=2).err
+    lab("grade")
+
+    (task,) = lab("report", "--json", "--html", "page.html").json["tasks"]
+    rates = {each["text"]: (each["with_skills"], each["without_skills"]) for each in task["assertions"]}
+    assert rates == {"x exists": (0, 0), "says TABULAR": (1, 0)}
+    assert [answer["loaded"] for answer in task["answers"]] == [["csv"], ["csv"]]
+    assert "Without the rule" in (lab.corpus / "page.html").read_text("utf-8")
+    assert json.loads((lab.run / "run.json").read_bytes())["format"] == 2
+
+
+def test_the_starters_cases_can_be_run(lab, project):
+    options = ["--harness", "pi", "--base-url", lab("pi").model.url, "--model", "local", "--dry-run"]
+    assert "72 paid calls" in project.run("eval", "trigger", "starter", *options).out
+    assert "8 paid calls" in project.run("eval", "outputs", "starter", "--allow=write,shell", *options).out
+
+
 def test_the_manuals_session(lab):
     labs = {name: lab(name) for name in ("pi", "claude")}
     corpus = write(labs["pi"].corpus, queries(("<<csv>> Total it.", True)))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from uuid import uuid4
 
 from skillkit._drive.mock import HttpError, MockServer
 from skillkit._drive.mock.messages import Reply
-from skillkit.headless import LoadSkill, Read, Run
+from skillkit.headless import LoadSkill, Read, Run, Write
 from support import skill
 from support.real import HEADLESS
 
@@ -35,7 +36,7 @@ def tasks(*evals, path="evaluations/skills/csv/evals.json"):
 class Model:
     """`<<csv|charts|->>` in a prompt loads csv on its first run, charts on its second, and nothing on its third.
 
-    A part can also be `wander`, `hang`, `tool` or an HTTP status. As a grader it passes an assertion
+    A part can also be `wander`, `hang`, `tool`, `work` or an HTTP status. As a grader it passes an assertion
     `says WORD` if the answer does, and invents evidence for any other.
     """
 
@@ -90,9 +91,21 @@ class Model:
             return self._call(plan, *self.tool)
         elif plan == "tool" and self.after_tool:
             return self._call(plan, self.after_tool)
+        elif plan == "work":
+            return self._work(request, begun)
         elif not begun and f"About {plan}." in request.text:
             return self._call(plan, LoadSkill(plan, f".agents/skills/{plan}/SKILL.md"))
         return Reply(f"A {'TABULAR' if 'TABULAR' in request.text else 'plain'} answer.\n{HOSTILE}")
+
+    def _work(self, request, begun):
+        """Load csv if it is there. Then use the tools in `self.tool`, with the word that it or a rule taught."""
+        if not begun and "About csv." in request.text:
+            return self._call("work", LoadSkill("csv", ".agents/skills/csv/SKILL.md"))
+        if "the-work-is-done" in request.text:
+            return Reply("It is written.")
+        word = "TABULAR" if "TABULAR" in request.text else "plain"
+        write = Write("table.txt", f"{word} the-work-is-done\n")
+        return self._call("work", write, *self.tool, project=workspace_of(request))
 
     def _next_plan(self, request):
         script = re.search(r"<<(.*?)>>.*", request.text)
@@ -101,8 +114,8 @@ class Model:
             self.runs[script[0]] += 1
             return plans[(self.runs[script[0]] - 1) % len(plans)]
 
-    def _call(self, plan, *actions):
-        run = Run(prompt="", project=Path(), cwd=Path(), home=Path(), cache=Path(), endpoint="")
+    def _call(self, plan, *actions, project=Path()):
+        run = Run(prompt="", project=project, cwd=Path(), home=Path(), cache=Path(), endpoint="")
         calls = {
             f"call_{uuid4().hex[:24]}": call for a in actions for call in self.headless.tool_calls(a, run)
         }
@@ -110,11 +123,15 @@ class Model:
         return Reply(calls=calls)
 
 
+def workspace_of(request):
+    return Path(re.search(rf"{re.escape(tempfile.gettempdir())}/work-\w+-\w+", request.text)[0])
+
+
 def grade(material):
     grades = []
     for number, assertion in material["assertions"].items():
         word = assertion.removeprefix("says ")
-        passed = word == assertion or word in material["answer"]
+        passed = word == assertion or word in material["answer"] + str(material.get("files"))
         quote = "words that nobody wrote" if word == assertion else word * passed
         grades.append(
             {"assertion": int(number), "passed": passed, "quote": quote, "reason": f"Looked for {word}."}

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import typer
 
 from skillkit._cli.common import Json, invocation, split_names
+from skillkit._model.evaluation import EXTRA_TOOLS
 
 app = typer.Typer(help="Measure whether a skill triggers, and whether it helps.", no_args_is_help=True)
 
@@ -45,6 +46,13 @@ Corpus = Annotated[Path | None, typer.Argument(help="The corpus or project. By d
 Run = Annotated[Path | None, typer.Option("--run", metavar="DIR", help="Keep the run here, or resume it.")]
 Skills = Annotated[
     list[str] | None, typer.Option("--skill", metavar="NAME", help="Only this skill. Repeatable.")
+]
+Rules = Annotated[
+    list[str] | None, typer.Option("--rule", metavar="NAME", help="Only this rule. Repeatable.")
+]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option("--allow", metavar="write,shell", help="Let the model write files or run commands, as you."),
 ]
 Harness = Annotated[str | None, typer.Option(metavar="NAME", callback=_lower, help="The harness to drive.")]
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="As the harness names it.")]
@@ -94,7 +102,7 @@ def trigger(
     """Does the model load the skill when it should, and only then? Makes paid calls."""
     from skillkit._cli import eval_run
 
-    given = context.params | {"skill": _skills(skill), "split": split and split.value}
+    given = context.params | {"skill": _names(skill), "split": split and split.value}
     options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
     eval_run.measure("trigger", invocation(context), corpus, run, given, options)
 
@@ -105,6 +113,8 @@ def outputs(
     corpus: Corpus = None,
     run: Run = None,
     skill: Skills = None,
+    rule: Rules = None,
+    allow: Allow = None,
     harness: Harness = None,
     model: Model = None,
     thinking: Thinking = None,
@@ -118,10 +128,12 @@ def outputs(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Answer each task with all the corpus's skills, and with none. Makes paid calls."""
+    """Answer each task with the corpus's skills or its rule, and without. Makes paid calls."""
     from skillkit._cli import eval_run
 
-    given = context.params | {"skill": _skills(skill)}
+    if unknown := [name for name in _names(allow) or () if name not in EXTRA_TOOLS]:
+        raise typer.BadParameter(f"'{unknown[0]}' is not {' or '.join(EXTRA_TOOLS)}", param_hint="--allow")
+    given = context.params | {"skill": _names(skill), "rule": _names(rule), "allow": _names(allow)}
     options = eval_run.CallOptions(concurrency, timeout, dry_run, as_json)
     eval_run.measure("outputs", invocation(context), corpus, run, given, options)
 
@@ -172,5 +184,5 @@ def report(
     eval_run.report(invocation(context).cwd, run, against or [], html, check=check, as_json=as_json)
 
 
-def _skills(values: list[str] | None) -> tuple[str, ...] | None:
+def _names(values: list[str] | None) -> tuple[str, ...] | None:
     return tuple(sorted({name.lower() for name in split_names(values) or ()})) or None

@@ -30,6 +30,7 @@ from skillkit._features.eval.tables import heading, tables
 from skillkit._formats.schema import to_data
 from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
+from skillkit._sources.spec import STARTER, STARTER_FOLDER
 
 _MIN_CELL_WIDTH = 60
 
@@ -55,7 +56,9 @@ def measure(
 ) -> None:
     saved = RunFolder(context.cwd / run).saved() if run else None
     root = _root(context, corpus, saved)
-    folder = RunFolder(context.cwd / run if run else _new_folder(root, kind))
+    folder = RunFolder(
+        context.cwd / run if run else _new_folder(context.cwd if root == STARTER_FOLDER else root, kind)
+    )
     folder.require_free()
     measurement = Measurement.plan(kind, root, folder, given, context.plugins, options.timeout)
     version = measurement.manifest.harness_version
@@ -88,7 +91,7 @@ def grade(context: Invocation, run: Path, given: Mapping[str, Any], options: Cal
         if (batch := grading_batch(folder, manifest, runner)).calls:
             progress("Checking that the grader has no tools, at no cost")
             preflight.check_no_tools(runner)
-        _announce(batch, len(folder.results.read()), options)
+        _announce(batch, len(folder.results.read().keys() & manifest.keys_to_grade), options)
         _run_batch(batch, folder, "grade", options)
     found = build(merge_shards([folder.path], every_shard=False))
     _show(found, options.as_json)
@@ -100,7 +103,7 @@ def report(
 ) -> None:
     run = merge_shards([cwd / path for path in runs])
     earlier = merge_shards([cwd / path for path in against]) if against else None
-    if check and run.manifest.kind == "outputs" and not all(each.grades for each in (run, earlier) if each):
+    if check and any(each.needs_grading for each in (run, earlier) if each):
         raise UsageError("--check needs grades; run `skillkit eval grade` first")
     found = build(run, earlier)
     if html:
@@ -115,6 +118,8 @@ def report(
 
 
 def _root(context: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
+    if corpus == Path(STARTER) and not (context.cwd / corpus).exists():
+        return STARTER_FOLDER
     if corpus:
         return (context.cwd / corpus).resolve()
     if saved and Path(saved.corpus).is_dir():
@@ -197,7 +202,7 @@ def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
             say(" ".join(note.split()))
     for gap in found.gaps:
         warn(f"incomplete: {gap}")
-    if found.tasks and not found.grader:
+    if found.tasks and found.needs_grading:
         say(f"\nNot graded yet: {'; '.join(_command('grade', folder) for folder in found.folders)}")
 
 

@@ -22,6 +22,7 @@ from skillkit._read.folder import Folder
 from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
 from skillkit._sources.fetch import readers_of
 
+_KINDS = [*SCAFFOLDS, "eval"]
 _UNTOUCHED = "Nothing was written. Choose another name."
 # As a value of --harnesses, a module's suffix or a hidden folder, each means something else.
 _RESERVED_PLUGIN_NAMES = ("all", "release", "runtime", "git", "skillkit")
@@ -29,7 +30,7 @@ _RESERVED_PLUGIN_NAMES = ("all", "release", "runtime", "git", "skillkit")
 
 def new(
     context: typer.Context,
-    kind: Annotated[str, typer.Argument(metavar="|".join(SCAFFOLDS), autocompletion=lambda: list(SCAFFOLDS))],
+    kind: Annotated[str, typer.Argument(metavar="|".join(_KINDS), autocompletion=lambda: _KINDS)],
     name: Annotated[str, typer.Argument(metavar="NAME")],
     description: Annotated[str, typer.Option("--description", metavar="TEXT", help="What it is for.")] = "",
     folder: Annotated[
@@ -37,10 +38,16 @@ def new(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start an item in the corpus at hand, a whole corpus or a plugin. Nothing that exists is overwritten."""
+    """Start an item, its evaluation, a corpus or a plugin. Nothing that exists is overwritten."""
     call, kind = invocation(context), kind.strip().lower()
+    if kind == "eval":
+        from skillkit._features.new.evaluation import NEXT_STEP, first_cases
+
+        root = (call.cwd / folder.expanduser()).resolve() if folder else corpus_to_extend(call.cwd)
+        _create(first_cases(root, name.strip().lower()), [NEXT_STEP], call.cwd, as_json)
+        return
     if not (scaffold := SCAFFOLDS.get(kind)):
-        raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, SCAFFOLDS)}")
+        raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, _KINDS)}")
     _check(kind, name, description)
     if kind == "plugin" and name in {*_RESERVED_PLUGIN_NAMES, *harness_extras(), *call.plugins.loaded}:
         raise UsageError(f"the name '{name}' is taken; a plugin needs the name of a new harness")
@@ -54,8 +61,12 @@ def new(
     elif (root / name).is_dir() and any(entry != ".git" for entry in os.listdir(root / name)):
         raise SkillkitError(Problem("is not empty", shown(root / name, call.cwd)), remedy=_UNTOUCHED)
     files = {root / path: text for path, text in scaffold.files(name, description.strip()).items()}
-    _write(files, call.cwd)
-    created = [shown(path, call.cwd) for path in files]
+    _create(files, steps, call.cwd, as_json)
+
+
+def _create(files: Mapping[Path, str], steps: list[str], cwd: Path, as_json: bool) -> None:
+    _write(files, cwd)
+    created = [shown(path, cwd) for path in files]
     if as_json:
         print_json({"ok": True, "created": created, "steps": steps})
     else:

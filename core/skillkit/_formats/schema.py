@@ -6,14 +6,16 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from skillkit._base.errors import SkillkitError, Unreadable, suggestion
 from skillkit._formats.parsing import parse_json, parse_toml
 
 FORMAT = 1
-"""The format version of every stored file but a project's lock."""
+"""The format version of a stored file, unless it names another."""
+IF_SET = Field(exclude_if=lambda value: not value)
+"""Marks a field that is written only when it holds something."""
 T = TypeVar("T")
 _TYPE_NAMES = {
     "string_type": "text",
@@ -42,9 +44,9 @@ def load_toml(text: str, shape: type[T]) -> T:
     return convert(data, shape, text)
 
 
-def load_json(text: str, shape: type[T]) -> T:
+def load_json(text: str, shape: type[T], newest: int = FORMAT) -> T:
     data = parse_json(text)
-    check_format(data)
+    check_format(data, newest)
     return convert(data, shape)
 
 

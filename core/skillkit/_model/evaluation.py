@@ -19,6 +19,7 @@ from skillkit._formats.parsing import parse_toml
 from skillkit._model.headless import Launch
 
 _SKILL_FILE = re.compile(r"skills[/\\]+([\w-]+)[/\\]+SKILL\.md")
+EXTRA_TOOLS = ("shell", "write")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,9 @@ class Trial:
     cache: Path
     """A folder that outlives the home, for what a harness would otherwise unpack at every start."""
     tools: bool = True
-    """Whether the model may read, search and load skills. It may never write, or reach an MCP server."""
+    """Whether the model may read, search and load skills. It may never reach an MCP server."""
+    extra_tools: Sequence[str] = ()
+    """Those of `Evaluator.extra_tools` that the model gets too. Without any, it must be unable to write."""
     hidden: Sequence[str] = ()
     """The skills in the workspace that must not be listed to the model."""
     model: str | None = None
@@ -100,6 +103,8 @@ class Evaluator(ABC):
     """Whether `launch` heeds `Trial.listing_budget`."""
     thinking_levels: Sequence[str] = ()
     """The values of `Trial.thinking`, for a harness that would ignore a wrong one."""
+    extra_tools: Sequence[str] = ()
+    """What `launch` can add: `write` to write and edit files, and `shell` to run commands."""
 
     @abstractmethod
     def login(self, folder: Path) -> Login:
@@ -130,7 +135,11 @@ def pick(path: Path, *keys: str) -> dict[str, Any]:
     return {key: values[key] for key in keys if key in values} if isinstance(values, dict) else {}
 
 
+def skills_at(text: object) -> list[str]:
+    """The skills whose SKILL.md a path or a command names."""
+    return list(dict.fromkeys(_SKILL_FILE.findall(str(text))))
+
+
 def skill_at(text: object) -> str | None:
-    """The skill whose SKILL.md a path or a command names."""
-    found = _SKILL_FILE.search(str(text))
-    return found[1] if found else None
+    """The first of `skills_at`."""
+    return next(iter(skills_at(text)), None)

@@ -14,6 +14,7 @@ from skillkit._sources.browser_urls import FORGES, Page, parse_page
 from skillkit._sources.tags import is_range
 
 STARTER = "starter"
+STARTER_FOLDER = Path(__file__).parents[1] / STARTER
 _URL = re.compile(
     r"(?:git\+)?(?P<host>[a-z][a-z0-9+.-]*://(?:[^/]*@)?[^/]*|[\w.-]+@[\w.-]+:)(?P<rest>.*)", re.I
 )
@@ -116,7 +117,7 @@ def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
     """A relative folder is found from `cwd`, and spelt from `root`. Without `cwd` its spelling stays."""
     text = text.strip()
     if text == STARTER:
-        return FolderSource(text, Path(__file__).parents[1] / STARTER)
+        return FolderSource(text, STARTER_FOLDER)
     if url := _URL.fullmatch(text):
         return _from_url(text, url["host"], url["rest"])
     base = cwd or root

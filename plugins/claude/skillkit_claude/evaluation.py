@@ -27,12 +27,15 @@ _VARIABLES = (
 _STORE = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
 _SETTINGS = {"disableBundledSkills": True, "disableAllHooks": True, "disableSkillShellExecution": True}
 _INPUTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_TOOLS = {"write": "Write,Edit", "shell": "Bash"}
+_PERMISSIONS = {"write": "Edit(./**)", "shell": "Bash"}  # A rule for Edit covers Write too.
 
 
 class ClaudeEvaluator(Evaluator):
     skills_folder = ".claude/skills"
     has_listing_budget = True
     thinking_levels = ("low", "medium", "high", "xhigh", "max")
+    extra_tools = tuple(_TOOLS)
 
     def login(self, folder: Path) -> Login:
         """Point it at the user's credentials. They are not copied, so it renews them under its own lock."""
@@ -68,7 +71,9 @@ class ClaudeEvaluator(Evaluator):
             "--permission-mode=dontAsk",
             f"--settings={json.dumps(_SETTINGS)}",
         ]
-        argv += ["--tools=Skill,Read,Grep,Glob", "--allowedTools=Skill"] if trial.tools else ["--tools="]
+        tools = ",".join(["Skill,Read,Grep,Glob", *(_TOOLS[name] for name in trial.extra_tools)])
+        allowed = ",".join(["Skill", *(_PERMISSIONS[name] for name in trial.extra_tools)])
+        argv += [f"--tools={tools}", f"--allowedTools={allowed}"] if trial.tools else ["--tools="]
         if trial.model:
             argv.append(f"--model={trial.model}")
         if trial.thinking:

@@ -1,11 +1,11 @@
-"""Running Codex for `skillkit eval`. It needs its shell to read files, so its sandbox forbids writing."""
+"""Running Codex for `skillkit eval`. It reads files with its shell, so its sandbox must forbid writing."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from skillkit import evaluation
-from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
+from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skills_at
 from skillkit.formats import toml_text, toml_value
 from skillkit.headless import Launch
 
@@ -18,6 +18,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 class CodexEvaluator(Evaluator):
     has_listing_budget = True
+    extra_tools = ("write", "shell")
 
     def login(self, folder: Path) -> Login:
         keys = ("model", "model_provider", "model_providers", "openai_base_url")
@@ -59,7 +60,8 @@ class CodexEvaluator(Evaluator):
                 "model_providers.endpoint.env_key": "ENDPOINT_KEY",
                 "model_providers.endpoint.stream_max_retries": 2,
             }
-        argv = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]
+        sandbox = "workspace-write" if trial.extra_tools else "read-only"
+        argv = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", f"--sandbox={sandbox}"]
         for key, value in settings.items():
             if value is not None:
                 argv.append(f"--config={key}={toml_value(value)}")
@@ -68,7 +70,8 @@ class CodexEvaluator(Evaluator):
     def events(self, line: Mapping[str, Any]) -> Iterator[Event]:
         match line:
             case {"type": "item.started", "item": {"type": "command_execution", "command": command}}:
-                yield evaluation.Called("shell", skill_at(command))
+                loads = [evaluation.Called("shell", skill) for skill in skills_at(command)]
+                yield from loads or [evaluation.Called("shell")]
             case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
                 yield evaluation.Answered(text)
             case {"type": "turn.completed", "usage": usage}:

@@ -20,10 +20,12 @@ _VARIABLES = (
     "COPILOT_PROVIDER_*",
     "DBUS_SESSION_BUS_ADDRESS",  # the way to the keyring on Linux
 )
+_TOOLS = {"write": "create,edit,apply_patch", "shell": "bash,read_bash,powershell,read_powershell"}
 
 
 class CopilotEvaluator(Evaluator):
     has_listing_budget = True
+    extra_tools = tuple(_TOOLS)
 
     def login(self, folder: Path) -> Login:
         account = pick(folder / "config.json", "loggedInUsers", "lastLoggedInUser", "copilotTokens")
@@ -35,6 +37,7 @@ class CopilotEvaluator(Evaluator):
         )
 
     def launch(self, trial: Trial) -> Launch:
+        tools = ",".join(["view,grep,rg,glob,skill", *(_TOOLS[name] for name in trial.extra_tools)])
         argv = [
             "copilot",
             "--output-format=json",
@@ -44,7 +47,8 @@ class CopilotEvaluator(Evaluator):
             "--no-remote-export",
             "--disable-builtin-mcps",
             # It has no option for no tools, but a list that names none of them has that effect.
-            f"--available-tools={'view,grep,rg,glob,skill' if trial.tools else 'none'}",
+            f"--available-tools={tools if trial.tools else 'none'}",
+            *(f"--allow-tool={name}" for name in trial.extra_tools),
         ]
         if trial.thinking:
             argv.append(f"--reasoning-effort={trial.thinking}")

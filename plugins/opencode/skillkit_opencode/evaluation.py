@@ -12,6 +12,7 @@ from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skill_at
 from skillkit.headless import Launch
 
 _VARIABLES = ("*_API_KEY", "AWS_*", "AZURE_RESOURCE_NAME", "GOOGLE_*")
+_PERMISSIONS = {"write": "edit", "shell": "bash"}
 # Without npm_config_offline, start-up waits a minute for a package that plugins may use.
 OFFLINE = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
 
@@ -24,6 +25,8 @@ def provider_config(name: str, endpoint: str, api_key: str, models: Mapping[str,
 
 
 class OpenCodeEvaluator(Evaluator):
+    extra_tools = tuple(_PERMISSIONS)
+
     def login(self, folder: Path) -> Login:
         settings: dict[str, Any] = {}
         for name in ("opencode.json", "opencode.jsonc"):
@@ -42,6 +45,7 @@ class OpenCodeEvaluator(Evaluator):
         if trial.tools:
             skills = {"*": "allow", **dict.fromkeys(trial.hidden, "deny")}
             permission |= {"read": "allow", "grep": "allow", "glob": "allow", "skill": skills}
+            permission |= {_PERMISSIONS[name]: "allow" for name in trial.extra_tools}
         config = {"snapshot": False, "share": "disabled", "permission": permission}
         argv = ["opencode", "run", "--pure", "--format=json", "--title=skillkit"]  # A title saves a request.
         if trial.thinking:

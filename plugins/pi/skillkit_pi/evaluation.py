@@ -22,6 +22,7 @@ _VARIABLES = (
     "GOOGLE_*",
     "HF_TOKEN",
 )
+_TOOLS = {"write": "write,edit", "shell": "bash"}
 
 
 def models_json(name: str, endpoint: str, api_key: str, model: Mapping[str, object]) -> str:
@@ -33,6 +34,7 @@ def models_json(name: str, endpoint: str, api_key: str, model: Mapping[str, obje
 
 class PiEvaluator(Evaluator):
     thinking_levels = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+    extra_tools = tuple(_TOOLS)
 
     def login(self, folder: Path) -> Login:
         settings = pick(folder / "settings.json", "defaultProvider", "defaultModel", "httpProxy")
@@ -51,7 +53,8 @@ class PiEvaluator(Evaluator):
         argv += ["--no-approve", "--no-skills"]
         if (trial.workspace / self.skills_folder).is_dir():
             argv += ["--skill", self.skills_folder]
-        argv += ["--tools", "read,grep,find,ls"] if trial.tools else ["--no-tools"]
+        tools = ",".join(["read,grep,find,ls", *(_TOOLS[name] for name in trial.extra_tools)])
+        argv += ["--tools", tools] if trial.tools else ["--no-tools"]
         if trial.thinking:
             argv += ["--thinking", trial.thinking]
         files = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from skillkit._features.eval.records import Scope
-from skillkit._read.evaluations import Case, Query
+from skillkit._read.evaluation_cases import Case, Query
 
 TRAIN_SHARE = 0.6
 

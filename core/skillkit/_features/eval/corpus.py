@@ -1,7 +1,7 @@
 """The corpus that is measured, and the private copy of its skills."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,10 +10,13 @@ from skillkit._base.paths import CONFIG, MANIFEST, SKILLS
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import File
 from skillkit._model.selection import SelectedItems
-from skillkit._plugins.registry import Plugin
+from skillkit._plugins.registry import Plugin, Plugins
 from skillkit._project.api import select_items
-from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
+from skillkit._read.corpus import read_corpus
+from skillkit._read.evaluations import EVALUATIONS, IN_SKILL, evaluated_ids
+from skillkit._read.folder import Folder
 from skillkit._render.context import RenderContext
+from skillkit._sources.fetch import readers_of
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,13 @@ class EvaluatedCorpus:
     selection: SelectedItems
 
     @classmethod
-    def at(cls, root: Path) -> "EvaluatedCorpus":
+    def at(cls, root: Path, wanted: Collection[str] = ()) -> "EvaluatedCorpus":
         if not root.is_dir():
             raise UsageError(Problem("no such folder", str(root)))
         try:
             if (root / CONFIG).exists() and not (root / MANIFEST).exists():
                 return cls(root, select_items([], root, {}, user_layer=False))
-            return cls(root, select_items([root], None, {}, user_layer=False))
+            return cls(root, _corpus_with(root, {*wanted, *evaluated_ids(root).values()}))
         except SkillkitError as error:
             raise type(error)(*error.problems) from None  # Its remedy speaks of `install`.
 
@@ -48,6 +51,20 @@ class EvaluatedCorpus:
                 if not _gives_answers_away(file)
             ),
         ]
+
+    def rule_copies(self, plugin: Plugin, ids: Collection[str]) -> dict[str, File]:
+        delivery = RenderContext(self.selection, [plugin], Tree(self.root))
+        paths = {delivery.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
+        return {paths[file.path]: file for file in delivery.plain_copies() if file.path in paths}
+
+
+def _corpus_with(root: Path, ids: set[str]) -> SelectedItems:
+    """Its default profiles; or all of them, if those lack one of the items `ids`."""
+    selection = select_items([root], None, {}, user_layer=False)
+    if ids <= {item.id for item in selection.markdown_items}:
+        return selection
+    profiles = read_corpus(Folder(root, ""), root.name, readers_of(Plugins())).manifest.profiles
+    return select_items([root], None, {}, user_layer=False, profiles=tuple(profiles) or None)
 
 
 def _gives_answers_away(file: File) -> bool:

@@ -6,11 +6,11 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.text import decode_text
-from skillkit._features.eval.records import Failure, Grade, Manifest, Record, Result
+from skillkit._features.eval.records import RUN_FORMAT, Failure, Grade, Manifest, Record, Result
 from skillkit._formats.schema import adapter, load_json
 from skillkit_runtime import locks
 
@@ -40,7 +40,7 @@ class RecordFile(Generic[R]):
 
     def add(self, record: R) -> None:
         with self.path.open("ab") as file:
-            file.write(adapter(Any).dump_json(record) + b"\n")
+            file.write(adapter(self._shape).dump_json(record) + b"\n")
             file.flush()
             os.fsync(file.fileno())
 
@@ -77,14 +77,14 @@ class RunFolder:
         }
 
     def transcript(self, key: str) -> Path:
-        return self.path / "transcripts" / f"{key}.jsonl"
+        return self.path / "transcripts" / f"{key.replace('/', '.')}.jsonl"
 
     def manifest(self) -> Manifest:
         path = self.path / MANIFEST
         if not path.is_file():
             raise UsageError(Problem(f"is not an evaluation run: it has no {MANIFEST}", str(self.path)))
         try:
-            return load_json(decode_text(path.read_bytes()), Manifest)
+            return load_json(decode_text(path.read_bytes()), Manifest, RUN_FORMAT)
         except Unreadable as error:
             raise SkillkitError(error.at(path)) from None
 

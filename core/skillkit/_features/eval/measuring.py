@@ -11,30 +11,21 @@ from skillkit._base.paths import SKILLS
 from skillkit._base.text import some
 from skillkit._drive.programs import find_program
 from skillkit._features.eval import isolation, preflight
-from skillkit._features.eval.choose import choose
+from skillkit._features.eval.cases import InputFiles, chosen_cases
 from skillkit._features.eval.corpus import EvaluatedCorpus, digest
 from skillkit._features.eval.folder import RunFolder
 from skillkit._features.eval.pool import Batch
-from skillkit._features.eval.records import Call, Kind, Manifest, Result, Scope, Target
+from skillkit._features.eval.records import RUN_FORMAT, Call, Kind, Manifest, Result, Scope, Target
 from skillkit._features.eval.runner import Driver, Runner, SessionInput, only_harness
-from skillkit._formats.schema import FORMAT
 from skillkit._model.artifacts import File
 from skillkit._model.items import Skill
 from skillkit._plugins.registry import Plugins
-from skillkit._read.evaluations import (
-    EVALUATIONS,
-    TASKS_FILE,
-    TRIGGER_FILE,
-    Case,
-    Query,
-    Task,
-    read_evaluations,
-)
+from skillkit._read.evaluation_cases import Case, Query, Task
 
 _DEFAULT_RUNS = {"trigger": 3, "outputs": 1}
 _READ_ONLY = "You cannot change files here, so put your whole result in your final message."
+_WITH_RULE = "This project has a rule, which you must follow:\n\n<rule>\n{}\n</rule>"
 
-InputFiles = Mapping[Task, Sequence[File]]
 Options = TypeVar("Options", Target, Scope)
 
 
@@ -74,6 +65,8 @@ class Measurement:
     skills: Sequence[Skill]
     skill_files: Sequence[File]
     inputs: InputFiles
+    rules: Mapping[str, File]
+    """The plain copy of each rule that is measured, by its id."""
 
     @classmethod
     def plan(
@@ -90,7 +83,7 @@ class Measurement:
             raise SkillkitError(Problem(f"is a run of `eval {saved.kind}`", str(folder.path)))
         corpus = EvaluatedCorpus.at(root)
         scope = with_options(saved.scope if saved else Scope(runs=_DEFAULT_RUNS[kind]), given)
-        cases, inputs = _cases(kind, corpus, scope)
+        cases, inputs = chosen_cases(kind, corpus, scope)
         target = saved.target if saved else Target(harness=given.get("harness") or only_harness(plugins))
         target = with_options(target, given)
         driver = Driver.named(plugins, target.harness)
@@ -101,20 +94,21 @@ class Measurement:
 
         skills = corpus.selection.skills
         skill_files = corpus.private_copy(driver.plugin, driver.evaluator.skills_folder)
+        rules = corpus.rule_copies(driver.plugin, {case.skill for case in cases})
         manifest = Manifest(
-            format=FORMAT,
+            format=_format(target, cases),
             kind=kind,
             target=target,
             scope=scope,
             harness_version=find_program(driver.plugin).version,
             corpus=str(root),
-            corpus_digest=digest(skill_files),
+            corpus_digest=digest([*skill_files, *rules.values()]),
             inputs_digest=digest(file for files in inputs.values() for file in files),
             descriptions={s.name: s.description for s in skills if any(c.skill == s.name for c in cases)},
             cases=cases,
         )
         runner = Runner.of(driver, target, timeout, folder.tag, [s.name for s in skills if s.hidden])
-        measurement = cls(folder, manifest, runner, skills, skill_files, inputs)
+        measurement = cls(folder, manifest, runner, skills, skill_files, inputs, rules)
         measurement.require_unchanged()
         return measurement
 
@@ -130,7 +124,7 @@ class Measurement:
         if cut := preflight.check_listing(self.runner, self.skill_files, measured):
             hint = "; see --listing-budget" if self.runner.driver.evaluator.has_listing_budget else ""
             warn(f"the model does not get the whole description of {some(cut)}{hint}")
-        if self.manifest.kind == "outputs":
+        if self.manifest.kind == "outputs" and measured:
             preflight.check_baseline(self.runner, self.skills)
 
     def batch(self) -> Batch[Result]:
@@ -142,38 +136,33 @@ class Measurement:
         return self.runner.run(call.key, self._session_input(call), self.folder.transcript(call.key))
 
     def _session_input(self, call: Call) -> SessionInput:
-        names = {skill.name for skill in self.skills}
-        if isinstance(case := call.case, Query):
-            return SessionInput(prompt=case.prompt, files=self.skill_files, skills=names, stop_early=True)
-        attached = [f"Input files: {', '.join(case.files)}"] if case.files else []
-        prompt = "\n\n".join([case.prompt, *attached, _READ_ONLY])
-        if call.condition == "without":
-            return SessionInput(prompt=prompt, files=self.inputs[case])
-        return SessionInput(prompt=prompt, files=[*self.skill_files, *self.inputs[case]], skills=names)
-
-
-def _cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tuple[Case, ...], InputFiles]:
-    named = {corpus.selection.public_view().get("skill", name).name for name in scope.skill}
-    if hidden := [skill.name for skill in corpus.selection.skills if skill.hidden and skill.name in named]:
-        raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
-    skills = [s for s in corpus.selection.skills if not s.hidden and (s.name in named or not named)]
-    file = TRIGGER_FILE if kind == "trigger" else TASKS_FILE
-    found = read_evaluations(corpus.root, skills, [file])
-    if found.problems:
-        raise SkillkitError(*found.problems)
-    written: list[Case] = [*found.queries, *found.tasks]
-    if (lacking := sorted(named - {case.skill for case in written})) or not written:
-        raise UsageError(
-            f"there is no {file} for {some(lacking) or f'any listed skill in {corpus.root}'}",
-            remedy=f"Write {EVALUATIONS}/skills/{lacking[0] if lacking else 'NAME'}/{file}.",
+        case, names = call.case, {skill.name for skill in self.skills}
+        if isinstance(case, Query):
+            return SessionInput(prompt=case.prompt, files=self.skill_files, skills=names, awaited=case.skill)
+        extra_tools = case.tools or self.manifest.target.allow
+        parts = [case.prompt]
+        if case.files:
+            parts.append(f"Input files: {', '.join(case.files)}")
+        if not extra_tools:
+            parts.append(_READ_ONLY)
+        corpus_files = self.skill_files if call.condition == "with" else ()
+        if rule := self.rules.get(case.skill):  # Only the rule differs, so both conditions have the skills.
+            corpus_files = [file for file in self.skill_files if file.path != rule.path]
+            if call.condition == "with":
+                corpus_files.append(rule)
+                parts.insert(0, _WITH_RULE.format(rule.data.decode().strip()))
+        return SessionInput(
+            prompt="\n\n".join(parts),
+            files=[*corpus_files, *self.inputs[case]],
+            skills=names,
+            extra_tools=extra_tools,
+            checks=case.checks,
         )
-    if not (cases := tuple(choose(written, scope))):
-        raise UsageError(f"the {scope.split} split is empty; it needs more queries")
-    return cases, {
-        task: [File(name, path.read_bytes()) for name, path in found.inputs[task].items()]
-        for task in cases
-        if isinstance(task, Task)
-    }
+
+
+def _format(target: Target, cases: Sequence[Case]) -> int:
+    tasks = [case for case in cases if isinstance(case, Task)]
+    return RUN_FORMAT if target.allow or any(task.checks or task.is_about_rule for task in tasks) else 1
 
 
 def _require_possible(driver: Driver, target: Target, inputs: InputFiles) -> None:
@@ -183,6 +172,15 @@ def _require_possible(driver: Driver, target: Target, inputs: InputFiles) -> Non
         raise UsageError(
             f"{target.harness} lists every skill in full, so --listing-budget would change nothing"
         )
+    if missing := [name for name in target.allow if name not in driver.evaluator.extra_tools]:
+        raise UsageError(f"the plugin of {target.harness} cannot give the model {some(missing)}")
+    for task in inputs:
+        needed = {*task.tools, *("shell" for check in task.checks if check.test == "command")}
+        if not needed <= set(target.allow):
+            raise UsageError(
+                f"task {task.id} of {task.skill} needs --allow {','.join(sorted({*needed, *target.allow}))}",
+                remedy="The model and the task's commands then act as you, with no sandbox. Read them first.",
+            )
     reserved = (f"{driver.plugin.harness.folder}/", f"{SKILLS}/", ".git/")
     for task in inputs:
         if settings := [name for name in task.files if name.lower().startswith(reserved)]:

@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Annotated
+
+from pydantic import Field
 
 from skillkit._features.eval.records import CONDITIONS, Condition, Verdict
 from skillkit._features.eval.shards import MergedRun
 from skillkit._features.eval.statistics import Estimate, mean, proportion
-from skillkit._read.evaluations import Query, Task
+from skillkit._formats.schema import IF_SET
+from skillkit._read.evaluation_cases import RULE_PREFIX, Query, Task
 
 THRESHOLD = 0.5
 
@@ -25,7 +29,8 @@ class QueryMetrics:
     triggered: bool
     correct: bool
     taken_by: dict[str, int]
-    """The other skills that were loaded first, and how often."""
+    """The other skills that were loaded in the runs without this one, and how often."""
+    runs_without_a_load: Annotated[int, Field(exclude=True)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +50,8 @@ class Answer:
     tokens: int | None
     seconds: float
     verdicts: tuple[Verdict, ...] | None
+    """Those of the checks, and then the grader's."""
+    files: Annotated[dict[str, str], IF_SET]
 
 
 Measure = Callable[[Answer], float | None]
@@ -67,8 +74,12 @@ class TaskMetrics:
     prompt: str
     expected_output: str
     assertions: list[AssertionMetrics]
-    """Empty until all its answers are graded."""
+    """The checks; and the others too, once all its answers are graded."""
     answers: list[Answer]
+
+    @property
+    def is_about_rule(self) -> bool:
+        return self.skill.startswith(RULE_PREFIX)
 
     def under(self, condition: Condition) -> list[Answer]:
         return [answer for answer in self.answers if answer.condition == condition]
@@ -101,8 +112,8 @@ class OutputMetrics:
 
 def query_metrics(run: MergedRun, query: Query) -> QueryMetrics:
     results = [run.results[call.key] for call in run.manifest.calls_of(query)]
-    first_loads = Counter(result.loaded[0] for result in results if result.loaded)
-    loads = first_loads.pop(query.skill, 0)
+    misses = [result for result in results if query.skill not in result.loaded]
+    loads = len(results) - len(misses)
     triggered = loads / len(results) >= THRESHOLD
     return QueryMetrics(
         skill=query.skill,
@@ -114,7 +125,8 @@ def query_metrics(run: MergedRun, query: Query) -> QueryMetrics:
         rate=loads / len(results),
         triggered=triggered,
         correct=triggered == query.should_trigger,
-        taken_by=dict(first_loads.most_common()),
+        taken_by=dict(Counter(name for result in misses for name in result.loaded).most_common()),
+        runs_without_a_load=sum(not result.loaded for result in results),
     )
 
 
@@ -140,7 +152,8 @@ def task_metrics(run: MergedRun, task: Task) -> TaskMetrics:
             loaded=result.loaded,
             tokens=result.tokens,
             seconds=result.seconds,
-            verdicts=grade.verdicts if grade else None,
+            verdicts=(*result.checks, *(grade.verdicts if grade else ())) or None,
+            files=result.files,
         )
         answers.append(answer)
 
@@ -153,20 +166,23 @@ def task_metrics(run: MergedRun, task: Task) -> TaskMetrics:
             text=text, with_skills=with_skills, without_skills=without, tells_apart=with_skills != without
         )
 
-    is_graded = all(answer.verdicts for answer in answers)
+    texts = [str(check) for check in task.checks]
+    if all(call.key in run.grades for call in run.manifest.calls_of(task)):
+        texts += task.assertions
     return TaskMetrics(
         skill=task.skill,
         id=task.id,
         name=task.name,
         prompt=task.prompt,
         expected_output=task.expected_output,
-        assertions=[assertion(index, text) for index, text in enumerate(task.assertions) if is_graded],
+        assertions=[assertion(index, text) for index, text in enumerate(texts)],
         answers=answers,
     )
 
 
 def output_metrics(tasks: Sequence[TaskMetrics]) -> OutputMetrics:
-    loads = [task.skill in answer.loaded for task in tasks for answer in task.under("with")]
+    about_skills = [task for task in tasks if not task.is_about_rule]
+    loads = [task.skill in answer.loaded for task in about_skills for answer in task.under("with")]
     return OutputMetrics(
         tasks=len(tasks),
         loaded=Estimate(fmean(loads), None, None, len(loads)) if loads else None,

@@ -66,7 +66,8 @@ def _task(parent: Element, task: TaskMetrics) -> None:
 
 def _answer(article: Element, task: TaskMetrics, answer: Answer) -> None:
     repeat = f", run {answer.repeat}" if len(task.answers) > 2 else ""
-    _add(article, "h3", f"{answer.condition.capitalize()} skills{repeat}")
+    measured = "the rule" if task.is_about_rule else "skills"
+    _add(article, "h3", f"{answer.condition.capitalize()} {measured}{repeat}")
     facts = [f"{answer.seconds:.1f} s"]
     if answer.tokens is not None:
         facts.append(f"{answer.tokens:,} tokens")
@@ -82,11 +83,15 @@ def _answer(article: Element, task: TaskMetrics, answer: Answer) -> None:
     text = _add(article, "pre")
     for chunk, is_quoted in _chunks(answer):
         _add(text, "mark" if is_quoted else "span", chunk)
+    for path, content in answer.files.items():
+        file = _add(article, "details")
+        _add(file, "summary", path)
+        _add(file, "pre", content)
 
 
 def _chunks(answer: Answer) -> Iterator[tuple[str, bool]]:
     """The answer in chunks, each with whether the grader quoted it."""
-    quotes = (verdict.quote.split() for verdict in answer.verdicts or () if verdict.passed)
+    quotes = (verdict.quote.split() for verdict in answer.verdicts or () if verdict.passed and verdict.quote)
     matches = (re.search(r"\s+".join(map(re.escape, words)), answer.text) for words in quotes)
     at = 0
     for start, end in sorted(match.span() for match in matches if match):

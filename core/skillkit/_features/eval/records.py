@@ -2,13 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from skillkit._read.evaluations import Case, Task
+from skillkit._formats.schema import IF_SET
+from skillkit._read.evaluation_cases import Case, Task
 
+RUN_FORMAT = 2
+"""It adds checks, extra tools and rules. A run with none of them is still written in format 1."""
 Kind = Literal["trigger", "outputs"]
 Condition = Literal["with", "without"]
 CONDITIONS: tuple[Condition, ...] = ("with", "without")
@@ -23,6 +26,7 @@ class Target:
     thinking: str | None = None
     base_url: str | None = None
     listing_budget: int | None = None
+    allow: Annotated[tuple[str, ...], IF_SET] = ()
 
     def __str__(self) -> str:
         model = self.model or "its default model"
@@ -35,6 +39,7 @@ class Scope:
 
     runs: Annotated[int, Field(ge=1)]
     skill: tuple[str, ...] = ()
+    rule: Annotated[tuple[str, ...], IF_SET] = ()
     split: str | None = None
     limit: int | None = None
     shard: Annotated[str, Field(pattern=r"^[1-9]\d*/[1-9]\d*$")] = "1/1"
@@ -87,10 +92,25 @@ class Manifest:
     def calls(self) -> list[Call]:
         return [call for case in self.own_cases for call in self.calls_of(case)]
 
+    @property
+    def keys_to_grade(self) -> set[str]:
+        """The calls, in all shards, whose task has an assertion for a model."""
+        tasks = (case for case in self.cases if isinstance(case, Task) and case.assertions)
+        return {call.key for task in tasks for call in self.calls_of(task)}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
     key: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    passed: bool
+    quote: str
+    reason: str
+    unsupported: bool
+    """The grader passed it, but without a quote that occurs in the answer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,23 +122,23 @@ class Result(Record):
     input_tokens: int | None
     output_tokens: int | None
     seconds: float
+    files: Annotated[dict[str, str], IF_SET] = field(default_factory=dict)
+    """The text of each file that the session wrote, changed or deleted."""
+    checks: Annotated[tuple[Verdict, ...], IF_SET] = ()
+    """One for each check of the task, in order."""
+
+    @property
+    def work(self) -> str:
+        """All that a grader may quote."""
+        return "\n".join([self.answer, *(f"{path}\n{text}" for path, text in self.files.items())])
 
     @property
     def answer_digest(self) -> str:
-        return hashlib.sha256(self.answer.encode()).hexdigest()[:16]
+        return hashlib.sha256(self.work.encode()).hexdigest()[:16]
 
     @property
     def tokens(self) -> int | None:
         return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
-    passed: bool
-    quote: str
-    reason: str
-    unsupported: bool
-    """The grader passed it, but without a quote that occurs in the answer."""
 
 
 @dataclass(frozen=True, kw_only=True)

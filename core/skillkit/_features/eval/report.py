@@ -1,6 +1,9 @@
 """A run's whole report."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from skillkit._base.errors import UsageError
 from skillkit._features.eval import comparison, metrics
@@ -8,7 +11,7 @@ from skillkit._features.eval.measuring import changed_options
 from skillkit._features.eval.metrics import OutputMetrics, QueryMetrics, TaskMetrics, TriggerMetrics
 from skillkit._features.eval.records import Kind, Scope, Target
 from skillkit._features.eval.shards import MergedRun
-from skillkit._read.evaluations import Query, Task
+from skillkit._read.evaluation_cases import Query, Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,7 @@ class Report:
     queries: list[QueryMetrics]
     tasks: list[TaskMetrics]
     against: Against | None = None
+    needs_grading: Annotated[bool, Field(exclude=True)]
 
     @property
     def has_passed(self) -> bool:
@@ -66,6 +70,7 @@ def build(run: MergedRun, earlier: MergedRun | None = None) -> Report:
         skills={skill: summary(skill) for skill in skills},
         queries=queries,
         tasks=tasks,
+        needs_grading=run.needs_grading,
     )
     if earlier:
         report.gaps += [f"in the earlier run, {gap}" for gap in earlier.gaps]

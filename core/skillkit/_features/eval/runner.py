@@ -17,11 +17,13 @@ from typing import IO
 from skillkit._base.errors import UsageError
 from skillkit._drive.session import cache_folder, write_texts
 from skillkit._features.eval import isolation
+from skillkit._features.eval.outcome import changed_files, run_check
 from skillkit._features.eval.records import Result, Target
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Answered, Called, Evaluator, Event, Failed, Login, Spent, Trial
 from skillkit._model.headless import Headless
 from skillkit._plugins.registry import Plugin, Plugins
+from skillkit._read.evaluation_cases import Check
 from skillkit_runtime import processes
 
 KEY_VARIABLE = "SKILLKIT_EVAL_API_KEY"
@@ -80,8 +82,10 @@ class SessionInput:
     tools: bool = True
     skills: Collection[str] = ()
     """The names whose loading counts."""
-    stop_early: bool = False
-    """Whether to end the session at the first load of a skill, or after `MAX_TOOL_CALLS` calls."""
+    awaited: str | None = None
+    """A skill whose loading ends the session, as do `MAX_TOOL_CALLS` calls that load nothing new."""
+    extra_tools: Sequence[str] = ()
+    checks: Sequence[Check] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +137,7 @@ class Runner:
             try:
                 if not session.follow(_output_lines(process, self.timeout, self.stopping)):
                     session.require_answer(process.returncode, processes.read_output(stderr))
-                return session.result(key)
+                result = session.result(key)
             except TimeoutError:
                 raise NoResult(f"timed out after {self.timeout:g} s") from None
             finally:
@@ -141,6 +145,12 @@ class Runner:
                 if transcript:
                     transcript.parent.mkdir(exist_ok=True)
                     transcript.write_bytes(b"".join(session.lines))
+            # The files are read first, since a check's command may write some too.
+            files = changed_files(workspace, inputs.files) if inputs.extra_tools else {}
+            checks = tuple(
+                run_check(check, result.answer, workspace, self.timeout) for check in inputs.checks
+            )
+            return replace(result, files=files, checks=checks)
 
     def _trial(self, workspace: Path, home: Path, inputs: SessionInput) -> Trial:
         return Trial(
@@ -148,6 +158,7 @@ class Runner:
             home=home,
             cache=cache_folder(),
             tools=inputs.tools,
+            extra_tools=inputs.extra_tools,
             hidden=self.hidden,
             model=self.target.model,
             thinking=self.target.thinking,
@@ -173,8 +184,9 @@ class _Session:
         for line in lines:
             for event in self._events(line):
                 self._record(event)
-                if self.inputs.stop_early and (self.loaded or self.tool_calls >= MAX_TOOL_CALLS):
-                    return True
+            other_calls = self.tool_calls - len(set(self.loaded))
+            if (awaited := self.inputs.awaited) and (awaited in self.loaded or other_calls >= MAX_TOOL_CALLS):
+                return True
         return False
 
     def require_answer(self, exit_code: int, stderr: str) -> None:

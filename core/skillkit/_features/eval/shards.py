@@ -9,7 +9,7 @@ from skillkit._base.text import count
 from skillkit._features.eval.folder import MANIFEST, RunFolder
 from skillkit._features.eval.measuring import differences
 from skillkit._features.eval.records import Grade, Manifest, Result
-from skillkit._read.evaluations import Case
+from skillkit._read.evaluation_cases import Case
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class MergedRun:
     grades: dict[str, Grade]
     gaps: list[str]
     """What the run lacks."""
+
+    @property
+    def needs_grading(self) -> bool:
+        """Whether it has assertions for a model, and no grade at all."""
+        return bool(self.manifest.keys_to_grade) and not self.grades
 
     @property
     def finished(self) -> list[Case]:
@@ -56,8 +61,9 @@ def merge_shards(paths: Sequence[Path], *, every_shard: bool = True) -> MergedRu
             gaps.append(f"{folder.path} lacks {lacking:,} of {count(len(manifest.calls), 'call')}")
     _, total = first.scope.shard_numbers
     gaps += [f"shard {n}/{total} is missing" for n in range(1, total + 1) if every_shard and n not in shards]
-    if grades and (ungraded := len(results.keys() - grades.keys())):
-        gaps.append(f"{ungraded:,} of {count(len(results), 'answer')} are not graded")
+    to_grade = results.keys() & first.keys_to_grade
+    if grades and (ungraded := len(to_grade - grades.keys())):
+        gaps.append(f"{ungraded:,} of {count(len(to_grade), 'answer')} are not graded")
     graders = {(grade.grader.harness, grade.grader.model, grade.grader.thinking) for grade in grades.values()}
     if len(graders) > 1:
         raise SkillkitError(

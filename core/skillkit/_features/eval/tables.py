@@ -35,12 +35,15 @@ def tables(report: Report) -> list[Table]:
     metrics = dict(report.skills)
     if len(metrics) > 1:
         metrics[_ALL] = report.total
+    measured = "skills or the rule" if any(task.is_about_rule for task in report.tasks) else "skills"
+    outputs = {name: each for name, each in metrics.items() if isinstance(each, OutputMetrics)}
+    failures = list(_failures(report.tasks))
     found = [
         _trigger_summary({name: each for name, each in metrics.items() if isinstance(each, TriggerMetrics)}),
         query_table("Missed", [q for q in report.queries if q.should_trigger and not q.correct]),
         query_table("Triggered wrongly", [q for q in report.queries if q.triggered and not q.correct]),
-        _output_summary({name: each for name, each in metrics.items() if isinstance(each, OutputMetrics)}),
-        Table("Failures with skills", ("task", "passed", "assertion", "why"), list(_failures(report.tasks))),
+        _output_summary(f"With {measured} and without", outputs),
+        Table(f"Failures with {measured}", ("task", "passed", "assertion", "why"), failures),
         _undiscriminating(report.tasks),
         *(_comparison(report.against) if report.against else ()),
     ]
@@ -50,7 +53,7 @@ def tables(report: Report) -> list[Table]:
 def query_table(title: str, queries: Sequence[QueryMetrics]) -> Table:
     rows = []
     for query in queries:
-        others = query.taken_by | {"no skill": query.runs - query.loads - sum(query.taken_by.values())}
+        others = query.taken_by | {"no skill": query.runs_without_a_load}
         taken_by = ", ".join(f"{name} ({times})" for name, times in others.items() if times)
         text = f"{query.query} [{query.note}]" if query.note else query.query
         rows.append((query.skill, f"{query.loads}/{query.runs}", taken_by or "-", text))
@@ -73,7 +76,7 @@ def _trigger_summary(metrics: dict[str, TriggerMetrics], label: str = "skill") -
     return Table("Triggering", (label, "correct", "precision (95%)", "recall (95%)"), rows)
 
 
-def _output_summary(metrics: dict[str, OutputMetrics]) -> Table:
+def _output_summary(title: str, metrics: dict[str, OutputMetrics]) -> Table:
     rows = []
     for name, each in metrics.items():
         for measure in _FORMATS:
@@ -86,7 +89,7 @@ def _output_summary(metrics: dict[str, OutputMetrics]) -> Table:
         if name != _ALL and (loaded := each.loaded) and loaded.value < 1
     ]
     header = ("skill", "measure", "with", "without", "difference (95%)", "tasks")
-    return Table("With skills and without", header, rows, notes)
+    return Table(title, header, rows, notes)
 
 
 def _failures(tasks: Sequence[TaskMetrics]) -> Iterator[Sequence[str]]:

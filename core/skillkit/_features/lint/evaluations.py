@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillkit._features.lint.findings import LintFinding, as_finding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._model.items import Skill
+from skillkit._model.items import Rule, Skill
 from skillkit._read.evaluations import EVALUATIONS, check_evaluations
 
 _REMEDY = "Mend it, so that `skillkit eval` can read the file."
@@ -14,6 +14,6 @@ def check(linted: LintedCorpus) -> Iterator[LintFinding]:
     """A project's evaluations lie beside its own corpus, and may be about any source's skills."""
     root = linted.root.parent if linted.is_own else linted.root
     corpora = (*linted.sources, linted.corpus) if (root / EVALUATIONS).is_dir() else (linted.corpus,)
-    skills = {item.name: item for corpus in corpora for item in corpus.items if isinstance(item, Skill)}
-    for problem in check_evaluations(root, list(skills.values())):
+    items = {item.id: item for corpus in corpora for item in corpus.items if isinstance(item, Skill | Rule)}
+    for problem in check_evaluations(root, list(items.values())):
         yield as_finding(problem, root / problem.path, "evaluation", _REMEDY)

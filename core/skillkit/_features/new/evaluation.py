@@ -1,0 +1,50 @@
+"""The first cases that `skillkit new eval` writes for a skill or a rule."""
+
+from pathlib import Path
+
+from skillkit._base.errors import UsageError
+from skillkit._base.paths import OWN
+from skillkit._features.eval.corpus import EvaluatedCorpus
+from skillkit._formats.writing import json_text
+from skillkit._model.items import Rule, Skill
+from skillkit._read.evaluations import TASKS_FILE, TRIGGER_FILE, files_named, folder_of
+
+NEXT_STEP = (
+    "Replace the examples with your own, and count the paid calls with `skillkit eval outputs --dry-run`."
+)
+
+
+def first_cases(corpus: Path, name: str) -> dict[Path, str]:
+    """The files that the item lacks. A project's evaluations lie beside its own corpus."""
+    root = corpus.parent if corpus.name == OWN else corpus
+    item = _find(root, name)
+    task = {
+        "id": 1,
+        "prompt": f"Replace this with a task that goes better with {item.name}.",
+        "expected_output": "Replace this with what a good result is.",
+        "assertions": [{"contains": "Replace this with text that a good answer has"}],
+    }
+    documents: dict[str, dict[str, object]] = {TASKS_FILE: {f"{item.kind}_name": item.name, "evals": [task]}}
+    if isinstance(item, Skill):
+        queries = [
+            {"query": f"Replace this with a request that needs {item.name}.", "shouldTrigger": True},
+            {"query": "Replace this with a similar request that does not.", "shouldTrigger": False},
+        ]
+        documents[TRIGGER_FILE] = {"skill": item.name, "queries": queries}
+    lacking = [file for file in documents if not files_named(file, root, item)]
+    if not lacking:
+        raise UsageError(f"{item.id} already has its evaluations; add a case to them")
+    return {root / folder_of(item) / file: json_text(documents[file]) for file in lacking}
+
+
+def _find(root: Path, name: str) -> Skill | Rule:
+    is_rule = name.startswith("rule/")
+    id = name if is_rule else f"skill/{name.removeprefix('skill/')}"
+    selection = EvaluatedCorpus.at(root, wanted=[id]).selection
+    kind, _, name = id.partition("/")
+    selection.public_view().get("rule" if is_rule else "skill", name)  # Its error suggests a name.
+    items: list[Skill | Rule] = [*selection.skills, *selection.rules]
+    item = next(item for item in items if (item.kind, item.name) == (kind, name))
+    if isinstance(item, Skill) and item.hidden:
+        raise UsageError(f"the model cannot choose a hidden skill, so {name} cannot be measured")
+    return item

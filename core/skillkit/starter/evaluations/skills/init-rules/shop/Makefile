@@ -1,0 +1,2 @@
+check:
+	node --check prices.js

@@ -1,0 +1,1 @@
+exports.total = (cents) => cents.reduce((sum, each) => sum + each, 0);
