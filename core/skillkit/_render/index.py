@@ -30,6 +30,11 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     if selection.on_demand or _counts_usage(context):
         guidance |= {"prompt", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
+    for hook in selection.settings(Hook).values():
+        if hook.after_compaction:
+            guards |= {"compact", "prompt", "after_tool"}
+        if hook.event == "stop" and (hook.paths or hook.with_commands):
+            guards |= {"prompt", "after_tool"}
     if selection.settings(Guard) or index_rows(context):
         guards |= {"before_tool"}
     if selection.settings(Secrets):
@@ -102,6 +107,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "hooks": [
             {"id": name, "event": hook.event}
             | _row(hook, timeout=hook.timeout, script=scripts.get(name), command=hook.command)
+            | {key: True for key in ("after_compaction", "with_commands") if getattr(hook, key)}
             for name, hook in selection.settings(Hook).items()
         ],
         **plugin_sections,
