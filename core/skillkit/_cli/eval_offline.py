@@ -10,7 +10,7 @@ from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import print_json, say, table
-from skillkit._features.eval.corpus import EvaluatedCorpus
+from skillkit._features.eval.corpus import EvaluatedCorpus, named_corpus
 from skillkit._features.eval.offline import CAVEAT, OfflineReport, rank_queries
 from skillkit._features.eval.records import Scope
 from skillkit._formats.schema import to_data
@@ -33,7 +33,7 @@ _QUERY_WIDTH = 60
 def trigger(call: Invocation, corpus: Path | None, given: Mapping[str, Any]) -> None:
     if refused := [f"--{name.replace('_', '-')}" for name in _FOR_A_MODEL if given[name]]:
         raise UsageError(f"--offline asks no model and keeps no run, so it takes no {', '.join(refused)}")
-    root = (call.cwd / corpus).resolve() if corpus else call.project_folder
+    root = named_corpus(call.cwd, corpus) if corpus else call.project_folder
     scope = Scope(runs=1, skill=given["skill"] or (), split=given["split"], limit=given["limit"])
     report = rank_queries(EvaluatedCorpus.at(root), scope)
     has_failed = given["check"] and report.correct < len(report.queries)

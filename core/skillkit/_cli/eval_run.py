@@ -17,6 +17,7 @@ from skillkit._base.text import count
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import print_json, progress, say, table, warn
 from skillkit._features.eval import isolation, preflight
+from skillkit._features.eval.corpus import named_corpus
 from skillkit._features.eval.folder import R, RunFolder
 from skillkit._features.eval.grading import choose_grader, grading_batch
 from skillkit._features.eval.measuring import Measurement
@@ -30,7 +31,7 @@ from skillkit._features.eval.tables import heading, tables
 from skillkit._formats.schema import to_data
 from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
-from skillkit._sources.spec import STARTER, STARTER_FOLDER
+from skillkit._sources.spec import STARTER_FOLDER
 
 _MIN_CELL_WIDTH = 60
 
@@ -118,10 +119,8 @@ def report(
 
 
 def _root(context: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
-    if corpus == Path(STARTER) and not (context.cwd / corpus).exists():
-        return STARTER_FOLDER
     if corpus:
-        return (context.cwd / corpus).resolve()
+        return named_corpus(context.cwd, corpus)
     if saved and Path(saved.corpus).is_dir():
         return Path(saved.corpus)
     return context.cwd if context.directory else find_root(context.cwd)

@@ -17,6 +17,7 @@ from skillkit._read.evaluations import EVALUATIONS, IN_SKILL, evaluated_ids
 from skillkit._read.folder import Folder
 from skillkit._render.context import RenderContext
 from skillkit._sources.fetch import readers_of
+from skillkit._sources.spec import STARTER, STARTER_FOLDER
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class EvaluatedCorpus:
         delivery = RenderContext(self.selection, [plugin], Tree(self.root))
         paths = {delivery.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
         return {paths[file.path]: file for file in delivery.plain_copies() if file.path in paths}
+
+
+def named_corpus(cwd: Path, path: Path) -> Path:
+    return STARTER_FOLDER if path == Path(STARTER) and not (cwd / path).exists() else (cwd / path).resolve()
 
 
 def _corpus_with(root: Path, ids: set[str]) -> SelectedItems:
