@@ -1,4 +1,4 @@
-"""The command `lint`, and its three ways of reporting."""
+"""The command `lint`, and its ways of reporting."""
 
 import os
 from collections import Counter
@@ -16,19 +16,22 @@ from skillkit._cli.output import print_json, say
 from skillkit._cli.recursive import Recursive
 from skillkit._features.lint import run, targets
 from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.sarif import sarif_log
+from skillkit._plugins.registry import own_distribution
 
 
 class Format(StrEnum):
     text = "text"
     json = "json"
     github = "github"
+    sarif = "sarif"
 
 
 def lint(
     context: typer.Context,
     corpus: Annotated[str | None, typer.Argument(metavar="[CORPUS]", show_default=False)] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Write Contents lists and repair frontmatter.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on warnings too.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Repair frontmatter and Contents lists.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Use every preset, and exit 1 on warnings too.")] = False,
     form: Annotated[Format, typer.Option("--format", help="`github` prints annotations.")] = Format.text,
     recursive: Recursive = False,
     as_json: Json = False,
@@ -40,7 +43,7 @@ def lint(
         below = targets.below(call.cwd / corpus if corpus else call.project_folder, call.plugins)
         is_a_guess = not corpus and chosen[0].root == call.cwd and not (call.cwd / MANIFEST).exists()
         chosen = below if below and is_a_guess else list(dict.fromkeys([*chosen, *below]))
-    report = run.lint(chosen, call.plugins, fix=fix)
+    report = run.lint(chosen, call.plugins, fix=fix, strict=strict)
     if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
         raise UsageError(Problem("holds no skills, rules, agents or commands", corpus or str(call.cwd)))
     passed = not any(strict or finding.severity == "error" for finding in report.findings)
@@ -48,6 +51,8 @@ def lint(
     if as_json or form is Format.json:
         findings = [_as_json(finding, call.cwd) for finding in report.findings]
         print_json({"ok": passed, "items": report.items, "findings": findings, "fixed": fixed})
+    elif form is Format.sarif:
+        print_json(sarif_log(report.findings, _checkout(call.cwd), own_distribution().version))
     else:
         for path in fixed:
             say(f"Fixed {path}")
@@ -81,10 +86,14 @@ def _print(finding: LintFinding, cwd: Path) -> None:
 
 def _annotate(finding: LintFinding, cwd: Path) -> None:
     """Print a GitHub Actions annotation. Its path is relative to the root of the checkout."""
-    path = shown(Path(finding.path), Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve())
+    path = shown(Path(finding.path), _checkout(cwd))
     file = _escape(path).replace(":", "%3A").replace(",", "%2C")
     text = _escape(f"{finding.message}\n{finding.remedy}")
     say(f"::{finding.severity} file={file},line={finding.line},title={finding.code}::{text}")
+
+
+def _checkout(cwd: Path) -> Path:
+    return Path(os.environ.get("GITHUB_WORKSPACE") or cwd).resolve()
 
 
 def _escape(text: str) -> str:
@@ -92,7 +101,7 @@ def _escape(text: str) -> str:
 
 
 def _summary(report: run.Report) -> str:
-    severities = Counter(finding.severity for finding in report.findings)
+    severities = Counter(str(finding.severity) for finding in report.findings)
     found = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
     fixable = sum(finding.edit is not None for finding in report.findings)
     summary = f"Checked {count(report.items, 'item')}: {found or 'no findings'}."

@@ -16,6 +16,7 @@ Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)
 Globs = str | tuple[str, ...]
 Variables = dict[str, str | int | float | bool]
 Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
+Preset = Literal["style", "spec"]
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,8 @@ class Profile(Table):
 class Lint(Table):
     """Settings for `skillkit lint`."""
 
+    presets: tuple[Preset, ...] = ()
+    """More checks: `style` for house style, and `spec` for the letter of the Agent Skills standard."""
     ignore: tuple[str, ...] = ()
     """Codes that are switched off in the whole corpus."""
     ignore_in: dict[str, tuple[str, ...]] = field(default_factory=dict)

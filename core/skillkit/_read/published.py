@@ -18,7 +18,7 @@ from skillkit._read.folder import Folder
 from skillkit._read.plugins import FoundPlugin, FoundPlugins, find_plugins, item_places
 from skillkit._read.tool_trees import find_trees, publishes, with_trees
 
-_NOT_LISTED = "its plugin or marketplace does not publish it"
+NOT_LISTED = "its plugin or marketplace does not publish it"
 _TEST_DATA = "it is test data"
 
 
@@ -57,7 +57,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
         if is_test_data(candidate.path.relative_to(folder.root)):
             return _TEST_DATA
         has_manifest = result.plugins.lists_everything or not roots.isdisjoint(candidate.path.parents)
-        return _NOT_LISTED if has_manifest and not is_corpus else ""
+        return NOT_LISTED if has_manifest and not is_corpus else ""
 
     reasons = {candidate: why_not(candidate) for candidate in candidates}
     published_files = {folder.real(candidate.path) for candidate, reason in reasons.items() if not reason}
@@ -72,7 +72,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
         result.publishers[candidate] = [plugin for plugin, _ in listings]
     for tree in (tree for tree in trees if tree not in result.trees):
         for path in [hook.path for hook in tree.hooks] + [server.path for server in tree.servers.values()]:
-            folder.leave_out(path, _NOT_LISTED)
+            folder.leave_out(path, NOT_LISTED)
     # A plugin in the folder of a skill that is not published is not published either.
     hidden = {candidate.path.parent for candidate in result.unpublished if candidate.kind == "skill"}
     result.plugins.local = [p for p in plugins if not (p.is_in_a_skill and p.root in hidden)]

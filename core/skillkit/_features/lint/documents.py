@@ -9,7 +9,8 @@ from typing import Any
 
 from skillkit._base.errors import Problem, Unreadable
 from skillkit._base.text import decode_text
-from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.findings import Edit, Level, LintFinding
+from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, mentions_in
 from skillkit._features.lint.header import Header
 from skillkit._features.lint.outline import Outline
 from skillkit._model.items import Item, Kind, Skill
@@ -19,10 +20,11 @@ from skillkit._read import frontmatter
 VERIFICATION = "verification.json"
 _FOR_TOOLS = re.compile(
     rf"evals/.*|{re.escape(VERIFICATION)}|agents/[^/]+\.yaml|(?:.*/)?\.[^/].*"
-    r"|(?i:licen[cs]e|notice|copying)(?:\.[a-z]+)?"
+    r"|(?:.*/)?(?i:licen[cs]e|notice|copying)(?:\.[a-z]+)?"
 )
 _OF_THE_REPOSITORY = re.compile(r"(?i:readme|changelog|contributing)(?:\.[a-z.-]+)?")
 _OUTPUT_FOLDERS = ("assets/", "templates/")
+_NOT_RUN = re.compile(r"(?:^|/)(?:assets|templates?|examples?|samples?|references?|fixtures)/|template[^/]*$")
 
 
 @dataclass
@@ -59,10 +61,17 @@ class Document:
     def outline(self) -> Outline:
         return Outline("\n".join(self.lines[self.body_line - 1 :]), self.body_line)
 
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return list(mentions_in(self.outline))
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
     def finding(
-        self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None
+        self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None, level: Level | None = None
     ) -> LintFinding:
-        return LintFinding(message, str(self.path), line, code=code, remedy=remedy, edit=edit)
+        return LintFinding(message, str(self.path), line, code=code, remedy=remedy, edit=edit, level=level)
 
 
 @dataclass
@@ -116,6 +125,16 @@ class ItemDocument(Document):
             for name, data in self.files.items()
             if name.lower().endswith(".md") and not name.startswith(_OUTPUT_FOLDERS)
         ]
+
+    @cached_property
+    def scripts(self) -> list[Document]:
+        """The programs that are there to be run, and not to be copied or looked at."""
+        scripts = (
+            Document(self.path.parent / name, data)
+            for name, data in self.files.items()
+            if (name.endswith(SCRIPT_SUFFIXES) or data.startswith(b"#!")) and not _NOT_RUN.search(name)
+        )
+        return [script for script in scripts if not script.decoding_problem]
 
     def texts(self) -> list[Document]:
         """This file, and the references that can be read."""

@@ -8,7 +8,6 @@ from skillkit._base.errors import Unreadable
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding, as_finding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._model.items import Agent
 from skillkit._read.items import build
 
 
@@ -19,11 +18,6 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
     if linted.corpus.notes and _was_renamed(document):
         message = f"shares its name with a different {document.kind}, so it is installed as {document.id}"
         yield document.finding("name-clash", document.line_of("name"), message, "Rename one of them.")
-    for name in document.item.skills if isinstance(document.item, Agent) else ():
-        if not linted.has(f"skill/{name}"):
-            message = f"preloads '{name}', which is no skill of this corpus"
-            line = document.line_of("skills", name)
-            yield document.finding("unknown-skill", line, message, "Correct the name, or add the skill.")
     for reference in document.references:
         if problem := reference.decoding_problem:
             yield reference.finding("unreadable", problem.line or 1, "is not UTF-8 text", "Save it as UTF-8.")

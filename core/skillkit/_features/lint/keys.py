@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.findings import STYLE_ADVICE, WARNING_OR_SPEC, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Kind
 from skillkit._model.keys import KEYS, PORTABLE_KEYS, find_key, fold
@@ -38,7 +38,8 @@ def _skill_keys(document: ItemDocument) -> Iterator[LintFinding]:
         elif not known:
             guess = _did_you_mean("skill", key)
             remedy = guess or "Move it under `metadata`, or under its harness in `harnesses`."
-            yield document.finding("skill-key", line, f"`{key}` is not a portable key", remedy)
+            level = WARNING_OR_SPEC if guess else None
+            yield document.finding("skill-key", line, f"`{key}` is not a portable key", remedy, level=level)
         elif known not in PORTABLE_KEYS:
             message = f"skillkit translates `{known}`, but the Agent Skills validator rejects it"
             remedy = "If the skill is only ever installed by skillkit, ignore this code in corpus.toml."
@@ -53,7 +54,7 @@ def _other_keys(document: ItemDocument) -> Iterator[LintFinding]:
             if guess or document.kind == "rule":
                 message = f"`{key}` means nothing to skillkit in this {document.kind}"
                 remedy = guess or "Remove it, or move it under its harness in `harnesses`."
-                yield document.finding("unknown-key", line, message, remedy)
+                yield document.finding("unknown-key", line, message, remedy, level=None if guess else STYLE_ADVICE)
 
 
 def _did_you_mean(kind: Kind, key: str) -> str:

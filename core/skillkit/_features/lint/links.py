@@ -1,4 +1,4 @@
-"""Links that lead nowhere, and files that no link leads to."""
+"""Links that lead nowhere."""
 
 import os
 import re
@@ -7,12 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skillkit._features.lint.documents import Document, ItemDocument
-from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.findings import WARNING_OR_STYLE, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.kinds import KINDS
-from skillkit._read import limits
 
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|.*(?:\{\{|\$)")  # a URL, a site's path, or a placeholder
+_STAND_IN = re.compile(r"(?i)(?:[\w-]*[_-])?(?:url|link|path|href)|\.{3}|.*(?:path/to/|[{<*]).*")
+_NO_HEADING = "there is no such heading"
 _ITEM_PATH = re.compile(r"([^/]+)/([^/]+?)(?:\.md|/.*)")
 _KIND_BY_FOLDER = {kind.plural: kind.name for kind in KINDS.values() if not kind.settings}
 
@@ -22,8 +23,10 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
         for link in text.outline.links:
             if cause := _why_dead(linted, text, link.text):
                 message = f"the link to '{unquote(link.text)}' is dead: {cause}"
-                yield text.finding("dead-link", link.line, message, "Correct the link, or remove it.")
-    yield from _unlinked(document)
+                # A model still finds the file, and a stand-in only shows the form of a link.
+                is_harmless = cause == _NO_HEADING or _STAND_IN.fullmatch(unquote(link.text))
+                level = WARNING_OR_STYLE if is_harmless else None
+                yield text.finding("dead-link", link.line, message, "Correct the link, or remove it.", level=level)
 
 
 def _target(document: Document, link: str) -> Path | None:
@@ -36,30 +39,16 @@ def _target(document: Document, link: str) -> Path | None:
 def _why_dead(linted: LintedCorpus, document: Document, link: str) -> str:
     if not (target := _target(document, link)):
         return ""
-    if not (found := _on_disk(target, document.path.parent)):
+    if not (found := linted.on_disk(target)):
         return "" if _is_in_project(linted, document, target) else "there is no such file"
     if str(found) != str(target):
         return f"the name on disk is '{os.path.relpath(found, document.path.parent)}', and letter case counts"
     anchor = unquote(link.partition("#")[2]).lower()
     if not anchor or re.fullmatch(r"l\d+(?:-l\d+)?", anchor) or target.suffix.lower() != ".md":
         return ""
-    if target != document.path:
-        if not target.is_file() or target.stat().st_size > limits.ITEM_BYTES:
-            return ""
-        document = Document(target, target.read_bytes())
-    is_dead = not document.decoding_problem and anchor not in document.outline.anchors
-    return "there is no such heading" if is_dead else ""
-
-
-def _on_disk(path: Path, known: Path) -> Path | None:
-    """`path` in the letter case that it has on disk, so that every file system gives one answer."""
-    if known.is_relative_to(path) or path == path.parent:
-        return path
-    if not (folder := _on_disk(path.parent, known)) or not os.path.isdir(folder):
-        return None
-    names = [name for name in os.listdir(folder) if name.lower() == path.name.lower()]
-    found = folder / (path.name if path.name in names or not names else names[0])
-    return found if names and os.path.exists(found) else None
+    linked = document if target == document.path else linted.document_at(target)
+    is_dead = linked and not linked.decoding_problem and anchor not in linked.outline.anchors
+    return _NO_HEADING if is_dead else ""
 
 
 def _is_in_project(linted: LintedCorpus, document: Document, target: Path) -> bool:
@@ -72,25 +61,4 @@ def _is_in_project(linted: LintedCorpus, document: Document, target: Path) -> bo
     if not parts or parts[1] not in _KIND_BY_FOLDER:
         return False
     id = f"{_KIND_BY_FOLDER[parts[1]]}/{parts[2]}"
-    return all(own.id != id for own in linted.corpus.items) and linted.has(id)
-
-
-def _unlinked(skill: ItemDocument) -> Iterator[LintFinding]:
-    """Files that SKILL.md does not link directly. A model reads those only in part, if at all."""
-    folder = skill.path.parent
-    targets = {_target(skill, link.text) for link in skill.outline.links} - {folder, *folder.parents}
-    for name in skill.files:
-        path, is_page = folder / name, name.lower().endswith(".md")
-        mention = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.\w)", skill.text)
-        # A script is named in the command that runs it, and fonts or fixtures by their folder.
-        if path in targets or (not is_page and (mention or not targets.isdisjoint(path.parents))):
-            continue
-        if mention:
-            line = skill.text.count("\n", 0, mention.start()) + 1
-            message, remedy = f"{name} is named here, but never linked", f"Write [{path.stem}]({name})."
-            yield skill.finding("unlinked-file", line, message, remedy)
-        else:
-            remedy = "Link it where it is needed, or delete it."
-            yield LintFinding(
-                "is not linked from SKILL.md", str(path), 1, code="unlinked-file", remedy=remedy
-            )
+    return id not in linted.own_ids and linted.has(id)

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import MANIFEST, OWN
 from skillkit._base.text import decode_text, find_line
-from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.documents import Document, ItemDocument
+from skillkit._features.lint.findings import Level, LintFinding
+from skillkit._model.manifest import Preset
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Item, Kind
 from skillkit._plugins.registry import Plugins
@@ -22,36 +23,46 @@ from skillkit._read.catalog import CATALOG
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
-from skillkit._read.published import discover, generated_files
+from skillkit._read.published import Survey, survey
 from skillkit._sources.fetch import fetch, readers_of
 
 
 class LintedCorpus:
-    def __init__(self, root: Path, plugins: Plugins) -> None:
+    def __init__(self, root: Path, plugins: Plugins, *, strict: bool = False) -> None:
         self.root = root
         self.plugins = plugins
         self.is_own = root.name == OWN
         """Whether it is a project's own corpus, which is layered over the project's sources."""
         self.corpus = read_corpus(self._folder(), root.name, readers_of(plugins))
         self.manifest = self.corpus.manifest
+        self.presets: tuple[Preset, ...] = get_args(Preset) if strict else self.manifest.lint.presets
+        self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._other_documents: dict[Path, Document | None] = {}
         places = (root / MANIFEST, root / OWN / MANIFEST, *sorted(root.glob(f"*/{CATALOG}")), root / CATALOG)
         self.manifest_path = next((path for path in places if path.is_file()), root)
         self.has_settings = all(Path(p.path).name != MANIFEST for p in self.corpus.problems)
         """False while corpus.toml cannot be read, so that its variables and ignores are unknown."""
 
     @cached_property
+    def folder(self) -> Folder:
+        return self._folder()
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey(self.folder, readers_of(self.plugins))
+
+    @cached_property
     def documents(self) -> list[ItemDocument]:
         """Each Markdown file whose frontmatter can be read, once, except a project's empty overrides."""
-        folder = self._folder()
-        seen = generated_files(folder)
+        seen = set(self.survey.generated)
         items = {item.id: item for item in self.corpus.markdown_items}
         documents = []
-        for candidate in discover(folder, readers_of(self.plugins)):
+        for candidate in self.survey.published:
             real = os.path.realpath(candidate.path)
             if real not in seen and candidate.path.suffix.lower() in (".md", ".mdc"):
                 seen.add(real)
                 with suppress(Unreadable):  # the corpus has it as a problem
-                    documents.append(self._document(folder, candidate, items))
+                    documents.append(self._document(candidate, items))
         return [document for document in documents if document.page.body or not self.is_own]
 
     @cached_property
@@ -70,15 +81,70 @@ class LintedCorpus:
             corpora.append(fetch(source, readers_of(self.plugins), pin.commit if pin else None)[0])
         return corpora
 
+    @cached_property
+    def own_ids(self) -> set[str]:
+        return {item.id for item in self.corpus.items} | {document.id for document in self.documents}
+
     def has(self, id: str) -> bool:
-        is_here = any(item.id == id for item in self.corpus.items) or any(d.id == id for d in self.documents)
-        return is_here or any(item.id == id for corpus in self.sources for item in corpus.items)
+        return id in self.own_ids or id in self._ids_of_sources
+
+    @cached_property
+    def skill_folders(self) -> dict[str, Path]:
+        """By the folder's name and by the skill's, which may differ."""
+        skills = [document for document in self.documents if document.kind == "skill"]
+        return {name: s.path.parent for s in skills for name in (s.name, s.id.partition("/")[2])}
+
+    @cached_property
+    def plugin_names(self) -> set[str]:
+        return {self.corpus.name, *(plugin.name for plugin in self.corpus.plugins)}
+
+    @cached_property
+    def project_folder(self) -> Path | None:
+        """The project that keeps this corpus in a dot folder, and whose files its items may name."""
+        return self.root.parent if self.root.name.startswith(".") else None
+
+    def on_disk(self, path: Path) -> Path | None:
+        """`path` in the letter case that it has on disk, so that every file system gives one answer."""
+        if path == path.parent or self.root.is_relative_to(path):
+            return path
+        if not (folder := self.on_disk(path.parent)):
+            return None
+        if folder not in self._listings:
+            self._listings[folder] = {}
+            for name in os.listdir(folder) if os.path.isdir(folder) else ():
+                self._listings[folder].setdefault(name.lower(), []).append(name)
+        if not (names := self._listings[folder].get(path.name.lower())):
+            return None
+        found = folder / (path.name if path.name in names else names[0])
+        return found if os.path.exists(found) else None
+
+    def document_at(self, path: Path) -> Document | None:
+        """Any file, unless it is large. It is read and parsed once, however many links lead to it."""
+        if known := self._texts.get(path):
+            return known
+        if path not in self._other_documents:
+            is_small = os.path.isfile(path) and path.stat().st_size <= limits.ITEM_BYTES
+            self._other_documents[path] = Document(path, path.read_bytes()) if is_small else None
+        return self._other_documents[path]
 
     def in_manifest(self, code: str, words: list[str], message: str, remedy: str) -> LintFinding:
-        """A finding in corpus.toml, on the line that `find_line` gives for `words`."""
-        text = self.manifest_path.read_text("utf-8", "replace") if self.manifest_path.is_file() else ""
+        return self.in_file(self.manifest_path, code, words, message, remedy)
+
+    def in_file(
+        self, path: Path, code: str, words: list[str], message: str, remedy: str, level: Level | None = None
+    ) -> LintFinding:
+        """A finding on the line that `find_line` gives for `words`."""
+        text = path.read_text("utf-8", "replace") if path.is_file() else ""
         line = find_line(text, *words) or 1
-        return LintFinding(message, str(self.manifest_path), line, code=code, remedy=remedy)
+        return LintFinding(message, str(path), line, code=code, remedy=remedy, level=level)
+
+    @cached_property
+    def _texts(self) -> dict[Path, Document]:
+        return {text.path: text for document in self.documents for text in (document, *document.references)}
+
+    @cached_property
+    def _ids_of_sources(self) -> set[str]:
+        return {item.id for corpus in self.sources for item in corpus.items}
 
     @cached_property
     def _project(self) -> InstallRoot:
@@ -87,9 +153,9 @@ class LintedCorpus:
     def _folder(self) -> Folder:
         return Folder(self.root, "", self.root.parent if self.is_own else None)
 
-    def _document(self, folder: Folder, candidate: Candidate, items: dict[str, Item]) -> ItemDocument:
+    def _document(self, candidate: Candidate, items: dict[str, Item]) -> ItemDocument:
         path = candidate.path
-        data = folder.read(path, limits.ITEM_BYTES)[0]
+        data = self.folder.read(path, limits.ITEM_BYTES)[0]
         page = frontmatter.parse(decode_text(data))
         item = items.get(self.corpus.ids_by_file.get(path, ""))
         kind = cast(Kind, candidate.kind)

@@ -7,11 +7,19 @@ from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Rule
 from skillkit._read.items import ROLES
+from skillkit._base.text import shown
+from skillkit_runtime.living.routing import room_for_a_rule
 
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     if isinstance(document.item, Rule) and (mistake := _mistake(linted, document, document.item)):
         yield document.finding("living-rule", document.line_of("kind"), *mistake)
+    if isinstance(rule := document.item, Rule) and rule.is_living and not rule.is_inventory:
+        size, room = len(rule.body.strip()), room_for_a_rule(shown(rule.path, linted.root.parent))
+        if size > room:
+            message = f"has {size:,} characters, and a prompt brings a rule in full only up to about {room:,}"
+            remedy = "Divide it among narrower rules, or move its lists into an inventory."
+            yield document.finding("rule-length", document.page.body_line, message, remedy)
 
 
 def _mistake(linted: LintedCorpus, document: ItemDocument, rule: Rule) -> tuple[str, str] | None:

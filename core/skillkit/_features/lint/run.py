@@ -1,7 +1,7 @@
-"""Runs every check, and drops the findings that the corpus ignores."""
+"""Runs every check, and keeps the findings that the corpus's settings ask for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillkit._features.lint import (
@@ -13,7 +13,16 @@ from skillkit._features.lint import (
     globs,
     ignores,
     keys,
+    leftovers,
     links,
+    missing,
+    named_skills,
+    reach,
+    scripts,
+    spelling,
+    suspicious,
+    twins,
+    unread,
     living,
     profiles,
     skills,
@@ -23,6 +32,7 @@ from skillkit._features.lint import (
     verification,
     wording,
 )
+from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.fix import apply_edits
 from skillkit._features.lint.linted_corpus import LintedCorpus
@@ -37,15 +47,27 @@ _ITEM_CHECKS = (
     descriptions.check,
     general.check,
     links.check,
-    contents.check,
-    wording.check,
+    reach.check,
+    missing.check,
+    scripts.check,
+    named_skills.check,
+    leftovers.check,
+    spelling.check,
+    suspicious.check,
     globs.check,
     living.check,
     tools.check,
     templates.check,
     verification.check,
 )
+_STYLE_CHECKS = (contents.check, wording.check)
+"""All their findings need the preset, so without it they are not even run."""
 _CORPUS_CHECKS = (
+    unread.check,
+    twins.check,
+    missing.check_commands,
+    scripts.check_hooks,
+    leftovers.check_commands,
     profiles.check,
     globs.check_manifest,
     templates.check_variables,
@@ -62,17 +84,18 @@ class Report:
     fixed: set[Path] = field(default_factory=set)
 
 
-def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False) -> Report:
+def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False, strict: bool = False) -> Report:
+    """`strict` switches every preset on."""
     report = Report()
     for target in targets:
-        linted = LintedCorpus(target.root, plugins)
+        linted = LintedCorpus(target.root, plugins, strict=strict)
         findings = _findings(linted, target)
         # One repair can bring the next to light. Without the ignores, we cannot know which are wanted.
         for _ in range(_MOST_PASSES if fix and linted.has_settings else 0):
             if not (fixed := apply_edits(findings)):
                 break
             report.fixed |= fixed
-            linted = LintedCorpus(target.root, plugins)
+            linted = LintedCorpus(target.root, plugins, strict=strict)
             findings = _findings(linted, target)
         report.items += sum(target.covers(item.path) for item in linted.corpus.markdown_items)
         report.findings += findings
@@ -80,14 +103,24 @@ def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False) -> R
 
 
 def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
+    item_checks = (*_ITEM_CHECKS, *_STYLE_CHECKS) if "style" in linted.presets else _ITEM_CHECKS
     found: list[LintFinding] = []
     for document in linted.documents:
         is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)
         if target.covers(document.path) or is_target_in_skill:
-            ignored = ignores.ignored_codes(linted, document)
-            found += [f for check in _ITEM_CHECKS for f in check(linted, document) if f.code not in ignored]
-    ignored = ignores.ignored_codes(linted)
-    found += [f for check in _CORPUS_CHECKS for f in check(linted) if f.code not in ignored]
+            found += _reported(linted, (f for check in item_checks for f in check(linted, document)), document)
+    by_path = {str(document.path): document for document in linted.documents}
+    for finding in (finding for check in _CORPUS_CHECKS for finding in check(linted)):
+        found += _reported(linted, [finding], by_path.get(finding.path))
     found += list(general.unreadable(linted, found))
-    wanted = [f for f in found if target.covers(Path(f.path)) or not linted.has_settings]
-    return sorted(wanted, key=lambda f: (Path(f.path), f.line, f.code, f.message))
+    wanted = {(f.path, f.line, f.code, f.message): f for f in found if target.covers(Path(f.path)) or not linted.has_settings}
+    return sorted(wanted.values(), key=lambda f: (Path(f.path), f.line, f.code, f.message))
+
+
+def _reported(
+    linted: LintedCorpus, findings: Iterable[LintFinding], document: ItemDocument | None
+) -> list[LintFinding]:
+    """Without those that are ignored, or whose preset is off."""
+    ignored = ignores.ignored_codes(linted, document)
+    graded = (replace(f, presets=linted.presets) for f in findings if f.code not in ignored)
+    return [finding for finding in graded if finding.severity]

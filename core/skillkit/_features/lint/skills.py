@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import yaml
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.findings import SPEC, WARNING_OR_SPEC, Edit, LintFinding
 from skillkit._features.lint.frontmatter_syntax import add_name, strict_value
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.keys import KEYS
@@ -46,10 +46,10 @@ def _name(document: ItemDocument) -> Iterator[LintFinding]:
         yield document.finding("skill-name", line, message, remedy, edit)
     elif name != folder:
         message = f"the name '{name}' differs from the folder '{folder}'"
-        yield document.finding("skill-name", line, message, "Rename one of them.")
+        yield document.finding("skill-name", line, message, "Rename one of them.", level=WARNING_OR_SPEC)
     if reserved := RESERVED_WORD.search(name):
         message = f"the name '{name}' contains the reserved word '{reserved[0]}'"
-        yield document.finding("skill-name", line, message, "Name the skill after its task.")
+        yield document.finding("skill-name", line, message, "Name the skill after its task.", level=SPEC)
 
 
 def _values(document: ItemDocument) -> Iterator[LintFinding]:
@@ -63,7 +63,7 @@ def _values(document: ItemDocument) -> Iterator[LintFinding]:
         yield document.finding("skill-value", document.line_of("compatibility"), message, "Shorten it.")
     if isinstance(document.value("allowed-tools"), dict):
         line, remedy = document.line_of("allowed-tools"), "Write the names with spaces between them."
-        yield document.finding("skill-value", line, "`allowed-tools` is a mapping", remedy)
+        yield document.finding("skill-value", line, "`allowed-tools` is a mapping", remedy, level=WARNING_OR_SPEC)
 
 
 def _metadata(document: ItemDocument) -> Iterator[LintFinding]:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillkit._base.errors import Problem, UsageError
-from skillkit._base.paths import OWN
+from skillkit._base.paths import OWN, PACK_LOCK
+from skillkit._read.folder import Folder
+from skillkit._read.published import generated_files
 from skillkit._plugins.registry import Plugins
 from skillkit._project.find_corpus import corpora_at_hand, corpora_of, enclosing_corpus
 from skillkit._project.nested import projects_in
@@ -32,6 +34,7 @@ def named(text: str, cwd: Path) -> Target:
     path = path.resolve()
     if root := enclosing_corpus(path):
         return Target(root, path)
+    _refuse_packed(path, text)
     if path.name.lower() == "skill.md":
         path = path.parent
     if not path.is_dir():
@@ -40,7 +43,21 @@ def named(text: str, cwd: Path) -> Target:
 
 
 def nearby(cwd: Path, plugins: Plugins) -> list[Target]:
-    return [Target(root, root) for root in corpora_at_hand(cwd, plugins)]
+    roots = corpora_at_hand(cwd, plugins)
+    if roots == [cwd] and not enclosing_corpus(cwd):
+        _refuse_packed(cwd, str(cwd))
+    return [Target(root, root) for root in roots]
+
+
+def _refuse_packed(path: Path, text: str) -> None:
+    """A finding there could not be mended there, and `--fix` would edit generated files."""
+    for tree in (path, *path.parents):
+        if (tree / PACK_LOCK).is_file():
+            folder = Folder(tree, "")
+            generated = generated_files(folder)
+            files = (file for file in folder.all_files if file.is_relative_to(path) and file.suffix == ".md")
+            if all(str(file) in generated for file in files):
+                raise UsageError(Problem("was written by `skillkit pack`; lint its corpus instead", text))
 
 
 def below(folder: Path, plugins: Plugins) -> list[Target]:

@@ -6,12 +6,15 @@ from fnmatch import fnmatchcase
 
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import Document, ItemDocument
-from skillkit._features.lint.findings import LintFinding
+from skillkit._features.lint.findings import ERROR, STYLE, Level, LintFinding
+from skillkit._features.lint.spelling import meant
+from skillkit._read.dialects.known_names import UNTRANSLATED_TOOLS
 from skillkit._features.lint.keys import proper_spelling
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.tools import EVERY_TOOL, parse_tool, split_tools
 
 _TOOL_KEYS = ("tools", "disallowedTools", "allowed-tools")
+_COMMON_NAMES = (*(tool.name for tool in EVERY_TOOL), "bash", "webfetch", "todowrite", *UNTRANSLATED_TOOLS)
 _NAME_OR_CALL = re.compile(r"([A-Za-z][\w-]*)(?:\(.*\))?")
 # Other single words that harnesses use, such as `List` and `Task`, are more often types.
 _HARNESS_STYLE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|Bash|Read|Write|Edit|Grep|Glob")
@@ -30,10 +33,20 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
                 guess = suggestion(name.lower(), (tool.name for tool in EVERY_TOOL))
                 message = f"'{name}' is no tool that skillkit can translate{guess}"
                 remedy = "Use a neutral name, or add this one to `tools` under [lint] in corpus.toml."
-                yield document.finding("unknown-tool", document.line_of(key, name), message, remedy)
+                line = document.line_of(key, name)
+                yield document.finding("unknown-tool", line, message, remedy, level=_level(name, vocabulary))
     if vocabulary is not None:
         for text in document.texts():
             yield from _outside_vocabulary(text, vocabulary, linted.manifest.lint.not_tools)
+
+
+def _level(name: str, vocabulary: tuple[str, ...] | None) -> Level | None:
+    """A slip gives the item no tool anywhere. One harness's own tool works at least there."""
+    if vocabulary is not None:
+        return ERROR
+    if name in UNTRANSLATED_TOOLS:
+        return STYLE
+    return ERROR if meant(name, _COMMON_NAMES) else None
 
 
 def _outside_vocabulary(

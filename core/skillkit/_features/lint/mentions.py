@@ -1,0 +1,85 @@
+"""The paths that a text names outside its links: in a sentence, in backticks or in a command."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skillkit._features.lint.outline import Outline, Span, sentences
+
+SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
+_SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "!")
+_PATH = re.compile(
+    r"(?<![\w./\\$@~*:{}<>%-])"
+    r"""(?:(?:\$\{?(?P<variable>[A-Z_]+)\}?|\{(?P<base>baseDir)\})"?/|(?P<dot>\./))?"""
+    r"(?P<path>(?:[\w.-]++/)*+[\w.-]*\w)"
+    r"(?![\w/\\*{<$\[-]|\.[\w*{<$])"
+)
+_LINK = re.compile(r"\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
+_INTERPRETER = re.compile(
+    r"(?<![\w./-])(?:python[\d.]*|uv run|bash|sh|zsh|source|node|tsx|ts-node|(?:bun|deno)(?: run)?|ruby|perl|pwsh)"
+    r"""(?: +-[\w-]+)* +["']?$"""
+)
+_START_OF_A_COMMAND = re.compile(r"""(?:^\s*(?:\$ )?|&& |\$\()["']?$""")
+_RUN = re.compile(r"(?i)\b(?:run|execute|call|invoke):?\s+$")
+_CONTEXT = 60
+
+
+@dataclass(frozen=True)
+class Mention:
+    path: str
+    variable: str
+    """The name of the variable that the path starts from, if it does."""
+    line: int
+    before: str
+    """The sentence or the command, up to the path."""
+    after: str
+    is_in_block: bool
+    is_run: bool
+    is_run_directly: bool
+    """With no interpreter before it, so that the system must be able to start it."""
+
+
+def mentions_in(outline: Outline) -> Iterator[Mention]:
+    for paragraph in outline.paragraphs:
+        if "/" in paragraph.text:
+            text = _LINK.sub(lambda link: "\n" * link[0].count("\n"), paragraph.text)
+            for sentence in sentences(Span(text, paragraph.line)):
+                yield from _mentions(sentence, is_in_block=False)
+    for fence in outline.fences:
+        if fence.language in _SHELLS:
+            yield from mentions_in_commands(Span(fence.text, fence.line + 1))
+
+
+def mentions_in_commands(commands: Span) -> Iterator[Mention]:
+    is_continued = False
+    for line, text in enumerate(commands.text.split("\n"), commands.line):
+        if not (is_continued or text.lstrip().startswith("#")):
+            yield from _mentions(Span(text, line), is_in_block=True)
+        is_continued = text.endswith("\\")
+
+
+def _mentions(span: Span, *, is_in_block: bool) -> Iterator[Mention]:
+    for match in _PATH.finditer(span.text) if "/" in span.text else ():
+        if "/" not in match[0]:
+            continue
+        before, after = span.text[: match.start()], span.text[match.end() :]
+        is_direct = _is_run_directly(match, before, after, is_in_block=is_in_block)
+        is_run = is_direct or bool(_INTERPRETER.search(before[-_CONTEXT:]))
+        variable = match["variable"] or match["base"] or ""
+        line = span.line_at(match.start())
+        yield Mention(match["path"], variable, line, before, after, is_in_block, is_run, is_direct)
+
+
+def _is_run_directly(match: re.Match[str], before: str, after: str, *, is_in_block: bool) -> bool:
+    """A bare `scripts/fill.py` only names the script, and a model puts `python` before it."""
+    if "." in match["path"].rpartition("/")[2] and not match["path"].endswith(SCRIPT_SUFFIXES):
+        return False
+    is_spelt_as_a_command = match[0] != match["path"]
+    has_arguments = bool(re.match(r"""["']? (?:--?\w|[\w<"'$./\[])""", after))
+    if is_in_block:
+        is_alone = not after.strip() and match["path"].endswith(".sh")
+        return bool(_START_OF_A_COMMAND.search(before)) and (is_spelt_as_a_command or has_arguments or is_alone)
+    if not before.endswith("`"):
+        return False
+    is_to_be_run = before.endswith("!`") or bool(_RUN.search(before[-_CONTEXT:-1]))
+    return has_arguments or (is_to_be_run and (is_spelt_as_a_command or match["path"].endswith(".sh")))

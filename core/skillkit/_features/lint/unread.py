@@ -1,0 +1,81 @@
+"""Files that look like items, and that are not read as such."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillkit._features.lint.documents import Document
+from skillkit._features.lint.findings import WARNING, LintFinding
+from skillkit._features.lint.linted_corpus import LintedCorpus
+from skillkit._features.lint.spelling import meant
+from skillkit._read.discover import KIND_FOLDERS, is_passed_over
+from skillkit._read.fixtures import is_test_data
+from skillkit._read.published import NOT_LISTED
+
+_TEXT_FILE = re.compile(r"(?i)[^.]+|.*\.(?:md|mdc|mdx|markdown|txt)")
+_NEARLY_MARKDOWN = (".markdown", ".mdx", ".md.txt")
+_NEARLY_SKILL_FILE = re.compile(r"(?i)skills?(?:\.(?:md|mdc|mdx|markdown|txt))*")
+_ITEM_KEY = re.compile(r"^(?:description|paths|globs|applyTo|alwaysApply|argument-hint):", re.MULTILINE)
+
+
+def check(linted: LintedCorpus) -> Iterator[LintFinding]:
+    survey = linted.survey
+    for candidate, reason in survey.unpublished.items():
+        if reason == NOT_LISTED and not any(part.startswith(".") for part in _inside(linted, candidate.path)):
+            message, remedy = f"is not installed, since {reason}", "List it in the manifest, if it is meant to be."
+            yield LintFinding(message, str(candidate.path), 1, code="unread-file", remedy=remedy, level=WARNING)
+    known = {candidate.path for candidate in (*survey.published, *survey.unpublished)}
+    skills = {path.parent for path in known if path.name.lower() == "skill.md"}
+    for path in linted.folder.all_files:
+        if path in known or str(path) in survey.generated or not _TEXT_FILE.fullmatch(path.name):
+            continue
+        if not skills.isdisjoint(path.parents) or is_test_data(path.relative_to(linted.root)):
+            continue
+        if mistake := _mistake(linted, path):
+            yield LintFinding(mistake[0], str(path), 1, code="unread-file", remedy=mistake[1])
+
+
+def _inside(linted: LintedCorpus, path: Path) -> tuple[str, ...]:
+    return path.parts[len(linted.root.parts) :]
+
+
+def _mistake(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
+    folders = [name.lower() for name in _inside(linted, path.parent)]
+    if any(is_passed_over("skill", name) or name in ("docs", "doc") for name in folders):
+        return None
+    document = linted.document_at(path)
+    if not folders or not document or document.decoding_problem:
+        return None
+    has_header = _has_header_of_an_item(document)
+    if "skills" in folders:
+        return _misplaced_skill(path, has_header=has_header)
+    # Deeper down, `agents` and `commands` are as likely to hold a program's code or a site's pages.
+    if not _is_where_items_are(linted, path.parent.parent) or is_passed_over("rule", path.stem):
+        return None
+    if kind := KIND_FOLDERS.get(folders[-1]):
+        if has_header or path.name.lower().endswith(_NEARLY_MARKDOWN):
+            return f"is not read as a {kind}, since its name does not end in .md", "Rename it."
+    elif has_header and (folder := meant(folders[-1], ("skills", *KIND_FOLDERS))):
+        return f"is not read, since no items are looked for in '{path.parent.name}'", f"Move it to `{folder}/`."
+    return None
+
+
+def _misplaced_skill(path: Path, *, has_header: bool) -> tuple[str, str] | None:
+    if path.parent.name.lower() == "skills":
+        if has_header and not is_passed_over("rule", path.stem):
+            name = path.name.partition(".")[0]
+            return "is not read, since a skill is a folder with a SKILL.md", f"Move it to `{name}/SKILL.md`."
+    elif _NEARLY_SKILL_FILE.fullmatch(path.name) or meant(path.name, ["skill.md"]):
+        return "is not read, since a skill's file is named SKILL.md", "Rename it."
+    elif has_header and path.parent.parent.name.lower() == "skills" and not any(path.parent.glob("*/SKILL.md")):
+        return "is not read, since its folder has no SKILL.md", "Rename it to SKILL.md."
+    return None
+
+
+def _is_where_items_are(linted: LintedCorpus, folder: Path) -> bool:
+    is_plugin = any(folder == plugin.root for plugin in linted.survey.plugins.local)
+    return folder == linted.root or is_plugin or (folder.parent == linted.root and folder.name.startswith("."))
+
+
+def _has_header_of_an_item(document: Document) -> bool:
+    return bool(_ITEM_KEY.search("\n".join(document.lines[: document.body_line - 1])))
