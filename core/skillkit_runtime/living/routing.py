@@ -107,7 +107,7 @@ class Route:
         return whole, {name: why for name, why in above.items() if name not in whole}
 
     def _add_whole(self, name: str) -> bool:
-        heading = f"The rule {self._display_path(name)} applies to this task:\n\n"
+        heading = _heading(self._display_path(name))
         size = len(heading) + self._project.rules[name]["size"] + 2
         if self._knows(fact("full", name)):
             self.reasons[name] += "; given earlier"
@@ -136,6 +136,15 @@ class Route:
 
     def _about(self, name: str) -> str:
         return ": ".join(filter(None, (self._display_path(name), self._project.rules[name]["summary"])))
+
+
+def room_for_a_rule(path: str) -> int:
+    """The most characters of a rule that is given in full, when it is the only one."""
+    return LIMIT - _RESERVE - len(_heading(path)) - 2
+
+
+def _heading(path: str) -> str:
+    return f"The rule {path} applies to this task:\n\n"
 
 
 def fact(form: str, name: str) -> str:
