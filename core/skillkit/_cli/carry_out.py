@@ -45,6 +45,8 @@ def carry_out(
     is_interactive = not flags.dry_run and can_ask(as_json=flags.as_json)
     if plan.untrusted and not flags.trust:
         consent.show_scripts(plan.untrusted, shown)
+    consent.show_suspicious_text(plan)  # after the scripts, which would scroll it out of sight
+    if plan.untrusted and not flags.trust:
         if only_looks:
             consent.show_commands(plan.untrusted)
         elif is_interactive:

@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 
 import typer
 
-from skillkit._cli.output import say
+from skillkit._cli.output import say, warn
+from skillkit._project.plan import InternalPlan
 from skillkit._select.consent import Runnable
+from skillkit._select.suspicious import suspicious_text
 
 _MOST_SCRIPT_LINES = 500
 
@@ -34,6 +36,17 @@ def show_scripts(runnables: Sequence[Runnable], shown: Collection[str] = ()) -> 
         if len(lines) > room or not lines:
             say(f"  (not shown in full{f'; it is at {script.origin}' if script.origin else ''})", err=True)
         room = max(0, room - len(lines))
+
+
+def show_suspicious_text(plan: InternalPlan) -> None:
+    """In the items that this run brings from a git source, new or changed. They may run no code at all."""
+    changes = plan.item_changes()
+    ids = {*changes["added"], *changes["changed"], *(runnable.item.id for runnable in plan.untrusted)}
+    git_sources = plan.disk.lock.sources if plan.disk.lock else {}
+    for item in plan.selection.items:
+        if item.id in ids and item.source in git_sources:
+            for passage in suspicious_text(item):
+                warn(passage)
 
 
 def show_commands(runnables: Sequence[Runnable]) -> None:

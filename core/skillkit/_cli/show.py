@@ -61,6 +61,8 @@ def show(
         _show_items(rows)
     else:
         _show_overview(overview, corpus)
+    for passage in () if as_json else (passage for row in rows for passage in row.suspicious):
+        warn(passage)
 
 
 def read_source(call: Invocation, text: str) -> Corpus:

@@ -8,6 +8,7 @@ from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem
 from skillkit._render.budget import tokens_of
 from skillkit._select import profiles
+from skillkit._select.suspicious import suspicious_text
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class ItemRow:
     """A plain `install` of the source takes it."""
     unpublished: str
     """Why its author does not publish it, or nothing."""
+    suspicious: list[str]
+    """Its passages that tell the model to hide something or to send data away."""
 
 
 @dataclass(frozen=True)
@@ -76,4 +79,5 @@ def _item_row(item: BaseItem, corpus: Corpus, is_default: bool) -> ItemRow:
         list(item.code_that_runs()),
         is_default,
         corpus.unpublished.get(item.id, ""),
+        suspicious_text(item),
     )
