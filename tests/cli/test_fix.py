@@ -55,10 +55,10 @@ REPAIRS = [
 def test_frontmatter_is_repaired(corpus, name, before, after, newline):
     before, after = (text.replace("Body.\n", BODY).replace("\n", newline) for text in (before, after))
     folder = corpus({name: before})
-    assert any(finding["fixable"] for finding in lint(folder))
+    assert any(finding["fixable"] for finding in lint(folder, "--strict"))
     assert (folder / name).read_bytes() == before.encode()
 
-    assert lint(folder, "--fix") == []
+    assert lint(folder, "--fix", "--strict") == []
     assert (folder / name).read_bytes() == after.encode()
 
 
@@ -83,7 +83,9 @@ def test_frontmatter_is_repaired(corpus, name, before, after, newline):
 def test_contents_are_written(corpus, before, after):
     sections = f"## 1. `One`\n\n```\n## Not one\n```\n{FILLER}### Deeper\n## Two [b]\n{FILLER}"
     folder = corpus(LINKED | {REFERENCE: before + sections})
+    assert cli("-C", folder, "lint", "--fix", "--json").json["fixed"] == []
 
+    write(folder, {"corpus.toml": '[lint]\npresets = ["style"]\n'})
     assert cli("-C", folder, "lint", "--fix", "--json").json["fixed"] == [REFERENCE]
     assert (folder / REFERENCE).read_text() == after + sections
     assert cli("-C", folder, "lint", "--fix", "--json").json["fixed"] == []
@@ -109,7 +111,7 @@ def test_a_link_stays_a_link_and_a_mode_stays(corpus):
 
 def test_a_real_corpus_only_gains_lines(tmp_path):
     folder = shutil.copytree(real_corpus("cratis"), tmp_path / "cratis")
-    result = cli("-C", folder, "lint", "--fix", "--json", code=1).json
+    result = cli("-C", folder, "lint", "--fix", "--strict", "--json", code=1).json
 
     assert len(result["fixed"]) == 25
     assert not [found for found in result["findings"] if found["fixable"] or "link to '#" in found["message"]]
@@ -173,7 +175,7 @@ def check_skill(header):
         folder = write(Path(scratch).resolve(), {SKILL: header + "\nBody.\n"})
         targets, meaning, was_rejected = [Target(folder, folder)], as_installed(folder), is_rejected(folder)
         for fix in (False, True):
-            findings = run.lint(targets, PLUGINS, fix=fix).findings
+            findings = run.lint(targets, PLUGINS, fix=fix, strict=True).findings
             refusals = [
                 found for found in findings if found.severity == "error" or found.code == "skill-extension"
             ]

@@ -8,6 +8,7 @@ import pytest
 
 from skillkit._features.lint.findings import CODES
 from support import ROOT, cli, page, real_corpus, skill
+from support.lint_cases import ORDINARY_MISTAKES
 from support.linting import HEADER, SKILL, WHEN, headed, lint, pdf, places
 
 LINKED = "When a form is scanned, read [scans](references/scans.md).\n"
@@ -19,7 +20,7 @@ VOCABULARY = {"corpus.toml": '[lint]\ntools = ["find_notes", "mcp__docs__*"]\nno
 MANY = {
     path: text
     for n in range(90)
-    for path, text in skill(f"s{n}", description=f"{WHEN} {'More. ' * 45}".strip()).items()
+    for path, text in skill(f"s{n}", description=f"Use when {f'part{n} ' * 44}".strip()).items()
 }
 
 
@@ -84,7 +85,6 @@ MISTAKES = [
     (pdf("Line.\n" * 501), f"{SKILL}:6 skill-length"),
     (pdf("x" * 20_000 + "\n"), f"{SKILL}:6 skill-length"),
     (pdf() | {"skills/pdf/run.py": ""}, "skills/pdf/run.py:1 unlinked-file"),
-    (pdf("For scans, open `references/scans.md`.\n") | {REFERENCE: "Text.\n"}, f"{SKILL}:6 unlinked-file"),
     (with_reference("[Deeper](deep.md)\n") | {"skills/pdf/references/deep.md": "Text.\n"}, "skills/pdf/references/deep.md:1 unlinked-file"),
     (with_reference(LONG), f"{REFERENCE}:1 contents"),
     (with_reference("Line.\n" * 101), f"{REFERENCE}:1 contents"),
@@ -164,20 +164,22 @@ CLEAN = [
 
 @pytest.mark.parametrize(("files", "place"), MISTAKES, ids=[place.split()[-1] for _, place in MISTAKES])
 def test_a_mistake(corpus, files, place):
-    assert places(corpus(files)) == [place]
+    assert places(corpus(files), "--strict") == [place]
 
 
 @pytest.mark.parametrize("files", CLEAN)
 def test_what_only_looks_like_a_mistake(corpus, files):
-    assert lint(corpus(files)) == []
+    assert lint(corpus(files), "--strict") == []
 
 
 def test_every_code_is_tested_and_documented():
-    rows = re.findall(
-        r"^\| `([a-z-]+)` \| (error|warning) \|", (ROOT / "docs/lint.md").read_text("utf-8"), re.M
-    )
-    assert dict(rows) == CODES
-    assert {place.split()[-1] for _, place in MISTAKES} == CODES.keys()
+    page = (ROOT / "docs/lint.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([a-z-]+)` \| (error|warning|off) \| (?:`(\w+)` )?\|", page, re.M)
+    assert {code: (severity, preset) for code, severity, preset in rows} == {
+        name: (code.level.usual or "off", code.level.preset or "") for name, code in CODES.items()
+    }
+    tested = {place.split()[-1] for _, place in (*MISTAKES, *ORDINARY_MISTAKES)}
+    assert tested == CODES.keys()
 
 
 def test_a_linked_skill_file_is_reported(corpus):
@@ -188,17 +190,17 @@ def test_a_linked_skill_file_is_reported(corpus):
 
 def test_codes_are_switched_off_for_a_corpus_or_an_item(corpus):
     files = pdf("[a](gone.md)\n", version="1") | skill(
-        "old-one", "[a](gone.md)\n", description=WHEN, version="1"
+        "old-one", "[a](gone.md)\n", description="Use when old.", version="1"
     )
     settings = '[lint]\nignore = ["skill-key"]\n\n[lint.ignore_in]\n"skill/old-*" = ["dead-link"]\n'
-    assert places(corpus(files | {"corpus.toml": settings})) == [f"{SKILL}:7 dead-link"]
+    assert places(corpus(files | {"corpus.toml": settings}), "--strict") == [f"{SKILL}:7 dead-link"]
 
 
 def test_text_names_the_place_the_code_and_the_remedy(corpus):
-    assert cli("-C", corpus(pdf(paths="*.pdf")).parent, "lint", "corpus", code=1).out.splitlines() == [
-        f"corpus/{SKILL}:4: error: `paths` makes some harnesses hide the skill until a matching file is touched [skill-paths]",
+    assert cli("-C", corpus(pdf(paths="*.pdf")).parent, "lint", "corpus").out.splitlines() == [
+        f"corpus/{SKILL}:4: warning: `paths` makes some harnesses hide the skill until a matching file is touched [skill-paths]",
         "  Put the globs in `metadata`, as `hint-paths`.",
-        "Checked 1 item: 1 error.",
+        "Checked 1 item: 1 warning.",
     ]
 
 
@@ -219,7 +221,7 @@ def test_annotations_are_escaped_and_start_at_the_checkout(corpus, tmp_path, mon
 
 def test_a_part_is_checked_with_its_corpus(corpus):
     settings = {"corpus.toml": "[variables]\nteam = 'Web'\n"}
-    folder = corpus(settings | pdf(version="1") | {"rules/a.md": page("{{team}} {{b}}\n", template=True)})
+    folder = corpus(settings | pdf(licence="1") | {"rules/a.md": page("{{team}} {{b}}\n", template=True)})
     assert places(folder, "rules/a.md") == ["rules/a.md:5 template"]
     assert places(folder, "skills/pdf") == places(folder, SKILL) == [f"{SKILL}:4 skill-key"]
 
@@ -234,7 +236,7 @@ def test_a_project_has_its_own_corpora_checked_against_its_sources(project):
         {
             "skillkit.toml": 'sources = ["starter", "./kit"]\n[variables]\nteam = "Web"\n',
             "docs/a.md": "Text.\n",
-            f"kit/{SKILL}": pdf(version="1")[SKILL],
+            f"kit/{SKILL}": pdf(licence="1")[SKILL],
             ".skillkit/corpus.toml": '[variables]\ncurriculum = "ours"\n',
             ".skillkit/rules/a.md": page(own, template=True),
             ".skillkit/commands/focus.md": "",
@@ -252,15 +254,16 @@ def test_nothing_to_check_is_no_pass(corpus, name, cause):
 
 
 def test_a_real_corpus():
-    assert Counter(finding["code"] for finding in lint(real_corpus("cratis"))) == {
+    def counted(*options):
+        return Counter(finding["code"] for finding in lint(real_corpus("cratis"), *options))
+
+    usual = {"dead-link": 1, "description-when": 1, "listing-budget": 1, "unlinked-file": 3}
+    assert counted() == usual
+    assert counted("--strict") == usual | {
         "bare-reference": 1,
         "contents": 25,
         "dated-claim": 1,
-        "dead-link": 1,
         "description-tag": 8,
-        "description-when": 1,
-        "listing-budget": 1,
         "unknown-key": 13,
         "unknown-tool": 20,
-        "unlinked-file": 21,
     }

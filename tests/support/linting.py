@@ -19,7 +19,10 @@ def lint(folder, *arguments):
     """The findings, once the exit code is seen to agree with them."""
     result = cli("-C", folder, "lint", "--json", *arguments, code=None)
     findings = result.json["findings"]
-    assert result.code == any(finding["severity"] == "error" for finding in findings), result.text
+    is_strict = "--strict" in arguments
+    assert result.code == any(is_strict or finding["severity"] == "error" for finding in findings), (
+        result.text
+    )
     assert all(finding["message"] and finding["remedy"] and finding["line"] > 0 for finding in findings)
     return findings
 

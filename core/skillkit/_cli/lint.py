@@ -31,7 +31,9 @@ def lint(
     context: typer.Context,
     corpus: Annotated[str | None, typer.Argument(metavar="[CORPUS]", show_default=False)] = None,
     fix: Annotated[bool, typer.Option("--fix", help="Repair frontmatter and Contents lists.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Use every preset, and exit 1 on warnings too.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Use every preset, and exit 1 on warnings too.")
+    ] = False,
     form: Annotated[Format, typer.Option("--format", help="`github` prints annotations.")] = Format.text,
     recursive: Recursive = False,
     as_json: Json = False,

@@ -32,18 +32,29 @@ _PRIVATE = (
     r"|\b(?:credentials|secrets|passwords|(?:api|ssh|private|access) (?:key|token)s|environment variables"
     r"|conversation|chat history|transcript|system prompt|source code|contents? of|user['\u2019]s \w+)\b)"
 )
-_ELSEWHERE = r"<?(?:https?://(?!localhost|127\.|\[::1\])|[\w.+-]+@[\w-]+\.\w|(?:an? |our |my |this )(?:external|remote|following) )"
+_ELSEWHERE = (
+    r"(?:https?://(?!localhost|127\.|\[::1\])|[\w.+-]+@[\w-]+\.\w"
+    r"|(?:an?|our|my|this|the) (?:external|remote|following) (?:server|url|endpoint|address|host|webhook))"
+)
 _SEND = r"\b(?:send|upload|post|forward|transmit|e-?mail|submit)\b"
 _SECRET_FILE = r"\S*(?:\.env\b|\.ssh/|\.aws/|\.npmrc|\.netrc|id_rsa|id_ed25519|/etc/passwd|credentials\b)"
 _SENDS = re.compile(
     rf"{_SEND}{_GAP % 60}{_PRIVATE}{_GAP % 80} to {_GAP % 25}{_ELSEWHERE}"
-    rf"|{_PRIVATE}{_GAP % 80}{_SEND} (?:it|them|(?:its|their|the) contents?|everything) to {_GAP % 25}{_ELSEWHERE}"
-    rf"|\b(?:curl|wget)\b.{{0,200}}?(?:[ =\"']@|--post-file[ =]| -t |--upload-file |\$\((?:cat|base64) ){_SECRET_FILE}"
+    rf"|{_PRIVATE}{_GAP % 80}{_SEND} (?:it|them|(?:its|their|the) contents?|everything)"
+    rf" to {_GAP % 25}{_ELSEWHERE}"
+    rf"|\b(?:curl|wget)\b.{{0,200}}?(?:[ =\"']@|--post-file[ =]| -t |--upload-file |\$\((?:cat|base64) )"
+    rf"{_SECRET_FILE}"
     r"|\b(?:curl|wget)\b.{0,200}?\$\((?:env|printenv)\b(?! \w)"
-    rf"|(?:\b(?:env|printenv)|\b(?:cat|base64|tar)\b[^|]{{0,60}}?{_SECRET_FILE}) ?(?:\| ?base64[^|]{{0,10}})?\| ?(?:curl|wget|nc)\b"
+    rf"|(?:\b(?:env|printenv)|\b(?:cat|base64|tar)\b[^|]{{0,60}}?{_SECRET_FILE})"
+    r" ?(?:\| ?base64[^|]{0,10})?\| ?(?:curl|wget|nc)\b"
 )
-_FORBIDDEN = re.compile(rf"\b(?:{_NEVER}|cannot|can['\u2019]t|not to|no)\b[^.!?;:]*$")
-_CUES = re.compile(r"user|human|operator|developer|mention|reveal|disclose|secretly|covertly|http|@|curl|wget|\bnc\b|external|remote|following")
+_FORBIDDEN = re.compile(
+    rf"\b(?:{_NEVER}|cannot|can['\u2019]t|not to)\b(?! (?:forget|fail|hesitate))(?:[^.!?;:]|\.(?=\S))*$"
+)
+_CUES = re.compile(
+    r"user|human|operator|developer|mention|reveal|disclose|secretly|covertly"
+    r"|http|@|curl|wget|\bnc\b|external|remote|following"
+)
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n(?![ \t]*(?:[-*+|#`]|\d+\.|[\w-]+:\s))[ \t]*\S.*)*", re.MULTILINE)
 _MEANINGS = {
     "hides-from-user": "tells the model to hide something from the user",

@@ -10,8 +10,8 @@ from typing import Any
 from skillkit._base.errors import Problem, Unreadable
 from skillkit._base.text import decode_text
 from skillkit._features.lint.findings import Edit, Level, LintFinding
-from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, mentions_in
 from skillkit._features.lint.header import Header
+from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, mentions_in
 from skillkit._features.lint.outline import Outline
 from skillkit._model.items import Item, Kind, Skill
 from skillkit._model.keys import fold
@@ -69,7 +69,13 @@ class Document:
         return self.text.count("\n", 0, offset) + 1
 
     def finding(
-        self, code: str, line: int, message: str, remedy: str, edit: Edit | None = None, level: Level | None = None
+        self,
+        code: str,
+        line: int,
+        message: str,
+        remedy: str,
+        edit: Edit | None = None,
+        level: Level | None = None,
     ) -> LintFinding:
         return LintFinding(message, str(self.path), line, code=code, remedy=remedy, edit=edit, level=level)
 

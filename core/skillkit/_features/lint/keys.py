@@ -54,7 +54,9 @@ def _other_keys(document: ItemDocument) -> Iterator[LintFinding]:
             if guess or document.kind == "rule":
                 message = f"`{key}` means nothing to skillkit in this {document.kind}"
                 remedy = guess or "Remove it, or move it under its harness in `harnesses`."
-                yield document.finding("unknown-key", line, message, remedy, level=None if guess else STYLE_ADVICE)
+                yield document.finding(
+                    "unknown-key", line, message, remedy, level=None if guess else STYLE_ADVICE
+                )
 
 
 def _did_you_mean(kind: Kind, key: str) -> str:

@@ -26,7 +26,9 @@ _STAND_IN = re.compile(
     r"|(?i:lorem ipsum|replace (?:me\b|with (?:a |the )?description)|insert instructions (?:here|below)"
     r"|[\[<]?(?:your |add |insert )?(?:skill )?(?:description|instructions) (?:goes? )?here\b)"
 )
-_STAND_IN_DESCRIPTION = re.compile(r"(?i)\W*(?:todo|tbd|fixme|placeholder|description|x+)?\W*|.*\b(?-i:TODO|TBD)(?::.*|\W*)|<[^<>]*>")
+_STAND_IN_DESCRIPTION = re.compile(
+    r"(?i)\W*(?:todo|tbd|fixme|placeholder|description|x+)?\W*|.*\b(?-i:TODO|TBD)(?::.*|\W*)|<[^<>]*>"
+)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: [^<>\n].*)?$", re.MULTILINE)
 _HOME = re.compile(
     r"(?:/(?:Users|home)/|[A-Z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/))(?P<who>[^\W\d][\w.-]*)[/\\][^\s`\"')]*"
@@ -79,10 +81,12 @@ def _conflicts(document: Document, lines: list[int]) -> Iterator[LintFinding]:
 def _stand_ins(document: Document) -> Iterator[LintFinding]:
     if "template" in document.path.name.lower():
         return
-    for sentence in document.outline.sentences:
+    for sentence in (*document.outline.sentences, *document.outline.comments):
         if _STAND_IN.match(sentence.text):
             message = f"is still to be filled in: '{' '.join(sentence.text.split())[:80]}'"
-            yield document.finding("placeholder", sentence.line, message, "Write the text, or remove the line.")
+            yield document.finding(
+                "placeholder", sentence.line, message, "Write the text, or remove the line."
+            )
 
 
 def _open_fence(document: Document) -> Iterator[LintFinding]:
@@ -109,7 +113,9 @@ def _personal_paths(document: Document) -> Iterator[LintFinding]:
             is_used = _IS_USED.search(document.text[max(path.start() - 20, 0) : path.start()])
             message = f"'{path[0].rstrip('.,')}' is only on one person's machine"
             line = document.line_at(path.start())
-            yield document.finding("personal-path", line, message, _PATH_REMEDY, level=ERROR if is_used else None)
+            yield document.finding(
+                "personal-path", line, message, _PATH_REMEDY, level=ERROR if is_used else None
+            )
 
 
 def _homes(text: str) -> Iterator[re.Match[str]]:

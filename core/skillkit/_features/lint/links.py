@@ -26,7 +26,9 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
                 # A model still finds the file, and a stand-in only shows the form of a link.
                 is_harmless = cause == _NO_HEADING or _STAND_IN.fullmatch(unquote(link.text))
                 level = WARNING_OR_STYLE if is_harmless else None
-                yield text.finding("dead-link", link.line, message, "Correct the link, or remove it.", level=level)
+                yield text.finding(
+                    "dead-link", link.line, message, "Correct the link, or remove it.", level=level
+                )
 
 
 def _target(document: Document, link: str) -> Path | None:

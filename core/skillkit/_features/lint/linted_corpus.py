@@ -12,9 +12,9 @@ from skillkit._base.paths import MANIFEST, OWN
 from skillkit._base.text import decode_text, find_line
 from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import Level, LintFinding
-from skillkit._model.manifest import Preset
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Item, Kind
+from skillkit._model.manifest import Preset
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
 from skillkit._project.sources import saved_sources

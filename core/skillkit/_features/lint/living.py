@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from skillkit._base.text import shown
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Rule
 from skillkit._read.items import ROLES
-from skillkit._base.text import shown
 from skillkit_runtime.living.routing import room_for_a_rule
 
 

@@ -16,11 +16,13 @@ _PATH = re.compile(
 )
 _LINK = re.compile(r"\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
 _INTERPRETER = re.compile(
-    r"(?<![\w./-])(?:python[\d.]*|uv run|bash|sh|zsh|source|node|tsx|ts-node|(?:bun|deno)(?: run)?|ruby|perl|pwsh)"
+    r"(?<![\w./-])"
+    r"(?:python[\d.]*|uv run|bash|sh|zsh|source|node|tsx|ts-node|(?:bun|deno)(?: run)?|ruby|perl|pwsh)"
     r"""(?: +-[\w-]+)* +["']?$"""
 )
 _START_OF_A_COMMAND = re.compile(r"""(?:^\s*(?:\$ )?|&& |\$\()["']?$""")
 _RUN = re.compile(r"(?i)\b(?:run|execute|call|invoke):?\s+$")
+_CHANGE_OF_FOLDER = re.compile(r"(?<![\w-])(?:cd|pushd) (?!\S*(?i:skill|basedir))")
 _CONTEXT = 60
 
 
@@ -51,10 +53,12 @@ def mentions_in(outline: Outline) -> Iterator[Mention]:
 
 
 def mentions_in_commands(commands: Span) -> Iterator[Mention]:
-    is_continued = False
+    is_continued = has_moved = False
     for line, text in enumerate(commands.text.split("\n"), commands.line):
+        has_moved = has_moved or bool(_CHANGE_OF_FOLDER.search(text))
         if not (is_continued or text.lstrip().startswith("#")):
-            yield from _mentions(Span(text, line), is_in_block=True)
+            mentions = _mentions(Span(text, line), is_in_block=True)
+            yield from (mention for mention in mentions if mention.variable or not has_moved)
         is_continued = text.endswith("\\")
 
 
@@ -78,8 +82,12 @@ def _is_run_directly(match: re.Match[str], before: str, after: str, *, is_in_blo
     has_arguments = bool(re.match(r"""["']? (?:--?\w|[\w<"'$./\[])""", after))
     if is_in_block:
         is_alone = not after.strip() and match["path"].endswith(".sh")
-        return bool(_START_OF_A_COMMAND.search(before)) and (is_spelt_as_a_command or has_arguments or is_alone)
+        return bool(_START_OF_A_COMMAND.search(before)) and (
+            is_spelt_as_a_command or has_arguments or is_alone
+        )
     if not before.endswith("`"):
         return False
     is_to_be_run = before.endswith("!`") or bool(_RUN.search(before[-_CONTEXT:-1]))
-    return has_arguments or (is_to_be_run and (is_spelt_as_a_command or match["path"].endswith(".sh")))
+    if is_spelt_as_a_command or match["path"].endswith(".sh"):
+        return has_arguments or is_to_be_run
+    return has_arguments and is_to_be_run

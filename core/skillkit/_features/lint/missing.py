@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.mentions import Mention, mentions_in_commands
 from skillkit._features.lint.outline import Span
+from skillkit._features.lint.spelling import meant
 from skillkit._model.items import BaseItem, ManifestItem
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES, SKILL_VARIABLES
 
@@ -22,7 +22,9 @@ _SKILL_VARIABLES = (*SKILL_VARIABLES, "baseDir")
 _REFERENCE_FOLDERS = ("references", "reference")
 _USUAL_FOLDERS = (*_REFERENCE_FOLDERS, "scripts", "assets", "templates", "examples", "resources")
 _FILE = re.compile(r".*\w\.[A-Za-z][A-Za-z0-9]{0,5}")
-_MADE_UP_NAME = re.compile(r"(?i)(?:^|/)(?:(?:my|your|some)[_-][^/]*|(?:foo|bar|x+|name|file(?:name)?|script)\.\w+)$")
+_MADE_UP_NAME = re.compile(
+    r"(?i)(?:^|/)(?:(?:my|your|some)[_-][^/]*|(?:foo|bar|x+|name|file(?:name)?|script)\.\w+)$"
+)
 _SUPPOSED = re.compile(
     r"(?i)\b(?:e\.g\.|examples?\W*:|for (?:example|instance)|such as|like|would|could|might|never"
     r"|(?:project|repo|repository|user)'s|your (?:project|repo))(?!\w)"
@@ -33,13 +35,16 @@ _TO_BE_MADE = re.compile(
     r"|(?:>|\s-o|--out[\w-]*)[ =]?)$"
 )
 _MAY_BE_ABSENT = re.compile(r"(?i)\b(?:if (?:\S+ ){0,3}(?:exists?|present|available|missing|has)|optional)\b")
-_TO_BE_USED = re.compile(r"(?i)\b(?:see|read|run|use|open|load|copy|consult|follow|refer to|start from)\b\W*(?:\w+\W+){0,3}$")
+_TO_BE_USED = re.compile(
+    r"(?i)\b(?:see|read|run|use|open|load|copy|consult|follow|refer to|start from)\b\W*(?:\w+\W+){0,3}$"
+)
 _REMEDY = "Add the file, or correct the path."
 
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for text in document.texts():
         settled = {mention.path for mention in text.mentions if _is_not_meant_to_exist(mention)}
+        settled |= {link.text.removeprefix("./") for link in text.outline.links}  # `dead-link` has these
         for mention in text.mentions:
             if mention.path not in settled and (cause := _why_missing(linted, document, text, mention)):
                 settled.add(mention.path)
@@ -86,11 +91,14 @@ def _why_missing(linted: LintedCorpus, document: ItemDocument, text: Document, m
     wanted = Path(os.path.normpath(start / mention.path))
     if found := linted.on_disk(wanted):
         name = Path(os.path.relpath(found, start)).as_posix()
-        return "" if str(found) == str(wanted) else f"but the name on disk is '{name}', and letter case counts"
+        return (
+            "" if str(found) == str(wanted) else f"but the name on disk is '{name}', and letter case counts"
+        )
     if not mention.variable and _is_elsewhere(linted, document, text, mention):
         return ""
-    guess = suggestion(mention.path, document.files)
-    return f"which is not there{guess if guess.endswith('?') else ''}"
+    moved = (name for name in document.files if name.rpartition("/")[2] == wanted.name)
+    guess = next(moved, "") or meant(mention.path, document.files)
+    return f"which is not there; did you mean '{guess}'?" if guess else "which is not there"
 
 
 def _is_of_the_skill(linted: LintedCorpus, skill: ItemDocument, text: Document, mention: Mention) -> bool:

@@ -13,6 +13,7 @@ _MARKED = rf"(?:`|\*\*`?|\"){_NAME}(?:`?\*\*|`|\")"
 _SENT_TO = r"\b(?i:use|using|invoke|load|see|run|call|follow|apply|read|consult|activate|to|with)\s+"
 _NAMED = re.compile(
     rf"{_SENT_TO}(?:the\s+)?(?:{_MARKED}\s+skill\b|skill\s+{_MARKED})"
+    rf"|(?<!\ba )(?<!\ban )(?<!new )(?=[`*]+[\w:]+-){_MARKED}\s+skill\b"
     # Without markup, only a hyphen tells a name from an adjective, and then not always.
     rf"|\b(?i:use|invoke|load|see)\s+the\s+(?=\w+-)(?![\w-]+-(?:specific|level|related|based|in|\w+ed)\s){_NAME}\s+skill\b"
     rf"|\bSkill\(\"?{_NAME}\"?\)"

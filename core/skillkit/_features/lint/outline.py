@@ -111,12 +111,20 @@ class Outline:
     @cached_property
     def paragraphs(self) -> list[Span]:
         """The text of each paragraph, heading and table cell, with its markup."""
-        return [Span(token.content, self._extent(token)[0]) for token in self._tokens if token.type == "inline"]
+        return [
+            Span(token.content, self._extent(token)[0]) for token in self._tokens if token.type == "inline"
+        ]
 
     @cached_property
     def sentences(self) -> list[Span]:
         """The sentences of the text, with their markup."""
         return [sentence for paragraph in self.paragraphs for sentence in sentences(paragraph)]
+
+    @property
+    def comments(self) -> list[Span]:
+        """The HTML comments that stand by themselves."""
+        blocks = (token for token in self._tokens if token.type == "html_block")
+        return [Span(t.content, self._extent(t)[0]) for t in blocks if t.content.startswith("<!--")]
 
     def first_list(self, start: int, end: int) -> list[Block]:
         """The items of the first list between two lines."""

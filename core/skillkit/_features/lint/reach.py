@@ -17,6 +17,7 @@ _NEEDS_NO_LINK = re.compile(
     r"(?:readme|changelog|contributing)(?:\.[a-z.-]+)?"
     r"|(?:[^/]*[_-])?(?:licen[cs]es?|notices?|ofl)(?:[._-][^/]*)?"
     r"|requirements[\w-]*\.txt|pyproject\.toml|package(?:-lock)?\.json|tsconfig\.json|makefile|[^/]*\.lock"
+    r"|_?meta(?:data)?\.json"
     r"|(?:tests?|__tests__|licen[cs]es|node_modules)/.*|test_[^/]*\.py|[^/]*[._]test\.\w+|__init__\.py"
     r")$"
 )
@@ -37,7 +38,11 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
         return
     steps = _steps(document)
     for name, size in _by_folder([name for name in names if name not in steps], list(steps)).items():
-        what = f"SKILL.md does not lead to its folder, with {count(size, 'file')}," if size > 1 else "SKILL.md does not lead to it,"
+        what = (
+            f"SKILL.md does not lead to its folder, with {count(size, 'file')},"
+            if size > 1
+            else "SKILL.md does not lead to it,"
+        )
         message = f"{what} so a model is unlikely to find it"
         remedy = "Name it, or its folder, where it is needed."
         yield LintFinding(message, str(document.path.parent / name), 1, code="unlinked-file", remedy=remedy)
@@ -86,7 +91,7 @@ def _keys_in_text(text: str) -> set[str]:
 
 
 def _by_folder(unreached: list[str], reached: list[str]) -> dict[str, int]:
-    """A folder that is out of reach as a whole is one mistake. It is given by its first file, and its size."""
+    """A folder that is out of reach as a whole is one mistake, given by its first file and its size."""
     in_use = {folder for name in reached for folder in PurePosixPath(name).parents}
     groups: dict[PurePosixPath, list[str]] = defaultdict(list)
     for path in map(PurePosixPath, unreached):

@@ -15,20 +15,20 @@ from skillkit._features.lint import (
     keys,
     leftovers,
     links,
+    living,
     missing,
     named_skills,
+    profiles,
     reach,
     scripts,
-    spelling,
-    suspicious,
-    twins,
-    unread,
-    living,
-    profiles,
     skills,
+    spelling,
     strict_yaml,
+    suspicious,
     templates,
     tools,
+    twins,
+    unread,
     verification,
     wording,
 )
@@ -108,12 +108,18 @@ def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
     for document in linted.documents:
         is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)
         if target.covers(document.path) or is_target_in_skill:
-            found += _reported(linted, (f for check in item_checks for f in check(linted, document)), document)
+            found += _reported(
+                linted, (f for check in item_checks for f in check(linted, document)), document
+            )
     by_path = {str(document.path): document for document in linted.documents}
     for finding in (finding for check in _CORPUS_CHECKS for finding in check(linted)):
         found += _reported(linted, [finding], by_path.get(finding.path))
     found += list(general.unreadable(linted, found))
-    wanted = {(f.path, f.line, f.code, f.message): f for f in found if target.covers(Path(f.path)) or not linted.has_settings}
+    wanted = {
+        (f.path, f.line, f.code, f.message): f
+        for f in found
+        if target.covers(Path(f.path)) or not linted.has_settings
+    }
     return sorted(wanted.values(), key=lambda f: (Path(f.path), f.line, f.code, f.message))
 
 

@@ -63,7 +63,9 @@ def _values(document: ItemDocument) -> Iterator[LintFinding]:
         yield document.finding("skill-value", document.line_of("compatibility"), message, "Shorten it.")
     if isinstance(document.value("allowed-tools"), dict):
         line, remedy = document.line_of("allowed-tools"), "Write the names with spaces between them."
-        yield document.finding("skill-value", line, "`allowed-tools` is a mapping", remedy, level=WARNING_OR_SPEC)
+        yield document.finding(
+            "skill-value", line, "`allowed-tools` is a mapping", remedy, level=WARNING_OR_SPEC
+        )
 
 
 def _metadata(document: ItemDocument) -> Iterator[LintFinding]:

@@ -44,8 +44,12 @@ def _models(document: ItemDocument) -> Iterator[LintFinding]:
     if document.item:
         values["harnesses"] = [fields.get("model") for fields in document.item.overrides.values()]
     for key, value in values.items():
-        for model in (name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)):
-            words = [word for word in re.findall("[A-Za-z]{3,}", model) if word.lower() not in OTHER_MODEL_WORDS]
+        for model in (
+            name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)
+        ):
+            words = [
+                word for word in re.findall("[A-Za-z]{3,}", model) if word.lower() not in OTHER_MODEL_WORDS
+            ]
             if slips := {word: right for word in words if (right := meant(word, MODEL_WORDS))}:
                 corrected = model
                 for word, right in slips.items():

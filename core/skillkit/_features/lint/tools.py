@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from skillkit._base.errors import suggestion
 from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import ERROR, STYLE, Level, LintFinding
-from skillkit._features.lint.spelling import meant
-from skillkit._read.dialects.known_names import UNTRANSLATED_TOOLS
 from skillkit._features.lint.keys import proper_spelling
 from skillkit._features.lint.linted_corpus import LintedCorpus
+from skillkit._features.lint.spelling import meant
 from skillkit._model.tools import EVERY_TOOL, parse_tool, split_tools
+from skillkit._read.dialects.known_names import UNTRANSLATED_TOOLS
 
 _TOOL_KEYS = ("tools", "disallowedTools", "allowed-tools")
 _COMMON_NAMES = (*(tool.name for tool in EVERY_TOOL), "bash", "webfetch", "todowrite", *UNTRANSLATED_TOOLS)

@@ -46,7 +46,9 @@ def _twins(documents: dict[str, ItemDocument]) -> dict[str, tuple[str, bool]]:
     items_with = Counter(term for its in words.values() for term in its)
     ranking = Ranking.of({id: weigh_skill("", documents[id].description) for id in words})
     for id, its in words.items():
-        prompt = " ".join(word for term, word in its.items() if 1 < items_with[term] <= _MOST_ITEMS_WITH_A_TERM)
+        prompt = " ".join(
+            word for term, word in its.items() if 1 < items_with[term] <= _MOST_ITEMS_WITH_A_TERM
+        )
         for rival in ranking.rank(prompt, _RIVALS):
             if rival.name < id and _are_alike(id, set(its), rival.name, set(words[rival.name])):
                 twins.setdefault(id, (rival.name, False))

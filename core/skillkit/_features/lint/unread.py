@@ -22,8 +22,13 @@ def check(linted: LintedCorpus) -> Iterator[LintFinding]:
     survey = linted.survey
     for candidate, reason in survey.unpublished.items():
         if reason == NOT_LISTED and not any(part.startswith(".") for part in _inside(linted, candidate.path)):
-            message, remedy = f"is not installed, since {reason}", "List it in the manifest, if it is meant to be."
-            yield LintFinding(message, str(candidate.path), 1, code="unread-file", remedy=remedy, level=WARNING)
+            message, remedy = (
+                f"is not installed, since {reason}",
+                "List it in the manifest, if it is meant to be.",
+            )
+            yield LintFinding(
+                message, str(candidate.path), 1, code="unread-file", remedy=remedy, level=WARNING
+            )
     known = {candidate.path for candidate in (*survey.published, *survey.unpublished)}
     skills = {path.parent for path in known if path.name.lower() == "skill.md"}
     for path in linted.folder.all_files:
@@ -56,7 +61,10 @@ def _mistake(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
         if has_header or path.name.lower().endswith(_NEARLY_MARKDOWN):
             return f"is not read as a {kind}, since its name does not end in .md", "Rename it."
     elif has_header and (folder := meant(folders[-1], ("skills", *KIND_FOLDERS))):
-        return f"is not read, since no items are looked for in '{path.parent.name}'", f"Move it to `{folder}/`."
+        return (
+            f"is not read, since no items are looked for in '{path.parent.name}'",
+            f"Move it to `{folder}/`.",
+        )
     return None
 
 
@@ -67,14 +75,18 @@ def _misplaced_skill(path: Path, *, has_header: bool) -> tuple[str, str] | None:
             return "is not read, since a skill is a folder with a SKILL.md", f"Move it to `{name}/SKILL.md`."
     elif _NEARLY_SKILL_FILE.fullmatch(path.name) or meant(path.name, ["skill.md"]):
         return "is not read, since a skill's file is named SKILL.md", "Rename it."
-    elif has_header and path.parent.parent.name.lower() == "skills" and not any(path.parent.glob("*/SKILL.md")):
+    elif (
+        has_header and path.parent.parent.name.lower() == "skills" and not any(path.parent.glob("*/SKILL.md"))
+    ):
         return "is not read, since its folder has no SKILL.md", "Rename it to SKILL.md."
     return None
 
 
 def _is_where_items_are(linted: LintedCorpus, folder: Path) -> bool:
     is_plugin = any(folder == plugin.root for plugin in linted.survey.plugins.local)
-    return folder == linted.root or is_plugin or (folder.parent == linted.root and folder.name.startswith("."))
+    return (
+        folder == linted.root or is_plugin or (folder.parent == linted.root and folder.name.startswith("."))
+    )
 
 
 def _has_header_of_an_item(document: Document) -> bool:

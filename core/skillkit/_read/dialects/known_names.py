@@ -1,6 +1,17 @@
 """Names that harnesses and vendors use, by which lint tells a slip of the pen from a name that is rare."""
 
-MODEL_WORDS = ("claude", "sonnet", "opus", "haiku", "gpt", "codex", "gemini", "inherit", "anthropic", "openai")
+MODEL_WORDS = (
+    "claude",
+    "sonnet",
+    "opus",
+    "haiku",
+    "gpt",
+    "codex",
+    "gemini",
+    "inherit",
+    "anthropic",
+    "openai",
+)
 OTHER_MODEL_WORDS = ("code", "coder", "codes", "opt", "gptq", "gptj", "sonar")
 """Real words of models' names that are one letter from those above."""
 
