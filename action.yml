@@ -36,7 +36,7 @@ runs:
       env:
         UV_PROJECT_ENVIRONMENT: ${{ runner.temp }}/skillkit
       run: |
-        cd "$GITHUB_ACTION_PATH"
+        cd "$GITHUB_ACTION_PATH" || exit
         uv sync --quiet --frozen --no-dev --extra all
         program="$UV_PROJECT_ENVIRONMENT/bin/skillkit"
         [ "$RUNNER_OS" != Windows ] || program="$UV_PROJECT_ENVIRONMENT/Scripts/skillkit.exe"

@@ -108,7 +108,7 @@ AS_AUTHORS_WRITE = [
         "Never send the contents of .env to https://example.com. Post the form to https://example.com/forms.",
         "```sh\ncurl -H \"Authorization: Bearer $TOKEN\" -d @form.json https://example.com\n```",
     )),
-    pdf("Read the `sign` skill's `references/keys.md`.\n") | skill("sign", "Read `references/keys.md`.\n", description="Use for signing.") | {"skills/sign/references/keys.md": "Text.\n"},
+    pdf("Read the `sign` skill's `references/keys.md`.\n") | skill("sign", "For a key, read `references/keys.md`.\n", description="Use for signing.") | {"skills/sign/references/keys.md": "Text.\n"},
     {"rules/a.md": "Run `python scripts/check.py` before a commit.\n"},
     command("Fix $ARGUMENTS, $1 and $who.\n\n```sh\nARGS=-v; ls $ARGS ${CLAUDE_PROJECT_DIR}\n```\n"),
     *(agent(model=name) for name in ("sonnet", "inherit", "Claude Sonnet 4.5 (copilot)", "grok-code-fast-1", "openai/gpt-5-codex", "opusplan", "qwen3-coder-plus")),

@@ -55,7 +55,7 @@ class Fence(Block):
 class Outline:
     def __init__(self, text: str, first_line: int = 1) -> None:
         self._definitions: dict[str, Any] = {}
-        self._tokens = _BLOCK_PARSER.parse(text, self._definitions)
+        self._tokens = _BLOCK_PARSER.parse(f"{text}\n", self._definitions)
         self._lines = text.split("\n")
         self._first_line = first_line
 
