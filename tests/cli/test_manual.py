@@ -187,7 +187,10 @@ def test_living_rules(project):
 
 
 def test_lints_output_and_settings(corpus):
-    assert cli("-C", corpus(pdf(paths="*.pdf")), "lint", code=1).out == examples("lint", "text")[1]
+    assert (
+        cli("-C", corpus(pdf("Run `python scripts/fill.py`.\n")), "lint", code=1).out
+        == examples("lint", "text")[1]
+    )
 
     body = "Never flatten a signed form. When it is a scan, read [scans](references/scans.md).\n"
     files = {

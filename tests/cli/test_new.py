@@ -14,12 +14,16 @@ from support.manual import examples
 KINDS = ("skill", "rule", "agent", "command")
 
 
-def test_a_new_corpus_with_one_of_each_is_clean_and_installs(project, tmp_path):
+def codes(folder):
+    return {finding["code"] for finding in lint(folder, "--strict")}
+
+
+def test_a_new_corpus_with_one_of_each_lacks_only_its_text_and_installs(project, tmp_path):
     cli("-C", tmp_path, "new", "corpus", "kit")
     for kind in KINDS:
         cli("-C", tmp_path / "kit/skills", "new", kind, f"my-{kind}")
 
-    assert lint(tmp_path / "kit") == []
+    assert codes(tmp_path / "kit") == {"placeholder"}
     project.install(tmp_path / "kit")
     assert project.items().keys() == {"skill/example", *(f"{kind}/my-{kind}" for kind in KINDS)}
 
@@ -33,10 +37,10 @@ def test_a_project_gets_it_in_its_own_corpus(project, name):
         [f".skillkit/skills/{name}/SKILL.md"],
         *([f".skillkit/{k}s/{name}.md"] for k in KINDS[1:]),
     ]
-    assert lint(project.root) == []
+    assert codes(project.root) == {"placeholder"}
     project.install()
     assert project.items().keys() >= {f"{kind}/{name}" for kind in KINDS}
-    assert lint(project.root) == []
+    assert codes(project.root) == {"placeholder"}
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -44,7 +48,7 @@ def test_a_description_stays_text(tmp_path, kind):
     text = 'Use when: "a" #1,\ntools: [*]'
     cli("-C", tmp_path, "new", kind, "a", "--description", text, "--in", "kit")
     assert skillkit.load(tmp_path / "kit").get(kind, "a").description == text
-    assert lint(tmp_path / "kit") == []
+    assert codes(tmp_path / "kit") == {"placeholder"}
 
 
 def test_an_item_that_no_profile_would_bring_is_pointed_out(corpus):
