@@ -99,6 +99,10 @@ class LintedCorpus:
         return {self.corpus.name, *(plugin.name for plugin in self.corpus.plugins)}
 
     @cached_property
+    def plugin_roots(self) -> set[Path]:
+        return {plugin.root for plugin in self.survey.plugins.local}
+
+    @cached_property
     def project_folder(self) -> Path | None:
         """The project that keeps this corpus in a dot folder, and whose files its items may name."""
         return self.root.parent if self.root.name.startswith(".") else None

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._features.lint.documents import Document
 from skillkit._features.lint.findings import WARNING, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.spelling import meant
@@ -13,7 +12,6 @@ from skillkit._read.fixtures import is_test_data
 from skillkit._read.published import NOT_LISTED
 
 _TEXT_FILE = re.compile(r"(?i)[^.]+|.*\.(?:md|mdc|mdx|markdown|txt)")
-_NEARLY_MARKDOWN = (".markdown", ".mdx", ".md.txt")
 _NEARLY_SKILL_FILE = re.compile(r"(?i)skills?(?:\.(?:md|mdc|mdx|markdown|txt))*")
 _ITEM_KEY = re.compile(r"^(?:description|paths|globs|applyTo|alwaysApply|argument-hint):", re.MULTILINE)
 
@@ -31,13 +29,17 @@ def check(linted: LintedCorpus) -> Iterator[LintFinding]:
             )
     known = {candidate.path for candidate in (*survey.published, *survey.unpublished)}
     skills = {path.parent for path in known if path.name.lower() == "skill.md"}
+    linked = {file.origin for item in linted.corpus.items for file in item.support_files}
     for path in linted.folder.all_files:
         if path in known or str(path) in survey.generated or not _TEXT_FILE.fullmatch(path.name):
             continue
         if not skills.isdisjoint(path.parents) or is_test_data(path.relative_to(linted.root)):
             continue
-        if mistake := _mistake(linted, path):
-            yield LintFinding(mistake[0], str(path), 1, code="unread-file", remedy=mistake[1])
+        if not (mistake := _mistake(linted, path)) or path in linked:
+            continue
+        is_certain = _has_header_of_an_item(linted, path) or _is_nearly_skill_file(path)
+        level = None if is_certain else WARNING
+        yield LintFinding(mistake[0], str(path), 1, code="unread-file", remedy=mistake[1], level=level)
 
 
 def _inside(linted: LintedCorpus, path: Path) -> tuple[str, ...]:
@@ -46,21 +48,17 @@ def _inside(linted: LintedCorpus, path: Path) -> tuple[str, ...]:
 
 def _mistake(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
     folders = [name.lower() for name in _inside(linted, path.parent)]
-    if any(is_passed_over("skill", name) or name in ("docs", "doc") for name in folders):
+    if not folders or any(is_passed_over("skill", name) or name in ("docs", "doc") for name in folders):
         return None
-    document = linted.document_at(path)
-    if not folders or not document or document.decoding_problem:
-        return None
-    has_header = _has_header_of_an_item(document)
     if "skills" in folders:
-        return _misplaced_skill(path, has_header=has_header)
+        return _misplaced_skill(linted, path)
     # Deeper down, `agents` and `commands` are as likely to hold a program's code or a site's pages.
-    if not _is_where_items_are(linted, path.parent.parent) or is_passed_over("rule", path.stem):
+    if not _is_where_items_are(linted, path.parent.parent) or _is_no_item(path):
         return None
-    if kind := KIND_FOLDERS.get(folders[-1]):
-        if has_header or path.name.lower().endswith(_NEARLY_MARKDOWN):
-            return f"is not read as a {kind}, since its name does not end in .md", "Rename it."
-    elif has_header and (folder := meant(folders[-1], ("skills", *KIND_FOLDERS))):
+    if folders[-1] in KIND_FOLDERS:
+        if path.suffix or _has_header_of_an_item(linted, path):
+            return "is not read as an item, since its name does not end in .md", "Rename it."
+    elif (folder := meant(folders[-1], ("skills", *KIND_FOLDERS))) and _has_header_of_an_item(linted, path):
         return (
             f"is not read, since no items are looked for in '{path.parent.name}'",
             f"Move it to `{folder}/`.",
@@ -68,26 +66,36 @@ def _mistake(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
     return None
 
 
-def _misplaced_skill(path: Path, *, has_header: bool) -> tuple[str, str] | None:
+def _misplaced_skill(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
     if path.parent.name.lower() == "skills":
-        if has_header and not is_passed_over("rule", path.stem):
+        if path.suffix and not _is_no_item(path):
             name = path.name.partition(".")[0]
             return "is not read, since a skill is a folder with a SKILL.md", f"Move it to `{name}/SKILL.md`."
-    elif _NEARLY_SKILL_FILE.fullmatch(path.name) or meant(path.name, ["skill.md"]):
+    elif _is_nearly_skill_file(path):
         return "is not read, since a skill's file is named SKILL.md", "Rename it."
-    elif (
-        has_header and path.parent.parent.name.lower() == "skills" and not any(path.parent.glob("*/SKILL.md"))
-    ):
-        return "is not read, since its folder has no SKILL.md", "Rename it to SKILL.md."
+    elif _has_header_of_an_item(linted, path) and not any(path.parent.glob("*/SKILL.md")):
+        return (
+            "is not read, since its folder has no SKILL.md",
+            "Give the skill a folder, and name this file SKILL.md.",
+        )
     return None
 
 
+def _is_no_item(path: Path) -> bool:
+    return is_passed_over("rule", path.stem) or path.stem.lower() in ("index", "requirements")
+
+
+def _is_nearly_skill_file(path: Path) -> bool:
+    return bool(_NEARLY_SKILL_FILE.fullmatch(path.name) or meant(path.name, ["skill.md"]))
+
+
 def _is_where_items_are(linted: LintedCorpus, folder: Path) -> bool:
-    is_plugin = any(folder == plugin.root for plugin in linted.survey.plugins.local)
-    return (
-        folder == linted.root or is_plugin or (folder.parent == linted.root and folder.name.startswith("."))
-    )
+    is_dot_folder = folder.parent == linted.root and folder.name.startswith(".")
+    return folder == linted.root or is_dot_folder or folder in linted.plugin_roots
 
 
-def _has_header_of_an_item(document: Document) -> bool:
+def _has_header_of_an_item(linted: LintedCorpus, path: Path) -> bool:
+    document = linted.document_at(path)
+    if not document or document.decoding_problem:
+        return False
     return bool(_ITEM_KEY.search("\n".join(document.lines[: document.body_line - 1])))
