@@ -47,7 +47,9 @@ def test_it_installs_itself_lints_and_finds_drift(project, tmp_path):
     assert strict.returncode == 1
     assert strict.stdout.startswith(f"::error file=my kit/{SKILL},line=4,title=skill-key::")
     assert project.data("lint.json")["runs"][0]["results"][0]["ruleId"] == "skill-key"
-    assert lint(CORPUS="gone", SARIF_FILE="lint.json").returncode == 2
+    missing = lint(CORPUS="gone", SARIF_FILE="lint.json")
+    assert missing.returncode
+    assert "no such folder" in missing.stderr
 
     project.write({"my kit/rules/new.md": "Text.\n"})
     assert run_step("status", project.root, common | {"RECURSIVE": "true"}).returncode == 1
