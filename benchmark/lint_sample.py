@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-SEED = 1
+SEED = 2
 SAMPLE_SIZES = {"error": 30, "warning": 20}
 
 

@@ -71,6 +71,8 @@ ORDINARY_MISTAKES = [
     (agent(harnesses={"pi": {"model": "antropic/claude-opus-4-5"}}), "agents/a.md:4 error unknown-model"),
     *each(["Fix $ARGUMENT.", "Fix $ARGUEMENTS.", "Fix $arguments.", "Fix ${ARGUMENTS}.", "Fix $ARGS.", "Fix {{args}}.", "See ${CLAUDE_PLUGIN_ROT}."], "commands/a.md:5 error misspelt-placeholder", command),
     (pdf("Look in $CLAUDE_SKILLS_DIR.\n"), f"{SKILL}:6 error misspelt-placeholder"),
+    (pdf(name="PDF Tools"), f"{SKILL}:2 warning skill-name"),
+    (pdf(name="forms/pdf"), f"{SKILL}:2 error skill-name"),
     (agent(tools=["Grpe"]), "agents/a.md:4 error unknown-tool"),
     (agent(tools=["Database"]), "agents/a.md:4 warning unknown-tool"),
     (pdf(allowed_tool="Read"), f"{SKILL}:4 warning skill-key"),
@@ -116,6 +118,7 @@ AS_AUTHORS_WRITE = [
     skill("deploy-aws", description=f"{REVIEWS} On AWS.") | skill("deploy-gcp", description=f"{REVIEWS} On GCP."),
     pdf() | dict.fromkeys(("skills/README.md", "rules/README.md", "agent/notes.md"), "Notes.\n") | {"docs/commands/a.mdx": page(description="A page.")},
     pdf("First read [the basics](../basics.md).\n") | {"skills/basics.md": "Text.\n"},
+    pdf("All are in `shared/references/`.\n\n\n\nFor a key, read `references/keys.md`.\n") | {"skills/shared/references/keys.md": "Text.\n"},
     living_rule(6_400),
 ]
 # fmt: on

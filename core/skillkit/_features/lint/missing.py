@@ -121,4 +121,7 @@ def _is_elsewhere(linted: LintedCorpus, skill: ItemDocument, text: Document, men
         folders.append(linted.project_folder)
     nearby = "\n".join(text.lines[max(mention.line - 3, 0) : mention.line + 1])
     folders += (linted.skill_folders[w] for w in re.findall(r"[\w-]+", nearby) if w in linted.skill_folders)
+    # "All references are in `shared/references/`" holds for the whole text.
+    owners = re.findall(rf"(?<![\w-])([\w-]++)/{re.escape(mention.path.partition('/')[0])}/`", text.text)
+    folders += (skill.path.parent.parent / owner for owner in owners)
     return any(linted.on_disk(Path(os.path.normpath(folder / mention.path))) for folder in folders)

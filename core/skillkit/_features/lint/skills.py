@@ -15,6 +15,8 @@ from skillkit._read.items import NAME, NAME_RULE, RESERVED_WORD
 BODY_LINES = 500
 BODY_CHARACTERS = 20_000
 COMPATIBILITY_CHARACTERS = 500
+_LOADED_EVERYWHERE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]{0,63}")
+"""The names that the strictest harness still accepts."""
 _SKILL_TEXT_KEYS = [key.name for key in KEYS if key.kinds == ("skill",) and key.value == "text"]
 
 
@@ -43,7 +45,8 @@ def _name(document: ItemDocument) -> Iterator[LintFinding]:
         message = f"the name '{name}' is not {NAME_RULE}" if name else "has no `name`"
         edit = add_name(document, folder) if NAME.fullmatch(folder) else None
         remedy = f"Write `name: {folder}`." if edit else "Give the skill and its folder one such name."
-        yield document.finding("skill-name", line, message, remedy, edit)
+        level = WARNING_OR_SPEC if _LOADED_EVERYWHERE.fullmatch(name) else None
+        yield document.finding("skill-name", line, message, remedy, edit, level)
     elif name != folder:
         message = f"the name '{name}' differs from the folder '{folder}'"
         yield document.finding("skill-name", line, message, "Rename one of them.", level=WARNING_OR_SPEC)
