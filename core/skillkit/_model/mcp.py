@@ -132,6 +132,8 @@ class McpSupport:
     """Whether it understands `${NAME:-default}`."""
     fills_command: bool = True
     """Whether it fills in variables in `command` and `args`."""
+    is_literal: bool = False
+    """Whether `command` must be a bare name, and not even `env` has its variables filled in."""
     fills_url: bool = True
     """Whether it fills in variables in `url`."""
     checks_url_first: bool = False

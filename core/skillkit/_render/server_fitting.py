@@ -117,6 +117,8 @@ def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
     if uses_launcher:
         file_name = f"{item.name}.{harness}.json" if changes else f"{item.name}.json"
         fitted, fitting.files = launched(context, item, server, support, file_name)
+        if support.is_literal:
+            fitting.note("a launcher starts it, with only the variables that the client passes on")
     else:
         fitted = _natively(fitting, server, support)
     native = merged(fitted.native, _with_plugin_folders(context, fitting, own_keys))

@@ -45,6 +45,8 @@ def needs_launcher(item: ManifestItem, server: McpServer, support: McpSupport) -
     is_plain_path = PurePosixPath(server.cwd).is_absolute() and "$" not in server.cwd
     if server.cwd and not (is_plain_path and "cwd" in support.keys):
         return True
+    if support.is_literal and (REFERENCE.search(text) or re.search(r"[\s/\\]", server.command)):
+        return True
     if REFERENCE.search(words) and not support.fills_command:
         return True
     return not support.fills_defaults and any(match["default"] for match in REFERENCE.finditer(text))
