@@ -30,6 +30,18 @@ class RemotePlugin:
     marketplaces: Mapping[str, str]
 
 
+@dataclass(frozen=True)
+class OwnPlugin:
+    """The native plugin that a source is as a whole."""
+
+    name: str
+    root: Path
+    manifest_path: str
+    """As messages show it."""
+    fields: Mapping[str, Any]
+    """Those of all its manifests."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Corpus:
     name: str
@@ -47,6 +59,7 @@ class Corpus:
     readers: frozenset[str] = frozenset()
     """The names of the readers that found some of its items."""
     plugins: tuple[SourcePlugin, ...] = ()
+    own_plugin: OwnPlugin | None = None
     remote_plugins: tuple[RemotePlugin, ...] = ()
     """Each is also an empty profile, and is fetched when that is chosen."""
     references: Mapping[str, str] = field(default_factory=dict)
@@ -62,6 +75,11 @@ class Corpus:
     unreadable: Mapping[Problem, str] = field(default_factory=dict)
     """For those of `problems` that lie in one item: the id that it would have."""
     notes: tuple[Note, ...] = ()
+
+    @property
+    def package_name(self) -> str:
+        """What it is called when packed. A plugin keeps its name, whatever its folder's."""
+        return self.own_plugin.name if self.own_plugin and not self.manifest.name else self.name
 
     @property
     def markdown_items(self) -> list[Item]:

@@ -185,4 +185,4 @@ def own_distribution() -> metadata.Distribution:
 def harness_extras() -> list[str]:
     """The harnesses that have a first-party plugin, installed or not."""
     extras = own_distribution().metadata.get_all("Provides-Extra") or []
-    return [extra for extra in extras if extra not in ("all", "release", "watch")]
+    return [extra for extra in extras if extra not in ("all", "harnesses", "release", "watch")]

@@ -36,12 +36,12 @@ def known_as_packed(
     """The names of the packed sources that do not say so themselves."""
     lock = project.lock
     silent = [corpus for corpus in selection.sources if not corpus.is_packed]
-    names = {corpus.name for corpus in silent}.intersection(lock.packed_sources)
+    names = {name for c in silent for name in (c.name, c.package_name)}.intersection(lock.packed_sources)
     if lock.format < PROJECT_FORMAT:  # Every source had a switch then, and someone may rely on it.
         names |= {corpus.name for corpus in silent if corpus.name in lock.packages and _may_be_packed(corpus)}
     if asks_this_machine and silent:
-        names |= {corpus.name for corpus in silent if disk.exists(_marker(corpus))}
-        names |= set(_installed_natively([corpus.name for corpus in silent], plugins))
+        names |= {corpus.package_name for corpus in silent if disk.exists(_marker(corpus))}
+        names |= set(_installed_natively([corpus.package_name for corpus in silent], plugins))
     return tuple(sorted(names))
 
 

@@ -11,7 +11,7 @@ from skillkit._disk.diff import unified
 from skillkit._disk.lock import EMPTY, Pin
 from skillkit._disk.process_lock import exclusive
 from skillkit._model.artifacts import Note
-from skillkit._model.harness import NextStep
+from skillkit._model.harness import NextStep, Package
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems, Selection
 from skillkit._project.item_hashes import item_hashes
@@ -30,6 +30,7 @@ class InternalPlan:
     harnesses: tuple[str, ...] = ()
     rendered: Rendered = field(default_factory=Rendered)
     context: RenderContext | None = None
+    package: Package | None = None
     untrusted: list[Runnable] = field(default_factory=list)
     earlier_pins: Mapping[str, Pin] = field(default_factory=dict)
     """By the text of a git source as it is now, its pin before this run."""
@@ -122,6 +123,8 @@ class Plan:
         self.notes: list[tuple[str, Note]] = plan.rendered.notes
         """Each with the name of the harness that it is about, or an empty name."""
         self.steps: list[tuple[str, NextStep]] = plan.rendered.steps
+        self.package: Package | None = plan.package
+        """Set in a plan from `pack`."""
 
     @property
     def changes(self) -> list[Change]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import MANIFEST, OWN, RELEASE_SETTINGS
-from skillkit._model.corpus import Corpus, RemotePlugin
+from skillkit._model.corpus import Corpus, OwnPlugin, RemotePlugin
 from skillkit._model.items import BaseItem, Item, ManifestItem, SourcePlugin
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Manifest, Profile
@@ -101,6 +101,7 @@ def read_corpus(
         always=frozenset(always - {id for profile in profiles.values() for id in items.members(profile)}),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
         plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),
+        own_plugin=_own_plugin(folder, found.plugins),
         remote_plugins=tuple(found.plugins.remote),
         references=_references(found, read, resolved),
         kept=frozenset(kept_ids),
@@ -126,6 +127,18 @@ def _with_implied_plugins(folder: Folder, found: FoundPlugins, corpus_name: str)
     return found.local + [
         FoundPlugin(name, root, []) for root, name in implied.items() if root not in declared
     ]
+
+
+def _own_plugin(folder: Folder, found: FoundPlugins) -> OwnPlugin | None:
+    """The one plugin in the source's root, or else the only one that its marketplace offers."""
+    plugins = [plugin for plugin in found.local if plugin.root == folder.root]
+    if not (plugins or found.remote or disk.exists(folder.root / MANIFEST)):
+        plugins = [plugin for plugin in found.local if plugin.marketplaces]
+    if len(plugins) != 1 or not plugins[0].manifests:
+        return None
+    (plugin,) = plugins
+    fields = {key: value for each in reversed(plugin.manifests) for key, value in each.fields.items()}
+    return OwnPlugin(items.slug(plugin.name), plugin.root, folder.show(plugin.manifests[0].path), fields)
 
 
 def _unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:

@@ -180,12 +180,12 @@ class RenderContext:
         A project that is its own source is left out unless it names itself: each clone's folder differs.
         """
         named = (c for c in self.selection.sources if c.manifest.name or c.root != self.tree.root)
-        return tuple(sorted({corpus.name for corpus in named}))
+        return tuple(sorted({name for c in named for name in (c.name, c.package_name) if name}))
 
     @cached_property
     def packed(self) -> list[str]:
         """Those of `packages` that are published with `skillkit pack`."""
-        names = {corpus.name for corpus in self.selection.sources if corpus.is_packed}
+        names = {corpus.package_name for corpus in self.selection.sources if corpus.is_packed}
         return sorted(names.union(self._known_as_packed).intersection(self.packages))
 
     @cached_property
