@@ -25,8 +25,12 @@ class SiblingExtras(MetadataHookInterface):
             extra: [f"{metadata['name']}-{extra}{self._locate(folder, metadata['version'])}"]
             for extra, folder in self.config["siblings"].items()
         }
+        plugins = [
+            extra for extra, folder in self.config["siblings"].items() if folder.startswith("plugins/")
+        ]
         extras |= self.config.get("third-party", {})
         extras["all"] = [requirement for requirements in extras.values() for requirement in requirements]
+        extras["harnesses"] = [requirement for extra in plugins for requirement in extras[extra]]
         metadata["optional-dependencies"] = extras
 
     def _locate(self, folder: str, version: str) -> str:

@@ -1,9 +1,9 @@
-"""The built-in harness `agents`: the open conventions `.agents/skills` and `AGENTS.md`."""
+"""The built-in harness `agents`: the open conventions `.agents/skills`, `AGENTS.md` and Agent Plugins."""
 
 from collections.abc import Iterator
 
-from skillkit import Artifact, Harness, Note, Request
-from skillkit.declarative import Declaration, Instructions, ScopedRuleListing, Skills, Unsupported
+from skillkit import Artifact, Harness, Note, Request, _agent_plugins
+from skillkit.declarative import Declaration, Instructions, ScopedRuleListing, Skills, Unsupported, UserStep
 
 
 def _own_file(request: Request) -> str:
@@ -20,7 +20,12 @@ def _scoped_rules(request: Request) -> Iterator[Artifact | Note]:
 
 
 skillkit_declaration = Declaration(
-    Harness("AGENTS.md and .agents/skills", folder=".agents", user_folders=["~/.agents"]),
+    Harness(
+        "AGENTS.md and .agents/skills",
+        folder=".agents",
+        user_folders=["~/.agents"],
+        mcp=_agent_plugins.MCP_SUPPORT,
+    ),
     project=[
         Skills(),
         Instructions(_own_file),
@@ -28,5 +33,15 @@ skillkit_declaration = Declaration(
         Unsupported(["agent", "command"], "the open conventions have no agents or commands"),
         Unsupported(["mcp"], "the open conventions have no MCP servers"),
         Unsupported(["guard", "pattern", "gate", "hook"], "the open conventions have no hooks"),
+    ],
+    package=[
+        _agent_plugins.manifest,
+        Skills(),
+        _agent_plugins.servers,
+        Unsupported(
+            ["rule", "agent", "command", "guard", "pattern", "gate", "hook"],
+            "Agent Plugins 1.0 has only skills and MCP servers",
+        ),
+        UserStep("install {folder} in a client that supports Agent Plugins 1.0"),
     ],
 )

@@ -51,6 +51,12 @@ class Package:
     version: str
     description: str
     author: str
+    contact: Mapping[str, str] = field(default_factory=dict)
+    """The author's `email` and `url`, if known."""
+    license: str = ""
+    repository: str = ""
+    homepage: str = ""
+    keywords: Sequence[str] = ()
     npm_scope: str = ""
     root: Path
     """The packed tree, which is also the marketplace."""
@@ -58,8 +64,17 @@ class Package:
     @property
     def manifest(self) -> dict[str, object]:
         """The fields that plugin manifests and package.json have in common."""
-        about = {"name": self.name, "version": self.version, "description": self.description}
-        return {**about, "author": {"name": self.author}}
+        fields = {
+            "name": self.name,
+            "version": self.version,
+            "description": self.description,
+            "author": {"name": self.author, **self.contact},
+            "license": self.license,
+            "repository": self.repository,
+            "homepage": self.homepage,
+            "keywords": list(self.keywords),
+        }
+        return {key: value for key, value in fields.items() if value}
 
     def marketplace(self, folder: str) -> dict[str, object]:
         """A marketplace of the package's own name, with the one plugin in `folder`."""
@@ -69,6 +84,11 @@ class Package:
     def npm_name(self, harness: str) -> str:
         name = f"{self.name}-{harness}"
         return f"@{self.npm_scope}/{name}" if self.npm_scope else name
+
+    def npm_manifest(self, harness: str, keyword: str) -> dict[str, object]:
+        """The usual fields of package.json. `keyword` is the one by which the harness's users search."""
+        keywords = list(dict.fromkeys([keyword, *self.keywords]))
+        return {**self.manifest, "name": self.npm_name(harness), "keywords": keywords}
 
 
 @dataclass(frozen=True)
@@ -133,6 +153,11 @@ class Release:
     """How this harness installs the released corpus, when the release holds one."""
     package: str = ""
     """This harness's npm package as `name@version`, when the release publishes one."""
+    name: str = ""
+    """The name of the released corpus."""
+    marketplace_url: str = ""
+    """The git repository whose `marketplace_branch` gets the packed tree, when the release updates one."""
+    marketplace_branch: str = ""
 
     def markdown(self, *, from_registry: Sequence[str] = ()) -> str:
         """The usual section: the changes, then the steps.

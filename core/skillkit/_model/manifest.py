@@ -150,6 +150,11 @@ class Manifest(Table):
     version: str = ""
     description: str = ""
     author: str = ""
+    license: str = ""
+    """An SPDX expression, such as `MIT OR Apache-2.0`. This and the next three go into every package."""
+    repository: str = ""
+    homepage: str = ""
+    keywords: tuple[str, ...] = ()
     npm_scope: str = ""
     """The scope of the npm packages that `skillkit pack` makes."""
     default_profiles: tuple[str, ...] | None = None

@@ -1,6 +1,5 @@
 """Planning a packed tree: a corpus as each harness's native package."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,17 +18,13 @@ from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugins
 from skillkit._project.files import Destination
 from skillkit._project.item_hashes import item_hashes
+from skillkit._project.package_identity import describe_package, read_documents
 from skillkit._project.plan import InternalPlan
-from skillkit._read.items import NAME
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered, gather
 from skillkit._select.layers import select
 from skillkit._sources.fetch import fetch, readers_of
 from skillkit._sources.spec import Source
-
-_FIRST_VERSION = "0.1.0"
-_NUMBER = r"(?:0|[1-9]\d*)"
-_SEMVER = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +50,7 @@ def plan_pack(source: Source, out: Path, plugins: Plugins, options: PackOptions)
     corpus, _ = fetch(source, readers_of(plugins), None, options.progress)
     selection = _selection(corpus, options)
     destination = Destination(out, PACK_LOCK)
-    package = _package(corpus, options.version, destination.tree.root)
+    package = describe_package(corpus, options.version, destination.tree.root)
     rendered = _render(selection, package, destination, plugins, options.harnesses)
 
     packed = Packed(package.version, _digest([artifact for _, artifact in rendered.artifacts]))
@@ -64,7 +59,7 @@ def plan_pack(source: Source, out: Path, plugins: Plugins, options: PackOptions)
     harnesses = tuple(dict.fromkeys(harness for harness, _ in rendered.artifacts if harness))
     lock = Lock(FORMAT, harnesses=harnesses, packed=kept, items=item_hashes(selection))
     plan = destination.plan(rendered.artifacts, lock, links=False)
-    plan = replace(plan, selection=selection, harnesses=harnesses, rendered=rendered)
+    plan = replace(plan, selection=selection, harnesses=harnesses, rendered=rendered, package=package)
     return PackPlan(plan, package, kept != packed)
 
 
@@ -77,30 +72,6 @@ def _selection(corpus: Corpus, options: PackOptions) -> SelectedItems:
     whole = replace(corpus, manifest=replace(corpus.manifest, default_profiles=None))
     config = Config(profiles=tuple(options.profiles or ()), languages=tuple(options.languages or ()))
     return replace(select([[whole]], [], config), sources=(whole if options.profiles else corpus,))
-
-
-def _package(corpus: Corpus, version: str | None, root: Path) -> Package:
-    manifest, place = corpus.manifest, f"{corpus.source}/{MANIFEST}"
-    package = Package(
-        name=corpus.name,
-        version=(version or manifest.version.strip() or _FIRST_VERSION).removeprefix("v"),
-        description=" ".join(manifest.description.split()) or f"The {corpus.name} corpus for coding agents.",
-        author=manifest.author.strip() or corpus.name,
-        npm_scope=manifest.npm_scope.strip().removeprefix("@").lower(),
-        root=root,
-    )
-    problems = []
-    if not NAME.fullmatch(package.name):
-        problems.append(Problem(f"'{package.name}' cannot name a package; set `name` in ASCII", place))
-    if not _SEMVER.fullmatch(package.version):
-        problems.append(
-            Problem(f"the version '{package.version}' is not like 1.2.3", "" if version else place)
-        )
-    if not re.fullmatch(r"(?:[a-z0-9][a-z0-9._-]*)?", package.npm_scope):
-        problems.append(Problem(f"'{package.npm_scope}' is not an npm scope", place))
-    if problems:
-        raise SkillkitError(*problems, remedy="Nothing was written.")
-    return package
 
 
 def _render(
@@ -123,7 +94,20 @@ def _render(
             selection, [plugin], destination.tree, "package", files=files, package=package
         )
         rendered.add(gather(context))
+    _add_documents(rendered, selection.sources[0], [p.name for p in chosen if p.harness.packs], files)
     return rendered
+
+
+def _add_documents(rendered: Rendered, corpus: Corpus, harnesses: Sequence[str], files: ProjectFiles) -> None:
+    """Put the README and the licence into each package, unless the user or its plugin has put one there."""
+    documents, problems = read_documents(corpus)
+    rendered.notes += (("", Note(f"not packed: {problem}", needs_action=True)) for problem in problems)
+    taken = {artifact.path for _, artifact in rendered.artifacts}
+    for harness in harnesses:
+        for name, data in documents.items():
+            path = f"{harness}/{name}"
+            if path not in taken and not files.has(path):
+                rendered.artifacts.append((harness, File(path, data)))
 
 
 def _digest(artifacts: Sequence[Artifact]) -> str:

@@ -117,6 +117,12 @@ skillkit_declaration = Declaration(
         UserStep("add the marketplace", ["claude", "plugin", "marketplace", "add", "{root}"]),
         UserStep("install the plugin", ["claude", "plugin", "install", "{package}@{package}"]),
     ],
+    git_install=[
+        UserStep("add the marketplace", ["claude", "plugin", "marketplace", "add", "{url}#{branch}"]),
+        UserStep("install the plugin", ["claude", "plugin", "install", "{name}@{name}"]),
+        UserStep("to update, fetch the marketplace", ["claude", "plugin", "marketplace", "update", "{name}"]),
+        UserStep("then update the plugin", ["claude", "plugin", "update", "{name}@{name}"]),
+    ],
     headless="skillkit_claude.headless:ClaudeHeadless",
     maintainer=maintainer.MAINTAINER,
     listing=listing.predict,

@@ -83,6 +83,13 @@ skillkit_declaration = Declaration(
         UserStep("install the plugin", ["codex", "plugin", "add", "{package}@{package}"]),
         UserStep(_APPROVE_HOOKS, when=lambda request: request.rules or _HOOKS.has_events(request)),
     ],
+    git_install=[
+        UserStep(
+            "add the marketplace", ["codex", "plugin", "marketplace", "add", "{url}", "--ref", "{branch}"]
+        ),
+        UserStep("install the plugin", ["codex", "plugin", "add", "{name}@{name}"]),
+        UserStep("to update", ["codex", "plugin", "marketplace", "upgrade", "{name}"]),
+    ],
     headless="skillkit_codex.headless:CodexHeadless",
     maintainer=maintainer.confined_to,
     listing=listing.predict,

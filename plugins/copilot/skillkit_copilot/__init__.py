@@ -157,6 +157,15 @@ skillkit_declaration = Declaration(
         UserStep("add the marketplace", ["copilot", "plugin", "marketplace", "add", "{root}"]),
         UserStep("install the plugin", ["copilot", "plugin", "install", _PLUGIN_ID]),
     ],
+    git_install=[
+        UserStep("add the marketplace", ["copilot", "plugin", "marketplace", "add", "{url}#{branch}"]),
+        UserStep("install the plugin", ["copilot", "plugin", "install", "{name}@{name}-copilot"]),
+        UserStep(
+            "to update, fetch the marketplace",
+            ["copilot", "plugin", "marketplace", "update", "{name}-copilot"],
+        ),
+        UserStep("then update the plugin", ["copilot", "plugin", "update", "{name}@{name}-copilot"]),
+    ],
     headless="skillkit_copilot.headless:CopilotHeadless",
     maintainer=maintainer.MAINTAINER,
     listing=listing.predict,

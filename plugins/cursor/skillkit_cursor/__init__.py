@@ -54,6 +54,12 @@ _ENABLE_SERVERS = UserStep(
 )
 
 
+def _author(request: Request) -> dict[str, object]:
+    """Its schema refuses an author's `url`."""
+    contact = {key: value for key, value in request.package.contact.items() if key != "url"}
+    return {"author": {"name": request.package.author, **contact}}
+
+
 def _diagnose(request: Request, checkup: Checkup) -> Iterator[Finding]:
     for package in checkup.packages:
         if (folder := checkup.user_folder / "plugins/local" / package).exists():
@@ -100,7 +106,9 @@ skillkit_declaration = Declaration(
         _ENABLE_SERVERS,
     ],
     package=[
-        Manifests("{folder}/.cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"),
+        Manifests(
+            "{folder}/.cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json", plugin_fields=_author
+        ),
         Skills(),
         mdc.unscoped_rules,
         _RULES,

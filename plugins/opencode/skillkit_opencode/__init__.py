@@ -47,6 +47,9 @@ skillkit_declaration = Declaration(
         UserStep("install the package", ["opencode", "plugin", "{folder}"]),
     ],
     npm_install=["opencode", "plugin", "{package}"],
+    npm_update=[
+        UserStep("to update from an earlier version", ["opencode", "plugin", "--force", "{package}"])
+    ],
     headless="skillkit_opencode.headless:OpenCodeHeadless",
     maintainer=maintainer.confined_to,
     diagnose=_diagnose,

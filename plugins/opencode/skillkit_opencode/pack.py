@@ -43,13 +43,10 @@ def contents(request: Request) -> Iterator[File | Note]:
 
 def code(request: Request) -> Iterator[File]:
     package, runtime = request.package, request.runtime(rules=True)
-    npm = {
-        "name": package.npm_name(request.harness),
-        "keywords": ["opencode-plugin"],
-        "type": "module",
-        "main": "index.js",
-    }
-    yield File(f"{request.folder}/package.json", json_text({**package.manifest, **npm}))
+    manifest = package.npm_manifest(request.harness, "opencode-plugin")
+    yield File(
+        f"{request.folder}/package.json", json_text({**manifest, "type": "module", "main": "index.js"})
+    )
     yield from (*runtime.files(), runtime.always_on()[0])
     yield runtime.shim(SHIM, f"{request.folder}/engine.js")
     yield runtime.shim(files("skillkit_opencode") / "package.js", f"{request.folder}/index.js")

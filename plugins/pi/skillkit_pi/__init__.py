@@ -58,6 +58,10 @@ skillkit_declaration = Declaration(
         UserStep("install the package", ["pi", "install", "-l", "{folder}"]),
     ],
     npm_install=["pi", "install", "-l", "npm:{package}"],
+    npm_update=[  # `pi update` leaves a package alone that was installed with its version
+        UserStep("or follow the latest release", ["pi", "install", "-l", "npm:{name}"]),
+        UserStep("to update that", ["pi", "update", "npm:{name}"]),
+    ],
     headless="skillkit_pi.headless:PiHeadless",
     maintainer=maintainer.MAINTAINER,
     diagnose=_diagnose,

@@ -33,9 +33,7 @@ def code(request: Request) -> Iterator[File]:
     for name in names:
         yield from render.extension(runtime, name, f"{request.folder}/extensions")
     manifest = {
-        **request.package.manifest,
-        "name": request.package.npm_name(request.harness),
-        "keywords": ["pi-package"],
+        **request.package.npm_manifest(request.harness, "pi-package"),
         "type": "module",
         "pi": {"extensions": [f"./extensions/skillkit-{name}/index.js" for name in names]},
         "peerDependencies": {"@earendil-works/pi-coding-agent": "*"},

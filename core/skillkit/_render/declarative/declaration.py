@@ -1,6 +1,6 @@
 """The hooks of a plugin, implemented from lists of parts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -34,6 +34,9 @@ class UserStep:
             return NextStep(self.text, self.command, about=request.ids_of(*self.for_each))
         root = request.package.root
         values = {"package": request.package.name, "root": root, "folder": root / request.folder}
+        return self.formatted(values)
+
+    def formatted(self, values: Mapping[str, object]) -> NextStep:
         return NextStep(self.text.format(**values), [word.format(**values) for word in self.command])
 
 
@@ -75,6 +78,10 @@ class Declaration:
     """Paths, one of which exists in a project that uses the harness."""
     npm_install: Sequence[str] = ()
     """The command that installs the npm package `{package}`, for the release notes."""
+    npm_update: Sequence[UserStep] = ()
+    """The steps that update it. They may use `{package}`, and `{name}`, which is that without its version."""
+    git_install: Sequence[UserStep] = ()
+    """The steps that install and update the plugin `{name}` from the git repository `{url}`, `{branch}`."""
     headless: str = ""
     """The `Headless` class as `module:name`. It is imported only when a harness is run."""
     maintainer: Callable[[Sequence[str]], Maintainer] | Maintainer | None = None
@@ -111,9 +118,20 @@ class Declaration:
 
     @hookimpl
     def skillkit_release_notes(self, release: Release) -> str:
-        return release.markdown(
-            from_registry=[word.format(package=release.package) for word in self.npm_install]
-        )
+        steps = release.steps
+        if release.package and self.npm_install:
+            values = {"package": release.package, "name": release.package.rpartition("@")[0]}
+            declared = [UserStep("install it", self.npm_install), *self.npm_update]
+            steps = [step.formatted(values) for step in declared]
+        elif release.marketplace_url and steps and self.git_install:
+            values = {
+                "name": release.name,
+                "url": release.marketplace_url,
+                "branch": release.marketplace_branch,
+            }
+            by_hand = [step for step in steps if not step.command]
+            steps = [*(step.formatted(values) for step in self.git_install), *by_hand]
+        return replace(release, steps=steps).markdown()
 
     @hookimpl
     def skillkit_headless(self) -> object:

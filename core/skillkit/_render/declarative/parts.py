@@ -70,11 +70,14 @@ class Manifests:
     marketplace: str
     marketplace_fields: Callable[[Request], Mapping[str, Any]] = lambda request: {}
     """Laid over the usual fields. `None` removes one."""
+    plugin_fields: Callable[[Request], Mapping[str, Any]] = lambda request: {}
+    """The same for the plugin's manifest."""
 
     def __call__(self, request: Request) -> Iterator[File]:
         marketplace = {**request.package.marketplace(request.folder), **self.marketplace_fields(request)}
         yield File(fill(self.marketplace, request), json_text(marketplace))
-        yield File(fill(self.plugin, request), json_text(request.package.manifest))
+        plugin = {**request.package.manifest, **self.plugin_fields(request)}
+        yield File(fill(self.plugin, request), json_text(plugin))
 
 
 @dataclass(frozen=True)
