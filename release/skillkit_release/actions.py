@@ -1,5 +1,6 @@
 """The files of a GitHub Actions job: its event, its outputs and its summary."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +11,30 @@ from skillkit_release.reading import read_json
 
 
 @dataclass
+class _MergeGroup:
+    head_ref: str
+
+
+@dataclass
 class _Event:
     pull_request: PullRequest | None = None
+    merge_group: _MergeGroup | None = None
 
 
 def event_pull_request() -> PullRequest | None:
+    return _event().pull_request
+
+
+def queued_pull_request() -> int | None:
+    """In a merge queue, the event names the pull request only in its branch: .../main/pr-NUMBER-COMMIT."""
+    group = _event().merge_group
+    match = re.search(r"/pr-(\d+)-\w+$", group.head_ref) if group else None
+    return int(match[1]) if match else None
+
+
+def _event() -> _Event:
     path = variable("GITHUB_EVENT_PATH")
-    return read_json(Path(path), _Event).pull_request if path else None
+    return read_json(Path(path), _Event) if path else _Event()
 
 
 def set_outputs(values: Mapping[str, str | bool | None]) -> None:

@@ -11,7 +11,9 @@ from skillkit_release import corpus, notes, npm
 from skillkit_release.bundle import Bundle
 from skillkit_release.decision import Decision
 from skillkit_release.description import read_templates
+from skillkit_release.marketplace import find_remote
 from skillkit_release.repository import Repository
+from skillkit_release.settings import read_settings
 
 
 class ReleaseBuilder:
@@ -20,30 +22,34 @@ class ReleaseBuilder:
     def __init__(self, repository: Repository, decision: Decision, scratch: Path) -> None:
         assert decision.tag
         self._repository = repository
-        self._settings = repository.settings
         self._decision = decision
         self._tag = decision.tag
         self._scratch = scratch
         self._copy = repository.git.export(decision.tag.commit, scratch / "now")
-        if repository.git.has_uncommitted_changes():
+        is_head = decision.tag.commit == repository.git.head
+        self._settings = repository.settings if is_head else read_settings(self._copy)
+        if is_head and repository.git.has_uncommitted_changes():
             warn("uncommitted changes are not part of the release")
         if (self._copy / ".gitmodules").exists():
             warn("submodules are not part of the release")
 
     def notes(self) -> str:
         pulls, labels = self._decision.pulls, self._settings.labels
+        marketplace = find_remote(self._repository) if self._repository.is_latest(self._tag.version) else None
         blocks = [
             *notes.changes(pulls, labels, read_templates(self._copy)),
             *notes.items(self._item_changes()),
-            *notes.harnesses(self._tag.version, pulls, labels, self._packed),
+            *notes.harnesses(self._tag.version, pulls, labels, self._packed, marketplace),
         ]
         if (github := self._repository.github) and (previous := self._decision.previous):
             blocks.append(f"[All changes]({github.page}/compare/{previous.name}...{self._tag.name})")
         return "\n\n".join(blocks or [f"Version {self._tag.version}."]) + "\n"
 
-    def build(self) -> Bundle:
-        version, timestamp = self._tag.version, self._repository.git.commit_time()
+    def build(self, *, lint: bool) -> Bundle:
+        version, timestamp = self._tag.version, self._repository.git.commit_time(self._tag.commit)
         text = self.notes()  # before stamping changes the copy
+        if lint and self._settings.corpus and not self._repository.is_tagged(self._tag):
+            corpus.lint(self._copy, self._settings.corpus)  # after the tag, it is too late to stop
         out = self._scratch / "out"
         out.mkdir()
         python, packages, assets = {}, {}, []

@@ -1,23 +1,23 @@
 """The subcommands of `skillkit release`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from skillkit import Problem, SkillkitError, UsageError
-from skillkit.cli import Json, print_json, say, split_names, warn, working_folder
+from skillkit.cli import Json, print_json, progress, say, split_names, warn, working_folder
 from skillkit_release import actions, options, reports
 from skillkit_release.build import open_builder
 from skillkit_release.bundle import Bundle
 from skillkit_release.check import find_problems
-from skillkit_release.decision import VersionRequest, decide
+from skillkit_release.decision import VersionRequest, decide, resume
 from skillkit_release.description import read_templates
-from skillkit_release.publishing import Publisher, perform
+from skillkit_release.git import UNFINISHED
+from skillkit_release.publishing import Publisher, Step
 from skillkit_release.pulls import Label, PullRequest
 from skillkit_release.reading import read_text
-from skillkit_release.repository import Repository
+from skillkit_release.repository import Repository, Tag
 from skillkit_release.settings import settings_error
 
 app = typer.Typer(help="Release from labelled pull requests.", no_args_is_help=True)
@@ -99,6 +99,7 @@ def build(
     version: options.ExactVersion = None,
     pre: options.Pre = None,
     github_name: options.GitHubName = None,
+    no_lint: options.NoLint = False,
     as_json: Json = False,
 ) -> None:
     """Build and check every package at the next version, from a copy of this commit."""
@@ -110,7 +111,7 @@ def build(
     if not decision.tag:
         return reports.nothing(decision, as_json=as_json)
     with open_builder(repository, decision) as builder:
-        bundle = builder.build()
+        bundle = builder.build(lint=not no_lint)
         bundle.save(folder / out)
     if as_json:
         return reports.result(decision, files=[path.name for path in bundle.files])
@@ -128,6 +129,7 @@ def publish(
     index: options.Index = "",
     upload_url: options.UploadUrl = "",
     registry: options.Registry = "",
+    no_lint: options.NoLint = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Build and show, and publish nothing.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -142,26 +144,54 @@ def publish(
         request = VersionRequest(version=bundle.version)
     # Without GitHub there is no release to show that a tag is finished, so the index must be asked.
     decision = decide(repository, request, again=bool(request.version) or not repository.github)
-    if not decision.tag:
-        return reports.nothing(decision, as_json=as_json)
-    with ExitStack() as stack:
-        bundle = bundle or stack.enter_context(open_builder(repository, decision)).build()
+    with publisher:
+        finished = _finish(repository, publisher, decision.unfinished, dry_run) if decision.unfinished else []
+        if not decision.tag:
+            return reports.publication(decision, finished, [], "", dry_run=dry_run, as_json=as_json)
+        if not bundle:
+            bundle = publisher.enter_context(open_builder(repository, decision)).build(lint=not no_lint)
         steps = publisher.plan(bundle)
         if not dry_run:
-            perform(steps)
+            publisher.perform(bundle, steps)
     if not repository.github:
         warn(f"there is no forge, so no GitHub release is made, and {decision.tag.name} is yours to push")
-    return reports.publication(decision, steps, bundle.notes, dry_run=dry_run, as_json=as_json)
+    return reports.publication(decision, finished, steps, bundle.notes, dry_run=dry_run, as_json=as_json)
+
+
+def _finish(repository: Repository, publisher: Publisher, tag: Tag, dry_run: bool) -> list[Step]:
+    """Build an earlier release again from its tag, and publish what is missing."""
+    progress(f"finishing {tag.name}, which an earlier run left half published")
+    try:
+        with open_builder(repository, resume(repository, tag)) as builder:
+            bundle = builder.build(lint=False)
+            steps = publisher.plan(bundle)
+            if not dry_run:
+                publisher.perform(bundle, steps)
+            return steps
+    except SkillkitError as error:
+        if repository.github:
+            giving_up = f"create a GitHub release for {tag.name} yourself"
+        else:
+            giving_up = f"run `git update-ref -d {UNFINISHED}/{tag.name}`"
+        raise SkillkitError(
+            f"{tag.name} is half published, and must be finished before the next release",
+            *error.problems,
+            remedy=f"{error.remedy} To leave it as it is, {giving_up}.".strip(),
+        ) from None
 
 
 def _pull_request(repository: Repository, number: int | None) -> PullRequest:
-    if number is not None:
-        if not repository.github:
-            raise UsageError("--pull needs --repository OWNER/NAME or GITHUB_REPOSITORY")
-        return repository.github.pull(number)
-    if pull := actions.event_pull_request():
-        return pull
-    raise UsageError("outside a pull request's workflow, give --pull N, or --labels and --description FILE")
+    if number is None:
+        if pull := actions.event_pull_request():
+            return pull
+        number = actions.queued_pull_request()
+    if number is None:
+        raise UsageError(
+            "outside a pull request's workflow, give --pull N, or --labels and --description FILE"
+        )
+    if not repository.github:
+        raise UsageError("--pull needs --repository OWNER/NAME or GITHUB_REPOSITORY")
+    return repository.github.pull(number)
 
 
 def _earlier_build(folder: Path, repository: Repository, request: VersionRequest) -> Bundle:

@@ -2,19 +2,22 @@
 
 import gzip
 import re
+import sys
 import tarfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import skillkit
-from skillkit import NextStep, Plan, SkillkitError, UsageError
+from skillkit import NextStep, Plan, Problem, SkillkitError, UsageError
 from skillkit.cli import warn
+from skillkit_release.programs import ProgramError, run
 from skillkit_release.reading import parse_json
 from skillkit_release.settings import Corpus, settings_error
 from skillkit_release.versions import ZERO, Version
 
 UNPACKED = "/path/to"  # not `.`: a harness can take `./name` for a repository on GitHub
 _PACK_LOCK = "skillkit-pack.lock"
+_LICENCE = re.compile(r"(?:un)?licen[cs]e|copying|notice", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,24 @@ class _NpmManifest:
 
 
 @dataclass(frozen=True)
+class _Finding:
+    code: str
+    severity: str
+    message: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class _LintReport:
+    findings: tuple[_Finding, ...] = ()
+
+
+@dataclass(frozen=True)
 class Packed:
     """A corpus that has been packed into `folder`."""
 
+    name: str
     folder: Path
     item_hashes: dict[str, str]
     steps: list[tuple[str, NextStep]]
@@ -58,7 +76,32 @@ def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed
         for path in sorted(folder.glob("*/package.json")):
             manifest = parse_json(path.read_bytes(), _NpmManifest, path.relative_to(parent).as_posix())
             npm_names[path.parent.name] = manifest.name
-    return Packed(folder, plan.item_hashes, steps, npm_names, f"{name}-{version}.tar.gz")
+    assert plan.package
+    return Packed(plan.package.name, folder, plan.item_hashes, steps, npm_names, f"{name}-{version}.tar.gz")
+
+
+def lint(copy: Path, settings: Corpus) -> None:
+    """Raise if `skillkit lint` finds an error. Warnings pass."""
+    command: list[str | Path] = [
+        sys.executable,
+        "-P",
+        "-m",
+        "skillkit",
+        "lint",
+        _source(copy, settings),
+        "--json",
+    ]
+    try:
+        run(command, doing="skillkit lint", cwd=copy)
+    except ProgramError as error:
+        findings = parse_json(error.stdout or "{}", _LintReport, "the output of skillkit lint").findings
+        errors = [
+            Problem(f"{f.message} [{f.code}]", f.path, f.line) for f in findings if f.severity == "error"
+        ]
+        raise SkillkitError(
+            *(errors or error.problems),
+            remedy="Mend these, ignore their codes under [lint] in corpus.toml, or go on with --no-lint.",
+        ) from None
 
 
 def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[str, list[str]]:
@@ -78,10 +121,31 @@ def item_changes(packed: Packed, before: Path | None, settings: Corpus) -> dict[
     }
 
 
-def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
+def _source(copy: Path, settings: Corpus) -> Path:
     source = (copy / settings.path).resolve()
     if not (source.is_dir() and source.is_relative_to(copy.resolve())):
         raise settings_error(f"'{settings.path}' in `corpus.path` names no committed folder")
+    return source
+
+
+def _inherit_licence(copy: Path, source: Path) -> None:
+    """Give a corpus in a subfolder the repository's licence, unless it has a file of its own."""
+    if source == copy.resolve() or any(not path.is_symlink() for path in _licences(source)):
+        return
+    for path in _licences(copy):
+        if path.resolve().is_relative_to(copy.resolve()):
+            data = path.read_bytes()
+            (source / path.name).unlink(missing_ok=True)
+            (source / path.name).write_bytes(data)
+
+
+def _licences(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if _LICENCE.match(path.name) and path.is_file()]
+
+
+def _plan(copy: Path, settings: Corpus, version: Version, out: Path) -> Plan:
+    source = _source(copy, settings)
+    _inherit_licence(copy, source)
     try:
         return skillkit.pack(
             source,

@@ -1,9 +1,11 @@
 """Deciding whether to release this commit, and as which version."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillkit import SkillkitError, UsageError
+from skillkit.cli import warn
+from skillkit_release.merges import Merges
 from skillkit_release.pulls import PullRequest
 from skillkit_release.repository import Repository, Tag
 from skillkit_release.settings import INTENTS, Intent, Labels
@@ -33,10 +35,27 @@ class Decision:
     tag: Tag | None = None
     """The tag to release, which need not exist yet. `None` if there is nothing to release."""
     pulls: Sequence[PullRequest] = ()
+    unfinished: Tag | None = None
+    """The release of an earlier commit that is half published, and must be finished first."""
 
 
 def decide(repository: Repository, request: VersionRequest, *, again: bool = False) -> Decision:
     """Choose the version. With `again`, a commit that is already released gets that version again."""
+    decision = _choose(repository, request, again=again)
+    previous = decision.previous
+    if request.is_prerelease or decision.reason in ("not-merged", "already-released"):
+        return decision
+    if previous and repository.is_half_published(previous):
+        return replace(decision, unfinished=previous)
+    return decision
+
+
+def resume(repository: Repository, tag: Tag) -> Decision:
+    """The decision of the run that made this tag."""
+    return _release(repository, tag, "unfinished", f"{tag.name} is half published")
+
+
+def _choose(repository: Repository, request: VersionRequest, *, again: bool) -> Decision:
     last = repository.last_release()
     if own := _tag_on_head(repository, request):
         github = repository.github
@@ -83,7 +102,14 @@ def _by_labels(repository: Repository, request: VersionRequest, last: Tag | None
             remedy="Give --repository OWNER/NAME or set GITHUB_REPOSITORY; or give --labels or --version.",
         )
     settings = repository.settings
-    pulls = repository.pulls_since(last, open_too=request.is_prerelease)
+    merges = repository.merges(last, repository.git.head, open_too=request.is_prerelease)
+    if merges.disagreements and request.labels is None:
+        raise SkillkitError(
+            *merges.disagreements,
+            remedy="A label could be lost. If the merge is new, repeat the command in a minute. "
+            "Otherwise choose the release yourself, with --labels or --version.",
+        )
+    pulls = _warned(merges)
     asked = _intents(settings.labels, request, pulls)
     bump = next((intent for intent in INTENTS[1:] if intent in asked), None)
     if not bump:
@@ -126,10 +152,29 @@ def _new_tag(repository: Repository, version: Version) -> Tag:
             f"the tag {tag.name} is already on another commit, {tag.commit[:12]}",
             remedy="Bring this branch up to date, or choose another --version.",
         )
+    if repository.settings.corpus:
+        _check_order(version, repository.tags)
     return tag
+
+
+def _check_order(version: Version, tags: Sequence[Tag]) -> None:
+    """Python puts `dev` before `alpha` and `beta`. npm and the harnesses sort them by the alphabet."""
+    for tag in tags:
+        if not version.sorts_alike(tag.version):
+            raise UsageError(
+                f"npm and Python would disagree on whether {version} comes after {tag.version}",
+                remedy=f"Go on with --pre {tag.version.stage}, or with --pre rc.",
+            )
 
 
 def _release(repository: Repository, tag: Tag, reason: str, explanation: str) -> Decision:
     previous = repository.last_release(before=tag.version)
-    pulls = repository.pulls_since(previous, open_too=bool(tag.version.stage))
-    return Decision(reason, explanation, previous, tag, pulls)
+    merges = repository.merges(previous, tag.commit, open_too=bool(tag.version.stage))
+    return Decision(reason, explanation, previous, tag, _warned(merges))
+
+
+def _warned(merges: Merges) -> list[PullRequest]:
+    """The pull requests, where the version does not depend on them."""
+    for problem in merges.disagreements:
+        warn(f"the notes may lack a change: {problem}")
+    return merges.pulls

@@ -1,11 +1,21 @@
 """Git commands on the local clone."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skillkit import Problem, UsageError
 from skillkit_release.programs import ProgramError, run
+
+UNFINISHED = "refs/skillkit/unfinished"
+
+
+@dataclass(frozen=True)
+class Commit:
+    parents: list[str]
+    time: int
+    subject: str
 
 
 class Git:
@@ -38,15 +48,26 @@ class Git:
         fields = "--format=%(refname:strip=2)"
         return self._git("for-each-ref", fields, "--contains=HEAD", "refs/tags").split()
 
-    def commits_since(self, commit: str | None) -> set[str]:
-        revisions = f"{commit}..{self.head}" if commit else self.head
-        return set(self._git("rev-list", revisions, "--").split())
+    def commits(self, after: str | None, until: str) -> dict[str, Commit]:
+        """`until` and its ancestors, without `after` and its own."""
+        revisions = f"{after}..{until}" if after else until
+        log = self._git("log", "-z", "--no-show-signature", "--format=%H %P%n%ct%n%s", revisions, "--")
+        commits = {}
+        for record in filter(None, log.split("\0")):
+            hashes, time, subject = record.split("\n", 2)
+            commit, *parents = hashes.split()
+            commits[commit] = Commit(parents, int(time), subject)
+        return commits
+
+    def origin(self) -> str:
+        """The URL of the remote `origin`, or an empty string."""
+        return self._git("config", "--default=", "--get", "remote.origin.url").strip()
 
     def has_uncommitted_changes(self) -> bool:
         return bool(self._git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 
-    def commit_time(self) -> int:
-        return int(self._git("log", "-1", "--no-show-signature", "--format=%ct", self.head, "--"))
+    def commit_time(self, commit: str) -> int:
+        return int(self._git("log", "-1", "--no-show-signature", "--format=%ct", commit, "--"))
 
     def export(self, commit: str, parent: Path) -> Path:
         """Write a commit's files to `parent`/NAME. NAME is the clone's, as a corpus may be named after it."""
@@ -59,8 +80,16 @@ class Git:
             self._git(*same_everywhere, "checkout-index", "--all", f"--prefix={copy.as_posix()}/", env=index)
         return copy
 
-    def tag(self, name: str) -> None:
-        self._git("update-ref", f"refs/tags/{name}", self.head, "")
+    def begin_release(self, tag: str) -> None:
+        """Tag HEAD. With no GitHub release to show that it is finished, a second ref shows that it is not."""
+        self._git("update-ref", f"{UNFINISHED}/{tag}", self.head)
+        self._git("update-ref", f"refs/tags/{tag}", self.head, "")
+
+    def is_unfinished(self, tag: str) -> bool:
+        return bool(self._git("for-each-ref", f"{UNFINISHED}/{tag}"))
+
+    def finish_release(self, tag: str) -> None:
+        self._git("update-ref", "-d", f"{UNFINISHED}/{tag}")
 
     def _git(self, *arguments: str, env: dict[str, str] | None = None) -> str:
         return run(["git", *arguments], doing="git", cwd=self.root, env=env)

@@ -12,13 +12,17 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from skillkit import SkillkitError, UsageError
 from skillkit_release import web
-from skillkit_release.programs import secrets, twine, variable
+from skillkit_release.programs import ProgramError, secrets, twine, variable
 from skillkit_release.settings import FILE
 
 if TYPE_CHECKING:
     import requests
 
 _MOST_REDIRECTS = 5
+_LIMIT_REMEDY = (
+    "The index limits how fast projects are created; PyPI allows 4 new ones in 24 hours. "
+    "What is uploaded stays. Wait 24 hours, or ask the index to raise the limit."
+)
 
 
 class Index:
@@ -46,7 +50,12 @@ class Index:
         """Upload with twine. Without a password, twine tries trusted publishing."""
         env = {"TWINE_USERNAME": self._user, **secrets("TWINE_PASSWORD", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")}
         options = ("--non-interactive", "--disable-progress-bar", "--repository-url", self._upload_url)
-        twine("upload", *options, *files, env=env)
+        try:
+            twine("upload", *options, *files, env=env)
+        except ProgramError as error:
+            if "HTTPError: 429" in str(error):
+                raise SkillkitError(*error.problems, remedy=_LIMIT_REMEDY) from None
+            raise
 
     def _links(self, project: str) -> dict[str, str]:
         """Each file's URL, by its name."""

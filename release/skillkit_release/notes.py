@@ -7,6 +7,7 @@ from textwrap import indent
 from skillkit import Release, release_notes
 from skillkit_release.corpus import UNPACKED, Packed
 from skillkit_release.description import Description
+from skillkit_release.marketplace import Remote
 from skillkit_release.pulls import PullRequest
 from skillkit_release.settings import Labels, label_key
 from skillkit_release.versions import Version
@@ -33,7 +34,11 @@ def items(changed: Mapping[str, list[str]]) -> Iterator[str]:
 
 
 def harnesses(
-    version: Version, pulls: Sequence[PullRequest], labels: Labels, packed: Packed | None
+    version: Version,
+    pulls: Sequence[PullRequest],
+    labels: Labels,
+    packed: Packed | None,
+    marketplace: Remote | None,
 ) -> Iterator[str]:
     noted = [pull for pull in pulls if _group(pull, labels)]
 
@@ -46,11 +51,14 @@ def harnesses(
             ],
             steps=[step for name, step in packed.steps if name == harness] if packed else [],
             package=f"{npm_name}@{version}" if npm_name else "",
+            name=packed.name if packed else "",
+            marketplace_url=marketplace.url if marketplace else "",
+            marketplace_branch=marketplace.branch if marketplace else "",
         )
 
     if sections := release_notes(release_for):
         yield "## Harnesses"
-        if packed:
+        if packed and any(UNPACKED in text for text in sections.values()):
             yield f"`{UNPACKED}` stands for the absolute path where you unpack `{packed.archive_name}`."
         for title, text in sections.items():
             yield f"### {title}\n\n{text.strip()}"

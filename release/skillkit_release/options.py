@@ -30,6 +30,7 @@ UploadUrl = Annotated[
 Registry = Annotated[
     str, typer.Option("--registry", metavar="URL", envvar="SKILLKIT_REGISTRY", help="The npm registry.")
 ]
+NoLint = Annotated[bool, typer.Option("--no-lint", help="Go on even if the corpus has lint errors.")]
 
 
 def version_request(labels: list[str] | None, version: str | None, stage: Stage | None) -> VersionRequest:

@@ -14,6 +14,7 @@ _SECRETS = (
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
     "GH_TOKEN",
     "GITHUB_TOKEN",
+    "MARKETPLACE_TOKEN",
     "NODE_AUTH_TOKEN",
     "NPM_TOKEN",
     "TWINE_PASSWORD",
@@ -53,15 +54,40 @@ def run(
     env: Mapping[str, str] | None = None,
 ) -> str:
     """Run a program and return its standard output. It sees no token but those in `env`."""
-    program = shutil.which(command[0])
-    if not program:
-        raise UsageError(f"{doing} needs `{command[0]}`, which is not on PATH")
-    inherited = {name: value for name, value in os.environ.items() if name not in _SECRETS}
-    environment = {**inherited, **(env or {})}
-    result = processes.run([program, *command[1:]], cwd=cwd, env=environment, own_group=False)
+    result = processes.run(_located(command, doing), cwd=cwd, env=_environment(env), own_group=False)
     if result.exit_code:
         raise ProgramError(doing, result)
     return result.stdout
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def run_on_terminal(command: Sequence[str], *, doing: str, cwd: str, env: Mapping[str, str]) -> None:
+    """Like `run`, for a program that asks the user. All its output goes to standard error."""
+    process = processes.start(
+        _located(command, doing),
+        cwd=cwd,
+        env=_environment(env),
+        stdin=sys.stdin.fileno(),
+        stdout=sys.stderr.fileno(),
+        own_group=False,
+    )
+    if process.wait():
+        raise SkillkitError(f"{doing} failed")
+
+
+def _located(command: Sequence[str | Path], doing: str) -> list[str | Path]:
+    program = shutil.which(command[0])
+    if not program:
+        raise UsageError(f"{doing} needs `{command[0]}`, which is not on PATH")
+    return [program, *command[1:]]
+
+
+def _environment(more: Mapping[str, str] | None) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _SECRETS}
+    return {**inherited, **(more or {})}
 
 
 def twine(command: str, *arguments: str | Path, env: Mapping[str, str] | None = None) -> None:

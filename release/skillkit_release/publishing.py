@@ -1,14 +1,18 @@
 """The steps that publish a release. Each first looks at what is there, so a second run does only the rest."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 from skillkit import Problem, SkillkitError
-from skillkit.cli import progress
+from skillkit.cli import progress, warn
 from skillkit_release.bundle import Bundle
 from skillkit_release.index import Index
+from skillkit_release.marketplace import MarketplaceClone, find_remote
 from skillkit_release.npm import Registry
 from skillkit_release.repository import Repository
 from skillkit_release.settings import settings_error
@@ -30,10 +34,11 @@ class Step:
         return [name for name, is_same in self.found.items() if is_same is None]
 
 
-class Publisher:
+class Publisher(ExitStack):
     """Plans the steps. Create it before the build, so that a missing setting is reported at once."""
 
     def __init__(self, repository: Repository, index: str, upload_url: str, registry: str) -> None:
+        super().__init__()
         python, corpus = repository.settings.python, repository.settings.corpus
         self._repository = repository
         self._index = None
@@ -44,10 +49,17 @@ class Publisher:
         self._registry = None
         if corpus and corpus.npm:
             self._registry = Registry(registry or corpus.registry, corpus.access)
+        self._remote = find_remote(repository)
 
     def plan(self, bundle: Bundle) -> list[Step]:
         """Every step, in order. It changes nothing, and refuses if a name is taken by other bytes."""
-        steps = [self._tagging(bundle), *self._uploads(bundle), *self._npm(bundle), *self._release(bundle)]
+        steps = [
+            self._tagging(bundle),
+            *self._uploads(bundle),
+            *self._npm(bundle),
+            *self._marketplace(bundle),
+            *self._release(bundle),
+        ]
         taken = [
             Problem(f"is already at {step.place} with another hash", name)
             for step in steps
@@ -62,13 +74,25 @@ class Publisher:
             )
         return steps
 
+    def perform(self, bundle: Bundle, steps: Sequence[Step]) -> None:
+        for step in steps:
+            if step.missing:
+                progress(f"{step.action} {', '.join(step.missing)}")
+                try:
+                    step.perform()
+                except SkillkitError as error:
+                    remedy = f"{error.remedy} Repeat the command, and it publishes only what is missing."
+                    raise SkillkitError(*error.problems, remedy=remedy.strip()) from None
+        if not self._repository.github:
+            self._repository.git.finish_release(self._repository.tag_of(bundle.version).name)
+
     def _tagging(self, bundle: Bundle) -> Step:
         repository, github = self._repository, self._repository.github
         name = repository.tag_of(bundle.version).name
         found = {name: True if name in repository.published_tags else None}
         if github:
             return Step("tag", github.name, found, partial(github.create_tag, name, bundle.commit))
-        return Step("tag", "this clone", found, partial(repository.git.tag, name))
+        return Step("tag", "this clone", found, partial(repository.git.begin_release, name))
 
     def _uploads(self, bundle: Bundle) -> Iterator[Step]:
         """Upload the core last, in a step of its own, so that what its extras pin is already there."""
@@ -94,6 +118,21 @@ class Publisher:
             return "latest"
         return version.stage or f"release-{version.base.major}.{version.base.minor}"
 
+    def _marketplace(self, bundle: Bundle) -> Iterator[Step]:
+        """Like npm's `latest`, the marketplace never moves to a prerelease or to a lower version."""
+        version, github = bundle.version, self._repository.github
+        if not (self._remote and bundle.assets and self._repository.is_latest(version)):
+            return
+        folder = Path(self.enter_context(TemporaryDirectory(prefix="skillkit-marketplace-"))).resolve()
+        clone = MarketplaceClone(self._remote, folder, github.name if github else "")
+        held = clone.version
+        if held and held > version:
+            warn(f"the marketplace stays at {held}, which is higher than {version}")
+            return
+        is_changed = clone.stage(bundle.assets[0], version)
+        found = {str(version): not is_changed if held == version else None}
+        yield Step("marketplace", str(self._remote), found, clone.push)
+
     def _release(self, bundle: Bundle) -> Iterator[Step]:
         if github := self._repository.github:
             name = self._repository.tag_of(bundle.version).name
@@ -106,17 +145,6 @@ class Publisher:
                 is_latest=self._repository.is_latest(bundle.version),
             )
             yield Step("release", github.name, {name: github.has_release(name) or None}, create)
-
-
-def perform(steps: Sequence[Step]) -> None:
-    for step in steps:
-        if step.missing:
-            progress(f"{step.action} {', '.join(step.missing)}")
-            try:
-                step.perform()
-            except SkillkitError as error:
-                remedy = f"{error.remedy} Repeat the command, and it publishes only what is missing."
-                raise SkillkitError(*error.problems, remedy=remedy.strip()) from None
 
 
 def _raise_missing_table(table: str) -> NoReturn:

@@ -24,6 +24,9 @@ class PullRequest:
     state: str = "open"
     merged_at: str | None = None
     """Set if it was merged. `state` cannot tell, as an abandoned pull request is closed too."""
+    merge_commit_sha: str | None = None
+    """Once it is merged: its merge commit, its squashed commit, or the last of its rebased ones."""
+    updated_at: str = ""
 
     @property
     def label_names(self) -> list[str]:

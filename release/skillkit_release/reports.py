@@ -9,6 +9,8 @@ from skillkit_release.decision import Decision
 from skillkit_release.publishing import Step
 from skillkit_release.settings import Labels
 
+_FIELDS = ("action", "name", "place", "state")
+
 
 def plan(decision: Decision, labels: Labels, *, as_json: bool) -> None:
     """Print the decision. In GitHub Actions, also set the step's outputs and the job's summary."""
@@ -40,26 +42,40 @@ def nothing(decision: Decision, *, as_json: bool) -> None:
 
 
 def publication(
-    decision: Decision, steps: Sequence[Step], notes: str, *, dry_run: bool, as_json: bool
+    decision: Decision,
+    finished: Sequence[Step],
+    steps: Sequence[Step],
+    notes: str,
+    *,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
-    assert decision.tag
+    """`finished` are the steps of the earlier release that was unfinished, and `steps` those of this one."""
+    if not (finished or steps):
+        return nothing(decision, as_json=as_json)
+    if as_json:
+        earlier, own = (
+            [dict(zip(_FIELDS, row, strict=True)) for row in _rows(each, dry_run)]
+            for each in (finished, steps)
+        )
+        return result(decision, dry_run=dry_run, finished_steps=earlier, steps=own, notes=notes)
+    if dry_run and notes:
+        say(notes)
+    table(("STEP", "WHAT", "WHERE", "STATE"), _rows([*finished, *steps], dry_run))
+    if dry_run:
+        return say("This was a dry run; nothing was published.")
+    for tag in filter(None, (decision.unfinished, decision.tag)):
+        say(f"{tag.version} is published.", style="green")
+    return None
+
+
+def _rows(steps: Sequence[Step], dry_run: bool) -> list[tuple[str, str, str, str]]:
     new = "missing" if dry_run else "published"
-    rows = [
+    return [
         (step.action, name, step.place, new if name in step.missing else "present")
         for step in steps
         for name in step.found
     ]
-    if as_json:
-        fields = [dict(zip(("action", "name", "place", "state"), row, strict=True)) for row in rows]
-        result(decision, dry_run=dry_run, steps=fields, notes=notes)
-        return
-    if dry_run:
-        say(notes)
-    table(("STEP", "WHAT", "WHERE", "STATE"), rows)
-    if dry_run:
-        say("This was a dry run; nothing was published.")
-    else:
-        say(f"{decision.tag.version} is published.", style="green")
 
 
 def _outputs(decision: Decision) -> dict[str, str | bool | None]:
@@ -71,12 +87,18 @@ def _outputs(decision: Decision) -> dict[str, str | bool | None]:
         "python_version": tag.version.python if tag else None,
         "tag": tag.name if tag else None,
         "prerelease": bool(tag and tag.version.stage),
+        "unfinished": str(decision.unfinished.version) if decision.unfinished else None,
     }
 
 
 def _sentence(decision: Decision) -> str:
+    first = (
+        f"{decision.unfinished.name} is half published; `publish` finishes it first. "
+        if decision.unfinished
+        else ""
+    )
     if not decision.tag:
         last = f" The last release is {decision.previous.version}." if decision.previous else ""
-        return f"Nothing to release ({decision.reason}): {decision.explanation}.{last}"
+        return f"{first}Nothing to release ({decision.reason}): {decision.explanation}.{last}"
     after = f"after {decision.previous.version}" if decision.previous else "as the first"
-    return f"Release {decision.tag.version}, {after}: {decision.explanation}."
+    return f"{first}Release {decision.tag.version}, {after}: {decision.explanation}."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillkit_release.git import Git
 from skillkit_release.github import GitHub
-from skillkit_release.pulls import PullRequest
+from skillkit_release.merges import Merges, MergeSearch
 from skillkit_release.settings import read_settings
 from skillkit_release.versions import Version
 
@@ -59,24 +59,21 @@ class Repository:
     def is_latest(self, version: Version) -> bool:
         return not version.stage and all(tag.version.stage or tag.version <= version for tag in self.tags)
 
-    def pulls_since(self, tag: Tag | None, *, open_too: bool = False) -> list[PullRequest]:
-        """The pull requests that were merged into the branch after `tag`, oldest first."""
+    def is_tagged(self, tag: Tag) -> bool:
+        return tag.name in self.published_tags
+
+    def is_half_published(self, tag: Tag) -> bool:
+        """Whether a run began this release and did not end. A tag that is only a starting point is not."""
         if not self.github:
-            return []
-        unseen = self.git.commits_since(tag.commit if tag else None)
-        waiting = [self.git.head]
-        found: dict[int, PullRequest] = {}
-        while waiting:
-            if (commit := waiting.pop()) not in unseen:
-                continue
-            unseen.remove(commit)
-            pulls = [
-                pull
-                for pull in self.github.pulls_of(commit)
-                if pull.base_branch == self.branch and (pull.merged_at or (open_too and pull.state == "open"))
-            ]
-            found |= {pull.number: pull for pull in pulls}
-            # A pull request's merge brings only its own commits. Any other merge may bring pull requests.
-            parents = self.git.history[commit]
-            waiting += parents[:1] if any(pull.merged_at for pull in pulls) else parents
-        return sorted(found.values(), key=lambda pull: (not pull.merged_at, pull.merged_at, pull.number))
+            return self.git.is_unfinished(tag.name)
+        if not self.is_tagged(tag) or self.github.has_release(tag.name):
+            return False
+        previous = self.last_release(before=tag.version)
+        return self.github.is_our_tag(tag.name) or bool(previous and self.github.has_release(previous.name))
+
+    def merges(self, after: Tag | None, until: str, *, open_too: bool = False) -> Merges:
+        """The pull requests that were merged into the branch after a tag, up to the commit `until`."""
+        if not self.github:
+            return Merges([], [])
+        start = after.commit if after else None
+        return MergeSearch(self.git, self.github, self.branch, start, until, open_too=open_too).run()

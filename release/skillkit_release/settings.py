@@ -57,6 +57,12 @@ class Python(_Table):
 
 
 @dataclass(frozen=True)
+class Marketplace(_Table):
+    repository: str = ""
+    branch: Annotated[str, Field(pattern=r"^(\w[\w-]*([./]\w[\w-]*)*)?$")] = ""
+
+
+@dataclass(frozen=True)
 class Corpus(_Table):
     path: str = "."
     harnesses: tuple[str, ...] | None = None
@@ -65,6 +71,7 @@ class Corpus(_Table):
     npm: bool = True
     registry: str = ""
     access: Literal["public", "restricted"] | None = None
+    marketplace: Marketplace | None = None
 
 
 @dataclass(frozen=True)

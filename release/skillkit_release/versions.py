@@ -59,6 +59,10 @@ class Version:
     def python(self) -> str:
         return str(pep440.Version(str(self)))
 
+    def sorts_alike(self, other: "Version") -> bool:
+        """Whether npm and Python put the two in the same order."""
+        return (self < other) == (semver.Version.parse(str(self)) < semver.Version.parse(str(other)))
+
     def bump(self, part: str) -> "Version":
         return Version(self.base.next_version(part))
 

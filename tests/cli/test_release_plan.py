@@ -224,13 +224,14 @@ def test_outputs_and_summary_hold_no_text_of_a_pull_request(project, released, t
     assert (tmp_path / "GITHUB_OUTPUT").read_text().startswith("version=\n")
     released.merge("minor", title="x\nversion=9.9.9")
     plan(project)
-    assert (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()[6:] == [
+    assert (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()[7:] == [
         "version=1.11.0",
         "previous=1.10.0",
         "reason=minor",
         "python_version=1.11.0",
         "tag=v1.11.0",
         "prerelease=false",
+        "unfinished=",
     ]
     assert "Release 1.11.0, after 1.10.0: #1 asks" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
 

@@ -4,18 +4,17 @@ import json
 import os
 import shutil
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from skillkit import load
-from skillkit._drive.session import execute, offline_run
 from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill
-from support.real import Harness, drop_abandoned_locks
+from support.real import Harness
 from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
@@ -49,13 +48,7 @@ class Native:
     home: Path
 
     def command(self, *argv):
-        with offline_run() as run:
-            run = replace(run, home=self.home, project=self.project.root, cwd=self.project.root)
-            launch = replace(self.harness.headless.launch(run), argv=argv, dialogue=None)
-            outcome = execute(launch, run, {}, timeout=90)
-        assert outcome.exit_code == 0, outcome
-        drop_abandoned_locks(self.home)
-        return outcome.stdout
+        return self.harness.command(self.project.root, self.home, *argv)
 
     def install(self, source):
         """Packs, and then does what `pack` says."""

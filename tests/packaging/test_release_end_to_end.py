@@ -3,22 +3,20 @@
 import io
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import tarfile
-import tomllib
 from http.server import BaseHTTPRequestHandler
 
+import pexpect
 import pytest
 import requests
 
 from skillkit.headless import Read
 from support import HARNESSES, ROOT, SKILLKIT, Project, git, page, skill
-from support.real import cached
 from support.release_forge import TOKEN
-from support.release_servers import PASSWORD, install_verdaccio, pypiserver, serving, verdaccio
+from support.release_servers import PASSWORD, relay, serving
 from support.release_toy import files_of
 
 pytestmark = [pytest.mark.harness, pytest.mark.packaging]
@@ -37,39 +35,9 @@ def run(*command, cwd=None):
     return result.stdout
 
 
-@pytest.fixture(scope="session")
-def downloads():
-    """All that comes from a public registry: Verdaccio, the build backend and the core's dependencies."""
-    manifest = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    needs = [*manifest["build-system"]["requires"], *manifest["project"]["dependencies"]]
-    wheels = cached(
-        repr((sys.version, needs)).encode(),
-        lambda folder: run(sys.executable, "-m", "pip", "download", "--dest", folder, *needs),
-    )
-    return list(wheels.glob("*.whl")), install_verdaccio()
-
-
 @pytest.fixture
-def index(downloads, offline, home, tmp_path, monkeypatch):
-    """The only index that pip and uv know, on a network that has only loopback."""
-    with pypiserver(tmp_path / "index", "--disable-fallback") as index:
-        for wheel in downloads[0]:
-            shutil.copy(wheel, index.folder)
-        for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
-            monkeypatch.delenv(name)
-        for name in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "SKILLKIT_INDEX"):
-            monkeypatch.setenv(name, f"{index.url}/simple/")
-        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-        monkeypatch.setenv("TWINE_PASSWORD", PASSWORD)
-        yield index
-
-
-@pytest.fixture
-def registry(downloads, offline, home, tmp_path, monkeypatch):
-    with verdaccio(downloads[1], tmp_path / "registry") as registry:
-        monkeypatch.setenv("SKILLKIT_REGISTRY", registry.url)
-        monkeypatch.setenv("NPM_TOKEN", registry.token)
-        yield registry
+def index(only_index):
+    return only_index
 
 
 def this_repository():
@@ -177,7 +145,9 @@ def test_under_another_name(index, project, forge, tmp_path):
     assert json.loads(run(skillkit, "install", "--json", cwd=project.root))["harnesses"] == ["pi"]
 
 
-def test_a_corpus_alone_after_failures(registry, project, forge, monkeypatch):
+@pytest.mark.parametrize("npm", [11, 12])
+def test_a_corpus_alone_after_failures(registry, project, forge, monkeypatch, use_npm, npm):
+    use_npm(npm)
     files = {name.removeprefix("team/"): text for name, text in CORPUS.items()}
     forge.merge("minor", files=files | {SETTINGS: "[corpus]\nharnesses = ['pi']\n"})
     publish = ("release", "publish", "--pre", "rc")
@@ -185,6 +155,7 @@ def test_a_corpus_alone_after_failures(registry, project, forge, monkeypatch):
         patch.setenv("NPM_TOKEN", "a-wrong-token")
         message = project.run(*publish, code=1).text
     assert "npm publish of @acme/kit-pi failed" in message
+    assert "has not expired" in message
     assert "a-wrong-token" not in message
     assert forge.releases == []
 
@@ -201,3 +172,28 @@ def test_a_corpus_alone_after_failures(registry, project, forge, monkeypatch):
     forge.merge("patch", files={"rules/always.md": "Changed."})
     assert "@acme/kit-pi@0.1.0-rc.1: is already at" in project.refuses(*publish)
     assert forge.tags == {}
+
+
+def test_a_one_time_password_is_asked_for_or_explained(registry, project, forge, monkeypatch, use_npm):
+    def ask_for_password(request):
+        is_refused = request.command == "PUT" and request.headers["npm-otp"] != "123456"
+        return (401, {"WWW-Authenticate": "OTP"}) if is_refused else None
+
+    use_npm(12)
+    forge.merge("minor", files=CORPUS | {SETTINGS: "[corpus]\npath = 'team'\nharnesses = ['pi']"})
+    publish = ("release", "publish", "--no-lint")
+    with relay(registry.url, ask_for_password) as url:
+        monkeypatch.setenv("SKILLKIT_REGISTRY", url)
+        message = project.run(*publish, code=1).err
+        assert "npm publish of @acme/kit-pi needs a one-time password" in message
+        assert "NPM_CONFIG_OTP" in message
+
+        with pexpect.spawn(SKILLKIT[0], [*SKILLKIT[1:], *publish], cwd=project.root, timeout=120) as terminal:
+            terminal.expect("Enter OTP:")
+            terminal.sendline("123456")
+            terminal.expect("0.1.0 is published")
+
+        monkeypatch.setenv("NPM_CONFIG_OTP", "123456")
+        forge.merge("patch")
+        project.run(*publish)
+    assert list(registry.package("@acme/kit-pi")["versions"]) == ["0.1.0", "0.1.1"]

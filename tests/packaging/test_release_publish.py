@@ -6,7 +6,7 @@ import pytest
 
 from support import commit, git
 from support.release_forge import TOKEN
-from support.release_servers import PASSWORD, pypiserver
+from support.release_servers import PASSWORD, pypiserver, relay
 from support.release_toy import TOY, files_of
 
 pytestmark = pytest.mark.packaging
@@ -118,3 +118,16 @@ def test_a_repository_with_no_packages_is_tagged_and_released(project, forge):
     project.run("release", "publish")
     flags = [(each["tag_name"], each["prerelease"], each["make_latest"]) for each in forge.releases[1:]]
     assert flags == [("v1.0.1-beta.1", True, "false"), ("v1.0.1", False, "false")]
+
+
+@pytest.mark.parametrize("index", ["sha256"], indirect=True)
+def test_a_limit_on_new_projects_is_explained_and_the_next_day_goes_on(project, forge, index):
+    forge.merge("minor", files=TOY)
+    project.run("release", "build")
+    publish = ("release", "publish", "--from", "dist")
+    with relay(index.url, lambda request: (429, {}) if len(index.uploads) == 2 else None) as url:
+        message = project.run(*publish, "--upload-url", url, code=1).err
+    assert "PyPI allows 4 new ones in 24 hours" in message
+    assert "Repeat the command" in message
+    project.run(*publish)
+    assert index.uploads == FILES

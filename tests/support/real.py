@@ -10,13 +10,13 @@ import struct
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
 import pytest
 
-from skillkit._drive.session import record, scratch_home
+from skillkit._drive.session import execute, offline_run, record, scratch_home
 from skillkit.headless import Headless
 from skillkit_claude.headless import ClaudeHeadless
 from skillkit_codex.headless import CodexHeadless
@@ -56,6 +56,16 @@ class Harness:
         if home := options.get("home"):
             drop_abandoned_locks(home)
         return transcript
+
+    def command(self, project, home, *argv, env=None):
+        """Run one of the harness's own commands, such as one that installs a package. Needs `offline`."""
+        with offline_run() as run:
+            run = replace(run, home=home, project=project, cwd=project)
+            launch = replace(self.headless.launch(run), argv=argv, dialogue=None)
+            outcome = execute(launch, run, env or {}, timeout=90)
+        assert outcome.exit_code == 0, outcome
+        drop_abandoned_locks(home)
+        return outcome.stdout
 
 
 def drop_abandoned_locks(home):

@@ -10,7 +10,7 @@ from base64 import b64encode
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha1
-from http.server import ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
@@ -32,6 +32,36 @@ def serving(handler):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def relay(url, intercept):
+    """Serves what `url` does. `intercept(request)` may answer instead, with a status and headers."""
+
+    class Relay(BaseHTTPRequestHandler):
+        def answer(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            content = b"{}"
+            if own := intercept(self):
+                status, headers = own
+            else:
+                options = {
+                    "data": body,
+                    "headers": dict(self.headers),
+                    "allow_redirects": False,
+                    "timeout": 60,
+                }
+                response = requests.request(self.command, url + self.path, **options)
+                status, headers, content = response.status_code, {}, response.content
+            with suppress(ConnectionError):  # the client was killed
+                self.send_response_only(status)
+                for name, value in {"Content-Type": "application/json", **headers}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = answer
+
+    return serving(Relay)
 
 
 @contextmanager
@@ -91,16 +121,18 @@ class Registry:
         return response.json() if response.ok else None
 
 
-def install_verdaccio():
+def install_npm_tools():
+    """Returns the node_modules with Verdaccio and each npm."""
+
     def install(folder):
         shutil.copy(MANIFEST, folder)
         subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
 
-    return cached(MANIFEST.read_bytes(), install) / "node_modules" / ".bin" / "verdaccio"
+    return cached(MANIFEST.read_bytes(), install) / "node_modules"
 
 
 @contextmanager
-def verdaccio(program, folder):
+def verdaccio(modules, folder):
     """It has no uplink, so it serves only what the test publishes."""
     config = {
         "storage": "storage",
@@ -108,6 +140,7 @@ def verdaccio(program, folder):
         "packages": {"**": {"access": "$all", "publish": "$authenticated"}},
         "web": {"enable": False},
     }
+    program = modules / ".bin/verdaccio"
     write(folder, {"config.yaml": json.dumps(config)})
     with _running(lambda port: [program, "-c", "config.yaml", "-l", f"127.0.0.1:{port}"], folder) as url:
         user = {"name": "ci", "password": "dummy-password"}
