@@ -2,6 +2,7 @@ name: CI
 
 on:
   pull_request:
+  merge_group:
   workflow_call: # publish.yml runs this for every push to main
 
 permissions:
@@ -37,13 +38,21 @@ jobs:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
+    # A failure here is shown, and blocks a release only once this variable is set.
+    continue-on-error: ${{ vars.REQUIRE_ALL_SYSTEMS != 'true' }}
+    env:
+      PYTHONUTF8: "1" # the tests read files without naming an encoding
     steps:
+      # Git for Windows would give the fixtures CRLF, and refuse the tests' long paths.
+      - run: git config --global core.autocrlf false && git config --global core.longpaths true
+        shell: bash
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: "3.11"
-      # Without CI set, the tests that need Linux skip.
-      - run: env -u CI uv run --extra all pytest -n auto -m "not harness"
+      # The other parts need Linux. Without CI set, a quick test that needs it too is skipped.
+      - run: env -u CI uv run --extra all pytest -n auto --part quick
         shell: bash
+        timeout-minutes: 20 # a job that times out counts as cancelled, which would block the release

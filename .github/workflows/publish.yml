@@ -11,9 +11,9 @@ on:
 
 permissions: {}
 
-# A waiting run may give way to a newer one, which counts its pull requests too.
 concurrency:
   group: publish
+  queue: max # or a merge would cancel a waiting manual run, and its version with it
 
 jobs:
   verify:
@@ -30,6 +30,7 @@ jobs:
       pull-requests: read
     outputs:
       version: ${{ steps.plan.outputs.version }}
+      unfinished: ${{ steps.plan.outputs.unfinished }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -59,7 +60,7 @@ jobs:
   # Apart from the build, so that a re-run of this job uploads the very same files.
   publish:
     needs: build
-    if: needs.build.outputs.version != ''
+    if: needs.build.outputs.version != '' || needs.build.outputs.unfinished != ''
     runs-on: ubuntu-latest
     timeout-minutes: 30
     environment: release
@@ -75,14 +76,18 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           enable-cache: false
-      - run: uv sync --no-dev --extra release
-      - uses: actions/download-artifact@v7
+      - run: uv sync --no-dev --extra all
+      - if: needs.build.outputs.version != ''
+        uses: actions/download-artifact@v7
         with:
           name: dist
           path: dist
-      - run: .venv/bin/skillkit release publish --from dist
+      # Without a new version, it only finishes the earlier release.
+      - run: .venv/bin/skillkit release publish ${VERSION:+--from dist}
         env:
-          GITHUB_TOKEN: ${{ github.token }}
+          VERSION: ${{ needs.build.outputs.version }}
+          # The job's own token cannot tag a commit once a later merge has changed a workflow.
+          GITHUB_TOKEN: ${{ secrets.RELEASE_TOKEN || github.token }}
           SKILLKIT_INDEX: ${{ vars.SKILLKIT_INDEX }}
           SKILLKIT_UPLOAD_URL: ${{ vars.SKILLKIT_UPLOAD_URL }}
           TWINE_USERNAME: ${{ vars.TWINE_USERNAME }}

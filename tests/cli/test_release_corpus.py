@@ -51,7 +51,7 @@ def test_a_branch_follows_the_latest_release(project, forge):
     result = project.run(*PUBLISH)
     assert TOKEN not in result.text
     assert (
-        f"claude plugin marketplace add {forge.url}/acme/kit.git#marketplace\n" in forge.releases[0]["body"]
+        f"claude plugin marketplace add '{forge.url}/acme/kit.git#marketplace'\n" in forge.releases[0]["body"]
     )
     assert "/path/to" not in forge.releases[0]["body"]
 

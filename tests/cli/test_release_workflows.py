@@ -39,3 +39,15 @@ def test_the_jobs_run_each_test_once(pytestconfig):
 def test_no_quick_test_needs_a_real_harness(pytestconfig):
     quick = [test for test in pytestconfig.stash[EVERY_TEST] if part_of(test) == "quick"]
     assert [test.nodeid for test in quick if "harness_bin" in test.fixturenames] == []
+
+
+def test_checks_run_in_a_merge_queue_and_no_waiting_release_is_cancelled():
+    for name in ("ci.yml", "pull-request.yml"):
+        assert "merge_group" in WORKFLOWS[name][True]  # YAML reads `on` as true
+    assert WORKFLOWS["publish.yml"]["concurrency"] == {"group": "publish", "queue": "max"}
+
+
+def test_a_merge_without_a_release_still_finishes_an_earlier_one():
+    jobs = WORKFLOWS["publish.yml"]["jobs"]
+    assert jobs["build"]["outputs"]["unfinished"] == "${{ steps.plan.outputs.unfinished }}"
+    assert "|| needs.build.outputs.unfinished != ''" in jobs["publish"]["if"]

@@ -89,10 +89,14 @@ def test_copilot_loads_its_skills_and_starts_its_servers(project, corpus, harnes
     out = project.root.parent / "out"
     project.run("pack", corpus(files), "--out", out, "--harnesses", "agents")
     copilot = harnesses["copilot"]
-    copilot.command(project.root, harness_home, "copilot", "plugin", "install", str(out / "agents"))
+    env = {
+        "COPILOT_HOME": str(harness_home / "kept"),
+        "KEY": "key",
+    }  # each run rewrites the usual config.json
+    copilot.command(project.root, harness_home, "copilot", "plugin", "install", str(out / "agents"), env=env)
 
     transcript = copilot.run(
-        project.root, CallMcp("near", "echo", {"text": "hi"}), home=harness_home, env={"KEY": "key"}
+        project.root, CallMcp("near", "echo", {"text": "hi"}), home=harness_home, env=env
     )
     assert transcript.first.count("MARK-SKILL") == 1
     assert transcript.last.count("echo:hi:key") == 1

@@ -34,8 +34,8 @@ def user(tmp_path):
     return Project.create(tmp_path / "user")
 
 
-def editions_seen(harness, user, home):
-    first = harness.run(user.root, home=home).first
+def editions_seen(harness, user, home, env=None):
+    first = harness.run(user.root, home=home, env=env).first
     return [number for number in range(1, 10) for _ in range(first.count(f"EDITION-{number}."))]
 
 
@@ -44,6 +44,7 @@ def test_a_marketplace_brings_the_next_release(
     offline, project, forge, harnesses, harness_home, user, name, title
 ):
     harness = harnesses[name]
+    env = {"COPILOT_HOME": str(harness_home / "kept")}  # each run rewrites the usual config.json
     forge.remote()
     settings = f"[corpus]\nnpm = false\nharnesses = ['{name}']\n[corpus.marketplace]"
     user.write({".codex/config.toml": "[features]\nomit_skill_descriptions = false\n"})
@@ -51,8 +52,8 @@ def test_a_marketplace_brings_the_next_release(
         forge.merge("minor", files={"corpus.toml": 'name = "kit"', SETTINGS: settings, **edition(number)})
         project.run("release", "publish", "--no-lint")
         for command in commands(forge.releases[-1], title)[part]:
-            harness.command(user.root, harness_home, *command)
-        assert editions_seen(harness, user, harness_home) == [number]
+            harness.command(user.root, harness_home, *command, env=env)
+        assert editions_seen(harness, user, harness_home, env) == [number]
 
 
 def publish_until_killed(project, forge, index, registry, step):
