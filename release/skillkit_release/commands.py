@@ -133,7 +133,7 @@ def publish(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Build and show, and publish nothing.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Build, tag, upload and create the GitHub release. After a failure, run it again."""
+    """Build, tag, upload, update the marketplace and create the release. After a failure, run it again."""
     folder = working_folder(context)
     repository = Repository(folder, github_name)
     publisher = Publisher(repository, index, upload_url, registry)

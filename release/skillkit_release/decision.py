@@ -45,7 +45,8 @@ def decide(repository: Repository, request: VersionRequest, *, again: bool = Fal
     previous = decision.previous
     if request.is_prerelease or decision.reason in ("not-merged", "already-released"):
         return decision
-    if previous and repository.is_half_published(previous):
+    # A higher --version for the very same commit takes its place.
+    if previous and previous.commit != repository.git.head and repository.is_half_published(previous):
         return replace(decision, unfinished=previous)
     return decision
 

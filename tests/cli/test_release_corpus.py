@@ -168,6 +168,7 @@ def test_only_a_release_that_was_begun_is_unfinished(project, forge):
     assert unfinished() is None
     forge.released("v1.1.0")
     forge.tags["v1.2.0"] = forge.merge("minor")  # a plain tag, as the first skillkit made them
+    assert project.run("release", "plan", "--version", "1.2.1", "--json").json["unfinished"] is None
     assert unfinished() == "1.2.0"
     forge.releases.append({"tag_name": "v1.2.0", "draft": False})
     assert unfinished() is None

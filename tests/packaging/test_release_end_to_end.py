@@ -35,11 +35,6 @@ def run(*command, cwd=None):
     return result.stdout
 
 
-@pytest.fixture
-def index(only_index):
-    return only_index
-
-
 def this_repository():
     names = git(ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
     return {name: (ROOT / name).read_bytes() for name in names if (ROOT / name).exists()}

@@ -85,7 +85,7 @@ def publish_until_killed(project, forge, index, registry, step):
 
 
 def test_no_release_is_lost_to_a_kill_and_a_merge_at_any_step(
-    only_index, registry, use_npm, project, forge, harnesses, harness_home, user, tmp_path
+    index, registry, use_npm, project, forge, harnesses, harness_home, user, tmp_path
 ):
     use_npm(12)
     remote = forge.remote()
@@ -117,7 +117,7 @@ def test_no_release_is_lost_to_a_kill_and_a_merge_at_any_step(
     assert_users_get(1, [add, install], follow)
     for number, step in enumerate(STEPS, 2):
         forge.merge("minor", files=edition(number))
-        publish_until_killed(project, forge, only_index, registry, step)
+        publish_until_killed(project, forge, index, registry, step)
         assert len([release for release in forge.releases if not release["draft"]]) == max(1, number - 2)
     forge.merge("patch", files=edition(9))
     project.run("release", "publish")
@@ -125,7 +125,7 @@ def test_no_release_is_lost_to_a_kill_and_a_merge_at_any_step(
 
     # The run that was killed before its tag had published nothing, so the next one took its change along.
     versions = ["1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.4.0", "1.5.0", "1.5.1"]
-    assert only_index.uploads == [name for version in versions for name in files_of("toy", version)]
+    assert index.uploads == [name for version in versions for name in files_of("toy", version)]
     assert list(registry.package("kit-pi")["versions"]) == versions
     assert git(remote, "log", "--reverse", "--format=%s", "marketplace").split()[1::2] == versions
     assert [(each["tag_name"], each["draft"], len(each["assets"])) for each in forge.releases] == [

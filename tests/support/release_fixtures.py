@@ -53,7 +53,7 @@ def downloads():
 
 
 @pytest.fixture
-def only_index(downloads, offline, home, tmp_path, monkeypatch):
+def index(downloads, offline, home, tmp_path, monkeypatch):
     """The only index that pip and uv know, on a network that has only loopback."""
     with pypiserver(tmp_path / "index", "--disable-fallback") as index:
         for wheel in downloads[0]:
