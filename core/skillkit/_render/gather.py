@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from skillkit._base import windows_names
+from skillkit._base.text import some
 from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
@@ -40,6 +42,9 @@ def gather(context: RenderContext) -> Rendered:
         [("", file) for file in (*context.plain_copies(), *_support_files(context))],
         [("", note) for note in notes],
     )
+    for name in context.config.own_copies:
+        if name not in context.plugins:
+            rendered.notes.append(("", Note(f"`own_copies` names '{name}', which is not a chosen harness")))
     outputs = {}
     for name, plugin in context.plugins.items():
         if context.target == "user" and not plugin.user_folder():
@@ -49,6 +54,9 @@ def gather(context: RenderContext) -> Rendered:
     drop_second_copies(context, outputs)
     for output in outputs.values():
         rendered.add(_completed(context, output))
+    paths = {artifact.path for _, artifact in rendered.artifacts}
+    if unusable := sorted(filter(windows_names.is_unusable, paths)):
+        rendered.notes.append(("", Note(f"a teammate on Windows cannot check out {some(unusable)}")))
     return rendered
 
 
