@@ -10,6 +10,7 @@ from pathlib import Path
 from skillkit._disk.changes import Change
 from skillkit._drive.traces import plain
 from skillkit._features.doctor.probe import Options, Probed, probe
+from skillkit._features.doctor.real_secrets import RealSecrets
 from skillkit._features.doctor.scratch import copy_harness_files
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.items import Item
@@ -43,7 +44,7 @@ def compare(project: InstallRoot, adoption: Adoption, plugin: Plugin, options: O
         return Comparison(before.cause)
     with tempfile.TemporaryDirectory(prefix="skillkit-adopted-", ignore_cleanup_errors=True) as folder:
         copy = Path(folder).resolve() / "project"
-        copy_harness_files(subject, copy)
+        copy_harness_files(subject, copy, RealSecrets(subject, plugin.name), with_code=False)
         _replay(adoption.plan.changes, copy)
         after = probe(_subject(copy, project, plugin, items), plugin, options)
     if after.status != "probed":
