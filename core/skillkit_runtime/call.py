@@ -8,7 +8,7 @@ import sys
 
 from skillkit_runtime.checkouts import Checkouts
 from skillkit_runtime.events import Event
-from skillkit_runtime.index import Index
+from skillkit_runtime.index import Index, index_path
 from skillkit_runtime.memory import Memory
 from skillkit_runtime.paths import absolute, from_git_bash, inside, repository_of
 
@@ -26,7 +26,7 @@ class Call:
         self.managed = managed
         """The folder that holds the engine, its index and the rules."""
         self.state = state
-        self.index = Index(os.path.join(managed, "index.json"))
+        self.index = Index(index_path(managed))
         self.cwd = event.cwd or os.getcwd()
         if sys.platform == "win32":
             self.cwd = from_git_bash(self.cwd)
@@ -44,7 +44,13 @@ class Call:
         self.session = Memory(state, event.session)
         self.memory = Memory(state, event.session, event.subagent)
 
+        self.commands: list[list[str]] = []
+        """The words of each command that a shell would run."""
+        self.searched: list[str] = []
+        """The folders that it would read through, as absolute paths."""
         reads, writes, removes = self._touched()
+        self.changed = [os.path.normpath(absolute(self.cwd, path)) for path in writes + removes]
+        """All that was written or removed, as absolute paths."""
         self.opened = [os.path.normpath(absolute(self.cwd, path)) for path in reads]
         """All that was read, as absolute paths."""
         self._files: dict[str, str] = {}
@@ -69,7 +75,13 @@ class Call:
             is_done = event.kind == "after_tool"
             effects = effects_of(_usable(event.command), self.cwd, tool=event.tool, is_done=is_done)
             if effects.is_partial:
-                print("skillkit: the command is too large to follow, so part is unchecked", file=sys.stderr)
+                from skillkit_runtime import failures
+
+                message = "the command is too large to follow, so part is unchecked"
+                print(f"skillkit: {message}", file=sys.stderr)
+                failures.record(self.state, self.harness, message)
+            self.commands = effects.commands
+            self.searched = list(filter(os.path.isdir, effects.reads))
             reads += filter(os.path.isfile, effects.reads)
             writes += (path for path in effects.writes if not is_done or os.path.exists(path))
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))

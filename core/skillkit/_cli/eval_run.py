@@ -17,6 +17,7 @@ from skillkit._base.text import count
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import print_json, progress, say, table, warn
 from skillkit._features.eval import isolation, preflight
+from skillkit._features.eval.corpus import named_corpus
 from skillkit._features.eval.folder import R, RunFolder
 from skillkit._features.eval.grading import choose_grader, grading_batch
 from skillkit._features.eval.measuring import Measurement
@@ -30,6 +31,7 @@ from skillkit._features.eval.tables import heading, tables
 from skillkit._formats.schema import to_data
 from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
+from skillkit._sources.spec import STARTER_FOLDER
 
 _MIN_CELL_WIDTH = 60
 
@@ -55,7 +57,9 @@ def measure(
 ) -> None:
     saved = RunFolder(context.cwd / run).saved() if run else None
     root = _root(context, corpus, saved)
-    folder = RunFolder(context.cwd / run if run else _new_folder(root, kind))
+    folder = RunFolder(
+        context.cwd / run if run else _new_folder(context.cwd if root == STARTER_FOLDER else root, kind)
+    )
     folder.require_free()
     measurement = Measurement.plan(kind, root, folder, given, context.plugins, options.timeout)
     version = measurement.manifest.harness_version
@@ -88,7 +92,7 @@ def grade(context: Invocation, run: Path, given: Mapping[str, Any], options: Cal
         if (batch := grading_batch(folder, manifest, runner)).calls:
             progress("Checking that the grader has no tools, at no cost")
             preflight.check_no_tools(runner)
-        _announce(batch, len(folder.results.read()), options)
+        _announce(batch, len(folder.results.read().keys() & manifest.keys_to_grade), options)
         _run_batch(batch, folder, "grade", options)
     found = build(merge_shards([folder.path], every_shard=False))
     _show(found, options.as_json)
@@ -100,7 +104,7 @@ def report(
 ) -> None:
     run = merge_shards([cwd / path for path in runs])
     earlier = merge_shards([cwd / path for path in against]) if against else None
-    if check and run.manifest.kind == "outputs" and not all(each.grades for each in (run, earlier) if each):
+    if check and any(each.needs_grading for each in (run, earlier) if each):
         raise UsageError("--check needs grades; run `skillkit eval grade` first")
     found = build(run, earlier)
     if html:
@@ -116,7 +120,7 @@ def report(
 
 def _root(context: Invocation, corpus: Path | None, saved: Manifest | None) -> Path:
     if corpus:
-        return (context.cwd / corpus).resolve()
+        return named_corpus(context.cwd, corpus)
     if saved and Path(saved.corpus).is_dir():
         return Path(saved.corpus)
     return context.cwd if context.directory else find_root(context.cwd)
@@ -197,7 +201,7 @@ def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
             say(" ".join(note.split()))
     for gap in found.gaps:
         warn(f"incomplete: {gap}")
-    if found.tasks and not found.grader:
+    if found.tasks and found.needs_grading:
         say(f"\nNot graded yet: {'; '.join(_command('grade', folder) for folder in found.folders)}")
 
 

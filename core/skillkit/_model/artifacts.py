@@ -58,6 +58,10 @@ class Entry(_Carrier):
     """A value that the user has already set stands, where it would otherwise stop the run."""
     displaces: bool = False
     """A value that the user sets is put aside, and comes back when this entry goes."""
+    structural: bool = False
+    """The file is not valid without it, so it stays behind if the user has added to a file that we made."""
+    in_order: bool = False
+    """The elements of one array that have this keep the order in which they are given."""
 
 
 @dataclass(frozen=True)
@@ -77,3 +81,4 @@ RENAMED_COMMAND = "renamed, since a skill or a built-in command has the name"
 LEFT_OUT = "left out"
 WITHHELD = f"{LEFT_OUT}: it would run code; `skillkit install --trust` adds it"
 UNEXPLAINED = "not delivered, and the plugin does not say why"
+LEFT_IN_PLACE = "left in place"

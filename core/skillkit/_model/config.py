@@ -8,6 +8,7 @@ from pydantic import Field
 from skillkit._formats.schema import FORMAT, Table
 from skillkit._model.manifest import Variables
 from skillkit._model.mcp import ServerOverrides
+from skillkit._model.permissions import Permissions
 from skillkit._model.secrets import Secrets
 
 
@@ -52,6 +53,8 @@ class Config(Table):
     """Drops what is meant only for other languages."""
     exclude: tuple[str, ...] = ()
     """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    on_demand: tuple[str, ...] = ()
+    """Skills that are not listed but offered when they fit a prompt, as `[SOURCE:][KIND/]NAME`."""
     picks: dict[str, Picks] = field(default_factory=dict)
     """By source, written without its ref."""
     allowed_sources: tuple[str, ...] | None = None
@@ -62,10 +65,14 @@ class Config(Table):
     """Values for templates, over those of the sources."""
     links: bool | None = None
     """`false` makes copies where there would be links."""
+    commit: bool = True
+    """`false` has git ignore the generated files. Each clone then runs `skillkit install`."""
     user_layer: bool = False
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    usage: bool = False
+    """Counts on each machine which skills and rules are loaded, for `skillkit usage`."""
     before_write: bool = False
     """Holds back the first write to a scoped rule's files, unless the rule says `before-write: false`."""
     own_copies: tuple[str, ...] = ()
@@ -73,6 +80,28 @@ class Config(Table):
     server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)
     """The command that starts Python for the launcher of MCP servers."""
     secrets: Secrets | None = None
+    permissions: Permissions | None = None
     maintenance: Maintenance = field(default_factory=Maintenance)
     mcp: dict[str, ServerOverrides] = field(default_factory=dict)
     """Changes to the sources' MCP servers, by name."""
+
+
+@dataclass(frozen=True)
+class LocalConfig(Table):
+    """skillkit.local.toml. It adds one person's sources to a project, and says nothing of the team's."""
+
+    format: int = FORMAT
+    sources: tuple[str, ...] = ()
+    """`starter`, a folder, `owner/repo[/subfolder][@ref]` or a git URL."""
+    profiles: tuple[str, ...] = ()
+    """Without any, each source gives its default profiles."""
+    exclude: tuple[str, ...] = ()
+    """Personal items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    picks: dict[str, Picks] = field(default_factory=dict)
+    """By source, written without its ref."""
+    rename: dict[str, str] = field(default_factory=dict)
+    """New names for personal items, by `[SOURCE:][KIND/]NAME`."""
+    variables: Variables = field(default_factory=dict)
+    """Values for the templates of personal items, over the team's."""
+    user_layer: bool = False
+    """Adds the items in `~/.skillkit`."""

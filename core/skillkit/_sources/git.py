@@ -10,6 +10,7 @@ import platformdirs
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._sources.cache_check import is_whole, seal
 from skillkit._sources.export import export
 from skillkit._sources.git_program import Progress, environment, output, run, run_with_progress
 from skillkit._sources.refs import COMMIT, Refs
@@ -26,14 +27,24 @@ def checkout(source: GitSource, pinned: str | None, progress: Progress) -> tuple
     if not pinned:
         progress(f"Checking {source.text}")
     revision = Revision(pinned) if pinned else Refs(source).resolve()
-    if COMMIT.fullmatch(revision.commit) and disk.is_dir(cache / revision.commit):
+    if COMMIT.fullmatch(revision.commit) and is_whole(cache / revision.commit):
         return revision, cache / revision.commit
     progress(f"Fetching {source.text}")
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as scratch:
         repository, files = Path(scratch, "git"), Path(scratch, "files")
-        commit = _fetch(source, repository, revision.commit, progress)
+        try:
+            commit = _fetch(source, repository, revision.commit, progress)
+        except UsageError as error:
+            if not disk.is_dir(cache / revision.commit):
+                raise
+            damage = Problem(f"its copy in {cache / revision.commit} is not known to be whole", source.text)
+            raise UsageError(damage, *error.problems) from None
         export(["git", f"--git-dir={repository}"], environment(), commit, source, files)
+        seal(files, cache / commit)
+        if (cache / commit).exists() and not is_whole(cache / commit):
+            with suppress(FileNotFoundError):  # Another run may be mending it too.
+                (cache / commit).rename(Path(scratch, "damaged"))
         try:
             files.rename(cache / commit)
         except OSError:
@@ -95,8 +106,8 @@ def _fetch(
     with_files: bool = True,
 ) -> str:
     """Returns the whole id of `commit`, which may be abbreviated."""
-    hashes = ["--object-format=sha256"] if len(commit) == 64 else []
-    output(source, run("init", "--quiet", "--bare", "--template=", *hashes, str(repository)))
+    hashes = f"--object-format={_hash_algorithm(source, commit)}"
+    output(source, run("init", "--quiet", "--bare", "--template=", hashes, str(repository)))
     fetch = [f"--git-dir={repository}", "fetch", "--progress", "--no-tags", "--no-recurse-submodules"]
     if not with_files:
         fetch.append("--filter=tree:0")
@@ -111,3 +122,10 @@ def _fetch(
     if found.exit_code:
         raise UsageError(Problem(f"has no commit {commit}; `skillkit update` moves the pin", source.text))
     return found.stdout.strip()
+
+
+def _hash_algorithm(source: GitSource, commit: str) -> str:
+    """The repository's own, which the length of a whole id shows. The user's default may be another."""
+    if not COMMIT.fullmatch(commit):
+        commit = output(source, run("ls-remote", "--", source.url)).partition("\t")[0]
+    return "sha256" if len(commit) == 64 else "sha1"

@@ -24,22 +24,27 @@ _LEFT_BEHIND = {"node_modules", ".git", "worktrees", "sessions"}
 _DEPENDENCIES = ("node_modules", ".venv", "venv")
 
 
+def copy_harness_files(subject: Subject, into: Path, secrets: RealSecrets, *, with_code: bool) -> None:
+    into.mkdir()
+    copier = _Copier(subject.project.root, into, secrets)
+    for name in (*_harness_files(subject), *subject.more_files):
+        copier.copy(name)
+    if with_code:
+        _copy_code(copier)
+
+
 def copy_project(
     subject: Subject, headless: Headless, into: Path, secrets: RealSecrets, *, allow_code: bool
 ) -> None:
-    into.mkdir()
-    copier = _Copier(subject.project.root, into, secrets)
-    for name in _harness_files(subject):
-        copier.copy(name)
-    if allow_code:
-        _copy_code(copier)
+    copy_harness_files(subject, into, secrets, with_code=allow_code)
     if shutil.which("git"):  # harnesses take the repository's root for the project's
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         done = processes.run(["git", "init", "--quiet", "--template="], cwd=into, env=environment)
         if done.exit_code:
             raise SkillkitError(f"git cannot make a repository for the probe: {done.stderr.strip()}")
     if not allow_code:
-        _drop_commands(into / MANAGED / "index.json")
+        for name in ("index.json", "local/index.json", "local/base.json"):
+            _drop_commands(into / MANAGED / name)
     managed = frozenset(subject.project.lock.files)
     copy = Copy(root=into, original=subject.project.root, managed=managed, allow_code=allow_code)
     for change in list(headless.disarm(copy)):
