@@ -114,7 +114,7 @@ def test_the_projects_own_code_starts_only_when_asked(project, corpus, probe, tm
     probe()
     assert list(started.iterdir()) == []
 
-    probe("--run-project-code")
+    assert "missing: mcp/own" in probe("--run-project-code", code=1).out  # it leaves its mark, and ends
     assert {path.name for path in started.iterdir()} == {*HEADLESS, "gate", "server"}
 
 
