@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +41,8 @@ class Event:
     skills: Sequence[str] = ()
     """Skills that are now in the conversation."""
     failed = False
+    exit_code: int | None = None
+    """Of a shell command that has ended, if the harness tells."""
     rules = "deliver"
     """`deliver`; `native` if the harness delivers them on this call; `never` if it always does.
 
@@ -56,7 +60,10 @@ class Event:
     follows_selection = False
     """A package exposes only what the project's skillkit.toml selects."""
 
-    # Only a plugin's hooks need the rest.
+    shell_setup = ""
+    """At a start: a file that the harness sources before each command, for hiding secrets in the shell."""
+
+    # Only a plugin's hooks and secrets need the rest.
     standard_tool = ""
     """The tool's name in the protocol of `nested`, such as `Write`, if that is not `tool`."""
     arguments: dict[str, Any] | None = None
@@ -87,6 +94,14 @@ class Event:
     def needs_rules(self) -> bool:
         """Whether the engine must deliver scoped rules. Called only when one is due, so it may be slow."""
         return self.rules == "deliver"
+
+    def exit_codes_in(self, transcript: str) -> dict[str, int]:
+        """By `call_id`, for a harness that has them only in its transcript. Called at a stop."""
+        return {}
+
+    def drop_attached_rules(self, root: str, paths: list[str], ours: set[str]) -> bool:
+        """Have the harness attach nothing to this read, if only the rules in `ours` could come."""
+        return False
 
     def add_arguments(self, given: object, tools: Mapping[str, tuple[str, Mapping[str, str]]]) -> None:
         """Take a tool's input. `tools` has, by native name, the standard name and the keys that differ."""
@@ -136,6 +151,12 @@ class Outcome:
         self.deny = _joined(self.deny, other.deny)
         self.notice = _joined(self.notice, other.notice)
         self.command = other.command or self.command
+
+
+def read_payload() -> dict[str, Any]:
+    """The harness's JSON, from standard input. PowerShell may put byte order marks in front."""
+    payload: dict[str, Any] = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff"))
+    return payload
 
 
 def _joined(first: str, second: str) -> str:

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from skillkit_runtime.call import Call
 from skillkit_runtime.index import matches
+from skillkit_runtime.withholding import hidden
 
 
 def add_to(notes: list[str], call: Call) -> list[str]:
     event = call.event
     _remember_skills(call)
+    if (event.kind == "prompt" and event.prompt and event.has_prompt_context) or (
+        event.kind == "after_tool" and not event.failed
+    ):
+        notes = [*_standing_rules(call), *notes]
     if event.kind == "prompt":
         return _with_routed(call, notes)
     if event.kind != "after_tool" or event.failed:
         return notes
+    if event.rules == "native":
+        from skillkit_runtime import repeats
+
+        repeats.prevent(call)
     _remember_rules(call)
     notes = _with_routed(call, [*notes, _hint(call)])
     due = _due(call, "rules") if event.rules != "never" else {}
@@ -24,9 +34,21 @@ def add_to(notes: list[str], call: Call) -> list[str]:
         from skillkit_runtime.living.briefing import inventories_of
 
         notes = [inventories_of(call, list(living)), *notes]
+    due |= _due(call, "held")  # no harness has these as rules of its own
     if not due and not living:
         return notes
-    return [*_rules(call, due | living, _space_left(call, notes)), *notes]
+    return [*rule_texts(call, due | living, _space_left(call, notes)), *notes]
+
+
+def _standing_rules(call: Call) -> list[str]:
+    """The universal rules for which this harness has no file that git ignores."""
+    try:
+        with open(os.path.join(call.managed, "standing.json"), "rb") as file:
+            names = json.load(file)["rules"].get(call.harness, ())
+    except FileNotFoundError:
+        return []
+    due = {name: "all that you do here" for name in names if call.memory.first_time(f"rule {name}")}
+    return _rules(call, due, _space_left(call, [])) if due else []
 
 
 def _with_routed(call: Call, notes: list[str]) -> list[str]:
@@ -54,7 +76,7 @@ def _prompt_to_route(call: Call) -> str:
     kept = call.session.read("unrouted") or ""
     call.session.delete("unrouted")
     if call.event.kind == "prompt" and (call.index["routing"] or call.index["library"]):
-        call.session.append("unrouted", call.event.prompt)
+        call.session.append("unrouted", hidden(call.event.prompt, call.managed, call.state, call.cwd))
     return kept if call.event.kind == "after_tool" else ""
 
 
@@ -66,12 +88,14 @@ def _due(call: Call, section: str) -> dict[str, str]:
     """The rules that the conversation is yet to get, each with a path that it applies to."""
     return {
         name: path
-        for name, (path, _) in sorted(matches(call.index[section], call.reads + call.writes).items())
+        for name, (path, _) in sorted(
+            matches(call.index[section], call.reads + call.writes, call.ignore_case).items()
+        )
         if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
 
 
-def _rules(call: Call, due: dict[str, str], space: int | None) -> list[str]:
+def rule_texts(call: Call, due: dict[str, str], space: int | None) -> list[str]:
     """The text of each rule, or a request to read it if it does not fit: a harness would cut it silently."""
     headings = {
         name: f"The rule {call.display_path(call.rule_file(name))} applies to {due[name]}" for name in due
@@ -81,10 +105,18 @@ def _rules(call: Call, due: dict[str, str], space: int | None) -> list[str]:
         folder = call.display_path(os.path.join(call.managed, "rules"))
         return [f"These rules in {folder} apply, too many to show. Read them now: {'.md, '.join(due)}.md"]
     for name, heading in headings.items():
-        whole = f"{heading}:\n\n{call.rule_text(name)}"
+        whole = f"{heading}:\n\n{_text_of(call, name)}"
         if space is None or sum(len(text) + 2 for text in {**texts, name: whole}.values()) <= space:
             texts[name] = whole
     return list(texts.values())
+
+
+def _text_of(call: Call, name: str) -> str:
+    if not call.index["living"]:
+        return call.rule_text(name)
+    from skillkit_runtime.living.edits import current_text
+
+    return current_text(call, name)
 
 
 def _hint(call: Call) -> str:
@@ -92,7 +124,7 @@ def _hint(call: Call) -> str:
         return ""
     due = [
         f"{name} (matches {glob}; {call.display_path(_skill_file(call, name))})"
-        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes).items())
+        for name, (_, glob) in sorted(matches(call.index["hints"], call.writes, call.ignore_case).items())
         if f"skill/{name}" not in call.unselected and call.memory.first_time(f"skill {name}")
     ]
     return f"Skill hint, if it helps with what you just wrote: {', '.join(due)}" if due else ""

@@ -24,6 +24,7 @@ _BUILT_IN = {
     "usage": "usage:usage",
     "uninstall": "uninstall:uninstall",
     "adopt": "adopt:adopt",
+    "eject": "eject:eject",
     "doctor": "doctor:doctor",
     "pack": "pack:pack",
     "lint": "lint:lint",

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import MANIFEST, OWN, RELEASE_SETTINGS
-from skillkit._model.corpus import Corpus, RemotePlugin
+from skillkit._model.corpus import Corpus, OwnPlugin, RemotePlugin
 from skillkit._model.items import BaseItem, Item, ManifestItem, SourcePlugin
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Manifest, Profile
@@ -71,7 +71,7 @@ def read_corpus(
     read = _with_plugins_and_support(folder, corpus_name, read | kept, plugins, found)
     read = with_tree_parts(folder, corpus_name, found.trees, read)
     resolved = resolve_duplicates(folder, read)
-    own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path)}
+    own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path, corpus_name)}
     catalog = _catalog(folder)
     profiles = _plugin_profiles(folder, found, resolved) | catalog | manifest.profiles
     markdown = sorted(
@@ -101,6 +101,7 @@ def read_corpus(
         always=frozenset(always - {id for profile in profiles.values() for id in items.members(profile)}),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
         plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),
+        own_plugin=_own_plugin(folder, found.plugins),
         remote_plugins=tuple(found.plugins.remote),
         references=_references(found, read, resolved),
         kept=frozenset(kept_ids),
@@ -126,6 +127,18 @@ def _with_implied_plugins(folder: Folder, found: FoundPlugins, corpus_name: str)
     return found.local + [
         FoundPlugin(name, root, []) for root, name in implied.items() if root not in declared
     ]
+
+
+def _own_plugin(folder: Folder, found: FoundPlugins) -> OwnPlugin | None:
+    """The one plugin in the source's root, or else the only one that its marketplace offers."""
+    plugins = [plugin for plugin in found.local if plugin.root == folder.root]
+    if not (plugins or found.remote or disk.exists(folder.root / MANIFEST)):
+        plugins = [plugin for plugin in found.local if plugin.marketplaces]
+    if len(plugins) != 1 or not plugins[0].manifests:
+        return None
+    (plugin,) = plugins
+    fields = {key: value for each in reversed(plugin.manifests) for key, value in each.fields.items()}
+    return OwnPlugin(items.slug(plugin.name), plugin.root, folder.show(plugin.manifests[0].path), fields)
 
 
 def _unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:
@@ -155,7 +168,7 @@ def _with_plugins_and_support(
     support = SupportFiles(folder, corpus_name, item_files, found.generated)
     by_root = {plugin.root: plugin for plugin in plugins}
     # The links of a project's own items lead to the project's files, which need no copy.
-    with_links = folder.label != "." and folder.root.name != OWN
+    with_links = folder.label != "." and not folder.is_own
     result = {}
     for candidate, item in read.items():
         owners = (
@@ -186,9 +199,11 @@ def _manifest(folder: Folder) -> tuple[Manifest, Path]:
     return Manifest(), folder.root / MANIFEST
 
 
-def _manifest_items(folder: Folder, manifest: Manifest, path: Path) -> Iterator[ManifestItem]:
+def _manifest_items(
+    folder: Folder, manifest: Manifest, path: Path, corpus_name: str
+) -> Iterator[ManifestItem]:
     """An item whose script cannot be read is left out."""
-    for kind, name, settings in tables(manifest):
+    for kind, name, settings in tables(manifest, corpus_name):
         item = ManifestItem(kind=kind.name, name=name, path=path, source=folder.label, settings=settings)
         script = path.parent / settings.script_path()
         if not (settings.enabled and settings.script_path()):

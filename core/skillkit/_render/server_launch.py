@@ -45,7 +45,12 @@ def needs_launcher(item: ManifestItem, server: McpServer, support: McpSupport) -
     is_plain_path = PurePosixPath(server.cwd).is_absolute() and "$" not in server.cwd
     if server.cwd and not (is_plain_path and "cwd" in support.keys):
         return True
+    if support.is_literal and (REFERENCE.search(text) or re.search(r"[\s/\\]", server.command)):
+        return True
     if REFERENCE.search(words) and not support.fills_command:
+        return True
+    derived = [value for name, value in server.env.items() if value != f"${{{name}}}"]
+    if any(map(REFERENCE.search, derived)) and not support.fills_env:
         return True
     return not support.fills_defaults and any(match["default"] for match in REFERENCE.finditer(text))
 
@@ -61,12 +66,13 @@ def launched(
         File(f"{folder}/{file_name}", json_text(_description(context, item, server))),
     ]
     is_in_package = bool(context.package) and support.package_root == "."
-    needed = set() if support.passes_environment else _variables_used(server)
+    needed = set() if support.passes_environment else variables_used(server)
     if is_in_package:
         needed.add("PWD")
+    python, *options = context.config.server_python
     entry = FittedServer(
-        command="python3",
-        args=("-I", "-S", *_arguments(context, support, folder, file_name)),
+        command=python,
+        args=(*options, "-I", "-S", *_arguments(context, support, folder, file_name)),
         env={name: f"${{{name}}}" for name in sorted(needed)},
         native={support.keys["cwd"]: "."} if is_in_package else {},
         own_variables=[match["name"] for match in REFERENCE.finditer(_WORKSPACE + support.package_root)],
@@ -103,7 +109,7 @@ def _description(context: "RenderContext", item: ManifestItem, server: McpServer
     }
 
 
-def _variables_used(server: McpServer) -> set[str]:
+def variables_used(server: McpServer) -> set[str]:
     """Those that must come from the user's environment, also where one stands in another's default."""
     text = "\n".join([server.command, *server.args, *server.env.values(), server.cwd, server.env_file])
     names = set(re.findall(r"\$\{(?:env:)?([A-Za-z_]\w*)(?=\}|:-)", WORKSPACE_REFERENCE.sub("", text)))

@@ -4,14 +4,14 @@ An item replaces the one with its id in an earlier layer. Two different items wi
 are refused, unless a later layer replaces them both.
 """
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
-from skillkit._base.paths import CONFIG
+from skillkit._base.paths import CONFIG, OWN
+from skillkit._base.windows_names import relative_path
 from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
@@ -177,7 +177,7 @@ def _corpus_notes(
         folders |= {item.plugin.root for item in selected if item.plugin and item.support_files}
         left_out = [entry for entry in left_out if not folders.isdisjoint(entry.path.parents)]
     for entry in left_out:
-        path = Path(os.path.relpath(entry.path, corpus.root)).as_posix()
+        path = relative_path(entry.path, corpus.root)
         yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
 
 
@@ -195,4 +195,8 @@ def _clash(first: _Chosen, second: _Chosen) -> Problem:
 
 def _order(entry: _Chosen) -> tuple[bool, str]:
     """Markdown items by id. The others keep the order of their tables, in which checks run."""
-    return (False, entry.item.id) if isinstance(entry.item, Item) else (True, "")
+    item = entry.item
+    if isinstance(item, Item):
+        return False, item.id
+    # Adopted hooks go by their folders, so that `adopt` gives new ones the place that they will keep.
+    return True, item.plugin.folder if item.plugin and item.source == OWN else ""

@@ -14,6 +14,7 @@ from skillkit._sources.browser_urls import FORGES, Page, parse_page
 from skillkit._sources.tags import is_range
 
 STARTER = "starter"
+STARTER_FOLDER = Path(__file__).parents[1] / STARTER
 _URL = re.compile(
     r"(?:git\+)?(?P<host>[a-z][a-z0-9+.-]*://(?:[^/]*@)?[^/]*|[\w.-]+@[\w.-]+:)(?P<rest>.*)", re.I
 )
@@ -116,7 +117,7 @@ def parse_source(text: str, root: Path, cwd: Path | None = None) -> Source:
     """A relative folder is found from `cwd`, and spelt from `root`. Without `cwd` its spelling stays."""
     text = text.strip()
     if text == STARTER:
-        return FolderSource(text, Path(__file__).parents[1] / STARTER)
+        return FolderSource(text, STARTER_FOLDER)
     if url := _URL.fullmatch(text):
         return _from_url(text, url["host"], url["rest"])
     base = cwd or root
@@ -137,6 +138,8 @@ def _spell(text: str, path: Path, root: Path) -> str:
     real = Path(disk.real_path(path))
     if (Path(text).is_absolute() or text.startswith("~")) and not real.is_relative_to(root):
         return Path(text).as_posix()
+    if real.drive != root.drive:  # Windows has no relative path to another drive.
+        return real.as_posix()
     relative = Path(os.path.relpath(real, root)).as_posix()
     return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
 

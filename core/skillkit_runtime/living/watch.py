@@ -31,7 +31,8 @@ def watch(call: Call) -> None:
     project = Project(call.root, call.index)
     try:
         if call.event.kind == "stop":
-            if paths := _code_among(project, changes.changed(call, _WATCHER)):
+            # Without commits: a pull or a change of branch is not this user's work to pay a run for.
+            if paths := _code_among(project, changes.changed(call, _WATCHER, with_commits=False)):
                 Queue(project).submit(paths, call.harness, call.event.model)
             changes.reset(call, _WATCHER)
         worker.start_if_needed(project)  # at a prompt, this takes up what a crash or a reboot has left
@@ -45,7 +46,8 @@ def _code_among(project: Project, paths: list[str]) -> list[str]:
         return []
     with open(os.path.join(project.root, "skillkit.lock"), "rb") as file:
         lock = json.load(file)
-    ours = {"skillkit.lock", "skillkit.toml", *lock.get("files", ()), *lock.get("documents", ())}
+    written = (key.partition(" ")[2] for key in lock if key.startswith(("file ", "document ")))
+    ours = {"skillkit.lock", "skillkit.toml", *written}
     left_out = ours | project.ignored(paths)
     return [
         path

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from skillkit_runtime import nested
@@ -17,10 +18,23 @@ _SPAWN = ("Agent", {"agent_type": "subagent_type", "message": "prompt"})
 _TOOLS = {"spawn_agent": _SPAWN, "collaborationspawn_agent": _SPAWN}
 
 
+class _Event(Event):
+    def exit_codes_in(self, transcript: str) -> dict[str, int]:
+        codes = {}
+        with open(transcript, "rb") as lines:
+            for line in lines:
+                if b'"CommandExecution"' in line and line.endswith(b"\n"):
+                    item = json.loads(line)["payload"].get("item") or {}
+                    if isinstance(item.get("exit_code"), int):
+                        codes[item["id"]] = item["exit_code"]
+        return codes
+
+
 def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
-    event = nested.parse(payload)
-    if event is None:
+    common = nested.parse(payload)
+    if common is None:
         return None
+    event = _Event(**vars(common))
     event.launch = ""  # a project whose settings are loaded has switched the plugin off
     event.add_arguments(payload.get("tool_input"), _TOOLS)
     if event.tool == "Bash":
@@ -42,3 +56,13 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
     if answer and outcome.command and not outcome.deny:  # It takes a new input only with this.
         answer["hookSpecificOutput"]["permissionDecision"] = "allow"
     return answer
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    return payload.get("tool_response")
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    """Only a block replaces a result. The call itself has been made."""
+    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+    return {**answer, "decision": "block", "reason": text}

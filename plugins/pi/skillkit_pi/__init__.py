@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skillkit import Harness, Request
+from skillkit import Harness, PermissionSupport, Request
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import Agents, Commands, Declaration, Instructions, Part, Servers, Skills, UserStep
 from skillkit_pi import items, maintainer, mcp, pack, render
@@ -42,6 +42,8 @@ skillkit_declaration = Declaration(
         instructions=lambda files: [name for name in render.CONTEXT_FILES if files.has(name)][:1],
         hook_events=_HOOK_EVENTS.split(),
         mcp=mcp.SUPPORT,
+        permissions=PermissionSupport(hook_can_ask=True, runs_unasked=["*"]),
+        secrets_limit="",
         builtin_commands=_BUILTIN_COMMANDS.split(),
     ),
     signs_of_use=[".pi"],
@@ -58,6 +60,10 @@ skillkit_declaration = Declaration(
         UserStep("install the package", ["pi", "install", "-l", "{folder}"]),
     ],
     npm_install=["pi", "install", "-l", "npm:{package}"],
+    npm_update=[  # `pi update` leaves a package alone that was installed with its version
+        UserStep("or follow the latest release", ["pi", "install", "-l", "npm:{name}"]),
+        UserStep("to update that", ["pi", "update", "npm:{name}"]),
+    ],
     headless="skillkit_pi.headless:PiHeadless",
     maintainer=maintainer.MAINTAINER,
     diagnose=_diagnose,

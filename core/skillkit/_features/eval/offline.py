@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from skillkit._features.eval.cases import chosen_cases
 from skillkit._features.eval.corpus import EvaluatedCorpus
-from skillkit._features.eval.measuring import chosen_cases
 from skillkit._features.eval.records import Scope
 from skillkit._features.eval.statistics import Estimate, proportion
-from skillkit._read.evaluations import Query
+from skillkit._read.evaluation_cases import Query
 from skillkit._select.ranking import ranking_of
 from skillkit_runtime.ranking.scores import Ranking
 

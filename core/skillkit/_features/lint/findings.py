@@ -87,6 +87,7 @@ CODES = {
     "template-off": Code(WARNING, "A variable is named in a file that is not filled"),
     "unused-variable": Code(WARNING_OR_STYLE, "No template uses a variable"),
     "profile": Code(ERROR, "A profile names what is not there"),
+    "literal-token": Code(WARNING, "A token is written out in a setting"),
     "listing-budget": Code(WARNING_OR_STYLE, "The skills overflow a harness's listing"),
     "evaluation": Code(ERROR, "An evaluation's file is malformed"),
     "lint-setting": Code(ERROR, "A setting under [lint] has no effect"),

@@ -26,6 +26,7 @@ from skillkit._features.lint import (
     strict_yaml,
     suspicious,
     templates,
+    tokens,
     tools,
     twins,
     unread,
@@ -71,6 +72,7 @@ _CORPUS_CHECKS = (
     profiles.check,
     globs.check_manifest,
     templates.check_variables,
+    tokens.check,
     evaluations.check,
     ignores.check,
 )
