@@ -69,6 +69,14 @@ def test_every_line_that_new_writes_is_a_placeholder(tmp_path, kind):
     assert findings[0]["severity"] == "error"
 
 
+def test_the_cases_that_new_writes_are_placeholders(corpus):
+    folder = corpus(pdf() | {"corpus.toml": ""})
+    created = cli("-C", folder, "new", "eval", "pdf", "--json").json["created"]
+    assert [(f["path"], f["code"]) for f in lint(folder)] == [
+        (name, "placeholder") for name in sorted(created)
+    ]
+
+
 @pytest.mark.parametrize(
     ("presets", "options", "codes"),
     [
