@@ -45,6 +45,16 @@ def record_error(state: str, source: str, error: BaseException) -> None:
     print(f"skillkit: the call goes on unchecked: {message}", file=sys.stderr)
 
 
+def record_withheld(state: str, error: Exception) -> str:
+    """Returns the text to show in place of an output. Another's error is not quoted: it may hold a secret."""
+    is_ours = type(error) in (TimeoutError, ValueError) or isinstance(error, OSError)
+    cause = str(error) if is_ours else type(error).__name__
+    record(state, "secrets", f"output was withheld: {cause}")
+    return (
+        f"[skillkit withheld this output, since it could not hide the secrets in it: {cause}. Tell the user.]"
+    )
+
+
 def read(state: str) -> "list[dict[str, Any]]":
     """The entries, oldest first. Lines that are damaged or of another format are passed over."""
     try:

@@ -48,7 +48,7 @@ def _standing_rules(call: Call) -> list[str]:
     except FileNotFoundError:
         return []
     due = {name: "all that you do here" for name in names if call.memory.first_time(f"rule {name}")}
-    return _rules(call, due, _space_left(call, [])) if due else []
+    return rule_texts(call, due, _space_left(call, [])) if due else []
 
 
 def _with_routed(call: Call, notes: list[str]) -> list[str]:

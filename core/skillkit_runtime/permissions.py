@@ -122,13 +122,17 @@ def _named_as_in(pattern: str, call: Call, files: list[str]) -> list[str]:
         checkouts = Checkouts(call.project)
         return [name for path in files for name in checkouts.locate(call.cwd, path)]
     names = []
-    for resolve in (os.path.normpath, os.path.realpath):
-        for path in map(resolve, files):
+    for follow_links in (False, True):
+        home, *paths = (
+            os.path.realpath(path) if follow_links else os.path.normpath(path)
+            for path in (os.path.expanduser("~"), *files)
+        )
+        for path in paths:
             if pattern.startswith("/"):  # On Windows, C:\x is /c/x.
                 names.append(
                     re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", path).replace(os.sep, "/")
                 )
-            elif name := inside(resolve(os.path.expanduser("~")), path):
+            elif name := inside(home, path):
                 names.append(f"~/{name}")
     return names
 

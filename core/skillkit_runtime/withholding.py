@@ -36,20 +36,10 @@ def hidden(result: Any, managed: str, state: str, cwd: str) -> Any:
 
         return _changed(result, hide)
     except Exception as error:
-        reason = reason_for(state, error)
+        from skillkit_runtime.failures import record_withheld
+
+        reason = record_withheld(state, error)
         return _changed(result, lambda text: reason if text else "")
-
-
-def reason_for(state: str, error: Exception) -> str:
-    """Only our own errors are quoted, since another's message could hold a value."""
-    from skillkit_runtime import failures
-
-    is_ours = type(error) in (TimeoutError, ValueError) or isinstance(error, OSError)
-    cause = str(error) if is_ours else type(error).__name__
-    failures.record(state, "secrets", f"output was withheld: {cause}")
-    return (
-        f"[skillkit withheld this output, since it could not hide the secrets in it: {cause}. Tell the user.]"
-    )
 
 
 def _changed(value: Any, change: Callable[[str], str]) -> Any:

@@ -46,7 +46,7 @@ def _hiding(managed: str, state: str) -> Callable[[str], str]:
     """The values are read again now and then, since the command may write them itself."""
     import time
 
-    from skillkit_runtime.withholding import reason_for
+    from skillkit_runtime.failures import record_withheld
 
     cwd, loaded_at, values = os.getcwd(), 0.0, None
 
@@ -59,7 +59,7 @@ def _hiding(managed: str, state: str) -> Callable[[str], str]:
                 values, loaded_at = Secrets(managed, state, cwd).values(), time.monotonic()
             return values.hide(text)
         except Exception as error:
-            return reason_for(state, error) + "\n"
+            return record_withheld(state, error) + "\n"
 
     return hide
 

@@ -5,18 +5,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillkit._base.errors import Problem, SkillkitError, UsageError
-from skillkit._base.paths import CONFIG, MANIFEST, SKILLS
+from skillkit._base.paths import SKILLS
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import File
 from skillkit._model.selection import SelectedItems
-from skillkit._plugins.registry import Plugin, Plugins
-from skillkit._project.api import select_items
-from skillkit._read.corpus import read_corpus
-from skillkit._read.evaluations import EVALUATIONS, IN_SKILL, evaluated_ids
-from skillkit._read.folder import Folder
+from skillkit._plugins.registry import Plugin
+from skillkit._project.evaluated_items import items_to_evaluate
+from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
 from skillkit._render.context import RenderContext
-from skillkit._sources.fetch import readers_of
 from skillkit._sources.spec import STARTER, STARTER_FOLDER
 
 
@@ -28,15 +24,8 @@ class EvaluatedCorpus:
     selection: SelectedItems
 
     @classmethod
-    def at(cls, root: Path, wanted: Collection[str] = ()) -> "EvaluatedCorpus":
-        if not root.is_dir():
-            raise UsageError(Problem("no such folder", str(root)))
-        try:
-            if (root / CONFIG).exists() and not (root / MANIFEST).exists():
-                return cls(root, select_items([], root, {}, user_layer=False))
-            return cls(root, _corpus_with(root, {*wanted, *evaluated_ids(root).values()}))
-        except SkillkitError as error:
-            raise type(error)(*error.problems) from None  # Its remedy speaks of `install`.
+    def at(cls, root: Path) -> "EvaluatedCorpus":
+        return cls(root, items_to_evaluate(root))
 
     def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
         """The skills as an install writes them, under `folder`, with the items that they link to."""
@@ -61,15 +50,6 @@ class EvaluatedCorpus:
 
 def named_corpus(cwd: Path, path: Path) -> Path:
     return STARTER_FOLDER if path == Path(STARTER) and not (cwd / path).exists() else (cwd / path).resolve()
-
-
-def _corpus_with(root: Path, ids: set[str]) -> SelectedItems:
-    """Its default profiles; or all of them, if those lack one of the items `ids`."""
-    selection = select_items([root], None, {}, user_layer=False)
-    if ids <= {item.id for item in selection.markdown_items}:
-        return selection
-    profiles = read_corpus(Folder(root, ""), root.name, readers_of(Plugins())).manifest.profiles
-    return select_items([root], None, {}, user_layer=False, profiles=tuple(profiles) or None)
 
 
 def _gives_answers_away(file: File) -> bool:

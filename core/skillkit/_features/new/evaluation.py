@@ -4,9 +4,9 @@ from pathlib import Path
 
 from skillkit._base.errors import UsageError
 from skillkit._base.paths import OWN
-from skillkit._features.eval.corpus import EvaluatedCorpus
 from skillkit._formats.writing import json_text
 from skillkit._model.items import Rule, Skill
+from skillkit._project.evaluated_items import items_to_evaluate
 from skillkit._read.evaluations import TASKS_FILE, TRIGGER_FILE, files_named, folder_of
 
 NEXT_STEP = (
@@ -40,7 +40,7 @@ def first_cases(corpus: Path, name: str) -> dict[Path, str]:
 def _find(root: Path, name: str) -> Skill | Rule:
     is_rule = name.startswith("rule/")
     id = name if is_rule else f"skill/{name.removeprefix('skill/')}"
-    selection = EvaluatedCorpus.at(root, wanted=[id]).selection
+    selection = items_to_evaluate(root, wanted=[id])
     kind, _, name = id.partition("/")
     selection.public_view().get("rule" if is_rule else "skill", name)  # Its error suggests a name.
     items: list[Skill | Rule] = [*selection.skills, *selection.rules]
