@@ -49,6 +49,11 @@ def fails_at(step, failure, project, *arguments):
         os._exit(next(steps) > step)
 
 
+def without_reports(project):
+    """What a run has told the user is noted after its work is done, and may be lost."""
+    return {path: file for path, file in project.snapshot().items() if path != ".skillkit/state/reported"}
+
+
 def copy_of(project, name):
     shutil.rmtree(project.root.with_name(name), ignore_errors=True)
     return Project(shutil.copytree(project.root, project.root.with_name(name), symlinks=True))
@@ -72,7 +77,7 @@ def test_the_next_run_finishes_or_undoes_the_work(tmp_path, corpus, command, fai
         corpus(NEW)
     finished = copy_of(project, "finished")
     finished.run(*arguments)
-    expected = finished.snapshot()
+    expected = without_reports(finished)
 
     checked = []
     for step in count():
@@ -88,7 +93,7 @@ def test_the_next_run_finishes_or_undoes_the_work(tmp_path, corpus, command, fai
         undone.run("uninstall")
         assert undone.snapshot() == original, step
         broken.run(*arguments)
-        assert broken.snapshot() == expected, step
+        assert without_reports(broken) == expected, step
     assert step > 15
 
 
