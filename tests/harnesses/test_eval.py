@@ -101,18 +101,20 @@ def test_trigger_finds_the_scripted_rates(lab, name):
 
 
 @pytest.mark.parametrize("name", ["pi", "claude", "codex"])
-def test_a_false_trigger_counts_after_a_skill_that_is_always_read_first(lab, name):
+def test_a_false_trigger_counts_after_a_skill_that_is_always_read_first(lab, name, home, monkeypatch):
     lab = lab(name)
+    log_in(name, home, lab.model.url, monkeypatch)
     write(lab.corpus, queries(("<<tool>> not about tables", False)))
     lab.model.tool = [LoadSkill("charts", ".agents/skills/charts/SKILL.md")]
     lab.model.after_tool = LoadSkill("csv", ".agents/skills/csv/SKILL.md")
-    lab("trigger", "--runs", 1)
+    lab("trigger", "--runs", 1, login=True)
     assert "Triggered wrongly" in lab("report", "--check", code=1).out
 
 
 @pytest.mark.parametrize("name", ["pi", "claude", "codex", "copilot", "opencode"])
-def test_a_skill_that_writes_a_file_passes_and_its_baseline_fails(lab, name):
+def test_a_skill_that_writes_a_file_passes_and_its_baseline_fails(lab, name, home, monkeypatch):
     lab = lab(name)
+    log_in(name, home, lab.model.url, monkeypatch)
     assertions = [
         {"exists": "table.txt"},
         {"file": "table.txt", "contains": "TABULAR"},
@@ -123,7 +125,7 @@ def test_a_skill_that_writes_a_file_passes_and_its_baseline_fails(lab, name):
     write(lab.corpus, {"evaluations/skills/csv/data/in.csv": "1,2\n"})
     lab.model.tool = [Shell("cp data/in.csv copy.csv")]
 
-    assert "Not graded yet" not in lab("outputs", "--allow", "write,shell").out
+    assert "Not graded yet" not in lab("outputs", "--allow", "write,shell", login=True).out
 
     (task,) = lab("report", "--check", "--json").json["tasks"]
     rates = [(each["with_skills"], each["without_skills"]) for each in task["assertions"]]
