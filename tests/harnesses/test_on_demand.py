@@ -43,3 +43,10 @@ def test_a_user_can_call_a_skill_by_name_and_that_is_counted(harness, project, c
     assert_once(transcript.first, "SQL-BODY")
     loaded = {item["id"] for item in project.run("usage", "--json").json["items"] if item["loaded"]}
     assert loaded == {"skill/sql-tuning", "skill/pdf-forms"}
+
+
+@pytest.mark.parametrize("name", ["codex", "opencode"])
+def test_the_probe_finds_the_library_unlisted(name, project, corpus, offline):
+    project.install(corpus(LIBRARY), "--on-demand", harnesses=name)
+    report = project.run("doctor", "--probe", code=None).out
+    assert re.search(r"hidden skills +4 hidden", report), report
