@@ -43,6 +43,7 @@ def personal_view(project: InstallRoot) -> InstallRoot:
         profiles=local.profiles,
         exclude=local.exclude,
         picks=local.picks,
+        on_demand=(),  # The library is the team's.
         rename=local.rename,
         variables=project.config.variables | local.variables,
         user_layer=local.user_layer and not project.config.user_layer,
@@ -62,6 +63,7 @@ def with_personal(team: SelectedItems, personal: Loaded | None) -> SelectedItems
         ids_by_file={**mine.ids_by_file, **team.ids_by_file},
         references={**mine.references, **team.references},
         sources=(*team.sources, *mine.sources),
+        on_demand=team.on_demand,
     )
 
 
