@@ -185,6 +185,36 @@ def test_an_adopted_edit_is_still_offered(project, corpus):
     project.run("status", "--check")
 
 
+def test_personal_skills_stay_listed_and_change_no_tracked_file(project, corpus):
+    project.install(corpus(LIBRARY), "--on-demand", harnesses="claude,codex,opencode")
+    commit(project.root)
+    project.write(
+        {f".skillkit/local/{path}": text for path, text in skill("mine", description="My notebook.").items()}
+    )
+    assert "on_demand" not in project.run("install", "--verbose").text
+    assert git(project.root, "status", "--short") == ""
+    assert on_demand(project) == ["helm-charts", "pdf-forms", "sql-tuning"]
+    assert offered(Engine(project)("prompt", prompt=PDF_PROMPT)) == ["pdf-forms"]
+    assert project.run("find", "notebook", "--json").json["skills"][0]["name"] == "mine"
+    assert "skill/mine" in project.run("usage", "--json").out
+
+
+def test_two_branches_that_add_skills_merge_without_a_conflict_in_the_index(project):
+    def add(name):
+        project.write({f".skillkit/{path}": text for path, text in skill(name).items()})
+        project.run("install")
+        commit(project.root)
+
+    project.write({"skillkit.toml": 'sources = []\nharnesses = ["opencode"]\non_demand = ["*"]\n'})
+    add("pdf")
+    git(project.root, "branch", "other")
+    add("pdf-a")
+    git(project.root, "switch", "other")
+    add("pdf-b")
+    git(project.root, "merge", "main", "--no-edit")
+    assert sorted(os.listdir(project / CARDS)) == ["pdf-a.json", "pdf-b.json", "pdf.json"]
+
+
 def test_a_user_install_offers_skills_in_any_project(project, corpus, home):
     cli("install", corpus(LIBRARY), "--on-demand", "--user", "--harnesses", "claude")
     answer = Engine(Project(home))("prompt", prompt=PDF_PROMPT, cwd=str(project.root))
