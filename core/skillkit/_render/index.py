@@ -29,6 +29,8 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
         guidance |= {"prompt", "after_tool", "compact"}
     if selection.on_demand or _counts_usage(context):
         guidance |= {"prompt", "after_tool", "compact"}
+    if context.held_rules:
+        guidance |= {"before_tool", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
     for hook in selection.settings(Hook).values():
         if hook.after_compaction:
@@ -66,8 +68,8 @@ def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
 def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
-    rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
-    rules = [rule for rule in rules if rule not in context.standing_rules]
+    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.standing_rules]
+    rules = [rule for rule in scoped if with_rules and not context.is_left_to_runtime(rule)]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     watched = selection.skills if _counts_usage(context) else skills
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
@@ -82,6 +84,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "maintained": living.is_maintained,
         "rules": by_glob((rule.name, rule.globs) for rule in rules),
         "living": by_glob((rule.name, rule.globs) for rule in living.rules),
+        "held": by_glob((rule.name, rule.globs) for rule in context.held_rules.values()),
         "hints": by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
         "library": bool(selection.on_demand),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import yaml
 
 from skillkit._features.lint.documents import ItemDocument
-from skillkit._features.lint.findings import Edit, LintFinding
+from skillkit._features.lint.findings import SPEC, WARNING_OR_SPEC, Edit, LintFinding
 from skillkit._features.lint.frontmatter_syntax import add_name, strict_value
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.keys import KEYS
@@ -15,6 +15,8 @@ from skillkit._read.items import NAME, NAME_RULE, RESERVED_WORD
 BODY_LINES = 500
 BODY_CHARACTERS = 20_000
 COMPATIBILITY_CHARACTERS = 500
+_LOADED_EVERYWHERE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]{0,63}")
+"""The names that the strictest harness still accepts."""
 _SKILL_TEXT_KEYS = [key.name for key in KEYS if key.kinds == ("skill",) and key.value == "text"]
 
 
@@ -43,13 +45,14 @@ def _name(document: ItemDocument) -> Iterator[LintFinding]:
         message = f"the name '{name}' is not {NAME_RULE}" if name else "has no `name`"
         edit = add_name(document, folder) if NAME.fullmatch(folder) else None
         remedy = f"Write `name: {folder}`." if edit else "Give the skill and its folder one such name."
-        yield document.finding("skill-name", line, message, remedy, edit)
+        level = WARNING_OR_SPEC if _LOADED_EVERYWHERE.fullmatch(name) else None
+        yield document.finding("skill-name", line, message, remedy, edit, level)
     elif name != folder:
         message = f"the name '{name}' differs from the folder '{folder}'"
-        yield document.finding("skill-name", line, message, "Rename one of them.")
+        yield document.finding("skill-name", line, message, "Rename one of them.", level=WARNING_OR_SPEC)
     if reserved := RESERVED_WORD.search(name):
         message = f"the name '{name}' contains the reserved word '{reserved[0]}'"
-        yield document.finding("skill-name", line, message, "Name the skill after its task.")
+        yield document.finding("skill-name", line, message, "Name the skill after its task.", level=SPEC)
 
 
 def _values(document: ItemDocument) -> Iterator[LintFinding]:
@@ -63,7 +66,9 @@ def _values(document: ItemDocument) -> Iterator[LintFinding]:
         yield document.finding("skill-value", document.line_of("compatibility"), message, "Shorten it.")
     if isinstance(document.value("allowed-tools"), dict):
         line, remedy = document.line_of("allowed-tools"), "Write the names with spaces between them."
-        yield document.finding("skill-value", line, "`allowed-tools` is a mapping", remedy)
+        yield document.finding(
+            "skill-value", line, "`allowed-tools` is a mapping", remedy, level=WARNING_OR_SPEC
+        )
 
 
 def _metadata(document: ItemDocument) -> Iterator[LintFinding]:
