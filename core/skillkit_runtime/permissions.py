@@ -123,7 +123,7 @@ def _named_as_in(pattern: str, call: Call, files: list[str]) -> list[str]:
         return [name for path in files for name in checkouts.locate(call.cwd, path)]
     names = []
     for resolve in (os.path.normpath, os.path.realpath):
-        for path in map(resolve, files):
+        for path in (str(resolve(file)) for file in files):
             if pattern.startswith("/"):  # On Windows, C:\x is /c/x.
                 names.append(
                     re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", path).replace(os.sep, "/")
