@@ -172,7 +172,7 @@ def test_the_runtimes_checks_and_payload(project):
 
 
 def test_living_rules(project):
-    (header,), (settings,) = examples("living-rules", "yaml"), examples("living-rules", "toml")
+    (header,), (cases, settings) = examples("living-rules", "yaml"), examples("living-rules", "toml")
     parent, child, inventory = examples("living-rules", "text")[0].split()
     project.write(
         {
@@ -184,10 +184,21 @@ def test_living_rules(project):
     )
     _, context = follow(examples("living-rules", "sh")[0], project.root)
     assert all(path in context.out for path in (parent, child, inventory))
+    project.write({"evaluations/rules.toml": cases})
+    assert project.run("rules", "test", "--json").json["passed"] == 2
+
+
+def test_on_demand(project, agent_kit):
+    _, found = follow(examples("on-demand", "sh")[0], project.root)
+    assert "*" in found.out
+    assert project.data("skillkit.toml")["on_demand"][0] in examples("on-demand", "toml")[0]
 
 
 def test_lints_output_and_settings(corpus):
-    assert cli("-C", corpus(pdf(paths="*.pdf")), "lint", code=1).out == examples("lint", "text")[1]
+    assert (
+        cli("-C", corpus(pdf("Run `python scripts/fill.py`.\n")), "lint", code=1).out
+        == examples("lint", "text")[1]
+    )
 
     body = "Never flatten a signed form. When it is a scan, read [scans](references/scans.md).\n"
     files = {

@@ -53,6 +53,8 @@ class Config(Table):
     """Drops what is meant only for other languages."""
     exclude: tuple[str, ...] = ()
     """Items to leave out, as `[SOURCE:][KIND/]NAME`."""
+    on_demand: tuple[str, ...] = ()
+    """Skills that are not listed but offered when they fit a prompt, as `[SOURCE:][KIND/]NAME`."""
     picks: dict[str, Picks] = field(default_factory=dict)
     """By source, written without its ref."""
     allowed_sources: tuple[str, ...] | None = None
@@ -69,6 +71,8 @@ class Config(Table):
     """Lays `~/.skillkit` over the sources."""
     fit_budget: bool = False
     """Writes the harness settings that make room for every skill's description."""
+    usage: bool = False
+    """Counts on each machine which skills and rules are loaded, for `skillkit usage`."""
     own_copies: tuple[str, ...] = ()
     """Harnesses that get their own files even where they also read another's. An item may come twice."""
     server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)

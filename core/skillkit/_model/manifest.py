@@ -18,6 +18,7 @@ Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)
 Globs = str | tuple[str, ...]
 Variables = dict[str, str | int | float | bool]
 Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
+Preset = Literal["style", "spec"]
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,22 @@ class Hook(Check):
     paths: Globs = ()
     timeout: Annotated[int, Field(ge=1, le=50)] = 20
     """In seconds."""
+    after_compaction: bool = False
+    """At `start`: it runs again once the conversation has been compacted."""
+    with_commands: bool = False
+    """At `stop`: it is told each shell command that has run in the session, and its exit code."""
+    template: bool = False
+    """Variables are filled in in `command`."""
 
     def mistakes(self) -> Iterator[str]:
         if not self.event:
             yield "needs an `event`"
         if not (self.script or self.command):
             yield "needs `script` or `command`"
+        if self.after_compaction and self.event != "start":
+            yield "has `after_compaction`, which needs the event `start`"
+        if self.with_commands and self.event != "stop":
+            yield "has `with_commands`, which needs the event `stop`"
 
     def command_line(self) -> str:
         return shlex.join(filter(None, (self.script, *self.command)))
@@ -137,6 +148,8 @@ class Profile(Table):
 class Lint(Table):
     """Settings for `skillkit lint`."""
 
+    presets: tuple[Preset, ...] = ()
+    """More checks: `style` for house style, and `spec` for the letter of the Agent Skills standard."""
     ignore: tuple[str, ...] = ()
     """Codes that are switched off in the whole corpus."""
     ignore_in: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -156,6 +169,11 @@ class Manifest(Table):
     version: str = ""
     description: str = ""
     author: str = ""
+    license: str = ""
+    """An SPDX expression, such as `MIT OR Apache-2.0`. This and the next three go into every package."""
+    repository: str = ""
+    homepage: str = ""
+    keywords: tuple[str, ...] = ()
     npm_scope: str = ""
     """The scope of the npm packages that `skillkit pack` makes."""
     default_profiles: tuple[str, ...] | None = None

@@ -4,10 +4,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import LOCK, MANIFEST, PACK_LOCK
+from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
 from skillkit._read.dialects import Readers
@@ -18,7 +20,7 @@ from skillkit._read.folder import Folder
 from skillkit._read.plugins import FoundPlugin, FoundPlugins, find_plugins, item_places
 from skillkit._read.tool_trees import find_trees, publishes, with_trees
 
-_NOT_LISTED = "its plugin or marketplace does not publish it"
+NOT_LISTED = "its plugin or marketplace does not publish it"
 _TEST_DATA = "it is test data"
 
 
@@ -57,7 +59,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
         if is_test_data(candidate.path.relative_to(folder.root)):
             return _TEST_DATA
         has_manifest = result.plugins.lists_everything or not roots.isdisjoint(candidate.path.parents)
-        return _NOT_LISTED if has_manifest and not is_corpus else ""
+        return NOT_LISTED if has_manifest and not is_corpus else ""
 
     reasons = {candidate: why_not(candidate) for candidate in candidates}
     published_files = {folder.real(candidate.path) for candidate, reason in reasons.items() if not reason}
@@ -72,7 +74,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
         result.publishers[candidate] = [plugin for plugin, _ in listings]
     for tree in (tree for tree in trees if tree not in result.trees):
         for path in [hook.path for hook in tree.hooks] + [server.path for server in tree.servers.values()]:
-            folder.leave_out(path, _NOT_LISTED)
+            folder.leave_out(path, NOT_LISTED)
     # A plugin in the folder of a skill that is not published is not published either.
     hidden = {candidate.path.parent for candidate in result.unpublished if candidate.kind == "skill"}
     result.plugins.local = [p for p in plugins if not (p.is_in_a_skill and p.root in hidden)]
@@ -90,8 +92,15 @@ def generated_files(folder: Folder) -> set[str]:
     for lock in (folder.root / LOCK, *(path for path in folder.all_files if path.name == PACK_LOCK)):
         with suppress(Unreadable, ValueError, KeyError, TypeError):
             if folder.has(lock):
-                found |= {str(lock.parent / path) for path in parse_json(folder.read_text(lock))["files"]}
+                for side in sides(folder.read_text(lock)):
+                    found |= {str(lock.parent / path) for path in _files_in(parse_json(side))}
     return found
+
+
+def _files_in(lock: Any) -> list[str]:
+    """Format 1 has a table of them, and format 2 a key for each."""
+    keys = [key.removeprefix("file ") for key in lock if isinstance(key, str) and key.startswith("file ")]
+    return keys or list(lock["files"])
 
 
 def _listed(

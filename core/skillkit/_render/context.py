@@ -21,6 +21,7 @@ from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
 from skillkit._render import instructions
+from skillkit._render.library import unlisted
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
 from skillkit._render.plugin_hooks import PluginHooks
@@ -53,7 +54,7 @@ class RenderContext:
         self._known_as_packed = known_as_packed
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
-        self.selection = resolved(self, selection)
+        self.selection = unlisted(self, resolved(self, selection))
         self.links = Links(
             self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
         )
@@ -181,12 +182,12 @@ class RenderContext:
         A project that is its own source is left out unless it names itself: each clone's folder differs.
         """
         named = (c for c in self.selection.sources if c.manifest.name or c.root != self.tree.root)
-        return tuple(sorted({corpus.name for corpus in named}))
+        return tuple(sorted({name for c in named for name in (c.name, c.package_name) if name}))
 
     @cached_property
     def packed(self) -> list[str]:
         """Those of `packages` that are published with `skillkit pack`."""
-        names = {corpus.name for corpus in self.selection.sources if corpus.is_packed}
+        names = {corpus.package_name for corpus in self.selection.sources if corpus.is_packed}
         return sorted(names.union(self._known_as_packed).intersection(self.packages))
 
     @cached_property

@@ -10,6 +10,7 @@ from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
 from skillkit._render.instructions import STANDARD_FILE
+from skillkit._render.library import library_files
 from skillkit._render.output import HarnessOutput, render
 from skillkit._render.permissions import needless_ids, permission_notes, unknown_tool_notes
 from skillkit._render.runtime import INDEX
@@ -45,9 +46,12 @@ def gather(context: RenderContext) -> Rendered:
         *token_notes(context),
     )
     rendered = Rendered(
-        [("", file) for file in (*context.plain_copies(), *_support_files(context))],
+        [("", file) for file in (*context.plain_copies(), *_support_files(context), *library_files(context))],
         [("", note) for note in notes],
     )
+    for name in context.config.own_copies:
+        if name not in context.plugins:
+            rendered.notes.append(("", Note(f"`own_copies` names '{name}', which is not a chosen harness")))
     outputs = {}
     for name, plugin in context.plugins.items():
         if context.target == "user" and not plugin.user_folder():

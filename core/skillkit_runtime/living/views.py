@@ -1,10 +1,11 @@
-"""The commands `rules context|status|maintain|log|kill`, shared by `skillkit rules` and `rules.py`."""
+"""The work of `skillkit rules` and `rules.py`: context, test, status, maintain, log and kill."""
 
 from __future__ import annotations
 
 import json
 import os
 import time
+from collections.abc import Sequence
 
 from skillkit_runtime import MAINTENANCE_SWITCH, Json, Row
 from skillkit_runtime.index import matches
@@ -43,6 +44,39 @@ def context(project: Project, prompt: str | None, cwd: str) -> Report:
     return Report(data, [*lines, size if data["size"] else f"Nothing is injected. {data['note']}".strip()])
 
 
+def test(project: Project, cases: Sequence[tuple[str, Sequence[str]]], file: str) -> Report:
+    """Each case is a prompt, and all the rules that it must get in full when typed in the project's root."""
+    results, lines = [], []
+    for prompt, written in cases:
+        expected = {_rule_named(project, text, file) for text in written}
+        route = Route(project, lambda name: _file_of(project, name)).follow(prompt, project.root)
+        missing, extra = sorted(expected - set(route.chosen)), sorted(set(route.chosen) - expected)
+        results.append({"prompt": prompt, "rules": route.chosen, "missing": missing, "unexpected": extra})
+        if missing or extra:
+            lines.append(" ".join(prompt.split()))
+            lines += (f"  misses {name}" for name in missing)
+            lines += (f"  also gets {name} ({route.reasons[name]})" for name in extra)
+    passed = sum(not (result["missing"] or result["unexpected"]) for result in results)
+    lines.append(f"{passed} of {len(cases)} prompts get exactly their rules.")
+    return Report({"passed": passed, "cases": results}, lines, ok=passed == len(cases))
+
+
+def _rule_named(project: Project, text: str, file: str) -> str:
+    """By its name, its id, or the end of its file's path."""
+    wanted = text.strip().lower().replace("\\", "/").removeprefix("./")
+    living = {
+        name: rule["source"].lower() for name, rule in project.rules.items() if rule["role"] == "living"
+    }
+    found = [name for name in living if wanted in (name, f"rule/{name}")]
+    found = found or [name for name, source in living.items() if f"/{source}".endswith(f"/{wanted}")]
+    if len(found) != 1:
+        cause = (
+            f"could be any of {', '.join(found)}" if found else "is no living rule; `rules status` lists them"
+        )
+        raise Refusal(f"{file}: '{text}' {cause}")
+    return found[0]
+
+
 def status(project: Project) -> Report:
     rules, queue = rules_status(project), queue_status(project)
     return Report(rules.data | queue.data, rules.lines + queue.lines)
@@ -78,6 +112,7 @@ def queue_status(project: Project) -> Report:
         else "see [maintenance] in skillkit.toml"
     )
     data = {"enabled": is_on, "finished": state["finished"], "stale": state["stale"]}
+    data["held"] = state.get("held", {})
     setting = "on" if is_on else f"off ({switch})"
     lines = [f"Maintenance is {setting}. Batches finished: {state['finished']}."]
     for key, name in (("active", "active"), ("queued", "queued"), ("set_aside", "set aside")):
@@ -86,11 +121,26 @@ def queue_status(project: Project) -> Report:
         ]
         if data[key]:
             lines += _section(name.capitalize(), list(map(_batch_line, data[key])))
+    if data["held"]:
+        lines += _section(
+            "Edits that were held back", [f"{path}: {cause}" for path, cause in data["held"].items()]
+        )
     if data["set_aside"] or (data["queued"] and not data["active"]):
         lines.append("`rules maintain`, with no file, starts these; `rules kill --drop BATCH` discards one.")
     if state["stale"]:
         lines.append(f"After the last run, `skillkit install` was left to you: {state['stale']}")
     return Report({"maintenance": data}, lines)
+
+
+def summary(project: Project) -> Report:
+    """The queue in a few words, for a status line. Empty if there is nothing to say."""
+    state = Queue(project).state()
+    states = [batch["state"] for batch in state["batches"]]
+    counts = {name: states.count(name) for name in ("active", "queued", "set aside")}
+    counts["held back"] = len(state.get("held", {}))
+    parts = [f"{number} {name}" for name, number in counts.items() if number]
+    parts += ["install needed"] if state["stale"] else []
+    return Report({}, [f"rules: {', '.join(parts)}"] if parts else [])
 
 
 def maintain(project: Project, files: list[str], cwd: str, *, harness: str = "", model: str = "") -> Report:
@@ -124,6 +174,11 @@ def wait(project: Project, numbers: list[int]) -> Report:
         time.sleep(0.2)
         worker.start_if_needed(project)
     lines = [f"Batch {batch['id']} is set aside: {batch['cause']}. See `rules log`." for batch in left]
+    ours = tuple(f"/held/{number}/" for number in numbers)
+    held = [
+        (path, cause) for path, cause in state.get("held", {}).items() if any(text in cause for text in ours)
+    ]
+    lines += (f"The edit to {path} is held back: {cause}" for path, cause in held)
     if state["stale"]:
         lines.append(f"Run `skillkit install`: {state['stale']}")
     data = {"batches": numbers, "set_aside": [batch["id"] for batch in left], "stale": state["stale"]}
