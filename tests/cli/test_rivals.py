@@ -54,7 +54,6 @@ RULESYNC = {
             ),
             "hooks/format.sh": SCRIPT,
             "hooks/lib.sh": "true\n",
-            "permissions.json": '{"permission": {"bash": {"rm *": "deny"}}}',
             "scratch.txt": "?\n",
         },
     ),
