@@ -11,6 +11,7 @@ from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._disk.documents import open_editor
 from skillkit._disk.lock import Lock
 from skillkit._disk.owned import Owned, OwnedDocument
+from skillkit._disk.settle import settled, without_ours
 from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._model.user_files import UserFiles
@@ -41,7 +42,9 @@ class ProjectFiles(UserFiles):
         real = self.real(path)
         if real == self.planned:
             return True
-        if real in self._to_remove or real in self._owned.files or not disk.exists(self._tree.full(real)):
+        if real in self._to_remove or real in self._owned.files:
+            return False
+        if real not in self._tree.drafts and not disk.exists(self._tree.full(real)):
             return False
         is_made_by_us = real in self._owned.documents and self._owned.documents[real].created
         return not (is_made_by_us and (editor := self._editor(real)) and editor.is_blank())
@@ -92,13 +95,8 @@ class ProjectFiles(UserFiles):
     def _without_ours(self, real: str) -> Editor | None:
         owned = self._owned.documents.get(real, OwnedDocument())
         try:
-            editor = open_editor(
-                real, None if real in self._to_remove else self._tree.read(self._tree.follow(real))
-            )
-            for address in owned.parts:
-                editor.remove(address)
-            for container in sorted(owned.containers, key=len, reverse=True):
-                editor.prune(container)
+            found = None if real in self._to_remove else self._tree.read(self._tree.follow(real))
+            found = found and (settled(self._tree, real, found, owned) or found)
+            return without_ours(open_editor(real, found), owned)
         except (Unreadable, SkillkitError):
             return None  # the plan reports it, if we have anything to write there
-        return editor

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillkit._model.items import Kind
 from skillkit._model.mcp import McpSupport
+from skillkit._model.permissions import PermissionSupport
 from skillkit._model.user_files import UserFiles
 
 
@@ -31,6 +32,8 @@ class Harness:
     """
     hides: Mapping[str, str] = field(default_factory=dict)
     """By one of `also_reads`: the file of its own that it ignores while that one exists."""
+    local_settings: Mapping[str, str] = field(default_factory=dict)
+    """By a settings file in a project: one that it reads as well, and that is not meant for git."""
     prefers_own_commands: bool = False
     """Whether its own command hides one of the same name in `also_reads`. It then keeps its copy."""
     builtin_commands: Sequence[str] = ()
@@ -41,6 +44,11 @@ class Harness:
     hook_limits: Mapping[str, str] = field(default_factory=dict)
     """By one of `hook_events`: what such a hook cannot do here, for a note."""
     mcp: McpSupport = field(default_factory=McpSupport)
+    permissions: PermissionSupport = field(default_factory=PermissionSupport)
+    secrets_limit: str | None = None
+    """Where secrets are not hidden, for a note. Empty if all output is covered, and None if none is."""
+    hides_in_shell: bool = False
+    """Secrets need the event `start`, at which its dialect gives `Event.shell_setup`."""
     packs: bool = False
     """Whether it has a native package format, and so renders the target `package`."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
@@ -15,15 +16,17 @@ from skillkit._model.manifest import Manifest
 from skillkit._model.selection import SelectedItems
 from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.settings_items import settings_layer
 from skillkit._project.source_reader import LoadOptions, SourceReader
-from skillkit._project.sources import picks_of, saved_sources
+from skillkit._project.sources import picks_key, picks_of, saved_sources
 from skillkit._read.catalog import CATALOG
 from skillkit._read.dialects import BUILT_IN_READERS
 from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
+from skillkit._select.on_demand import with_on_demand
 from skillkit._select.picks import stands_in_the_way
 from skillkit._sources import own
-from skillkit._sources.spec import STARTER, Source
+from skillkit._sources.spec import STARTER, FolderSource, Source
 
 
 @dataclass
@@ -36,6 +39,8 @@ class Loaded:
     skipped: tuple[str, ...] = ()
     readers: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
+    folders: tuple[Path, ...] = ()
+    """Those of the sources that are folders."""
 
 
 def source_reader(
@@ -50,15 +55,20 @@ def load(
     sources: Sequence[Source],
     options: LoadOptions,
     reader: SourceReader | None = None,
+    own_layers: Sequence[Layer] | None = None,
 ) -> Loaded:
-    """`reader` is one that has already read some of the sources."""
+    """`reader` is one that has already read some of the sources. `own_layers` replace the project's."""
     reader = reader or source_reader(project, config, sources, options)
     picked, notes = _read_sources(project, config, sources, reader)
     corpora = list(picked)
 
     layers: list[Layer] = [own.user_layer()] if project.target == "user" or config.user_layer else []
-    if project.target == "project":
+    if own_layers is not None:
+        layers += own_layers
+    elif project.target == "project":
         layers += [own.project_layer(project.root, [corpus.root for corpus in corpora]), options.overlay]
+    if own_layers is None:
+        layers.append(settings_layer(project, config))
     every = picked | {corpus: Picks() for layer in layers for corpus in layer}
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
@@ -67,6 +77,7 @@ def load(
         [starter, [corpus for corpus in corpora if corpus not in starter]], layers, config, picked
     )
     selection = replace(selection, notes=(*notes, *selection.notes))
+    selection = with_on_demand(selection, config, _names_in_selectors(sources, corpora, layers))
     consent = check_consent(selection, reader, trust=options.trust)
     readers = {name for corpus in corpora for name in corpus.readers} - BUILT_IN_READERS.keys()
     return Loaded(
@@ -76,6 +87,9 @@ def load(
         skipped=tuple(sorted(skipped)),
         readers=tuple(sorted(readers)),
         kept=tuple(sorted({id for corpus in corpora for id in corpus.kept})),
+        folders=tuple(
+            source.path for source in sources if isinstance(source, FolderSource) and source.text != STARTER
+        ),
     )
 
 
@@ -99,6 +113,20 @@ def _read_sources(
             message = f"{LEFT_OUT}: it is a plugin in another repository; choose it with --profiles"
             notes += (Note(message, remote.name) for remote in corpus.remote_plugins)
     return picked, notes
+
+
+def _names_in_selectors(
+    sources: Sequence[Source], corpora: Sequence[Corpus], layers: Sequence[Layer]
+) -> dict[Corpus, list[str]]:
+    """A remote plugin follows its marketplace in `corpora`, and goes by that one's names too."""
+    keys = {source.text: picks_key(source) for source in sources}
+    names = {corpus: [corpus.source, corpus.name] for layer in layers for corpus in layer}
+    of_source: list[str] = []
+    for corpus in corpora:
+        if corpus.source in keys:
+            of_source = [corpus.source, corpus.name, keys[corpus.source]]
+        names[corpus] = [corpus.source, corpus.name, *of_source]
+    return names
 
 
 def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from skillkit._model.manifest import Check, Gate, Guard, Hook, Pattern
+from skillkit._model.secrets import Secrets
 from skillkit._model.selection import SelectedItems
 from skillkit._read.glob_regex import to_regex
 from skillkit._render.context import RenderContext
+from skillkit._render.permissions import index_rows
 from skillkit._select.profiles import catalog
 
 _ENGINE_SECONDS = 15
@@ -21,11 +23,24 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     guidance: set[str] = set()
     if rules and any(rule.globs for rule in selection.rules):
         guidance |= {"after_tool", "compact"}
+    if rules and context.standing_rules:
+        guidance.add("prompt")
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
+    if selection.on_demand or _counts_usage(context):
+        guidance |= {"prompt", "after_tool", "compact"}
+    if context.held_rules:
+        guidance |= {"before_tool", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
-    if selection.settings(Guard):
+    for hook in selection.settings(Hook).values():
+        if hook.after_compaction:
+            guards |= {"compact", "prompt", "after_tool"}
+        if hook.event == "stop" and (hook.paths or hook.with_commands):
+            guards |= {"prompt", "after_tool"}
+    if selection.settings(Guard) or index_rows(context):
         guards |= {"before_tool"}
+    if selection.settings(Secrets):
+        guards |= {"before_tool", "after_tool"}
     if selection.settings(Pattern):
         guards |= {"after_tool", "compact"}
     if selection.settings(Gate) or living.is_maintained:
@@ -53,8 +68,10 @@ def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
 def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
-    rules = [rule for rule in selection.rules if rule.globs and not rule.is_living and with_rules]
+    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.standing_rules]
+    rules = [rule for rule in scoped if with_rules and not context.is_left_to_runtime(rule)]
     skills = [skill for skill in selection.skills if skill.hint_paths]
+    watched = selection.skills if _counts_usage(context) else skills
     scripts = {name: path for name, path, _ in hook_scripts(selection)}
     events = events_needed(context)
     plugin_sections = context.plugin_hooks.index_sections()
@@ -65,12 +82,15 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "events": events,
         "timeouts": timeouts | {"default": _ENGINE_SECONDS},
         "maintained": living.is_maintained,
-        "rules": _by_glob((rule.name, rule.globs) for rule in rules),
-        "living": _by_glob((rule.name, rule.globs) for rule in living.rules),
-        "hints": _by_glob((skill.name, skill.hint_paths) for skill in skills),
+        "rules": by_glob((rule.name, rule.globs) for rule in rules),
+        "living": by_glob((rule.name, rule.globs) for rule in living.rules),
+        "held": by_glob((rule.name, rule.globs) for rule in context.held_rules.values()),
+        "hints": by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
+        "library": bool(selection.on_demand),
+        "usage": _counts_usage(context),
         "preloads": {
-            agent.name: [s.name for s in skills if s.name in agent.skills and not s.hidden]
+            agent.name: [s.name for s in watched if s.name in agent.skills and not s.hidden]
             for agent in selection.agents
             if agent.skills
         },
@@ -78,6 +98,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
             _row(guard, header=guard.header, command=guard.command, message=guard.message)
             for guard in selection.settings(Guard).values()
         ],
+        "permissions": index_rows(context),
         "patterns": [
             _row(pattern, pattern=pattern.pattern, message=" ".join(pattern.message.split()))
             for pattern in selection.settings(Pattern).values()
@@ -89,6 +110,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "hooks": [
             {"id": name, "event": hook.event}
             | _row(hook, timeout=hook.timeout, script=scripts.get(name), command=hook.command)
+            | {key: True for key in ("after_compaction", "with_commands") if getattr(hook, key)}
             for name, hook in selection.settings(Hook).items()
         ],
         **plugin_sections,
@@ -97,17 +119,22 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         sections["package"] = {"name": context.package.name, "catalog": catalog(selection.sources[0])}
     sections["maintenance"] = living.maintenance() if living.needs_engine else None
     sections["routing"] = living.routing() if living.needs_engine else {}
+    sections["topics"] = living.topics()
     lines = (
         f"{json.dumps(name)}:{json.dumps(value, separators=(',', ':'))}" for name, value in sections.items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
+def _counts_usage(context: RenderContext) -> bool:
+    return context.config.usage and not context.package
+
+
 def _row(check: Check, **fields: object) -> dict[str, object]:
-    return {"id": check.id, "paths": _by_glob([("", getattr(check, check.glob_field))]), **fields}
+    return {"id": check.id, "paths": by_glob([("", getattr(check, check.glob_field))]), **fields}
 
 
-def _by_glob(owners: Iterable[tuple[str, Iterable[str]]]) -> list[list[Any]]:
+def by_glob(owners: Iterable[tuple[str, Iterable[str]]]) -> list[list[Any]]:
     """Rows of `[literals, regex, glob, names]`. Only a path with the literals costs a regex."""
     names: dict[str, list[str]] = {}
     for name, globs in owners:

@@ -27,10 +27,16 @@ class HarnessOutput:
 
 
 def render(context: RenderContext, harness: str) -> HarnessOutput:
-    """Living rules are the runtime's. A harness that turns out to have none gets them as scoped rules."""
+    """Living and held rules are the runtime's. A harness that turns out to have none gets scoped rules."""
     output = _call(context, Request(context, harness))
-    if not {rule.id for rule in context.living.rules if rule.globs} <= output.carried():
+    if (
+        not {rule.id for rule in context.living.rules if rule.globs}.union(context.held_rules)
+        <= output.carried()
+    ):
         output = _call(context, Request(context, harness, with_living_rules=True))
+        output.notes += (
+            Note("no write is held for it: that needs the runtime", id) for id in context.held_rules
+        )
     inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
     output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
     carried = output.carried()
@@ -45,6 +51,8 @@ def _call(context: RenderContext, request: Request) -> HarnessOutput:
     for value in context.plugins[request.harness].render(request):
         if isinstance(value, Note):
             output.notes.append(value)
+        elif held := [id for rule in context.standing_rules if rule.id in value.carries for id in rule.holds]:
+            output.artifacts.append(replace(value, carries=[*value.carries, *held]))
         elif output.original_ids.keys().isdisjoint(value.carries):
             output.artifacts.append(value)
         else:

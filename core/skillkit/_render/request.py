@@ -11,11 +11,14 @@ from skillkit._model.artifacts import Artifact, Block, File, Note
 from skillkit._model.harness import Package
 from skillkit._model.items import Agent, Command, Item, Rule, Skill
 from skillkit._model.mcp import McpServer
+from skillkit._model.permissions import Permission
 from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.notice import notice, with_notice
+from skillkit._render.permissions import is_native, selected_permissions
 from skillkit._render.runtime import Runtime
+from skillkit._render.secret_globs import secret_globs
 from skillkit._render.server_fitting import fit_servers
 
 
@@ -34,18 +37,32 @@ class Request:
         """Whether to write the setting that makes room for every skill's description."""
         selection = context.selection
         self.skills: tuple[Skill, ...] = selection.skills
+        self.on_demand: frozenset[str] = selection.on_demand
+        """The ids of those `skills` that are hidden only because the runtime suggests them."""
         self.rules: tuple[Rule, ...] = selection.rules
         self.unscoped_rules: tuple[Rule, ...] = context.unscoped_rules
         """The universal and the on-request rules, which `always_on_text` holds."""
         scoped = [rule for rule in selection.rules if rule.globs and not rule.is_inventory]
-        self.scoped_rules: tuple[Rule, ...] = tuple(r for r in scoped if with_living_rules or not r.is_living)
-        """Living rules are among them only for a harness that does not render the runtime."""
+        self.scoped_rules: tuple[Rule, ...] = tuple(
+            rule for rule in scoped if with_living_rules or not context.is_left_to_runtime(rule)
+        )
+        """Living and `before-write` rules are among them only for a harness without the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents
 
     @cached_property
     def mcp(self) -> Mapping[str, McpServer]:
         """The MCP servers by name, as this harness can start them."""
         return {f.item.name: f.server for f in fit_servers(self._context, self.harness) if f.server}
+
+    @cached_property
+    def permissions(self) -> tuple[Permission, ...]:
+        """The entries that this harness's own settings are to hold, by its `PermissionSupport`."""
+        entries = selected_permissions(self._context.selection)
+        return tuple(entry for entry in entries if is_native(self._context, self.harness, entry))
+
+    def secret_globs(self, *, with_exceptions: bool) -> list[str]:
+        """The files of `[secrets]`, for a native denial. Exceptions come last, and start with `!`."""
+        return secret_globs(self._context.selection, with_exceptions=with_exceptions)
 
     @property
     def package(self) -> Package:
@@ -99,6 +116,11 @@ class Request:
     def path_of(self, item: Item) -> str:
         """The one plain copy of a skill or a rule."""
         return self._context.plain_path(item)
+
+    def kept_path(self, item: Item) -> str | None:
+        """Where the item's `keep-at` puts it in this harness's folder. A package has its own layout."""
+        inside = item.path_kept_in(self._plugin.harness.folder)
+        return f"{self.folder}/{inside}" if inside and self.target != "package" else None
 
     def relative(self, path: str, *, at: str) -> str:
         """`path` as the file `at` sees it."""

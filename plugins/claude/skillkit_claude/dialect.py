@@ -32,11 +32,13 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     event.rules = "never"
     event.limit = CONTEXT_LIMIT
     event.launch = os.environ.get("CLAUDE_PROJECT_DIR")  # it reads no settings above that folder
+    event.shell_setup = os.environ.get("CLAUDE_ENV_FILE", "")
     event.preloads_of = payload.get("agent_type", "").rpartition(":")[2] if event.subagent else ""
     given = payload.get("tool_input") or {}
     path = given.get("file_path") or given.get("notebook_path")
     if event.tool in ("Bash", "PowerShell", "Monitor"):
         event.command = given.get("command", "")  # a monitor may watch a socket instead
+        event.exit_code = _exit_code(event, payload.get("tool_response") or {})
     elif event.tool == "Skill":
         event.skills = [given["skill"]]
     elif event.tool == "Read" and path:
@@ -48,8 +50,28 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     return event
 
 
+def _exit_code(event: Event, response: dict[str, Any]) -> int | None:
+    """A failure is another event, but for the 1 of `grep`, `test` and the like, which it explains."""
+    if event.kind != "after_tool" or event.tool == "Monitor" or "backgroundTaskId" in response:
+        return None
+    return 1 if "returnCodeInterpretation" in response else 0
+
+
 def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
     answer = nested.reply(event, outcome)
     if answer and outcome.permission == "ask":
         answer["hookSpecificOutput"]["permissionDecision"] = "ask"
     return answer
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    return None if is_foreign(payload) else payload.get("tool_response")
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    fields = {
+        **answer.get("hookSpecificOutput", {}),
+        "hookEventName": "PostToolUse",
+        "updatedToolOutput": result,
+    }
+    return {**answer, "hookSpecificOutput": fields}

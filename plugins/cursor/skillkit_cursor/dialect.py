@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 
 from skillkit_runtime.events import Event, Outcome
 
@@ -66,6 +68,8 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
     paths = [_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)][:1]
     if event.tool == "Shell":
         event.command = given["command"]
+        if code := re.search(r'"exitCode":\s*(-?\d+)', str(event.output)):
+            event.exit_code = int(code[1])
     elif event.tool == "Read":
         event.reads = paths
     elif event.tool in ("Write", "StrReplace"):
@@ -108,3 +112,16 @@ def reply(event: Event, outcome: Outcome) -> dict[str, Any] | None:
         return {"additional_context": outcome.context}
     # Silence may count as a refusal, and `allow` would speak for the user.
     return {} if event.kind in _PERMISSION_EVENTS else None
+
+
+def result_of(payload: dict[str, Any]) -> Any:
+    """It lets a hook replace only what an MCP tool returns."""
+    return payload.get("tool_output") if payload.get("tool_name", "").startswith("MCP:") else None
+
+
+def with_result(answer: dict[str, Any], result: Any) -> dict[str, Any]:
+    try:
+        output = json.loads(result)
+    except (ValueError, TypeError):
+        output = {"content": [{"type": "text", "text": str(result)}]}
+    return {**answer, "updated_mcp_tool_output": output}

@@ -1,6 +1,6 @@
 // Passes OpenCode's events to the skillkit engine.
 import { resolve } from "node:path";
-import { connect, hasPluginHook, standardUse } from "skillkit/bridge";
+import { connect, hasPluginHook, skillsOnDemand, standardUse } from "skillkit/bridge";
 
 const TOOLS = {
   read: ["Read", { filePath: "file_path" }],
@@ -30,9 +30,11 @@ function joined(...texts) {
   return texts.filter(Boolean).join("\n\n");
 }
 
-function textOf(result) {
-  if (typeof result?.output === "string") return result.output;
-  return joined(...(result?.content ?? []).map((block) => block.text)); // an MCP tool
+/** Each object that holds some of a result's text, with the key. An MCP tool's result has blocks. */
+function textPlaces(result) {
+  if (typeof result?.output === "string") return [[result, "output"]];
+  const holders = (result?.content ?? []).map((block) => block.resource ?? block);
+  return holders.filter((holder) => typeof holder.text === "string").map((holder) => [holder, "text"]);
 }
 
 function asBlocks(part) {
@@ -109,6 +111,14 @@ export async function skillkit({ client, directory }) {
   }
 
   return {
+    async config(config) {
+      const denied = skillsOnDemand(); // which keeps them out of the listing
+      if (!denied.length) return;
+      const patterns = (value) => (typeof value === "string" ? { "*": value } : { ...value });
+      config.permission = patterns(config.permission);
+      config.permission.skill = patterns(config.permission.skill);
+      for (const name of denied) config.permission.skill[name] ??= "deny";
+    },
     async "chat.message"(input, { message, parts }) {
       if (parts.some((part) => part.metadata?.skillkit)) return;
       const texts = parts.filter((part) => part.type === "text");
@@ -126,7 +136,10 @@ export async function skillkit({ client, directory }) {
     },
     async "tool.execute.after"(call, result) {
       if (call.tool === "task" && result?.metadata?.sessionId) await askToStop("subagent_stop", result.metadata.sessionId);
-      const { context } = await askAboutTool("after_tool", call, call.args, { output: textOf(result) });
+      const places = textPlaces(result);
+      const texts = { result: places.map(([holder, key]) => holder[key]), exit_code: result?.metadata?.exit };
+      const { context, result: hidden = [] } = await askAboutTool("after_tool", call, call.args, texts);
+      for (const [number, [holder, key]] of places.entries()) holder[key] = hidden[number] ?? holder[key];
       const text = joined(waitingContext.get(call.callID), context);
       waitingContext.delete(call.callID);
       if (!text) return;

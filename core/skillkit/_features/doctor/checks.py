@@ -8,11 +8,12 @@ from skillkit._base.text import count, some
 from skillkit._disk.lock import read_history
 from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
-from skillkit._features.doctor import runtime
+from skillkit._features.doctor import env_files, runtime, servers
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
+from skillkit._project.plan import BEHIND
 
 _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
 
@@ -20,6 +21,8 @@ _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings),
 def of_project(subject: Subject) -> Iterator[Finding]:
     yield from _drift(subject)
     yield from runtime.findings(subject)
+    yield from servers.findings(subject)
+    yield from env_files.findings(subject)
     yield from _without_plugin(subject)
     for problem in subject.unreadable:
         yield Finding(str(problem), "Mend it: a harness may drop it without a word.")
@@ -62,12 +65,19 @@ def _drift(subject: Subject) -> Iterator[Finding]:
             "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )
+    adoptable = plan.adoptable()
     for conflict in plan.conflicts:
-        remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
+        remedy = "Replace it with `skillkit install --force`."
+        if conflict.path in adoptable:
+            remedy = "Keep it with `skillkit adopt PATH`, or replace it with `skillkit install --force`."
         yield Finding(str(conflict), remedy, "error")
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
-        yield Finding(f"not up to date: {some(stale)}", "Run `skillkit install`.", "error")
+        yield Finding(
+            f"{BEHIND if plan.is_behind else 'not up to date'}: {some(stale)}",
+            "Run `skillkit install`.",
+            "error",
+        )
 
 
 def _without_plugin(subject: Subject) -> Iterator[Finding]:
