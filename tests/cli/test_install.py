@@ -20,7 +20,8 @@ SAMPLE = {
 def test_the_starter_is_the_default_source(project):
     project.run("install")
     commands = {"plan", "focus", "next", "handoff", "clear-plan", "clear-focus"}
-    assert project.items().keys() == {"skill/continuity", *(f"command/{name}" for name in commands)}
+    others = {"skill/continuity", "hook/show-plan", "hook/check-proofs"}
+    assert project.items().keys() == {*others, *(f"command/{name}" for name in commands)}
     assert project.data("skillkit.toml") == {
         "format": 1,
         "sources": ["starter"],

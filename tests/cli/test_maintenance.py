@@ -165,7 +165,7 @@ def test_a_batch_that_keeps_failing_is_set_aside(bench, project, script, cause):
 
 def test_a_broken_rule_is_reported_and_not_delivered(bench, project):
     bench.set_up(f"printf -- '---\\nkind: rules\\n' > {API}")
-    assert "the frontmatter is not closed" in project.run("rules", "maintain", "--wait", "src/api").out
+    assert f"The edit to {API} is held back" in project.run("rules", "maintain", "--wait", "src/api").out
     assert "API-BODY" in project.text(".skillkit/managed/rules/src-api-rules.md")
 
 

@@ -147,7 +147,7 @@ def test_the_starters_settings(project):
 
 
 def test_the_runtimes_checks_and_payload(project):
-    (checks,), (hints,), (payload,) = (examples("runtime", kind) for kind in ("toml", "yaml", "json"))
+    (checks,), (_, hints), (payload,) = (examples("runtime", kind) for kind in ("toml", "yaml", "json"))
     project.write(
         {
             ".skillkit/corpus.toml": checks,

@@ -1,6 +1,7 @@
 """Plugins and marketplaces as sources: their layouts, their files and names, and the switch-off entry."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -189,7 +190,7 @@ def test_a_remote_entry_is_fetched_and_pinned_when_it_is_chosen(project, corpus,
 def test_a_source_that_no_marketplace_offers_gets_no_switch(files, project, corpus):
     project.install(*([corpus(files)] if files else []))
     settings = (".claude/settings.json", ".codex/config.toml", ".github/copilot/settings.json")
-    assert [path for path in settings if (project / path).exists() and "@" in project.text(path)] == []
+    assert [p for p in settings if (project / p).exists() and re.search(r"\w@\w", project.text(p))] == []
 
 
 def test_parts_without_a_counterpart_are_named(project, corpus):

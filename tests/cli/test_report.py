@@ -36,7 +36,13 @@ def test_init_makes_an_empty_selection_for_the_harnesses_in_use(project):
 
 def test_a_bare_install_says_what_it_did(project):
     report = project.install(harnesses="pi").out
-    for text in ("built-in starter", "continuity", "/set-plan", "Commit these", ".pi skillkit.lock"):
+    for text in (
+        "built-in starter",
+        "continuity",
+        "/set-plan",
+        "Commit these",
+        ".pi .skillkit skillkit.lock",
+    ):
         assert text in report
     assert "starter" not in project.run("install").out
 

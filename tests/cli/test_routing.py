@@ -99,7 +99,7 @@ def test_no_harness_has_a_native_copy_and_cursor_gets_the_route_with_a_tool_resu
         payload = {"hook_event_name": name, "conversation_id": "c", "cwd": str(installed.root), **fields}
         return Engine(installed).raw(json.dumps(payload), "cursor").stdout
 
-    assert cursor("beforeSubmitPrompt", prompt="add an endpoint") == ""
+    assert cursor("beforeSubmitPrompt", prompt="add an endpoint") == "{}"
     assert [cursor("postToolUse", tool_name="Grep").count("API-BODY") for _ in range(2)] == [1, 0]
 
 

@@ -135,7 +135,8 @@ class TestLayers:
     def test_an_empty_override_switches_off(self, project, text):
         project.write({".skillkit/skills/continuity/SKILL.md": text, ".skillkit/commands/next.md": text})
         project.run("install")
-        assert names(project) == {"plan", "focus", "handoff", "clear-plan", "clear-focus"}
+        commands = {"plan", "focus", "handoff", "clear-plan", "clear-focus"}
+        assert names(project) == {*commands, "show-plan", "check-proofs"}
 
     def test_the_project_extends_and_switches_off_checks(self, project, corpus):
         guard = "[[guards]]\nid = '{}'\npaths = 'x'\nmessage = 'No.'\n".format

@@ -94,7 +94,7 @@ CHANGES = {
     "a managed link": lambda s: relink(s.project / ".claude/skills/a", "../../docs"),
     "a deletion": lambda s: (s.project / ".pi/extensions/skillkit-guidance/index.js").unlink(),
     "the selection": lambda s: edit_unseen(s.project / "skillkit.toml", '"all"', '"pi" '),
-    "the lock": lambda s: edit_unseen(s.project / "skillkit.lock", '"toy"', '"tox"'),
+    "the lock": lambda s: edit_unseen(s.project / "skillkit.lock", '"item skill/a"', '"item skill/z"'),
     "a new instruction file": lambda s: s.project.write({"AGENTS.md": "New.\n"}),
     "an interrupted run": lambda s: s.project.write({".skillkit/state/journal.json": "[]"}),
     "a source's file behind a link": lambda s: edit_unseen(s.folder / "corpus/shared/linked.md", "Linked", "Linkef"),
