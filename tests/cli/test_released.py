@@ -67,7 +67,6 @@ def test_an_install_changes_only_the_runtime_and_asks_for_no_new_consent(old_pro
         ".pi/agents/scout.md",  # It gets its MCP tool.
         # Copilot gets commands of its own, and servers in VS Code.
         *(".github/skills/greet/SKILL.md", ".github/skills/plan-command/SKILL.md", ".vscode/mcp.json"),
-        ".github/skills/tidy-command/SKILL.md",
         # A server's `${NAME:-default}` was lost in these, or needed `sh`.
         *(".cursor/mcp.json", ".opencode/opencode.json", ".opencode/skillkit.empty", ".pi/mcp.json"),
         ".codex/config.toml",
