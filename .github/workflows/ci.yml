@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [quick, packaging, shells, windows, claude, codex, copilot, opencode, pi, gemini, mixed]
+        part: [quick, slow, packaging, shells, windows, claude, codex, copilot, opencode, pi, gemini, mixed]
     name: ${{ matrix.part }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
@@ -52,7 +52,7 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: "3.11"
-      # The other parts need Linux. Without CI set, a quick test that needs it too is skipped.
-      - run: env -u CI uv run --extra all pytest -n auto --part quick
+      # The other parts need Linux. Without CI set, a test that needs it too is skipped.
+      - run: env -u CI uv run --extra all pytest -n auto --part quick --part slow
         shell: bash
         timeout-minutes: 20 # a job that times out counts as cancelled, which would block the release

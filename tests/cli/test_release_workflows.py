@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from support import ROOT
-from support.parts import EVERY_TEST, PARTS, part_of
+from support.parts import EVERY_TEST, PARTS, outside_the_sample, part_of
 
 WORKFLOWS = {path.name: yaml.safe_load(path.read_bytes()) for path in ROOT.glob(".github/workflows/*.yml")}
 
@@ -34,6 +34,12 @@ def test_the_jobs_run_each_test_once(pytestconfig):
     parts = job["strategy"]["matrix"]["part"]
     assert parts == list(PARTS)
     assert [test.nodeid for test in pytestconfig.stash[EVERY_TEST] if parts.count(part_of(test)) != 1] == []
+
+
+def test_a_sample_keeps_a_case_of_every_test(pytestconfig):
+    tests = pytestconfig.stash[EVERY_TEST]
+    kept = set(tests) - set(outside_the_sample(tests))
+    assert {test.nodeid.partition("[")[0] for test in kept} == {t.nodeid.partition("[")[0] for t in tests}
 
 
 def test_no_quick_test_needs_a_real_harness(pytestconfig):

@@ -1,5 +1,7 @@
 """`pytest --part NAME` runs one part of the suite. Each test is in one part, and each part is a job in CI."""
 
+import zlib
+from collections import defaultdict
 from fnmatch import fnmatch
 
 import pytest
@@ -8,21 +10,56 @@ from support.real import HEADLESS
 
 REAL_HARNESSES = (*HEADLESS, "gemini")
 MARKED_PARTS = ("packaging", "shells", "windows")
-PARTS = ("quick", *MARKED_PARTS, *REAL_HARNESSES, "mixed")
+PARTS = ("quick", "slow", *MARKED_PARTS, *REAL_HARNESSES, "mixed")
 FILES_OF_ONE_HARNESS = {f"test_{name}.py": name for name in REAL_HARNESSES} | {"test_scenario_*.py": "pi"}
+# They need no harness, but fuzz, crash or start many processes.
+SLOW_FILES = {
+    "test_conformance_suite.py",
+    "test_interruptions.py",
+    "test_left_out.py",
+    "test_lifecycle.py",
+    "test_limits.py",
+    "test_maintenance.py",
+    "test_merges.py",
+    "test_status_cache.py",
+    "test_terminal.py",
+    "test_two_clones.py",
+}
+# They show the README's promises, so a sample keeps all their harnesses.
+NEVER_SAMPLED = {"test_conformance.py", "test_secrets.py", "test_published_plugins.py", "test_suite.py"}
+SAMPLE_SIZE = 2
 EVERY_TEST = pytest.StashKey[list[pytest.Item]]()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--part", choices=PARTS, help="run only this part of the suite")
+    parser.addoption("--part", choices=PARTS, action="append", help="run only these parts of the suite")
+    parser.addoption("--skip-part", choices=PARTS, help="run all parts but this one")
+    parser.addoption("--sample", action="store_true", help="run most tests in only two of their harnesses")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     config.stash[EVERY_TEST] = list(items)
-    if part := config.getoption("part"):
-        config.hook.pytest_deselected(items=[item for item in items if part_of(item) != part])
-        items[:] = [item for item in items if part_of(item) == part]
+    parts = set(config.getoption("part") or PARTS) - {config.getoption("skip_part")}
+    dropped = {item for item in items if part_of(item) not in parts}
+    if config.getoption("sample"):
+        dropped.update(outside_the_sample(items))
+    if dropped:
+        config.hook.pytest_deselected(items=[item for item in items if item in dropped])
+    items[:] = [item for item in items if item not in dropped]
+
+
+def outside_the_sample(items):
+    """A test's name decides which harnesses it keeps, so each harness gets its share of the tests."""
+    cases_by_test = defaultdict(list)
+    for item in items:
+        if part_of(item) in REAL_HARNESSES and item.path.name not in NEVER_SAMPLED:
+            cases_by_test[item.nodeid.partition("[")[0]].append(item)
+    for test, cases in cases_by_test.items():
+        names = sorted({part_of(case) for case in cases})
+        first = zlib.crc32(test.encode())
+        kept = {names[(first + step) % len(names)] for step in range(SAMPLE_SIZE)}
+        yield from (case for case in cases if part_of(case) not in kept)
 
 
 def part_of(item):
@@ -31,7 +68,7 @@ def part_of(item):
         if item.get_closest_marker(part):
             return part
     if not item.get_closest_marker("harness"):
-        return "quick"
+        return "slow" if item.path.name in SLOW_FILES else "quick"
     named = _harnesses_named_by(item)
     return named[0] if len(named) == 1 else "mixed"
 
