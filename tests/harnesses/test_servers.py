@@ -179,7 +179,7 @@ def test_remote_servers_connect_with_all_their_settings(harness, project, corpus
             "older": {"type": "sse", "url": sse_url},
         }
         files = {".claude-plugin/plugin.json": '{"name": "kit"}', ".mcp.json": json.dumps(servers)}
-        report = project.install(corpus(files)).out
+        report = project.install(corpus(files), "--verbose").out
         names = list(servers)
         if harness.name in ("codex", "pi"):
             assert "not delivered: the transport `sse` is not supported" in report
