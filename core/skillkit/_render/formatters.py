@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from skillkit._base.paths import LOCK
+from skillkit._base.paths import LOCK, STATE
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._formats.editors.lines import in_order
 from skillkit._model.artifacts import Artifact, Block, Entry, File
@@ -63,6 +63,8 @@ def protected(
     settings = sorted({files.real(a.path) for a in plain if isinstance(a, Entry) and ".json" in a.path})
     added: list[Artifact] = [*_for_ruff(generated, files)]
     places = [*(generated.places if is_committed else _folders_of_kinds(generated.places)), *settings]
+    if places:  # Formatters do not read the .gitignore inside it.
+        places.append(f"{STATE}/")
     added += _for_biome(places, files)
     if patterns := in_order("\n".join(map(pattern, places))):
         added += (Block(formatter.ignore_file, "generated", patterns) for formatter in in_use)
