@@ -27,14 +27,13 @@ SLOW_FILES = {
 }
 # They show the README's promises, so a sample keeps all their harnesses.
 NEVER_SAMPLED = {"test_conformance.py", "test_secrets.py", "test_published_plugins.py", "test_suite.py"}
-SAMPLE_SIZE = 2
 EVERY_TEST = pytest.StashKey[list[pytest.Item]]()
 
 
 def pytest_addoption(parser):
     parser.addoption("--part", choices=PARTS, action="append", help="run only these parts of the suite")
     parser.addoption("--skip-part", choices=PARTS, help="run all parts but this one")
-    parser.addoption("--sample", action="store_true", help="run most tests in only two of their harnesses")
+    parser.addoption("--sample", action="store_true", help="run most tests in only one of their harnesses")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -50,16 +49,15 @@ def pytest_collection_modifyitems(config, items):
 
 
 def outside_the_sample(items):
-    """A test's name decides which harnesses it keeps, so each harness gets its share of the tests."""
+    """A test's name decides which harness it keeps, so each harness gets its share of the tests."""
     cases_by_test = defaultdict(list)
     for item in items:
         if part_of(item) in REAL_HARNESSES and item.path.name not in NEVER_SAMPLED:
             cases_by_test[item.nodeid.partition("[")[0]].append(item)
     for test, cases in cases_by_test.items():
         names = sorted({part_of(case) for case in cases})
-        first = zlib.crc32(test.encode())
-        kept = {names[(first + step) % len(names)] for step in range(SAMPLE_SIZE)}
-        yield from (case for case in cases if part_of(case) not in kept)
+        kept = names[zlib.crc32(test.encode()) % len(names)]
+        yield from (case for case in cases if part_of(case) != kept)
 
 
 def part_of(item):
