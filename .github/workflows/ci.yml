@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [quick, packaging, shells, windows, claude, codex, copilot, opencode, pi, gemini, mixed]
+        part: [quick, packaging, shells, windows, claude, codex, copilot, opencode, pi, gemini, qwen, mixed]
     name: ${{ matrix.part }}
     runs-on: ubuntu-latest
     timeout-minutes: 30

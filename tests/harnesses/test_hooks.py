@@ -71,7 +71,7 @@ TOOLS = {
 }
 
 
-@pytest.fixture(params=["claude", "codex", "copilot"])
+@pytest.fixture(params=["claude", "codex", "copilot", "gemini", "qwen"])
 def harness(request, harnesses):
     return harnesses[request.param]
 

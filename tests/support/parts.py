@@ -6,7 +6,7 @@ import pytest
 
 from support.real import HEADLESS
 
-REAL_HARNESSES = (*HEADLESS, "gemini")
+REAL_HARNESSES = tuple(HEADLESS)
 MARKED_PARTS = ("packaging", "shells", "windows")
 PARTS = ("quick", *MARKED_PARTS, *REAL_HARNESSES, "mixed")
 FILES_OF_ONE_HARNESS = {f"test_{name}.py": name for name in REAL_HARNESSES} | {"test_scenario_*.py": "pi"}

@@ -21,16 +21,20 @@ from skillkit.headless import Headless
 from skillkit_claude.headless import ClaudeHeadless
 from skillkit_codex.headless import CodexHeadless
 from skillkit_copilot.headless import CopilotHeadless
+from skillkit_gemini_cli.headless import GeminiHeadless
 from skillkit_opencode.headless import OpenCodeHeadless
 from skillkit_pi.headless import PiHeadless
+from skillkit_qwen_code.headless import QwenHeadless
 from support.once import filled_once
 
 HEADLESS = {
     "claude": ClaudeHeadless(),
     "codex": CodexHeadless(),
     "copilot": CopilotHeadless(),
+    "gemini": GeminiHeadless(),
     "opencode": OpenCodeHeadless(),
     "pi": PiHeadless(),
+    "qwen": QwenHeadless(),
 }
 MANIFEST = Path(__file__).parents[1] / "harnesses" / "package.json"
 # Found on import, before any test moves HOME.

@@ -8,6 +8,7 @@ from typing import Any
 from skillkit._formats.writing import json_text, markdown
 from skillkit._model.artifacts import Artifact, Block, File, Link, Note
 from skillkit._render.declarative.paths import PathPattern, fill
+from skillkit._render.declarative.servers import Servers
 from skillkit._render.request import Request
 
 
@@ -75,6 +76,32 @@ class Manifests:
         marketplace = {**request.package.marketplace(request.folder), **self.marketplace_fields(request)}
         yield File(fill(self.marketplace, request), json_text(marketplace))
         yield File(fill(self.plugin, request), json_text(request.package.manifest))
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A package whose manifest holds the servers, and names a file with the universal rules."""
+
+    manifest: str
+    context_file: str
+    servers: Servers
+
+    def __call__(self, request: Request) -> Iterator[File | Note]:
+        package, path = request.package, fill(self.context_file, request)
+        fields: dict[str, Any] = {
+            "name": package.name,
+            "version": package.version,
+            "description": package.description,
+        }
+        if text := request.always_on_text(at=path):
+            fields["contextFileName"] = posixpath.basename(path)
+            yield File(path, f"{text}\n", carries=[rule.id for rule in request.unscoped_rules])
+        servers, notes = self.servers.table(request)
+        fields[self.servers.key] = servers or None
+        yield File(
+            fill(self.manifest, request), json_text(fields), carries=[f"mcp/{name}" for name in servers]
+        )
+        yield from notes
 
 
 @dataclass(frozen=True)
