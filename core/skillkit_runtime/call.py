@@ -8,7 +8,7 @@ import sys
 
 from skillkit_runtime.checkouts import Checkouts
 from skillkit_runtime.events import Event
-from skillkit_runtime.index import Index
+from skillkit_runtime.index import Index, index_path
 from skillkit_runtime.memory import Memory
 from skillkit_runtime.paths import absolute, from_git_bash, inside, repository_of
 
@@ -26,7 +26,7 @@ class Call:
         self.managed = managed
         """The folder that holds the engine, its index and the rules."""
         self.state = state
-        self.index = Index(os.path.join(managed, "index.json"))
+        self.index = Index(index_path(managed))
         self.cwd = event.cwd or os.getcwd()
         if sys.platform == "win32":
             self.cwd = from_git_bash(self.cwd)

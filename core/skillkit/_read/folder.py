@@ -10,7 +10,7 @@ from pathlib import Path
 from skillkit._base import windows_names
 from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable
-from skillkit._base.paths import OWN, PACK_LOCK
+from skillkit._base.paths import LOCAL, OWN, PACK_LOCK
 from skillkit._base.text import decode_text
 from skillkit._model.corpus import LeftOut
 from skillkit._read import limits
@@ -42,6 +42,11 @@ class Folder:
         self._files = self._bytes = 0
         self._ignored = _ignored_by_git(self.root) if ask_git else set()
         self._entries: dict[Path, list[os.DirEntry[str]]] = {}
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the corpus that a project keeps in `.skillkit`, or the personal one in there."""
+        return self.root.name == OWN or self.root.as_posix().endswith(f"/{LOCAL}")
 
     def show(self, path: Path) -> str:
         relative = windows_names.relative_path(path, self.root)
@@ -141,7 +146,7 @@ class Folder:
         # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.
         if entry.name in _LITTER or entry.name.startswith("._"):
             return False
-        if entry.name in ("managed", "state") and folder.name == OWN:
+        if entry.name in ("local", "managed", "state") and folder.name == OWN:
             return False
         is_stand_in = entry.name.endswith(windows_names.STAND_IN_SUFFIX)
         if is_stand_in or (os.name == "nt" and windows_names.is_unusable(entry.name)):

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from skillkit._base.disk import disk
-from skillkit._base.paths import MANAGED, OWN, PLUGIN_DATA, SKILLS
+from skillkit._base.paths import LOCAL, MANAGED, OWN, PLUGIN_DATA, SKILLS
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Tree
 from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
-from skillkit._model.harness import Package
-from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin
+from skillkit._model.harness import Harness, Package
+from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin, StandingRule
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
@@ -107,9 +107,7 @@ class RenderContext:
     @cached_property
     def command_names(self) -> dict[str, dict[str, str]]:
         """By harness and command id: a name that neither a skill nor one of the harness's commands has."""
-        return {
-            name: self._free_names(plugin.harness.builtin_commands) for name, plugin in self.plugins.items()
-        }
+        return {name: self._free_names(plugin.harness) for name, plugin in self.plugins.items()}
 
     @cached_property
     def aliases(self) -> dict[str, Command]:
@@ -120,12 +118,13 @@ class RenderContext:
         commands = reversed(self.selection.commands)  # Of two with one alias, the first gets it.
         return {alias: command for command in commands for alias in command.aliases if alias not in taken}
 
-    def _free_names(self, builtin_commands: Sequence[str]) -> dict[str, str]:
-        reserved = {*(skill.name for skill in self.selection.skills), *builtin_commands}
+    def _free_names(self, harness: Harness) -> dict[str, str]:
+        reserved = {*(skill.name for skill in self.selection.skills), *harness.builtin_commands}
+        kept = {c.id for c in self.selection.commands if c.path_kept_in(harness.folder) and not self.package}
         names = {command.id: command.name for command in self.selection.commands}
         taken = reserved | set(names.values())
         for id, name in names.items():
-            if name in reserved:
+            if name in reserved and id not in kept:
                 stem = f"{name[:52].rstrip('-')}-command"
                 names[id] = next(f"{stem}{n}" for n in ("", *range(2, 999)) if f"{stem}{n}" not in taken)
                 taken.add(names[id])
@@ -165,7 +164,9 @@ class RenderContext:
         if path in self._support_by_origin:
             return self._support_by_origin[path]
         folder = item.path.parent
-        if item.source == OWN and OWN in folder.parts:  # `adopt` reads its new files from a scratch folder
+        if (
+            item.source in (OWN, LOCAL) and OWN in folder.parts
+        ):  # `adopt` reads its new files from a scratch folder
             folder = self.tree.root / OWN / folder.as_posix().rpartition(f"/{OWN}/")[2]
             path = os.path.normpath(folder / os.path.relpath(path, item.path.parent))
         is_in_project = all(Path(place).is_relative_to(self.tree.root) for place in (folder, path))
@@ -196,10 +197,15 @@ class RenderContext:
 
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
-        return tuple(rule for rule in self.selection.rules if not rule.globs and not rule.is_inventory)
+        held = {id for rule in self.standing_rules for id in rule.holds}
+        return tuple(r for r in self.selection.rules if not (r.globs or r.is_inventory or r.id in held))
 
-    def always_on_text(self, at: str) -> str:
-        rules = self.unscoped_rules
+    @cached_property
+    def standing_rules(self) -> list[StandingRule]:
+        return [rule for rule in self.selection.rules if isinstance(rule, StandingRule)]
+
+    def always_on_text(self, at: str, only: Sequence[Rule] = ()) -> str:
+        rules = only or self.unscoped_rules
         parts = [self.relink(rule, rule.body, at).strip() for rule in rules if not rule.on_request]
         if on_request := [rule for rule in rules if rule.on_request]:
             parts.append(self.listing("Read each of these rules when it bears on your task:", on_request))
