@@ -1,10 +1,9 @@
 """The skillkit plugin for Gemini CLI."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import Harness, McpSupport, Request
+from skillkit import Harness, McpSupport
 from skillkit.declarative import (
     Agents,
     Commands,

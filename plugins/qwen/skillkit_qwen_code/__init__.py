@@ -93,7 +93,7 @@ _PARTS: list[Part] = [
         tools=_TOOLS,
         mcp_tool="mcp__{server}__{tool}",
         model=lambda model: model.id if model.id.startswith("qwen") else None,
-        keep=["color", "approvalMode"],
+        keep=["color"],
     ),
     Commands("{folder}/commands/{name}.md", braces=True, fields={"disable-model-invocation": True}),
 ]
