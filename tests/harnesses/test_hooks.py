@@ -1,4 +1,4 @@
-"""The harnesses that run shell hooks, with all six installed: the engine, agents and commands."""
+"""The harnesses that run shell hooks, with all eight installed: the engine, agents and commands."""
 
 import json
 import os
@@ -142,7 +142,7 @@ def test_an_authors_hook_fires_once_per_event_with_one_payload_shape(harness, pr
     harness.run(project.root, Write("notes.txt", "one\n"), prompt="PROMPT-TEXT")
 
     payloads = [json.loads(line) for line in project.text("events.jsonl").splitlines()]
-    tool = {"claude": "Write", "codex": "apply_patch", "copilot": "create"}[harness.name]
+    tool = {"claude": "Write", "codex": "apply_patch", "copilot": "create"}.get(harness.name, "write_file")
     write = {"tool": tool, "writes": ["notes.txt"]}
     common = {"harness": harness.name, "session": payloads[0]["session"], "project": str(project.root)}
     blank = {"prompt": "", "tool": "", "command": "", "reads": [], "writes": [], "removes": []}
@@ -328,5 +328,7 @@ def test_a_renamed_command_fills_positions_and_keeps_prices(harness, project, in
     first, second = "Ada", "two books"
     if harness.name == "codex":
         first, second = (f"<the {nth} argument in the user's message>" for nth in ("first", "second"))
+    if harness.name in ("gemini", "qwen"):
+        first, second = (f'<the {nth} argument in: Ada "two books">' for nth in ("first", "second"))
     assert_once(transcript.first, f"Pay $100 or $1 to [{first}] for [{second}].")
     assert_absent(transcript.first, "SKILL-BODY")

@@ -1,5 +1,6 @@
 """Running Gemini CLI without a UI."""
 
+import os
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -21,7 +22,8 @@ class GeminiHeadless(Headless):
 
     def launch(self, run: Run) -> Launch:
         prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
-        installed = pick(run.home / _SETTINGS, "hooks", "mcpServers", "skills")  # by `install --user`
+        home = os.path.relpath(run.env.get("GEMINI_CLI_HOME", run.home), run.home)
+        installed = pick(run.home / home / _SETTINGS, "hooks", "mcpServers", "skills")  # by `install --user`
         agents = run.project.glob(".gemini/agents/*.md")
         accepted = {str(run.project): {path.stem: sha256(path.read_bytes()).hexdigest() for path in agents}}
         return Launch(
@@ -34,8 +36,8 @@ class GeminiHeadless(Headless):
                 "NODE_COMPILE_CACHE": str(run.cache / "node"),
             },
             files={
-                _SETTINGS: json_text(installed | _OURS),
-                ".gemini/acknowledgments/agents.json": json_text(accepted),
+                f"{home}/{_SETTINGS}": json_text(installed | _OURS),
+                f"{home}/.gemini/acknowledgments/agents.json": json_text(accepted),
             },
         )
 

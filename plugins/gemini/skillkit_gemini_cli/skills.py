@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from skillkit import Artifact, Entry, File, Note, Request, Skill
+from skillkit.declarative import Skills
 from skillkit.formats import toml_text
 from skillkit.translate import without_expansions
 
@@ -13,7 +14,8 @@ def deliver(request: Request) -> Iterator[Artifact | Note]:
         pages = {request.path_of(skill) for skill in hidden}
         yield from (file for file in request.skill_files() if file.path not in pages)
     else:
-        yield from request.skill_files()
+        is_moved = request.folder != ".gemini"  # GEMINI_CLI_HOME also moves where it looks for .agents
+        yield from Skills(link="{folder}/skills/{name}" if is_moved else "")(request)
         settings = f"{request.folder}/settings.json"
         yield from (Entry(settings, ("skills", "disabled"), s.name, member=s.name) for s in hidden)
     for skill in hidden:

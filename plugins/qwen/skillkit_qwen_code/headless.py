@@ -1,5 +1,6 @@
 """Running Qwen Code without a UI."""
 
+import os
 from collections.abc import Iterator
 
 from skillkit import headless
@@ -19,7 +20,8 @@ class QwenHeadless(Headless):
     def launch(self, run: Run) -> Launch:
         """Folder trust is off by default, so `run.trusted` changes nothing."""
         prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
-        installed = pick(run.home / _SETTINGS, "hooks", "mcpServers")  # by `install --user`
+        folder = os.path.relpath(run.env.get("QWEN_HOME", run.home / ".qwen"), run.home)
+        installed = pick(run.home / folder / "settings.json", "hooks", "mcpServers")  # by `install --user`
         return Launch(
             [self.executable, "--auth-type=openai", "--yolo", f"--prompt={prompt}"],
             env={
@@ -29,7 +31,7 @@ class QwenHeadless(Headless):
                 "QWEN_CODE_NO_RELAUNCH": "true",
                 "NODE_COMPILE_CACHE": str(run.cache / "node"),
             },
-            files={_SETTINGS: json_text(installed | _OURS)},
+            files={f"{folder}/settings.json": json_text(installed | _OURS)},
         )
 
     def disarm(self, copy: Copy) -> Iterator[Omit]:
