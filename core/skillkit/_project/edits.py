@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -14,6 +15,7 @@ from skillkit._base.text import decode_text
 from skillkit._disk.changes import Changes
 from skillkit._disk.documents import open_editor
 from skillkit._disk.exclude import Exclusions
+from skillkit._disk.tree import Content
 from skillkit._formats.editors.base import MISSING, Address
 from skillkit._model.artifacts import Artifact, Block, File, Link
 from skillkit._model.items import Attachment, Item, Rule
@@ -28,6 +30,7 @@ from skillkit._read.write_back import as_written, to_markdown
 from skillkit._render.context import RenderContext
 from skillkit._render.formatters import RUFF_SETTINGS, without_switches
 from skillkit._render.gather import Rendered
+from skillkit._render.library import HIDING_KEY
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
@@ -42,6 +45,7 @@ class Edits:
         self.context = context
         self.tree = changes.tree
         self.artifacts = [(harness, artifact) for harness, artifact in rendered.artifacts if artifact.carries]
+        self.superseding = {a.path for _, a in rendered.artifacts if isinstance(a, File) and a.supersedes}
         self.items = {item.id: _in_its_layer(item, selection) for item in selection.markdown_items}
         self.written = {path for lock in changes.history for path in lock.files}
         self.edited = {problem.path for problem in changes.conflicts}
@@ -110,9 +114,19 @@ class Edits:
             text = decode_text(files.pop("SKILL.md").data)
             if RUFF_SETTINGS not in (file.path for file in skill.files):
                 files.pop(RUFF_SETTINGS, None)
+            if skill.id in self.context.selection.on_demand:
+                text = self._as_if_listed(skill, text, files)
             attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
             skill = replace(self._writable(skill), files=attached, path=self.tree.root / folder / "SKILL.md")
             yield skill, own_files.relinked(self.links, skill, text)
+
+    def _as_if_listed(self, skill: Item, text: str, files: dict[str, Content]) -> str:
+        """Take out what hides a skill on demand. In an override it would mean: never offer this skill."""
+        folder = posixpath.dirname(self.context.plain_path(skill))
+        for name in [name for name in files if f"{folder}/{name}" in self.superseding]:
+            del files[name]
+            files |= {f.path: Content("file", f.data, f.executable) for f in skill.files if f.path == name}
+        return re.sub(rf"(?m)^{HIDING_KEY}: true\n", "", text, count=1)
 
     def _file(self, harness: str, file: File, items: list[Item], path: str) -> Iterator[tuple[Item, str]]:
         written, edited = (self._parse(path, data) for data in (file.data, disk.read(self.tree.root / path)))

@@ -1,6 +1,6 @@
 // Passes OpenCode's events to the skillkit engine.
 import { resolve } from "node:path";
-import { connect, hasPluginHook, standardUse } from "skillkit/bridge";
+import { connect, hasPluginHook, skillsOnDemand, standardUse } from "skillkit/bridge";
 
 const TOOLS = {
   read: ["Read", { filePath: "file_path" }],
@@ -111,6 +111,14 @@ export async function skillkit({ client, directory }) {
   }
 
   return {
+    async config(config) {
+      const denied = skillsOnDemand(); // which keeps them out of the listing
+      if (!denied.length) return;
+      const patterns = (value) => (typeof value === "string" ? { "*": value } : { ...value });
+      config.permission = patterns(config.permission);
+      config.permission.skill = patterns(config.permission.skill);
+      for (const name of denied) config.permission.skill[name] ??= "deny";
+    },
     async "chat.message"(input, { message, parts }) {
       if (parts.some((part) => part.metadata?.skillkit)) return;
       const texts = parts.filter((part) => part.type === "text");
@@ -129,7 +137,7 @@ export async function skillkit({ client, directory }) {
     async "tool.execute.after"(call, result) {
       if (call.tool === "task" && result?.metadata?.sessionId) await askToStop("subagent_stop", result.metadata.sessionId);
       const places = textPlaces(result);
-      const texts = { result: places.map(([holder, key]) => holder[key]) };
+      const texts = { result: places.map(([holder, key]) => holder[key]), exit_code: result?.metadata?.exit };
       const { context, result: hidden = [] } = await askAboutTool("after_tool", call, call.args, texts);
       for (const [number, [holder, key]] of places.entries()) holder[key] = hidden[number] ?? holder[key];
       const text = joined(waitingContext.get(call.callID), context);
