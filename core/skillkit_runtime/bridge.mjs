@@ -1,6 +1,6 @@
 // How a harness with JavaScript hooks calls the engine. A missing Python, a crash or a hang blocks no agent.
 import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -28,6 +28,11 @@ export const index = () => (parsedIndex ??= parse(indexText()));
 function indexText() {
   const team = read("index.json");
   return (read("local/base.json") === team.replaceAll("\r\n", "\n") && read("local/index.json")) || team;
+}
+
+/** The names of the skills that the engine suggests, and that the harness must not list. */
+export function skillsOnDemand() {
+  return index().library ? readdirSync(join(home, "library")).map((file) => file.replace(/\.json$/, "")) : [];
 }
 
 /** Whether a plugin's hook waits for this kind of event in this harness. */

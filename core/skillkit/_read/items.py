@@ -158,6 +158,7 @@ def _skill(page: Page, common: dict[str, Any], written_in: Format) -> Skill:
 
 def _rule(page: Page, common: dict[str, Any], written_in: Format) -> Rule:
     globs, always = _globs(page, *GLOB_KEYS), page.flag("alwaysApply")
+    common["before_write"] = page.flag("before-write")
     if not always and (living := _living_rule(page, common, globs)):
         return living
     if written_in.has_rule_modes and not always:
@@ -167,6 +168,8 @@ def _rule(page: Page, common: dict[str, Any], written_in: Format) -> Rule:
         globs = ()
     if page.has("excludeAgent") and not (globs or on_request):
         globs = ("**",)  # only a file of its own can hold that key
+    if common["before_write"] and not globs:
+        common["remarks"] = ("`before-write` has no effect, since the rule is not scoped to some files",)
     return Rule(**common, globs=globs, on_request=on_request, extra=page.fields)
 
 
@@ -253,6 +256,10 @@ def _command(page: Page, common: dict[str, Any], written_in: Format) -> Command:
         common["native_body"] = page.body
         if written_in.runs_every_backtick:
             common["native_expansions"] = arguments.expansions_inside_words(page.body)
+        if written_in.placeholders and written_in.placeholders.has_braces:
+            usual = arguments.SHELL_EXPANSION.findall(common["body"])
+            found = arguments.braced_expansions(page.body)
+            common["native_expansions"] = tuple(command for command in found if command not in usual)
     page.take("disable-model-invocation")  # true of every translated command
     for key in ("agent", "mode"):
         if page.fields.get(key) == "agent":  # an editor's word for "the usual agent"

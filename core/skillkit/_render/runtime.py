@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 from importlib.resources.abc import Traversable
 from itertools import chain
 from typing import Any
@@ -15,9 +13,11 @@ from skillkit._model.manifest import Check, Hook
 from skillkit._read.dialects.hook_commands import COMMAND_KEYS
 from skillkit._render.chunks import chunks
 from skillkit._render.context import RenderContext
+from skillkit._render.engine_files import engine_files
 from skillkit._render.hook_lines import HookLine
 from skillkit._render.index import compile_index, events_needed, hook_scripts, timeout
 from skillkit._render.notice import IN_RUNTIME
+from skillkit._render.permissions import for_runtime
 from skillkit._render.plugin_references import with_names
 from skillkit._render.secrets import secrets_file, secrets_ids
 from skillkit_runtime import nested
@@ -61,6 +61,11 @@ class Runtime:
         self._native_hooks = context.plugin_hooks.native(harness)
         parts = events_needed(context, rules=rules)
         parts["guards"] += self._plugin_events
+        self._permissions = for_runtime(context, harness)
+        if "failed_tool" in context.plugins[harness].harness.hook_events and any(
+            hook.with_commands for hook in context.selection.settings(Hook).values()
+        ):
+            parts["guards"].append("failed_tool")
         self._has_secrets = bool(secrets_ids(context))
         if self._has_secrets and context.plugins[harness].harness.hides_in_shell:
             parts["guards"].append("start")
@@ -83,17 +88,18 @@ class Runtime:
         """The engine, and this harness's `dialect` module. Without one, the harness sends neutral events."""
         context = self._context
         left_out = () if context.package else _ONLY_IN_PACKAGES
-        yield from _engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
-        yield from _engine_files(context.managed, "skillkit_runtime.shell")
+        yield from engine_files(context.managed, "skillkit_runtime", "hook.py", left_out)
+        yield from engine_files(context.managed, "skillkit_runtime.shell")
         yield self._index()
         for _, path, script in hook_scripts(context.selection):
             yield File(f"{context.managed}/{path}", script, executable=True)
         if context.living.needs_engine:
-            yield from _engine_files(context.managed, "skillkit_runtime.living", "rules.py")
+            yield from engine_files(context.managed, "skillkit_runtime.living", "rules.py")
+            yield from engine_files(context.managed, "skillkit_runtime.ranking")
         if context.plugin_hooks:
-            yield from _engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
+            yield from engine_files(context.managed, "skillkit_runtime.plugin_hooks", _PLUGIN_HOOK_SCRIPT)
         if self._has_secrets:
-            yield from _engine_files(context.managed, "skillkit_runtime.secrets", shell_setup.SCRIPT)
+            yield from engine_files(context.managed, "skillkit_runtime.secrets", shell_setup.SCRIPT)
             yield secrets_file(context, self._harness)
         if dialect:
             yield File(f"{self._engine}/dialects/{self._harness}.py", dialect.read_bytes())
@@ -125,7 +131,7 @@ class Runtime:
         `tools` is the matcher; `with_context` are settings for the events that can add context.
         `powershell_key` is where a handler has its line for Windows, if it can have one.
         """
-        has_own_hooks = bool(self._context.selection.settings(Hook))
+        hooked_events = {hook.event for hook in self._context.selection.settings(Hook).values()}
         groups = {}
         for name, event in nested.EVENTS.items():
             lines = [self._line([], root_variable)] if event in self.events else []
@@ -139,7 +145,8 @@ class Runtime:
                 on_windows = {powershell_key: line.for_powershell()} if powershell_key else {}
                 hooks.append({"type": "command", "command": line.for_any_shell(), **on_windows, **settings})
             if hooks:
-                sees_every_tool = has_own_hooks or self._has_secrets or event in self._plugin_events
+                sees_every_tool = self._has_secrets or event in (*hooked_events, *self._plugin_events)
+                sees_every_tool |= event == "before_tool" and bool(self._permissions)
                 matcher = {"matcher": tools} if event.endswith("_tool") and not sees_every_tool else {}
                 groups[name] = {**matcher, "hooks": hooks}
         return groups
@@ -200,24 +207,17 @@ class Runtime:
         with_rules = self._rules or not context.package  # a project's one index serves all its harnesses
         if with_rules not in context.indexes:
             context.indexes[with_rules] = compile_index(context, with_rules=with_rules)
-        rules = (rule for rule in context.selection.rules if rule.is_living or (rule.globs and self._rules))
+        rules = (
+            rule
+            for rule in context.selection.rules
+            if context.is_left_to_runtime(rule) or (rule.globs and self._rules)
+        )
         checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
         ids = [item.id for item in chain(rules, checks)] + context.plugin_hooks.translated(self._harness)
+        ids += (permission.item for permission in self._permissions)
         return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
 
     @property
     def _folder(self) -> str:
         """Where the engine lies in the project, the home or the package."""
         return "runtime" if self._context.package else MANAGED
-
-
-@cache
-def _engine_files(folder: str, package: str, entry: str = "", left_out: tuple[str, ...] = ()) -> list[File]:
-    """A package's modules. The one that is run, `entry`, lies outside it."""
-    inner = f"{folder}/{package.replace('.', '/')}"
-    sources = (file for file in resources.files(package).iterdir() if file.is_file())
-    return [
-        File(f"{folder if file.name == entry else inner}/{file.name}", file.read_bytes())
-        for file in sorted(sources, key=lambda file: file.name)
-        if file.name.endswith((".py", ".mjs")) and file.name not in left_out
-    ]

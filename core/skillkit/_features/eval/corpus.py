@@ -1,19 +1,19 @@
 """The corpus that is measured, and the private copy of its skills."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillkit._base.errors import Problem, SkillkitError, UsageError
-from skillkit._base.paths import CONFIG, MANIFEST, SKILLS
+from skillkit._base.paths import SKILLS
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import File
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
-from skillkit._project.api import select_items
+from skillkit._project.evaluated_items import items_to_evaluate
 from skillkit._read.evaluations import EVALUATIONS, IN_SKILL
 from skillkit._render.context import RenderContext
+from skillkit._sources.spec import STARTER, STARTER_FOLDER
 
 
 @dataclass(frozen=True)
@@ -25,19 +25,12 @@ class EvaluatedCorpus:
 
     @classmethod
     def at(cls, root: Path) -> "EvaluatedCorpus":
-        if not root.is_dir():
-            raise UsageError(Problem("no such folder", str(root)))
-        try:
-            if (root / CONFIG).exists() and not (root / MANIFEST).exists():
-                return cls(root, select_items([], root, {}, user_layer=False))
-            return cls(root, select_items([root], None, {}, user_layer=False))
-        except SkillkitError as error:
-            raise type(error)(*error.problems) from None  # Its remedy speaks of `install`.
+        return cls(root, items_to_evaluate(root))
 
     def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
         """The skills as an install writes them, under `folder`, with the items that they link to."""
         tree = Tree(self.root)
-        delivery = RenderContext(self.selection, [plugin], tree)
+        delivery = RenderContext(replace(self.selection, on_demand=frozenset()), [plugin], tree)
         skills = self.selection.skills
         linked = {delivery.plain_path(item) for skill in skills for item in delivery.links.targets(skill)}
         return [
@@ -48,6 +41,15 @@ class EvaluatedCorpus:
                 if not _gives_answers_away(file)
             ),
         ]
+
+    def rule_copies(self, plugin: Plugin, ids: Collection[str]) -> dict[str, File]:
+        delivery = RenderContext(self.selection, [plugin], Tree(self.root))
+        paths = {delivery.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
+        return {paths[file.path]: file for file in delivery.plain_copies() if file.path in paths}
+
+
+def named_corpus(cwd: Path, path: Path) -> Path:
+    return STARTER_FOLDER if path == Path(STARTER) and not (cwd / path).exists() else (cwd / path).resolve()
 
 
 def _gives_answers_away(file: File) -> bool:
