@@ -21,7 +21,9 @@ def test_each_tool_is_recognised(project, corpus, home):
     project.install(corpus(SAMPLE), harnesses="agents")
     for tool in OPEN_TOOLS:
         message = finding_on(project, tool.title)["message"]
-        assert message.endswith("it gets 2 skills, 1 rule, 2 scoped rules; it misses 1 agent, 1 command, 1 guard")
+        assert message.endswith(
+            "it gets 2 skills, 1 rule, 2 scoped rules; it misses 1 agent, 1 command, 1 guard"
+        )
         assert ("(probed)" in message) == (tool.title in ("Cline", "Kilo"))
 
 
@@ -74,6 +76,8 @@ def test_the_manual_lists_it_as_probed_only_if_the_tests_run_it(tool):
     assert list(rows) == [tool.title for tool in OPEN_TOOLS]
     row, name = rows[tool.title], tool.title.lower()
     assert tool.is_probed == (name in WITHOUT_PLUGIN)
-    assert row["Evidence"] == (f"probed, {''.join(pins_of(name).values())}" if tool.is_probed else "docs only")
+    assert row["Evidence"] == (
+        f"probed, {''.join(pins_of(name).values())}" if tool.is_probed else "docs only"
+    )
     assert row["Recognised by"] == ", ".join(f"`{sign}`" for sign in tool.signs)
     assert row["Limit"].startswith(tool.limit)

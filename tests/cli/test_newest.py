@@ -61,7 +61,12 @@ def test_what_differs_is_told_from_what_was_broken_before(warn):
         (f"echo {PINNED}", "", 0, "The pinned version is the newest."),
         ("echo 99.0.0", "steady", 0, "1 passed, 0 failed."),
         ("echo 99.0.0", "nothing", 1, "Not tried: no test ran"),
-        ("echo offline >&2; exit 1", "", 1, "Not tried: npm gave no newest version of @openai/codex: offline"),
+        (
+            "echo offline >&2; exit 1",
+            "",
+            1,
+            "Not tried: npm gave no newest version of @openai/codex: offline",
+        ),
     ],
 )
 def test_it_is_well_only_if_that_was_shown(warn, npm, tests, code, said):
@@ -72,5 +77,7 @@ def test_it_is_well_only_if_that_was_shown(warn, npm, tests, code, said):
 def test_each_pinned_package_is_watched_by_one_part():
     manifests = [pins.HARNESSES, *pins.WITHOUT_PLUGIN.values()]
     pinned = {package for path in manifests for package in json.loads(path.read_bytes())["dependencies"]}
-    assert sorted(package for part in REAL_HARNESSES for package in pins.pins_of(part)) == sorted(pinned - {"node"})
+    assert sorted(package for part in REAL_HARNESSES for package in pins.pins_of(part)) == sorted(
+        pinned - {"node"}
+    )
     assert all(map(pins.pins_of, REAL_HARNESSES))

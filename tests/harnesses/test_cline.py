@@ -1,6 +1,5 @@
-"""The tutorial's plugin: built, installed beside the core as it is, and run with the real Gemini CLI."""
+"""The tutorial's plugin: built, installed beside the core as it is, and run with the real Cline."""
 
-import json
 import os
 import re
 import shutil
@@ -13,12 +12,14 @@ from uv import find_uv_bin
 from skillkit._drive.session import record
 from skillkit._plugins.registry import Plugins
 from skillkit.headless import Read, ToolCall, Write
-from support import ROOT, mcp_server, page, run_pytest, skill, write
-from support.real import cached
-from support.sample import HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once
+from support import ROOT, run_pytest, write
+from support.pins import WITHOUT_PLUGIN, pins_of
+from support.real import npm_bin
+from support.sample import SAMPLE, SOURCE_FILES, assert_absent, assert_once
 
 pytestmark = pytest.mark.harness
-PLUGIN = ROOT / "docs/gemini-plugin"
+PLUGIN = ROOT / "docs/cline-plugin"
+TUTORIAL = (ROOT / "docs/plugin-tutorial.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -31,88 +32,72 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def gemini_bin():
-    def install(folder):
-        shutil.copy(PLUGIN / "package.json", folder)
-        subprocess.run(
-            ["npm", "install", "--no-audit", "--no-fund", "--omit=optional"], cwd=folder, check=True
-        )
-
-    return cached((PLUGIN / "package.json").read_bytes(), install) / "node_modules/.bin"
+def cline_bin():
+    return npm_bin(WITHOUT_PLUGIN["cline"])
 
 
 @pytest.fixture
-def gemini(site, gemini_bin, offline, monkeypatch):
-    monkeypatch.setenv("PATH", str(gemini_bin), prepend=os.pathsep)
+def cline(site, cline_bin, offline, monkeypatch):
+    monkeypatch.setenv("PATH", str(cline_bin), prepend=os.pathsep)
     monkeypatch.syspath_prepend(site)
-    return Plugins().loaded["gemini"].headless()
+    return Plugins().loaded["cline"].headless()
 
 
 def test_the_tutorial_shows_the_tested_code():
-    tutorial = (ROOT / "docs/plugin-tutorial.md").read_text("utf-8")
-    shown = dict(re.findall(r"\(gemini-plugin/([^)]+)\):\n\n```python\n(.*?)```", tutorial, re.DOTALL))
-    files = {path.relative_to(PLUGIN).as_posix(): path.read_text("utf-8") for path in PLUGIN.glob("*/*.py")}
-    headless = files.pop("skillkit_gemini/headless.py")
-    assert shown == files
-    version = json.loads((PLUGIN / "package.json").read_text("utf-8"))["dependencies"]["@google/gemini-cli"]
-    assert f'tested_version = "{version}"' in headless
-    assert f"gemini-cli@{version}" in tutorial
+    (shown,) = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
+    assert shown == (PLUGIN / "skillkit_cline/__init__.py").read_text("utf-8")
+    version = pins_of("cline")["cline"]
+    assert f'tested_version = "{version}"' in (PLUGIN / "skillkit_cline/headless.py").read_text("utf-8")
+    assert f"cline@{version}" in TUTORIAL
 
 
-def test_it_conforms(site, gemini):
+def test_it_conforms(site, cline):
     assert re.search(r"= 15 passed in", report := run_pytest(site, PLUGIN / "test_plugin.py")), report
 
 
-def test_the_probe_catches_the_tutorials_trap_and_excuses_what_is_noted(site, gemini, tmp_path):
-    module = shutil.copytree(site, tmp_path / "site") / "skillkit_gemini"
-    dialect, plugin = ((module / name).read_text("utf-8") for name in ("dialect.py", "__init__.py"))
-    no_agents = 'from skillkit.declarative import Unsupported\nAgents = lambda *_, **__: Unsupported(["agent"], "no")\n'
-    trapped = dialect.replace('payload.get("trigger") == "auto"', "False")
-    assert plugin.count("EVERYWHERE = ") == 1
-    without_agents = plugin.replace("EVERYWHERE = ", f"{no_agents}EVERYWHERE = ")
-    write(module, {"dialect.py": trapped, "__init__.py": without_agents})
+def test_the_probe_catches_what_the_tutorial_says(site, cline, tmp_path):
+    module = shutil.copytree(site, tmp_path / "site") / "skillkit_cline"
+    write(module, {"__init__.py": (module / "__init__.py").read_text("utf-8").replace(" skill_limits,", "")})
 
     report = run_pytest(tmp_path / "site", PLUGIN / "test_plugin.py", "-k", "real_harness")
 
-    assert "AssertionError: rule/scoped-rule: twice\n" in report
+    (failure,) = re.findall(r"```text\n(.*?)```", TUTORIAL, re.DOTALL)
+    assert failure in report, report
 
 
-def test_hints_guards_agents_and_servers_work(gemini, project, corpus):
-    server = f"[mcp.echo]\ncommand = {json.dumps(sys.executable)}\nargs = [{json.dumps(mcp_server.__file__)}]"
-    manifest = f'{SAMPLE["corpus.toml"]}\n{server}\nenv = {{ ECHO_SECRET = "${{TOKEN}}" }}\n'
-    agent = page("AGENT-BODY\n", name="scout", description="AGENT-DESCRIPTION", tools="Read, Grep")
+@pytest.mark.parametrize("options", [[], ["--user"]], ids=["project", "user"])
+def test_rules_commands_and_agents_work(cline, project, corpus, home, options):
     project.write(SOURCE_FILES)
-    project.install(corpus({**SAMPLE, "corpus.toml": manifest, "agents/scout.md": agent}))
-    script = [
-        Read("src/one.py"),
-        Read("src/two.py"),
-        Write("db/one.sql", "one\n"),
-        Write("generated/api.txt", "edited\n"),
-        ToolCall("mcp_echo_echo", {"text": "hi"}),
-        ToolCall("invoke_agent", {"agent_name": "scout", "prompt": "Look."}),
-        ToolCall("complete_task", {"result": "AGENT-RESULT"}),
-    ]
+    project.install(corpus(SAMPLE), *options, harnesses="cline")
+    script = [Read("src/one.py"), Write("new.txt", "new\n"), ToolCall("subagent_scout", {"prompt": "Look."})]
 
-    transcript = record(gemini, project.root, script, command="greet", prompt="you", env={"TOKEN": "key"})
+    transcript = record(cline, project.root, script, command="greet", prompt="dear world", home=home)
 
-    assert_once(transcript.first, "COMMAND-BODY for you.")
-    assert_absent(transcript.first, "PYTHON-RULE", HINT)
-    assert_once(transcript.last, "UNIVERSAL-RULE", "PYTHON-RULE", HINT, "GUARD-MESSAGE", "echo:hi:key")
-    assert not (project / "generated/api.txt").exists()
-    (child,) = (request for request in transcript.requests if "AGENT-BODY" in request.text)
-    assert set(child.tools) == {"read_file", "grep_search", "complete_task"}
-
-
-def test_a_users_hidden_skill_can_be_called_and_stays_text(gemini, project, corpus, home):
-    hidden = skill("secret", "HIDDEN-BODY !{touch ran}\n", disable_model_invocation=True)
-    (home / ".gemini").mkdir()
-    (home / ".gemini/settings.json").write_text('{"skills": {"disabled": ["secret-of-mine"]}}')
-    report = project.install(corpus(SAMPLE | hidden), "--user", harnesses="gemini").out
-
-    transcript = record(gemini, project.root, command="secret", home=home)
-
-    markers = ("UNIVERSAL-RULE", "SKILL-DESCRIPTION", "AGENT-DESCRIPTION", "HIDDEN-BODY ! {touch ran}")
+    markers = ("UNIVERSAL-RULE", "rules/python.md", "AGENT-DESCRIPTION", "COMMAND-BODY", "dear world")
     assert_once(transcript.first, *markers)
-    assert_absent(transcript.first, "About secret.")
-    assert "got a space" in report
-    assert not (project / "ran").exists()
+    assert cline.listed_skills(transcript.first) == [("secret", ""), ("tidy", "")]
+    assert "one = 1" in transcript.last
+    assert project.text("new.txt") == "new\n"
+    assert any("AGENT-BODY" in request.text for request in transcript.requests)
+
+
+def test_without_the_plugin_it_gets_the_open_conventions(cline, project, corpus):
+    project.install(corpus(SAMPLE), harnesses="agents")
+
+    received = record(cline, project.root).first
+
+    assert_once(received, "UNIVERSAL-RULE", "rules/python.md", "Available skills: secret, tidy.")
+    assert_absent(received, "SKILL-DESCRIPTION", "PYTHON-RULE", "AGENT-DESCRIPTION")
+
+
+def test_the_probe_starts_the_projects_hooks_only_when_asked(cline, project, corpus, tmp_path):
+    project.write({".cline/hooks/PreToolUse": f"#!/bin/sh\ntouch '{tmp_path}/started'\n"})
+    (project / ".cline/hooks/PreToolUse").chmod(0o755)
+    rules = {name: SAMPLE[name] for name in ("rules/always.md", "rules/python.md")}
+    project.install(corpus(rules), harnesses="cline")
+
+    project.run("doctor", "--probe", code=1)  # a scoped rule that is only listed counts as missing
+    assert not (tmp_path / "started").exists()
+
+    project.run("doctor", "--probe", "--run-project-code", code=1)
+    assert (tmp_path / "started").exists()

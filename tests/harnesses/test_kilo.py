@@ -25,6 +25,11 @@ class KiloHeadless(OpenCodeHeadless):
         return Launch(launch.argv, env | {"KILO_TELEMETRY_LEVEL": "off"})
 
 
+@pytest.fixture(scope="module")
+def kilo_bin():
+    return npm_bin(WITHOUT_PLUGIN["kilo"])
+
+
 def test_it_gets_skills_and_rules_from_the_open_conventions(kilo_bin, offline, monkeypatch, project, corpus):
     monkeypatch.setenv("PATH", str(kilo_bin), prepend=os.pathsep)
     project.install(corpus(SAMPLE), harnesses="agents")
@@ -33,8 +38,3 @@ def test_it_gets_skills_and_rules_from_the_open_conventions(kilo_bin, offline, m
 
     assert_once(received, "SKILL-DESCRIPTION", "UNIVERSAL-RULE", "rules/python.md", "HIDDEN-DESCRIPTION")
     assert_absent(received, "PYTHON-RULE", "AGENT-DESCRIPTION", "COMMAND-DESCRIPTION")
-
-
-@pytest.fixture(scope="module")
-def kilo_bin():
-    return npm_bin(WITHOUT_PLUGIN["kilo"])

@@ -47,7 +47,11 @@ def test_each_cell_is_what_the_harness_shows(harness, project, corpus, tmp_path)
     server = f"[mcp.near]\ncommand = {json.dumps(sys.executable)}\nargs = [{json.dumps(mcp_server.__file__)}]"
     reader = page("Read what you are asked to.\n", name="reader", description="Reads.", tools="Read")
     scout = page("Look at what you are asked to.\n", name="scout", description="AGENT-DESCRIPTION")
-    files = {"corpus.toml": SAMPLE["corpus.toml"] + server, "agents/reader.md": reader, "agents/scout.md": scout}
+    files = {
+        "corpus.toml": SAMPLE["corpus.toml"] + server,
+        "agents/reader.md": reader,
+        "agents/scout.md": scout,
+    }
     project.write(SOURCE_FILES | CODE | TREE | settings(enabled="false"))
     project.install(corpus(SAMPLE | files), harnesses=harness.name)
     programs = tmp_path / "bin"
@@ -57,7 +61,9 @@ def test_each_cell_is_what_the_harness_shows(harness, project, corpus, tmp_path)
 
     def run(stem, *more, **env):
         touches = [Read("src/one.py"), Read("src/api/users.py")]
-        touches += (Write(path, "new\n") for path in (f"web/{stem}.ts", f"db/{stem}.sql", f"generated/{stem}"))
+        touches += (
+            Write(path, "new\n") for path in (f"web/{stem}.ts", f"db/{stem}.sql", f"generated/{stem}")
+        )
         script = [*touches, CallMcp("near", "echo", {"text": "hi"}), *more]
         return harness.run(project.root, *script, command="greet", env=env)
 

@@ -63,4 +63,6 @@ def table_under(page, heading):
     section = (ROOT / f"docs/{page}.md").read_text("utf-8").split(f"\n## {heading}\n")[1]
     lines = re.search(r"(?m)(^\|.*\n)+", section)[0].splitlines()
     header, _, *rows = ([cell.strip() for cell in line[1:-1].split("|")] for line in lines)
-    return {re.sub(r"\[(.*)\]\(.*\)", r"\1", row[0]): dict(zip(header[1:], row[1:], strict=True)) for row in rows}
+    return {
+        re.sub(r"\[(.*)\]\(.*\)", r"\1", row[0]): dict(zip(header[1:], row[1:], strict=True)) for row in rows
+    }

@@ -13,11 +13,11 @@ from skillkit._model.items import Item
 
 @dataclass(frozen=True)
 class Finding:
-    """An `error` means that something is missing or doubled now; a `warning`, that it may be."""
+    """An `error` means that something is missing or doubled now; a `warning`, that it may be. A `note` informs."""
 
     message: str
     remedy: str
-    severity: Literal["error", "warning"] = "warning"
+    severity: Literal["error", "warning", "note"] = "warning"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,3 +30,11 @@ class ClineHeadless(Headless):
             case Write(path, text):
                 return [ToolCall("editor", {"path": str(run.project / path), "new_text": text})]
         raise NotImplementedError(action)
+
+    def listed_skills(self, request: str) -> list[tuple[str, str]]:
+        listings = re.findall(r"Available skills: (.*)\.", request)
+        return [(name, "") for listing in listings for name in listing.split(", ")]
+
+    def disarm(self, copy: Copy) -> list[Omit]:
+        code = copy.foreign(".cline/hooks", ".cline/plugins", ".clinerules/hooks")
+        return [] if copy.allow_code else [Omit(path) for path in code]

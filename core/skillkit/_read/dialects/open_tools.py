@@ -33,7 +33,7 @@ OPEN_TOOLS = (
         is_probed=True,
         limit="It shows the model only the names of skills, hidden ones too.",
     ),
-    OpenTool("Kilo", (".kilo", ".kilocode"), is_probed=True),
+    OpenTool("Kilo", (".kilo", ".kilocode"), is_probed=True, limit="It lists hidden skills to the model."),
     OpenTool("Augment", (".augment", ".augment-guidelines")),
     OpenTool("Goose", (".goose", ".goosehints")),
     OpenTool("Warp", (".warp", "WARP.md")),
