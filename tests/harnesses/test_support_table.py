@@ -90,4 +90,6 @@ def test_each_cell_is_what_the_harness_shows(harness, project, corpus, tmp_path)
 
     stated = column(harness.name)
     del stated["Evidence"], stated["Version"]
-    assert {row: cell.partition(" (")[0] for row, cell in stated.items()} == shown
+    assert stated.keys() == shown.keys()
+    for row, cell in stated.items():
+        assert f"{cell},".startswith(f"{shown[row]},"), row  # a remark may follow a comma

@@ -13,7 +13,10 @@ from skillkit._model.items import Item
 
 @dataclass(frozen=True)
 class Finding:
-    """An `error` means that something is missing or doubled now; a `warning`, that it may be. A `note` informs."""
+    """An `error` means that something is missing or doubled now; a `warning`, that it may be.
+
+    A `note` means that nothing is wrong.
+    """
 
     message: str
     remedy: str

@@ -36,7 +36,7 @@ OPEN_TOOLS = (
     OpenTool("Kilo", (".kilo", ".kilocode"), is_probed=True, limit="It lists hidden skills to the model."),
     OpenTool("Augment", (".augment", ".augment-guidelines")),
     OpenTool("Goose", (".goose", ".goosehints")),
-    OpenTool("Warp", (".warp", "WARP.md")),
+    OpenTool("Warp", (".warp", "WARP.md"), instructions=("WARP.md", "AGENTS.md")),
     OpenTool("Windsurf", (".windsurf", ".windsurfrules")),
     OpenTool("Zed", (".zed",), instructions=_ZED_INSTRUCTIONS),
 )
