@@ -1,9 +1,10 @@
 """The skillkit plugin for Qwen Code."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import Harness, McpServer, McpSupport, Note, UserFiles
+from skillkit import Artifact, Harness, McpServer, McpSupport, Note, Request, UserFiles
 from skillkit.declarative import (
     Agents,
     Commands,
@@ -85,8 +86,24 @@ _HOOKS = Hooks(
     root_variable="QWEN_PROJECT_DIR",
     rules=False,
 )
+_PACKAGED_HOOKS = replace(
+    _HOOKS,
+    path="{folder}/hooks/hooks.json",
+    root_variable="SKILLKIT_EXTENSION",
+    root_placeholder="${CLAUDE_PLUGIN_ROOT}",
+)
+
+
+def _hooks(request: Request) -> Iterator[Artifact]:
+    hooks = _PACKAGED_HOOKS if request.target == "package" else _HOOKS
+    if request.ids_of("secrets"):
+        hooks = replace(hooks, events={**hooks.events, dialect.BATCH_EVENT: "after_tool"})
+    return hooks(request)
+
+
 _PARTS: list[Part] = [
     Skills(),
+    _hooks,
     ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
     Agents(
         "{folder}/agents/{name}.md",
@@ -107,27 +124,21 @@ skillkit_declaration = Declaration(
         root_files=["QWEN.md", ".qwenignore", ".mcp.json"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
         hook_events=list(dialect.EVENTS.values()),
+        hook_limits={"before_tool": "it cannot rewrite the tool's input here"},
         mcp=_MCP,
-        secrets_limit="",
+        secrets_limit="a failed command's output is covered only if it is the last call of its turn",
     ),
     signs_of_use=[".qwen", "QWEN.md"],
     project=[
         *_PARTS,
         Instructions("QWEN.md"),
         _SERVERS,
-        _HOOKS,
         UserStep("start it in the project's root, and trust the folder if asked"),
     ],
-    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS, _HOOKS],
+    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS],
     package=[
         *_PARTS,
         Extension("{folder}/qwen-extension.json", "{folder}/QWEN.md", _SERVERS),
-        replace(
-            _HOOKS,
-            path="{folder}/hooks/hooks.json",
-            root_variable="SKILLKIT_EXTENSION",
-            root_placeholder="${CLAUDE_PLUGIN_ROOT}",
-        ),
         UserStep("install the extension", ["qwen", "extensions", "install", "{folder}"]),
     ],
     headless="skillkit_qwen_code.headless:QwenHeadless",

@@ -7,6 +7,7 @@ from skillkit_runtime.events import Event, Outcome
 from skillkit_runtime.parts import text_of
 
 EVENTS = nested.EVENTS
+BATCH_EVENT = "PostToolBatch"
 _STANDARD_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     "run_shell_command": ("Bash", {}),
     "read_file": ("Read", {}),
@@ -50,7 +51,12 @@ def reply(event: Event, outcome: Outcome) -> Json | None:
 
 
 def result_of(payload: Json) -> str:
-    return text_of((payload.get("tool_response") or {}).get("llmContent"))
+    """No hook of its own can replace a failed call's output. That of the batch can, for the last call."""
+    if payload["hook_event_name"] != BATCH_EVENT:
+        return text_of((payload.get("tool_response") or {}).get("llmContent"))
+    response = payload["tool_calls"][-1].get("tool_response") or {}
+    parts = (part.get("functionResponse", {}) for part in response.get("response_parts") or ())
+    return text_of([part.get("response", {}).get("error") for part in parts])
 
 
 def with_result(answer: Json, result: str) -> Json:

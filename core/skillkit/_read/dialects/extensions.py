@@ -23,17 +23,23 @@ _VARIABLES = {
 
 
 def locations(harness: str, folder: Path) -> Iterator[Location]:
-    context_file = f"{harness.upper()}.md"
     yield _toml_commands(harness, folder / f".{harness}/commands")
     if _first_manifest(folder) != f"{harness}-extension.json":
-        yield Location("rule", folder / context_file, name=f"{harness}-instructions", instructions=True)
+        yield Location(
+            "rule", folder / f"{harness.upper()}.md", name=f"{harness}-instructions", instructions=True
+        )
         return
     yield _toml_commands(harness, folder / "commands")
     manifest = _fields(folder / f"{harness}-extension.json")
-    names = manifest.get("contextFileName") or context_file
-    for name in names if isinstance(names, list) else [names]:
-        path = folder / str(name)
+    for name in context_files(harness, manifest):
+        path = folder / name
         yield Location("rule", path, name=f"{manifest.get('name') or folder.name}-{path.stem}")
+
+
+def context_files(harness: str, manifest: dict[str, Any]) -> list[str]:
+    """The files that an extension sends with every request."""
+    names = manifest.get("contextFileName") or f"{harness.upper()}.md"
+    return [str(name) for name in names] if isinstance(names, list) else [str(names)]
 
 
 def with_common_variables(data: Any) -> Any:
