@@ -13,7 +13,8 @@ class ClineHeadless(Headless):
     tested_version = "3.0.76"
 
     def launch(self, run: Run) -> Launch:
-        prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
+        opening = f"/{run.command}" if run.command else "Task:"  # it takes a lone word for a subcommand
+        prompt = f"{opening} {run.prompt}"
         mock = {"provider": PROVIDER, "apiKey": run.api_key, "model": "mock", "baseUrl": f"{run.endpoint}/v1"}
         saved = {"settings": mock, "updatedAt": "2026-01-01T00:00:00Z", "tokenSource": "manual"}
         providers = {"version": 1, "lastUsedProvider": PROVIDER, "providers": {PROVIDER: saved}}
