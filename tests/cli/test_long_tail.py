@@ -3,14 +3,22 @@
 import pytest
 
 from skillkit._read.dialects.open_tools import OPEN_TOOLS
-from support import ROOT, skill
+from support import skill
 from support.manual import table_under
 from support.pins import WITHOUT_PLUGIN, pins_of
 from support.sample import SAMPLE
 
+MISSES = "it misses 1 agent, 1 command, 1 guard"
+CLINE_PLUGIN = """
+from skillkit import Harness
+from skillkit.declarative import Declaration, Skills
+
+skillkit_declaration = Declaration(Harness("Cline", folder=".cline"), signs_of_use=[".clinerules"], project=[Skills()])
+"""
+
 
 def finding_on(project, title):
-    findings = project.run("doctor", "--harnesses", "agents", "--json").json["findings"]
+    findings = project.run("doctor", "--json").json["findings"]
     assert not [finding for finding in findings if "no plugin serves it" in finding["message"]]
     (finding,) = (finding for finding in findings if finding["message"].startswith(title))
     return finding
@@ -22,7 +30,7 @@ def test_each_tool_is_recognised(project, corpus, home):
     for tool in OPEN_TOOLS:
         message = finding_on(project, tool.title)["message"]
         assert message.endswith(
-            "it gets 2 skills, 1 rule, 2 scoped rules; it misses 1 agent, 1 command, 1 guard"
+            "it gets 1 rule, 2 scoped rules, 2 skills; it misses 1 agent, 1 command, 1 guard"
         )
         assert ("(probed)" in message) == (tool.title in ("Cline", "Kilo"))
 
@@ -31,18 +39,18 @@ def test_the_remedy_brings_the_rules(project, corpus, home):
     project.write({".kilo/kilo.json": "{}", "CLAUDE.md": "Mine.\n"})
     project.install(corpus(SAMPLE), harnesses="claude")
     finding = finding_on(project, "Kilo")
-    assert "it gets 2 skills; it misses 1 rule, 2 scoped rules" in finding["message"]
+    assert finding["message"].endswith(f"it gets 2 skills; {MISSES}, 1 rule, 2 scoped rules")
     assert "add `agents`" in finding["remedy"]
 
     project.install(harnesses="claude,agents")
-    assert "it gets 2 skills, 1 rule; it misses 2 scoped rules" in finding_on(project, "Kilo")["message"]
+    assert f"it gets 1 rule, 2 skills; {MISSES}, 2 scoped rules" in finding_on(project, "Kilo")["message"]
 
 
 def test_a_file_that_hides_agents_md_is_named(project, corpus, home):
     project.write({".zed/settings.json": "{}", ".cursorrules": "Mine.\n"})
     project.install(corpus(SAMPLE), harnesses="agents")
     finding = finding_on(project, "Zed")
-    assert "it gets 2 skills; it misses 1 rule" in finding["message"]
+    assert f"it gets 2 skills; {MISSES}, 1 rule" in finding["message"]
     assert "while .cursorrules exists" in finding["remedy"]
 
 
@@ -62,7 +70,7 @@ def test_a_project_that_skillkit_does_not_manage(project, home):
 
 
 def test_a_tool_with_a_plugin_is_left_to_it(project, home, add_plugin):
-    add_plugin("cline", (ROOT / "docs/cline-plugin/skillkit_cline/__init__.py").read_text("utf-8"))
+    add_plugin("cline", CLINE_PLUGIN)
     project.write({".clinerules": "Mine.\n"})
     project.install(harnesses="agents")
     report = project.run("doctor").out

@@ -32,7 +32,7 @@ def _finding(subject: Subject, tool: OpenTool) -> Finding:
         f"it gets {_counted(gets)}; it misses {_counted(misses)}"
     )
     remedy = _remedy(subject, tool, instructions, misses)
-    return Finding(message, f"{remedy} {tool.limit}".strip(), "warning" if misses else "note")
+    return Finding(message, f"{tool.limit} {remedy}".strip(), "warning" if misses else "note")
 
 
 def _received(subject: Subject, instructions: str) -> set[str]:
@@ -61,7 +61,9 @@ def _remedy(subject: Subject, tool: OpenTool, instructions: str, misses: list[Ba
 
 
 def _counted(items: Iterable[BaseItem]) -> str:
-    labels = Counter(
-        "scoped rule" if isinstance(item, Rule) and item.globs else KINDS[item.kind].label for item in items
-    )
-    return ", ".join(count(number, label) for label, number in labels.items()) or "nothing"
+    labels = Counter(map(_label, items))
+    return ", ".join(count(labels[label], label) for label in sorted(labels, key=str.lower)) or "nothing"
+
+
+def _label(item: BaseItem) -> str:
+    return "scoped rule" if isinstance(item, Rule) and item.globs else KINDS[item.kind].label
