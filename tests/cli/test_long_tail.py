@@ -17,22 +17,27 @@ skillkit_declaration = Declaration(Harness("Cline", folder=".cline"), signs_of_u
 """
 
 
-def finding_on(project, title):
+def findings_on(project, *titles):
     findings = project.run("doctor", "--json").json["findings"]
     assert not [finding for finding in findings if "no plugin serves it" in finding["message"]]
-    (finding,) = (finding for finding in findings if finding["message"].startswith(title))
-    return finding
+    found = [finding for title in titles for finding in findings if finding["message"].startswith(title)]
+    assert len(found) == len(titles)
+    return found
+
+
+def finding_on(project, title):
+    return findings_on(project, title)[0]
 
 
 def test_each_tool_is_recognised(project, corpus, home):
     project.write({f"{tool.signs[0]}/rules/mine.md": "Mine.\n" for tool in OPEN_TOOLS})
     project.install(corpus(SAMPLE), harnesses="agents")
-    for tool in OPEN_TOOLS:
-        message = finding_on(project, tool.title)["message"]
+    for finding in findings_on(project, *(tool.title for tool in OPEN_TOOLS)):
+        message = finding["message"]
         assert message.endswith(
             "it gets 1 rule, 2 scoped rules, 2 skills; it misses 1 agent, 1 command, 1 guard"
         )
-        assert ("(probed)" in message) == (tool.title in ("Cline", "Kilo"))
+        assert ("(probed)" in message) == message.startswith(("Cline", "Kilo"))
 
 
 def test_the_remedy_brings_the_rules(project, corpus, home):

@@ -1,8 +1,6 @@
 """The manual's table of support says what the real harnesses show."""
 
 import json
-import os
-import shutil
 import sys
 
 from skillkit._plugins.registry import harness_extras
@@ -42,8 +40,8 @@ def test_it_has_each_harness_at_the_version_that_the_tests_run():
             assert stated == ("docs only", "")
 
 
-def test_each_cell_is_what_the_harness_shows(harness, project, corpus, tmp_path):
-    """What still arrives when there is no Python to run the runtime is native."""
+def test_each_cell_is_what_the_harness_shows(harness, project, corpus):
+    """What still arrives when the runtime does nothing is native."""
     server = f"[mcp.near]\ncommand = {json.dumps(sys.executable)}\nargs = [{json.dumps(mcp_server.__file__)}]"
     reader = page("Read what you are asked to.\n", name="reader", description="Reads.", tools="Read")
     scout = page("Look at what you are asked to.\n", name="scout", description="AGENT-DESCRIPTION")
@@ -54,21 +52,18 @@ def test_each_cell_is_what_the_harness_shows(harness, project, corpus, tmp_path)
     }
     project.write(SOURCE_FILES | CODE | TREE | settings(enabled="false"))
     project.install(corpus(SAMPLE | files), harnesses=harness.name)
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    for name in ("sh", "bash", "git", "env"):
-        (programs / name).symlink_to(shutil.which(name))
 
-    def run(stem, *more, **env):
+    def run(stem, *more):
         touches = [Read("src/one.py"), Read("src/api/users.py")]
         touches += (
             Write(path, "new\n") for path in (f"web/{stem}.ts", f"db/{stem}.sql", f"generated/{stem}")
         )
         script = [*touches, CallMcp("near", "echo", {"text": "hi"}), *more]
-        return harness.run(project.root, *script, command="greet", env=env)
+        return harness.run(project.root, *script, command="greet")
 
     whole = run("one", Delegate("scout", "FREE-TASK"), Delegate("reader", "LIMITED-TASK"))
-    bare = run("two", PATH=f"{harness.bin}{os.pathsep}{programs}")
+    (project / ".skillkit/managed/hook.py").write_text("")
+    bare = run("two")
     drop_all(project)
 
     def way_of(*markers):
