@@ -51,7 +51,7 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
     if server := payload.get("mcp_context"):
         event.standard_tool = f"mcp__{server['server_name']}__{server['tool_name']}"
     if event.kind == "prompt":
-        event.prompt = payload.get("prompt", "")
+        event.prompt = _typed(payload.get("prompt", ""))
     elif event.tool == "run_shell_command":
         event.command = given["command"]
         event.cwd = os.path.join(event.cwd, given.get("dir_path") or "").rstrip(os.sep) or event.cwd
@@ -62,6 +62,11 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
     elif event.tool == "activate_skill":
         event.skills = [given["name"]]
     return event
+
+
+def _typed(prompt: str) -> str:
+    """Without a UI, it puts what the start's hooks said before the prompt."""
+    return prompt.partition("</hook_context>")[2].lstrip() if prompt.startswith("<hook_context>") else prompt
 
 
 def reply(event: Event, outcome: Outcome) -> Json | None:
