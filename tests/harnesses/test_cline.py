@@ -62,7 +62,7 @@ def test_the_probe_catches_what_the_tutorial_says(site, cline, tmp_path):
     report = run_pytest(tmp_path / "site", PLUGIN / "test_plugin.py", "-k", "real_harness")
 
     (failure,) = re.findall(r"```text\n(.*?)```", TUTORIAL, re.DOTALL)
-    assert failure in report, report
+    assert failure.strip() in report, report
 
 
 @pytest.mark.parametrize("options", [[], ["--user"]], ids=["project", "user"])
