@@ -63,13 +63,15 @@ def test_each_cell_is_what_the_harness_shows(harness, project, corpus):
 
     whole = run("one", Delegate("scout", "FREE-TASK"), Delegate("reader", "LIMITED-TASK"))
     (project / ".skillkit/managed/hook.py").write_text("")
-    bare = run("two")
+    bare = run("two").last
+    if harness.name == "copilot":  # a command runs it as an editor would, and then it attaches no rule itself
+        bare += harness.run(project.root, Read("src/one.py")).last
     drop_all(project)
 
     def way_of(*markers):
         if not all(marker in whole.last for marker in markers):
             return "no"
-        return "native" if any(marker in bare.last for marker in markers) else "runtime"
+        return "native" if any(marker in bare for marker in markers) else "runtime"
 
     shown = {row: way_of(*markers) for row, markers in MARKERS.items()}
     read, write = way_of("PYTHON-RULE"), way_of("WEB-RULE")
