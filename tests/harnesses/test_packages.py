@@ -14,7 +14,7 @@ from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill
-from support.real import Harness
+from support.real import HEADLESS, Harness
 from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness

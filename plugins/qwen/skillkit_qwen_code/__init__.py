@@ -19,6 +19,7 @@ from skillkit.declarative import (
     Skills,
     UserStep,
 )
+from skillkit.formats import markdown
 from skillkit.translate import mcp_fields
 from skillkit_qwen_code import dialect
 
@@ -69,6 +70,11 @@ def _server(name: str, server: McpServer) -> tuple[dict[str, object], list[Note]
     return fields, notes
 
 
+def _agent_page(fields: dict[str, object], body: str) -> str:
+    """It silently drops an agent whose prompt has fewer than ten characters."""
+    return markdown(fields, body if len(body.strip()) >= 10 else f"Your instructions:\n\n{body}")
+
+
 def _hook_group(call: HookCall) -> object:
     """It takes a timeout of 1000 or more for milliseconds."""
     timeout = call.timeout if call.timeout < 1000 else 1000 * call.timeout
@@ -111,6 +117,7 @@ _PARTS: list[Part] = [
         mcp_tool="mcp__{server}__{tool}",
         model=lambda model: model.id if model.id.startswith("qwen") else None,
         keep=["color"],
+        write=_agent_page,
     ),
     Commands("{folder}/commands/{name}.md", braces=True, fields={"disable-model-invocation": True}),
 ]
@@ -124,7 +131,10 @@ skillkit_declaration = Declaration(
         root_files=["QWEN.md", ".qwenignore", ".mcp.json"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
         hook_events=list(dialect.EVENTS.values()),
-        hook_limits={"before_tool": "it cannot rewrite the tool's input here"},
+        hook_limits={
+            "before_tool": "it cannot rewrite the tool's input here",
+            "end": "it does not run at the end of a session without a UI",
+        },
         mcp=_MCP,
         secrets_limit="a failed command's output is covered only if it is the last call of its turn",
     ),
