@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 
 def text_of(content: object) -> str:
     """The text of a string, a part or a list of them. An image has none."""
@@ -10,3 +12,9 @@ def text_of(content: object) -> str:
     if isinstance(content, dict):
         return text_of(content.get("text"))
     return content if isinstance(content, str) else ""
+
+
+def exit_code_in(output: str) -> int | None:
+    """From the last such line of a shell tool's result, since the command's own output comes before it."""
+    codes = re.findall(r"(?m)^Exit Code: (\d+)", output)
+    return int(codes[-1]) if codes else None

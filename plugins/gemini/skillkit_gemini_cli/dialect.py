@@ -6,7 +6,7 @@ import os
 
 from skillkit_runtime import Json
 from skillkit_runtime.events import Event, Outcome
-from skillkit_runtime.parts import text_of
+from skillkit_runtime.parts import exit_code_in, text_of
 
 EVENTS = {
     "SessionStart": "start",
@@ -54,6 +54,8 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
         event.prompt = _typed(payload.get("prompt", ""))
     elif event.tool == "run_shell_command":
         event.command = given["command"]
+        if event.kind == "after_tool" and not given.get("is_background"):
+            event.exit_code = exit_code_in(event.output) or 0  # It names only a failure's.
         event.cwd = os.path.join(event.cwd, given.get("dir_path") or "").rstrip(os.sep) or event.cwd
     elif event.tool == "read_file":
         event.reads = [given["file_path"]]

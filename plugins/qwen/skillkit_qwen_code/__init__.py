@@ -53,6 +53,7 @@ _MCP = McpSupport(
         "oauth.callback_url": "oauth.redirectUri",
     },
     fills_defaults=False,
+    passes_environment=True,
     package_root="${extensionPath}",
 )
 _MEMORY_FILES = ("QWEN.md", "AGENTS.md")

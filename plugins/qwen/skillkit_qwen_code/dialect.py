@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skillkit_runtime import Json, nested
 from skillkit_runtime.events import Event, Outcome
-from skillkit_runtime.parts import text_of
+from skillkit_runtime.parts import exit_code_in, text_of
 
 EVENTS = nested.EVENTS
 BATCH_EVENT = "PostToolBatch"
@@ -36,6 +36,7 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
     path = given.get("file_path") or given.get("notebook_path")
     if event.tool in ("run_shell_command", "monitor"):
         event.command = given.get("command", "")
+        event.exit_code = exit_code_in(event.output)
         event.cwd = given.get("directory") or event.cwd
     elif event.tool == "skill":
         event.skills = [given["skill"].rpartition(":")[2]]
