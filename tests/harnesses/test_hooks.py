@@ -71,6 +71,10 @@ TOOLS = {
 }
 
 
+# docs/harnesses.md has what Gemini CLI and Qwen Code do in these cases.
+first_three = pytest.mark.parametrize("harness", ["claude", "codex", "copilot"], indirect=True)
+
+
 @pytest.fixture(params=["claude", "codex", "copilot", "gemini", "qwen"])
 def harness(request, harnesses):
     return harnesses[request.param]
@@ -115,6 +119,7 @@ def test_a_failing_gate_sends_the_agent_back_but_not_for_ever(harness, project, 
     assert transcript.exit_code == 0
 
 
+@first_three
 def test_a_subagent_has_its_own_rules_and_leaves_the_gates_to_its_parent(harness, project, install):
     install({"corpus.toml": GATE.replace("exit 1", "exit 0")})
     script = [Read("src/one.py"), Read("src/two.py"), Write("notes.txt", "one\n")]
@@ -238,13 +243,14 @@ def test_a_long_rule_is_never_silently_cut(harness, project, install):
     transcript = harness.run(project.root, Write("app.ts", "app\n"), Write("src/new.py", "new\n"))
 
     assert_once(transcript.last, fitting.strip())
-    if harness.name == "copilot":
+    if harness.name in ("copilot", "gemini"):
         assert_once(transcript.last, "rules/python.md applies to src/new.py. Too long to show: read it now.")
         assert_absent(transcript.last, "long 0000")
     else:
         assert_once(transcript.last, long.strip())
 
 
+@first_three
 def test_a_start_in_a_subfolder(harness, project, install):
     install()
 
@@ -280,6 +286,7 @@ def test_without_python_every_call_goes_through(harness, project, install, tmp_p
     assert (transcript.exit_code, len(transcript.main)) == (0, 2)
 
 
+@first_three
 def test_after_a_compaction_guidance_comes_again(harness, project, install):
     project.write({".codex/config.toml": "model_auto_compact_token_limit = 50\n"})
     install()
