@@ -1,4 +1,4 @@
-"""A rule that comes before the first write, with all six harnesses installed."""
+"""A rule that comes before the first write, with all eight harnesses installed."""
 
 import pytest
 

@@ -95,9 +95,9 @@ _HOOKS = Hooks(
 )
 _PACKAGED_HOOKS = replace(
     _HOOKS,
-    path="{folder}/hooks/hooks.json",
+    path="{folder}/qwen-extension.json",
     root_variable="SKILLKIT_EXTENSION",
-    root_placeholder="${CLAUDE_PLUGIN_ROOT}",
+    root_placeholder="${extensionPath}",
 )
 
 
@@ -110,7 +110,6 @@ def _hooks(request: Request) -> Iterator[Artifact]:
 
 _PARTS: list[Part] = [
     Skills(),
-    _hooks,
     ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
     Agents(
         "{folder}/agents/{name}.md",
@@ -144,12 +143,13 @@ skillkit_declaration = Declaration(
         *_PARTS,
         Instructions("QWEN.md"),
         _SERVERS,
+        _hooks,
         UserStep("start it in the project's root, and trust the folder if asked"),
     ],
-    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS],
+    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS, _hooks],
     package=[
         *_PARTS,
-        Extension("{folder}/qwen-extension.json", "{folder}/QWEN.md", _SERVERS),
+        Extension("{folder}/qwen-extension.json", "{folder}/QWEN.md", _SERVERS, _hooks),
         UserStep("install the extension", ["qwen", "extensions", "install", "{folder}"]),
     ],
     headless="skillkit_qwen_code.headless:QwenHeadless",

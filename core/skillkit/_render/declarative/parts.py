@@ -1,7 +1,8 @@
 """The parts for skills, universal rules and a package's manifests."""
 
+import json
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -88,8 +89,10 @@ class Extension:
     manifest: str
     context_file: str
     servers: Servers
+    hooks: Callable[[Request], Iterable[Artifact]] = lambda request: ()
+    """A part whose path is the manifest's, for a harness that fills in variables only there."""
 
-    def __call__(self, request: Request) -> Iterator[File | Note]:
+    def __call__(self, request: Request) -> Iterator[Artifact | Note]:
         package, path = request.package, fill(self.context_file, request)
         fields: dict[str, Any] = {
             "name": package.name,
@@ -101,9 +104,14 @@ class Extension:
             yield File(path, f"{text}\n", carries=[rule.id for rule in request.unscoped_rules])
         servers, notes = self.servers.table(request)
         fields[self.servers.key] = servers or None
-        yield File(
-            fill(self.manifest, request), json_text(fields), carries=[f"mcp/{name}" for name in servers]
-        )
+        manifest, ids = fill(self.manifest, request), [f"mcp/{name}" for name in servers]
+        for artifact in self.hooks(request):
+            if isinstance(artifact, File) and artifact.path == manifest:
+                fields |= json.loads(artifact.content)
+                ids += artifact.carries
+            else:
+                yield artifact
+        yield File(manifest, json_text(fields), carries=ids)
         yield from notes
 
 
