@@ -130,7 +130,7 @@ def test_a_subagent_and_the_end_have_their_own_events(harness, project, corpus):
     if harness.name == "qwen":  # Without a UI, it announces no end.
         events.pop()
     assert [payload["hook_event_name"] for payload in payloads(project)] == events
-    assert_once(transcript.children["helper"][-1].text, "FOR-THE-HELPER")
+    assert transcript.children["helper"][-1].text.count("FOR-THE-HELPER") == (harness.name != "qwen")
     assert_absent(transcript.last, "FOR-THE-HELPER")
 
 

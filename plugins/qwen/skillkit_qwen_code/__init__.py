@@ -133,6 +133,7 @@ skillkit_declaration = Declaration(
         hook_events=list(dialect.EVENTS.values()),
         hook_limits={
             "before_tool": "it cannot rewrite the tool's input here",
+            "subagent": "the context that it adds does not reach the agent here",
             "end": "it does not run at the end of a session without a UI",
         },
         mcp=_MCP,
