@@ -24,7 +24,8 @@ def chosen_cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tup
         raise SkillkitError(*found.problems)
     written: list[Case] = [*found.queries, *found.tasks]
     named = {subject_of(item) for item in items} if scope.skill or scope.rule else set()
-    if (lacking := sorted(named - {case.skill for case in written})) or not written:
+    lacking = sorted(named - {case.skill for case in written})
+    if lacking or not written:
         raise UsageError(
             f"there is no {file} for {some(lacking) or f'any listed skill in {corpus.root}'}",
             remedy=f"Start one with `skillkit new eval {lacking[0] if lacking else 'NAME'}`.",

@@ -5,7 +5,7 @@ from pathlib import Path
 from skillkit._base.errors import UsageError
 from skillkit._base.paths import OWN
 from skillkit._formats.writing import json_text
-from skillkit._model.items import Rule, Skill
+from skillkit._model.items import Kind, Rule, Skill
 from skillkit._project.evaluated_items import items_to_evaluate
 from skillkit._read.evaluations import TASKS_FILE, TRIGGER_FILE, files_named, folder_of
 
@@ -38,13 +38,12 @@ def first_cases(corpus: Path, name: str) -> dict[Path, str]:
 
 
 def _find(root: Path, name: str) -> Skill | Rule:
-    is_rule = name.startswith("rule/")
-    id = name if is_rule else f"skill/{name.removeprefix('skill/')}"
-    selection = items_to_evaluate(root, wanted=[id])
-    kind, _, name = id.partition("/")
-    selection.public_view().get("rule" if is_rule else "skill", name)  # Its error suggests a name.
+    kind: Kind = "rule" if name.startswith("rule/") else "skill"
+    name = name.removeprefix(f"{kind}/")
+    selection = items_to_evaluate(root, wanted=[f"{kind}/{name}"])
+    found = selection.public_view().get(kind, name)  # Its error suggests a name.
     items: list[Skill | Rule] = [*selection.skills, *selection.rules]
-    item = next(item for item in items if (item.kind, item.name) == (kind, name))
+    item = next(item for item in items if item.id == found.id)
     if isinstance(item, Skill) and item.hidden:
         raise UsageError(f"the model cannot choose a hidden skill, so {name} cannot be measured")
     return item
