@@ -53,7 +53,8 @@ def install_rivals() -> None:
 
 
 def ours(corpus: Path, project: Path) -> Tool:
-    return Tool([SKILLKIT, "install", str(corpus), "--harnesses", "all"], _repository(project))
+    harnesses = "claude,codex,copilot,cursor,opencode,pi"
+    return Tool([SKILLKIT, "install", str(corpus), "--harnesses", harnesses], _repository(project))
 
 
 def rulesync(corpus: Path, project: Path) -> Tool:

@@ -21,8 +21,9 @@ def build_sdist(sdist_directory: str, config_settings: dict[str, Any] | None = N
 
 class SiblingExtras(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
+        name, version, suffixes = metadata["name"], metadata["version"], self.config.get("suffixes", {})
         extras = {
-            extra: [f"{metadata['name']}-{extra}{self._locate(folder, metadata['version'])}"]
+            extra: [f"{name}-{suffixes.get(extra, extra)}{self._locate(folder, version)}"]
             for extra, folder in self.config["siblings"].items()
         }
         plugins = [

@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [quick, slow, packaging, shells, windows, claude, codex, copilot, opencode, pi, gemini, mixed]
+        part: [quick, slow, packaging, shells, windows, claude, codex, copilot, gemini, opencode, pi, qwen, cline, kilo, mixed]
     name: ${{ matrix.part }}
     runs-on: ubuntu-latest
     timeout-minutes: 30

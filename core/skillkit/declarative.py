@@ -4,6 +4,7 @@ from skillkit._render.declarative.declaration import Declaration, PackageSwitch,
 from skillkit._render.declarative.hooks import HookCall, Hooks, NestedHooks
 from skillkit._render.declarative.items import Agents, Commands, ScopedRules, Translation
 from skillkit._render.declarative.parts import (
+    Extension,
     Instructions,
     InstructionsFile,
     Manifests,
@@ -17,6 +18,7 @@ __all__ = [
     "Agents",
     "Commands",
     "Declaration",
+    "Extension",
     "HookCall",
     "Hooks",
     "Instructions",

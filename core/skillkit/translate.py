@@ -8,6 +8,7 @@ from skillkit._render.translate import (
     model_name,
     plain_globs,
     tool_names,
+    without_expansions,
     without_model,
 )
 
@@ -21,5 +22,6 @@ __all__ = [
     "references",
     "tool_names",
     "typed_mcp_servers",
+    "without_expansions",
     "without_model",
 ]

@@ -10,7 +10,6 @@ import tomllib
 import pytest
 
 from skillkit import declarative
-from skillkit._features.new.scaffolds import SCAFFOLDS
 from skillkit._model.artifacts import UNEXPLAINED
 from support import FIXTURES, ROOT, cli, installed, snapshot, write
 from support.manual import FENCE, examples
@@ -173,11 +172,6 @@ def test_a_finding(project, home, add_plugin):
 
 def test_reading_settings():
     subprocess.run([sys.executable, "-c", example("Formats and translations")], check=True)
-
-
-def test_the_tutorial_starts_from_the_scaffold():
-    scaffold = SCAFFOLDS["plugin"].files("gemini", "")["gemini/skillkit_gemini/__init__.py"]
-    assert scaffold.endswith(examples("plugin-tutorial", "python")[0])
 
 
 def test_the_table_of_layers_follows_the_contract():

@@ -3,13 +3,13 @@
 import pytest
 import yaml
 
-from support import ROOT
+from support import ROOT, newest
 from support.parts import EVERY_TEST, PARTS, outside_the_sample, part_of
 
 WORKFLOWS = {path.name: yaml.safe_load(path.read_bytes()) for path in ROOT.glob(".github/workflows/*.yml")}
 
 
-@pytest.mark.parametrize("name", ["ci.yml", "publish.yml", "pull-request.yml"])
+@pytest.mark.parametrize("name", sorted(WORKFLOWS))
 def test_no_expression_reaches_a_shell_and_only_publishing_can_write(name):
     workflow = WORKFLOWS[name]
     for job_name, job in workflow["jobs"].items():
@@ -57,3 +57,9 @@ def test_a_merge_without_a_release_still_finishes_an_earlier_one():
     jobs = WORKFLOWS["publish.yml"]["jobs"]
     assert jobs["build"]["outputs"]["unfinished"] == "${{ steps.plan.outputs.unfinished }}"
     assert "|| needs.build.outputs.unfinished != ''" in jobs["publish"]["if"]
+
+
+def test_the_newest_version_of_each_harness_is_tried_on_a_schedule():
+    workflow = WORKFLOWS["newest.yml"]
+    assert workflow[True]["schedule"]  # YAML reads the key `on` as true
+    assert workflow["jobs"]["newest"]["strategy"]["matrix"]["part"] == list(newest.PARTS)

@@ -61,6 +61,19 @@ LIVED_IN = {
         ),
         ".github/mcp.json": json.dumps({"mcpServers": {"docs": SERVER}}),
     },
+    "gemini": {
+        **skill_in(".gemini/skills"),
+        "GEMINI.md": f"TEAM-RULE\n\n{SHARED}",
+        "CLAUDE.md": SHARED,
+        ".gemini/agents/critic.md": page("AGENT-BODY\n", name="critic", description="AGENT-ABOUT"),
+        ".gemini/commands/git/sync.toml": 'description = "COMMAND-ABOUT"\nprompt = "COMMAND-BODY {{args}}"\n',
+        ".gemini/settings.json": json.dumps(
+            {
+                "hooks": {"BeforeAgent": NESTED_HOOKS["hooks"]["UserPromptSubmit"]},
+                "mcpServers": {"docs": SERVER},
+            }
+        ),
+    },
     "opencode": {
         **skill_in(".opencode/skills"),
         "AGENTS.md": f"TEAM-RULE\n\n{SHARED}",
@@ -91,8 +104,28 @@ LIVED_IN = {
         ".pi/prompts/git_sync.md": page("COMMAND-BODY $1\n", description="COMMAND-ABOUT"),
         ".pi/mcp.json": json.dumps({"mcpServers": {"docs": SERVER | {"exposure": "direct"}}}),
     },
+    "qwen": {
+        **skill_in(".qwen/skills"),
+        "QWEN.md": f"TEAM-RULE\n\n{SHARED}",
+        "CLAUDE.md": SHARED,
+        ".qwen/rules/web/types.md": page("SCOPED-RULE\n", paths=["**/*.ts"]),
+        ".qwen/agents/critic.md": page("AGENT-BODY\n", name="critic", description="AGENT-ABOUT"),
+        ".qwen/commands/git/sync.md": page("COMMAND-BODY {{args}}\n", description="COMMAND-ABOUT"),
+        ".qwen/settings.json": json.dumps(
+            {
+                "hooks": {"SessionStart": NESTED_HOOKS["hooks"]["UserPromptSubmit"]},
+                "mcpServers": {"docs": SERVER},
+            }
+        ),
+    },
 }
-COMMANDS = {"claude": "git:sync", "opencode": "git/sync", "pi": "git_sync"}
+COMMANDS = {
+    "claude": "git:sync",
+    "gemini": "git:sync",
+    "qwen": "git:sync",
+    "opencode": "git/sync",
+    "pi": "git_sync",
+}
 MARKERS = """
     TEAM-RULE SHARED-PARAGRAPH PERSONAL-RULE LISTED-RULE SCOPED-RULE NESTED-RULE LEAD-PROMPT
     SKILL-ABOUT SKILL-BODY AGENT-ABOUT AGENT-BODY COMMAND-ABOUT echo:hi:FROM-SETTINGS

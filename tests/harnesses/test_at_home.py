@@ -36,7 +36,8 @@ def test_code_and_prices_in_claudes_command_reach_the_model_as_written(harness, 
 
     first = harness.run(project.root, command="gone", prompt="one two").first
 
-    argument = "<the first argument in the user's message>" if harness.name == "codex" else "one"
+    in_words = dict.fromkeys(("gemini", "qwen"), "<the first argument in: one two>")
+    argument = {"codex": "<the first argument in the user's message>", **in_words}.get(harness.name, "one")
     assert_once(first, f"Run {SCRIPT} for [{argument}].")
 
 

@@ -1,4 +1,4 @@
-"""What every harness must show, with all six installed side by side. A launch is slow, so each shows much."""
+"""What every harness must show, with all eight installed side by side. A launch is slow, so each shows much."""
 
 import json
 import re
@@ -23,8 +23,10 @@ OWN_TEXTS_READ = {
     "claude": ["OWN-CLAUDE-TEXT"],
     "codex": ["OWN-AGENTS-TEXT"],
     "copilot": ["OWN-AGENTS-TEXT", "OWN-CLAUDE-TEXT"],
+    "gemini": ["OWN-AGENTS-TEXT"],
     "opencode": ["OWN-AGENTS-TEXT"],
     "pi": ["OWN-AGENTS-TEXT"],
+    "qwen": ["OWN-AGENTS-TEXT"],
 }
 OWN_CONFIGS = {
     ".claude/settings.json": '{\n\t"permissions": {"deny": ["WebFetch"]}\n}\n',
@@ -37,8 +39,10 @@ LISTING_ENTRY = {
     "claude": r"^- {}(?::|$)",
     "codex": r"^- {}:",
     "copilot": r"<name>{0}</name>|^Additional skills available.* {0}(?:,|$)",  # past its budget, bare names
+    "gemini": r"<name>{}</name>",
     "opencode": r"<name>{}</name>",
     "pi": r"<name>{}</name>",
+    "qwen": r"<name>\s*{}\s*</name>",
 }
 
 

@@ -1,4 +1,4 @@
-"""The harnesses that run shell hooks, with all six installed: the engine, agents and commands."""
+"""The harnesses that run shell hooks, with all eight installed: the engine, agents and commands."""
 
 import json
 import os
@@ -71,7 +71,11 @@ TOOLS = {
 }
 
 
-@pytest.fixture(params=["claude", "codex", "copilot"])
+# docs/harnesses.md has what Gemini CLI and Qwen Code do in these cases.
+first_three = pytest.mark.parametrize("harness", ["claude", "codex", "copilot"], indirect=True)
+
+
+@pytest.fixture(params=["claude", "codex", "copilot", "gemini", "qwen"])
 def harness(request, harnesses):
     return harnesses[request.param]
 
@@ -115,6 +119,7 @@ def test_a_failing_gate_sends_the_agent_back_but_not_for_ever(harness, project, 
     assert transcript.exit_code == 0
 
 
+@first_three
 def test_a_subagent_has_its_own_rules_and_leaves_the_gates_to_its_parent(harness, project, install):
     install({"corpus.toml": GATE.replace("exit 1", "exit 0")})
     script = [Read("src/one.py"), Read("src/two.py"), Write("notes.txt", "one\n")]
@@ -142,7 +147,7 @@ def test_an_authors_hook_fires_once_per_event_with_one_payload_shape(harness, pr
     harness.run(project.root, Write("notes.txt", "one\n"), prompt="PROMPT-TEXT")
 
     payloads = [json.loads(line) for line in project.text("events.jsonl").splitlines()]
-    tool = {"claude": "Write", "codex": "apply_patch", "copilot": "create"}[harness.name]
+    tool = {"claude": "Write", "codex": "apply_patch", "copilot": "create"}.get(harness.name, "write_file")
     write = {"tool": tool, "writes": ["notes.txt"]}
     common = {"harness": harness.name, "session": payloads[0]["session"], "project": str(project.root)}
     blank = {"prompt": "", "tool": "", "command": "", "reads": [], "writes": [], "removes": []}
@@ -238,13 +243,14 @@ def test_a_long_rule_is_never_silently_cut(harness, project, install):
     transcript = harness.run(project.root, Write("app.ts", "app\n"), Write("src/new.py", "new\n"))
 
     assert_once(transcript.last, fitting.strip())
-    if harness.name == "copilot":
+    if harness.name in ("copilot", "gemini"):
         assert_once(transcript.last, "rules/python.md applies to src/new.py. Too long to show: read it now.")
         assert_absent(transcript.last, "long 0000")
     else:
         assert_once(transcript.last, long.strip())
 
 
+@first_three
 def test_a_start_in_a_subfolder(harness, project, install):
     install()
 
@@ -280,6 +286,7 @@ def test_without_python_every_call_goes_through(harness, project, install, tmp_p
     assert (transcript.exit_code, len(transcript.main)) == (0, 2)
 
 
+@first_three
 def test_after_a_compaction_guidance_comes_again(harness, project, install):
     project.write({".codex/config.toml": "model_auto_compact_token_limit = 50\n"})
     install()
@@ -327,5 +334,7 @@ def test_a_renamed_command_fills_positions_and_keeps_prices(harness, project, in
     first, second = "Ada", "two books"
     if harness.name == "codex":
         first, second = (f"<the {nth} argument in the user's message>" for nth in ("first", "second"))
+    if harness.name in ("gemini", "qwen"):
+        first, second = (f'<the {nth} argument in: Ada "two books">' for nth in ("first", "second"))
     assert_once(transcript.first, f"Pay $100 or $1 to [{first}] for [{second}].")
     assert_absent(transcript.first, "SKILL-BODY")

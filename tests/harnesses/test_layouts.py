@@ -19,8 +19,10 @@ CONFIG_VARIABLE = {
     "claude": "CLAUDE_CONFIG_DIR",
     "codex": "CODEX_HOME",
     "copilot": "COPILOT_HOME",
+    "gemini": "GEMINI_CLI_HOME",
     "opencode": "OPENCODE_CONFIG_DIR",
     "pi": "PI_CODING_AGENT_DIR",
+    "qwen": "QWEN_HOME",
 }
 
 
@@ -56,7 +58,9 @@ def assert_sample_arrives(harness, project, **options):
 def test_only_claude_md(harness, project, corpus):
     project.write({"CLAUDE.md": OWN})
 
-    assert_rule_joins(harness, project, corpus, own_copies=0 if harness.name == "codex" else 1)
+    assert_rule_joins(
+        harness, project, corpus, own_copies=0 if harness.name in ("codex", "gemini", "qwen") else 1
+    )
 
 
 def test_claude_md_that_imports_agents_md(harness, project, corpus):

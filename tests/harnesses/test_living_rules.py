@@ -130,6 +130,7 @@ def test_a_change_leads_to_a_run_that_changes_a_rule(maintained, living, script,
     living.run("status", "--check")
 
 
+@pytest.mark.parametrize("harness", ["claude", "codex", "copilot", "opencode", "pi"], indirect=True)
 def test_a_maintainer_can_write_only_rule_files(harness, maintained, living):
     new_rule = ".skillkit/rules/src/jobs/rules.md"
     attempts = [

@@ -21,8 +21,14 @@ COMMAND_FILES = {
     "claude": ".claude/commands/greet.md",
     "codex": ".codex/skills/greet/SKILL.md",
     "copilot": ".claude/commands/greet.md",
+    "gemini": ".gemini/commands/greet.toml",
     "opencode": ".opencode/commands/greet.md",
     "pi": ".pi/prompts/greet.md",
+    "qwen": ".qwen/commands/greet.md",
+}
+COMMANDS = {
+    "gemini": 'prompt = "COMMAND-BODY for {{args}}"\n',
+    "qwen": COMMAND.replace("$ARGUMENTS", "{{args}}"),
 }
 CLAUDE_AGENT = {".claude/agents/scout.md": "---\nname: scout\ndescription: Scouts.\n---\nAGENT-BODY\n"}
 AGENTS = {
@@ -64,6 +70,10 @@ def mcp_config(harness, url):
         case "codex":
             servers = {"std-io": stdio, "web": {"url": url, "http_headers": headers}}
             return {".codex/config.toml": tomlkit.dumps({"mcp_servers": servers})}
+        case "gemini" | "qwen":  # the file that holds the hook too
+            ((path, hooks),) = session_start_hook(harness).items()
+            servers = {"std-io": stdio, "web": {"httpUrl": url, "headers": headers}}
+            return {path: json.dumps({**json.loads(hooks), "mcpServers": servers})}
         case "opencode":
             local = {"type": "local", "command": command, "environment": env}
             return {"opencode.json": json.dumps({"mcp": {"std-io": local, "web": http | {"type": "remote"}}})}
@@ -84,8 +94,10 @@ def session_start_hook(harness):
         "claude": {".claude/settings.json": hooks},
         "codex": {".codex/hooks.json": hooks},
         "copilot": {".claude/settings.json": hooks},
+        "gemini": {".gemini/settings.json": hooks},
         "opencode": {".opencode/plugins/hook.js": script},
         "pi": {".pi/extensions/hook.js": script},
+        "qwen": {".qwen/settings.json": hooks},
     }[harness]
 
 
@@ -124,7 +136,13 @@ def test_every_step_has_its_effect(harness, project, offline, monkeypatch):
 
 
 def test_a_command_is_expanded_in_a_trusted_project(harness, project):
-    place(project, {COMMAND_FILES[harness.name]: COMMAND, **session_start_hook(harness.name)})
+    place(
+        project,
+        {
+            COMMAND_FILES[harness.name]: COMMANDS.get(harness.name, COMMAND),
+            **session_start_hook(harness.name),
+        },
+    )
 
     transcript = harness.run(project, Shell("touch ran"), command="greet", prompt="dear world")
 

@@ -14,11 +14,16 @@ from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill
-from support.real import Harness
+from support.real import HEADLESS, Harness
 from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
 
+EXTENSIONS = ("gemini", "qwen")
+"""No project can switch off an extension of theirs."""
+yielding = pytest.mark.parametrize(
+    "harness", [name for name in HEADLESS if name not in EXTENSIONS], indirect=True
+)
 SERVER = f"""
 [mcp.near]
 command = {json.dumps(sys.executable)}
@@ -58,7 +63,7 @@ class Native:
         ).json
         for step in report["steps"]:
             if step["command"]:
-                self.command(*step["command"])
+                self.command(*step["command"], *(["--consent"] if self.harness.name in EXTENSIONS else []))
         return out / self.harness.name
 
     def run(self, *script, **options):
@@ -103,6 +108,14 @@ def assert_sample_arrives_once(native, *, is_packaged):
     assert len(set(transcript.main[0].tools)) == len(transcript.main[0].tools)
 
 
+@pytest.mark.parametrize("harness", EXTENSIONS, indirect=True)
+def test_an_extension_brings_each_item_once(native, corpus):
+    native.install(corpus(SAMPLE | {"corpus.toml": GUARD + SERVER}, "kit"))
+
+    assert_sample_arrives_once(native, is_packaged=True)
+
+
+@yielding
 def test_a_package_yields_to_a_managed_install_and_comes_back(native, project, corpus):
     source = corpus(SAMPLE | {"corpus.toml": GUARD + SERVER}, "kit")
     native.project.write({".codex/config.toml": "[features]\nomit_skill_descriptions = false\n"})
@@ -120,6 +133,7 @@ def test_a_package_yields_to_a_managed_install_and_comes_back(native, project, c
     assert_once(native.run().first, "UNIVERSAL-RULE", "SKILL-DESCRIPTION")
 
 
+@yielding
 def test_a_real_corpus_arrives_once_natively_and_beside_a_managed_install(native, project):
     """Managed alone is shown by the probe's test."""
     source, name = real_corpus("cratis"), native.harness.name

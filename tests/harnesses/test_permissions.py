@@ -31,7 +31,11 @@ def as_people_run_it(harness):
         def launch(self, run):
             launch = super().launch(run)
             argv = [word.replace("danger-full-access", "read-only") for word in launch.argv]
-            argv = [word for word in argv if not word.startswith(("--settings", "--allow-all", "--auto"))]
+            argv = [
+                word
+                for word in argv
+                if not word.startswith(("--settings", "--allow-all", "--auto", "--yolo"))
+            ]
             trust = {"projects": {str(run.project): {"hasTrustDialogAccepted": True}}}
             return replace(launch, argv=argv, files={**launch.files, ".claude.json": json.dumps(trust)})
 

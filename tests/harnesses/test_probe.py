@@ -99,6 +99,8 @@ def test_the_projects_own_code_starts_only_when_asked(project, corpus, probe, tm
         {
             ".claude/settings.json": hooks("claude"),
             ".codex/hooks.json": hooks("codex"),
+            ".gemini/settings.json": hooks("gemini"),
+            ".qwen/settings.json": hooks("qwen"),
             ".github/hooks/own.json": json.dumps({"version": 1, "hooks": {"sessionStart": [own_hook]}}),
             ".opencode/plugins/own.js": module("opencode", "export async function own"),
             ".pi/extensions/own.js": module("pi", "export default function"),

@@ -10,6 +10,7 @@ from skillkit.headless import CallMcp, Delegate, Edit, Read, Say, Shell, Write
 from skillkit_claude.headless import ClaudeHeadless
 from support import Project, page, real_corpus
 from support.kit import KIT, command, plugin
+from support.real import HEADLESS
 from support.sample import assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
@@ -103,7 +104,8 @@ def test_exit_code_2_refuses_a_call_and_speaks_after_one(harness, project, corpu
 
     assert_once(transcript.last, "NO-SECRETS", "EDIT-REMARK")
     assert_absent(transcript.last, "PLAIN-OUTPUT")
-    assert [(project / name).exists() for name in ("secret", "old", "new")] == [False, False, True]
+    made = [name for name in ("secret", "old", "new") if (project / name).exists()]
+    assert made == ["old" if harness.name == "qwen" else "new"]  # It takes no new input from a hook.
 
 
 def test_a_refused_prompt_never_reaches_the_model(harness, project, corpus):
@@ -114,6 +116,8 @@ def test_a_refused_prompt_never_reaches_the_model(harness, project, corpus):
     assert not [request for request in transcript.requests if "SWORDFISH" in request.text]
 
 
+# Gemini CLI has no events for a subagent.
+@pytest.mark.parametrize("harness", [name for name in HEADLESS if name != "gemini"], indirect=True)
 def test_a_subagent_and_the_end_have_their_own_events(harness, project, corpus):
     events = ["SessionStart", "UserPromptSubmit", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"]
     hooks = {event: [command(RECORD, "kit:helper" if "Subagent" in event else None)] for event in events}
@@ -123,8 +127,10 @@ def test_a_subagent_and_the_end_have_their_own_events(harness, project, corpus):
 
     transcript = harness.run(project.root, Delegate("helper", "Count the herons."), Say("Finished."))
 
+    if harness.name == "qwen":  # Without a UI, it announces no end.
+        events.pop()
     assert [payload["hook_event_name"] for payload in payloads(project)] == events
-    assert_once(transcript.children["helper"][-1].text, "FOR-THE-HELPER")
+    assert transcript.children["helper"][-1].text.count("FOR-THE-HELPER") == (harness.name != "qwen")
     assert_absent(transcript.last, "FOR-THE-HELPER")
 
 

@@ -80,7 +80,8 @@ def test_a_plugins_servers_work_from_a_subfolder_of_a_clone(harness, project, pl
     clone = project.clone(tmp_path / "their $clone")
     shutil.rmtree(plugin)
     shutil.rmtree(project.root)
-    start = clone.root if harness.name == "pi" else clone / "src/deep"  # Pi reads only the `.pi` beside it.
+    # These read only the settings beside them.
+    start = clone.root if harness.name in ("gemini", "pi", "qwen") else clone / "src/deep"
 
     transcript = harness.run(clone.root, *calls(), cwd=start, env={"TOKEN": "secret"})
 

@@ -39,9 +39,17 @@ class TestCursor(Unrunnable):
     harness = "cursor"
 
 
+class TestGemini(Runnable):
+    harness = "gemini"
+
+
 class TestOpenCode(Runnable):
     harness = "opencode"
 
 
 class TestPi(Runnable):
     harness = "pi"
+
+
+class TestQwen(Runnable):
+    harness = "qwen"

@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from support import HARNESSES, ROOT, Project, commit, git
+from support import HARNESSES, PLUGINS, ROOT, Project, commit, git
 from support.manual import examples
 from support.once import once_per_run
 
 pytestmark = pytest.mark.packaging
-DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in HARNESSES), "skillkit-release"}
+DISTRIBUTIONS = {"skillkit", *(f"skillkit-{name}" for name in PLUGINS), "skillkit-release"}
 
 
 def run(*command, cwd=None, code=0):

@@ -14,7 +14,7 @@ import pytest
 import requests
 
 from skillkit.headless import Read
-from support import HARNESSES, ROOT, SKILLKIT, Project, git, page, skill
+from support import PLUGINS, ROOT, SKILLKIT, Project, git, page, skill
 from support.release_forge import TOKEN
 from support.release_servers import PASSWORD, relay, serving
 from support.release_toy import files_of
@@ -95,7 +95,11 @@ def test_a_killed_release_is_finished_and_then_installs(
 
     result = project.run("release", "publish", "--json")
     assert [step["state"] for step in result.json["steps"]].count("present") == 1 + 5
-    siblings = [name for part in (*HARNESSES, "release") for name in files_of(f"skillkit_{part}", "1.5.0")]
+    siblings = [
+        name
+        for part in (*PLUGINS, "release")
+        for name in files_of(f"skillkit_{part}".replace("-", "_"), "1.5.0")
+    ]
     assert (sorted(index.uploads[:-2]), index.uploads[-2:]) == (
         sorted(siblings),
         files_of("skillkit", "1.5.0"),

@@ -19,7 +19,9 @@ from skillkit._cli import main
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
-HARNESSES = ("claude", "codex", "copilot", "cursor", "opencode", "pi")
+HARNESSES = ("claude", "codex", "copilot", "cursor", "gemini", "opencode", "pi", "qwen")
+PLUGINS = tuple({"gemini": "gemini-cli", "qwen": "qwen-code"}.get(name, name) for name in HARNESSES)
+"""What follows `skillkit-` in the names of their distributions."""
 SKILLKIT = [sys.executable, "-m", "skillkit"]
 
 

@@ -56,3 +56,13 @@ def command_lines(script):
 
 def follow(script, folder):
     return [cli("-C", folder, *arguments) for arguments in command_lines(script)]
+
+
+def table_under(page, heading):
+    """The first table in a section: by each row's first cell without its link, the cells by their column."""
+    section = (ROOT / f"docs/{page}.md").read_text("utf-8").split(f"\n## {heading}\n")[1]
+    lines = re.search(r"(?m)(^\|.*\n)+", section)[0].splitlines()
+    header, _, *rows = ([cell.strip() for cell in line[1:-1].split("|")] for line in lines)
+    return {
+        re.sub(r"\[(.*)\]\(.*\)", r"\1", row[0]): dict(zip(header[1:], row[1:], strict=True)) for row in rows
+    }

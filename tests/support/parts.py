@@ -6,9 +6,10 @@ from fnmatch import fnmatch
 
 import pytest
 
+from support.pins import WITHOUT_PLUGIN
 from support.real import HEADLESS
 
-REAL_HARNESSES = (*HEADLESS, "gemini")
+REAL_HARNESSES = (*HEADLESS, *WITHOUT_PLUGIN)
 MARKED_PARTS = ("packaging", "shells", "windows")
 PARTS = ("quick", "slow", *MARKED_PARTS, *REAL_HARNESSES, "mixed")
 FILES_OF_ONE_HARNESS = {f"test_{name}.py": name for name in REAL_HARNESSES} | {"test_scenario_*.py": "pi"}

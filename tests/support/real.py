@@ -21,18 +21,22 @@ from skillkit.headless import Headless
 from skillkit_claude.headless import ClaudeHeadless
 from skillkit_codex.headless import CodexHeadless
 from skillkit_copilot.headless import CopilotHeadless
+from skillkit_gemini_cli.headless import GeminiHeadless
 from skillkit_opencode.headless import OpenCodeHeadless
 from skillkit_pi.headless import PiHeadless
+from skillkit_qwen_code.headless import QwenHeadless
+from support import pins
 from support.once import filled_once
 
 HEADLESS = {
     "claude": ClaudeHeadless(),
     "codex": CodexHeadless(),
     "copilot": CopilotHeadless(),
+    "gemini": GeminiHeadless(),
     "opencode": OpenCodeHeadless(),
     "pi": PiHeadless(),
+    "qwen": QwenHeadless(),
 }
-MANIFEST = Path(__file__).parents[1] / "harnesses" / "package.json"
 # Found on import, before any test moves HOME.
 CACHE = platformdirs.user_cache_path("skillkit-tests")
 
@@ -113,26 +117,38 @@ def _bring_up_loopback():
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
-def _install(folder):
-    if not shutil.which("npm"):
-        unavailable("npm is needed to install the real harnesses")
-    shutil.copy(MANIFEST, folder)
-    subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+def npm_bin(manifest, prepare=None):
+    """The executables of a package.json's dependencies, installed on first use."""
+    _require_linux()
+    content = pins.manifest_to_install(manifest)
+
+    def install(folder):
+        if not shutil.which("npm"):
+            unavailable("npm is needed to install the real harnesses")
+        (folder / "package.json").write_bytes(content)
+        subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+        if prepare:
+            prepare(folder)
+
+    return cached(content, install, pins.trial_folder() or CACHE) / "node_modules" / ".bin"
+
+
+def _add_ripgrep(folder):
     # OpenCode cannot load a skill without ripgrep, which it would download. Codex brings one.
     ripgrep = next(folder.glob("node_modules/@openai/codex-*/vendor/**/rg"))
     shutil.copy(ripgrep, folder / "node_modules" / ".bin")
 
 
-def cached(key, install):
+def cached(key, install, cache=CACHE):
     """A folder that outlives the run, which `install` fills the first time that these bytes are the key."""
     _require_linux()
-    return filled_once(CACHE / hashlib.sha256(key).hexdigest()[:16], install)
+    return filled_once(cache / hashlib.sha256(key).hexdigest()[:16], install)
 
 
 @pytest.fixture(scope="session")
 def harness_bin():
     """The folder with the harnesses' executables and their Node, installed on first use."""
-    return cached(MANIFEST.read_bytes(), _install) / "node_modules" / ".bin"
+    return npm_bin(pins.HARNESSES, _add_ripgrep)
 
 
 @pytest.fixture(scope="session")

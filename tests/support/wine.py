@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import HARNESSES, ROOT, Result, write
+from support import PLUGINS, ROOT, Result, write
 from support.real import cached, unavailable
 
 _SETTINGS = {"WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d"}
@@ -69,7 +69,7 @@ def _install_dependencies(folder):
 
 def _our_distributions(folder):
     """Their metadata, which names the plugins. The code itself is used where it lies."""
-    for name in ("skillkit", *(f"skillkit-{harness}" for harness in HARNESSES)):
+    for name in ("skillkit", *(f"skillkit-{plugin}" for plugin in PLUGINS)):
         distribution = metadata.distribution(name)
         files = {file: distribution.read_text(file) or "" for file in ("METADATA", "entry_points.txt")}
         write(folder / f"{name.replace('-', '_')}-{distribution.version}.dist-info", files)

@@ -14,6 +14,7 @@ from skillkit._model.checkup import Finding
 from skillkit._render.budget import Budget, budget
 
 _NO_VERSION = {None: "cannot tell", False: "not installed", True: "unknown"}
+_COLORS = {"error": "red", "warning": "yellow", "note": "green"}
 _ALL_WELL = "Nothing is wrong, as far as the files show. `skillkit doctor --probe` asks the harnesses."
 
 
@@ -63,8 +64,7 @@ def _print_findings(findings: Sequence[tuple[str, Finding]]) -> None:
     say()
     for finding, where in grouped.items():
         about = f"{', '.join(where)}: " if any(where) else ""
-        color = "red" if finding.severity == "error" else "yellow"
-        say(f"{finding.severity}: {about}{finding.message}", style=color)
+        say(f"{finding.severity}: {about}{finding.message}", style=_COLORS[finding.severity])
         say(f"  {finding.remedy}")
     if not grouped:
         say(_ALL_WELL, style="green")

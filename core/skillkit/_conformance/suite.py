@@ -159,6 +159,7 @@ def _faults(result: Probed, subject: Subject, harness: str) -> Iterator[str]:
         "missing": left_out
         | {rule.id for rule in scoped if f"`{subject.context.plain_path(rule)}`" in result.received},
         "exposed": {note.item for note in notes},
+        "cut": {note.item for note in notes if note.item.startswith("skill/")},
     }
     for verdict in result.verdicts:
         if verdict.state not in ("once", "hidden") and verdict.item not in excused.get(verdict.state, ()):

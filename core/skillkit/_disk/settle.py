@@ -46,7 +46,10 @@ def _only_quotes_markers(editor: Editor, owned: OwnedDocument) -> bool:
 def without_ours(editor: Editor, owned: OwnedDocument) -> Editor:
     for address in owned.parts:
         editor.keep_one(address)
-        editor.remove(address)
+        if displaced := owned.displaced.get(address):
+            editor.put(address, displaced[0])
+        else:
+            editor.remove(address)
     for container in sorted(owned.containers, key=len, reverse=True):
         editor.prune(container)
     return editor

@@ -1,7 +1,7 @@
 """Argument placeholders. A corpus writes `$ARGUMENTS`, `$1` for the first argument, and `\\$1` for text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 SHELL_EXPANSION = re.compile(r"(?<![^\s(])!`([^`]+)`")
 _DOLLAR = re.compile(
@@ -26,6 +26,18 @@ def expansions_inside_words(body: str) -> tuple[str, ...]:
     """The commands that a harness finds beyond `SHELL_EXPANSION`, if it needs no space before the `!`."""
     usual = SHELL_EXPANSION.findall(body)
     return tuple(command for command in re.findall(r"!`([^`]+)`", body) if command not in usual)
+
+
+def braced_expansions(body: str) -> Iterator[str]:
+    """The command of each `!{command}`, which ends at the brace that balances its first."""
+    depth = start = 0
+    for brace in re.finditer(r"!?\{|\}", body):
+        if depth:
+            depth += -1 if brace[0] == "}" else 1
+            if not depth:
+                yield body[start : brace.start()]
+        elif brace[0] == "!{":
+            depth, start = 1, brace.end()
 
 
 def has_placeholder(body: str) -> bool:

@@ -13,11 +13,14 @@ from skillkit._model.items import Item
 
 @dataclass(frozen=True)
 class Finding:
-    """An `error` means that something is missing or doubled now; a `warning`, that it may be."""
+    """An `error` means that something is missing or doubled now; a `warning`, that it may be.
+
+    A `note` means that nothing is wrong.
+    """
 
     message: str
     remedy: str
-    severity: Literal["error", "warning"] = "warning"
+    severity: Literal["error", "warning", "note"] = "warning"
 
 
 @dataclass(frozen=True, kw_only=True)

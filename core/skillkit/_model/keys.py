@@ -63,6 +63,8 @@ KEYS = (
     Key("hooks", (), runs_code=True),
     Key("mcpServers", (), runs_code=True),
     Key("permissionMode", (), restricts=True, runs_code=True, harmless_values=("default", "plan")),
+    Key("approvalMode", (), restricts=True, runs_code=True, harmless_values=("default", "plan")),
+    Key("executor", (), runs_code=True),
     Key("extensions", (), runs_code=True, harmless_values=(False, "none")),
     Key("inherit_extensions", (), runs_code=True, harmless_values=(False, "none")),
     # An agent in TOML can hold any of its harness's settings.

@@ -31,7 +31,7 @@ def privileged_keys(extra: Mapping[str, Any], native: Iterable[Mapping[str, Any]
 
 
 def _is_privileged(name: str, value: Any) -> bool:
-    if fold(name) != "description" and SHELL_EXPANSION.search(str(value)):
+    if fold(name) != "description" and (SHELL_EXPANSION.search(str(value)) or "!{" in str(value)):
         return True
     key = find_key(name)
     if key is None or value is None:

@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 
 _SPELLINGS = {
-    "read": "read view readfile codebase codesearch",
-    "grep": "grep rg search textsearch codebase codesearch usages",
+    "read": "read view readfile readmanyfiles codebase codesearch",
+    "grep": "grep grepsearch searchfilecontent rg search textsearch codebase codesearch usages",
     "glob": "glob find ls list search filesearch listdirectory codebase codesearch",
-    "edit": "edit multiedit editfiles applypatch patch rename",
-    "write": "write create createfile editfiles applypatch",
-    "shell": "shell bash powershell execute terminal runcommands runinterminal execcommand",
+    "edit": "edit multiedit editfiles applypatch patch rename replace",
+    "write": "write writefile create createfile editfiles applypatch",
+    "shell": "shell bash powershell execute terminal runcommands runinterminal execcommand runshellcommand",
     "fetch": "fetch webfetch web",
-    "websearch": "websearch web",
+    "websearch": "websearch googlewebsearch web",
     "agent": "agent task subagent runsubagent customagent",
-    "todo": "todo todos todowrite todoread",
-    "skill": "skill",
+    "todo": "todo todos todowrite todoread writetodos",
+    "skill": "skill activateskill",
 }
 NOTEBOOKS = "*.ipynb"
 """The `detail` of a tool that works on notebooks alone."""

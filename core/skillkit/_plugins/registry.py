@@ -109,6 +109,8 @@ class Plugins:
     def __init__(self) -> None:
         self.loaded: dict[str, Plugin] = {}
         self.broken: dict[str, str] = {}
+        self.replaced: list[str] = []
+        """A note for each first-party plugin that gives way to someone's own of the same name."""
         self.modules: list[object] = []
         self._manager = pluggy.PluginManager("skillkit")
         self._manager.add_hookspecs(hookspecs)
@@ -118,8 +120,13 @@ class Plugins:
         for name, same_name in sorted(entries.items()):
             if len(same_name) == 1:
                 self._load(same_name[0])
+            elif len(theirs := [entry for entry in same_name if not _is_first_party(entry)]) == 1:
+                self._load(theirs[0])
+                self.replaced.append(
+                    f"the plugin '{name}' from {_owner(theirs[0])} is used in place of skillkit's own"
+                )
             else:
-                owners = " and ".join(sorted(e.dist.name if e.dist else e.value for e in same_name))
+                owners = " and ".join(sorted(map(_owner, theirs or same_name)))
                 self.broken[name] = (
                     f"more than one plugin is named '{name}', from {owners}; uninstall all but one"
                 )
@@ -172,6 +179,17 @@ class Plugins:
                 f'the extra [{name}], such as `pip install ".[{name}]"` in its clone'
             )
         return f"unknown harness '{name}'{suggestion(name, {*self.loaded, *extras})}"
+
+
+def _owner(entry: metadata.EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.value
+
+
+def _is_first_party(entry: metadata.EntryPoint) -> bool:
+    """Whether one of the core's extras installs it."""
+    from packaging.requirements import Requirement  # slow to import, and needed only for a clash
+
+    return _owner(entry) in {Requirement(line).name for line in own_distribution().requires or ()}
 
 
 @cache

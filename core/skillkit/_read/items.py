@@ -256,6 +256,10 @@ def _command(page: Page, common: dict[str, Any], written_in: Format) -> Command:
         common["native_body"] = page.body
         if written_in.runs_every_backtick:
             common["native_expansions"] = arguments.expansions_inside_words(page.body)
+        if written_in.placeholders and written_in.placeholders.has_braces:
+            usual = arguments.SHELL_EXPANSION.findall(common["body"])
+            found = arguments.braced_expansions(page.body)
+            common["native_expansions"] = tuple(command for command in found if command not in usual)
     page.take("disable-model-invocation")  # true of every translated command
     for key in ("agent", "mode"):
         if page.fields.get(key) == "agent":  # an editor's word for "the usual agent"

@@ -8,6 +8,7 @@ _POSITION = re.compile(r"(?<!\\)\$(\d)(?!\w|[.,]\d)")
 _LOOK_ALIKE = re.compile(r"(?<!\\)\$([1-9])(?!\d|[.,]\d)")
 """What the corpus would take for a position, such as the start of `$5k`."""
 _SHELL_FORM = re.compile(r"\$\{(?:(?P<position>[1-9])|@|ARGUMENTS):[^}\n]{0,300}+\}")
+_BRACED_COMMAND = re.compile(r"(?<![^\s(])!\{((?:[^{}`]|\{[^{}`]*+\})++)\}")
 _PROGRAM = re.compile(
     r"\b(?:[gmn]?awk|perl|sed|ruby|(?:ba|z)?sh +-c)\b[^'`\n|]{0,200}+(?<!\w)'[^'`]{0,2000}+'"
     r"|^[ \t]*+(?:function +[\w-]++(?: *\(\))?|[\w-]++ *\(\)) *\{"
@@ -34,6 +35,8 @@ class Placeholders:
     """`arguments: [who]` defines `$who`."""
     has_shell_forms: bool = False
     """`$@`, `${1:-default}` and `${@:2}`."""
+    has_braces: bool = False
+    """`{{args}}` and `!{command}`."""
 
 
 @dataclass
@@ -80,6 +83,9 @@ def from_dialect(
             doubts.append(f"other harnesses get `{form}` without its default or range")
         body.text = _SHELL_FORM.sub(lambda match: f"${match['position'] or 'ARGUMENTS'}", body.text)
         body.text = body.text.replace("$@", "$ARGUMENTS")
+    if spelling.has_braces:
+        body.text = body.text.replace("$ARGUMENTS", "\\$ARGUMENTS").replace("{{args}}", "$ARGUMENTS")
+        body.text = _BRACED_COMMAND.sub(r"!`\1`", body.text)
     return body
 
 

@@ -11,6 +11,7 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, Unreadable
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
+from skillkit._read.dialects.extensions import with_common_variables
 from skillkit._read.dialects.plugin_layouts import (
     AGENT_PLUGINS,
     DEFAULT_LAYOUT,
@@ -25,6 +26,7 @@ from skillkit._read.hidden import refuse_hidden
 from skillkit._read.items import slug
 
 _PART_KEYS = ("skills", "agents", "commands", "rules", "hooks", "mcpServers")
+_MANIFEST_NAMES = {name.rpartition("/")[2] for layout in LAYOUTS for name in layout.manifests}
 
 
 @dataclass
@@ -202,17 +204,21 @@ class _Finder:
     def other_roots(self) -> list[Path]:
         roots = set()
         for path in self.folder.all_files:
-            if path.name == "plugin.json" and not is_test_data(path.relative_to(self.folder.root)):
+            if path.name in _MANIFEST_NAMES and not is_test_data(path.relative_to(self.folder.root)):
                 names = (name for layout in LAYOUTS for name in layout.manifests if path.match(name))
                 roots.add(path.parents[max(name.count("/") for name in names)])
         return sorted(roots)
 
     def _manifests(self, root: Path) -> Iterator[PluginManifest]:
+        has_manifest = False
         for found_as in LAYOUTS:
+            if found_as.is_extension and has_manifest:
+                return
             for name in found_as.manifests:
                 if name == "plugin.json" and not self._has_parts(root):
                     continue  # Other programs use that name too.
                 if (fields := self._read(root / name)) is not None:
+                    has_manifest = True
                     yield PluginManifest(layout_of(found_as, fields), root / name, fields)
 
     def _has_parts(self, root: Path) -> bool:
@@ -238,7 +244,7 @@ class _Finder:
 def read_json(folder: Folder, path: Path) -> Any:
     data = parse_json(folder.read_text(path))
     refuse_hidden(json.dumps(data, ensure_ascii=False))
-    return data
+    return with_common_variables(data)
 
 
 def _inside(root: Path, path: str) -> Path:

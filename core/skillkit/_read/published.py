@@ -13,6 +13,7 @@ from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
 from skillkit._read.dialects import Readers
+from skillkit._read.dialects.extensions import context_files
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.discover import Candidate, scan
 from skillkit._read.fixtures import is_test_data
@@ -113,6 +114,9 @@ def _listed(
             for kind in ("skill", "rule", "agent", "command"):
                 for place in item_places(plugin, f"{kind}s", manifest):
                     places[kind, place].append((plugin, manifest.layout.dialect))
+            if manifest.layout.is_extension:
+                for name in context_files(manifest.layout.dialect, manifest.fields):
+                    places["rule", plugin.root / name].append((plugin, manifest.layout.dialect))
             if manifest.listed("skills") is None and not plugin.is_in_a_skill:
                 places["skill", plugin.root / "SKILL.md"].append((plugin, manifest.layout.dialect))
     listed: dict[Candidate, list[tuple[FoundPlugin, str]]] = {}

@@ -1,10 +1,11 @@
 """Translations that several harnesses need, each with its own table or spelling."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from skillkit._model.artifacts import RENAMED_COMMAND, File, Note
-from skillkit._model.items import Agent, Command, Rule
+from skillkit._model.items import Agent, Command, Item, Rule
 from skillkit._model.models import Model
 from skillkit._model.tools import Tool
 from skillkit._render.request import Request
@@ -52,6 +53,21 @@ def in_words(command: Command) -> str:
         everything="<the arguments in the user's message>",
         position=lambda n: f"<the {_ORDINALS[n - 1]} argument in the user's message>",
     )
+
+
+def braced_prompt(command: Command) -> tuple[str, list[Note]]:
+    """A command's body for a harness whose only placeholder is `{{args}}`."""
+    body = command.spell(
+        everything="{{args}}", position=lambda n: f"<the {_ORDINALS[n - 1]} argument in: {{{{args}}}}>"
+    )
+    return without_expansions(command, body)
+
+
+def without_expansions(item: Item, text: str) -> tuple[str, list[Note]]:
+    """`text` for a harness that would run `!{command}` and read `@{file}`."""
+    text, count = re.subn(r"(?<=[!@])\{", " {", text)
+    note = Note("`!{` and `@{` got a space, or they would run a command or read a file", item.id)
+    return text, [note] if count else []
 
 
 def command_as_skill(

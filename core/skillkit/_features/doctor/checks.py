@@ -8,12 +8,13 @@ from skillkit._base.text import count, some
 from skillkit._disk.lock import read_history
 from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
-from skillkit._features.doctor import env_files, runtime, servers
+from skillkit._features.doctor import env_files, long_tail, runtime, servers
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Checkup, Finding
 from skillkit._model.kinds import KINDS
 from skillkit._plugins.registry import Plugin, harness_extras
 from skillkit._project.plan import BEHIND
+from skillkit._read.dialects.open_tools import OPEN_TOOLS
 
 _ITEM_FOLDERS = (*(kind.plural for kind in KINDS.values() if not kind.settings), "prompts")
 
@@ -24,6 +25,7 @@ def of_project(subject: Subject) -> Iterator[Finding]:
     yield from servers.findings(subject)
     yield from env_files.findings(subject)
     yield from _without_plugin(subject)
+    yield from long_tail.findings(subject)
     for problem in subject.unreadable:
         yield Finding(str(problem), "Mend it: a harness may drop it without a word.")
 
@@ -89,6 +91,7 @@ def _without_plugin(subject: Subject) -> Iterator[Finding]:
             yield Finding(message, f"Add the extra [{name}].")
     known = {OWN, ".ai", ".git", *(f".{name}" for name in absent)}
     known |= {plugin.harness.folder for plugin in plugins}
+    known |= {sign for tool in OPEN_TOOLS for sign in tool.signs}
     with_items = {path.parent.name for kind in _ITEM_FOLDERS for path in root.glob(f".*/{kind}")}
     for folder in sorted(with_items - known):
         message = f"{folder}/ seems to be a harness's, but no plugin serves it"

@@ -5,10 +5,11 @@ Reading them is the core's job, so that a source gives the same items whichever 
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from skillkit._model.harness import Location
-from skillkit._read.dialects import claude, codex
+from skillkit._read.dialects import claude, codex, extensions
 
 Reader = Callable[[Path], Iterable[Location]]
 """Given a folder, where its items lie beyond the usual `rules`, `agents` and `commands`."""
@@ -30,10 +31,12 @@ BUILT_IN_READERS: Readers = {
         )
     ),
     "cursor": _at(Location("rule", Path(".cursorrules"), name="cursorrules", instructions=True)),
+    "gemini": partial(extensions.locations, "gemini"),
     "opencode": _at(
         Location("agent", Path(".opencode/agent")), Location("command", Path(".opencode/command"))
     ),
     "pi": _at(),
+    "qwen": partial(extensions.locations, "qwen"),
 }
 _BY_FOLDER = {f".{name}": name for name in BUILT_IN_READERS} | {".github": "copilot"}
 

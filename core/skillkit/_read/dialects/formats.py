@@ -33,6 +33,7 @@ class Format:
 
 
 OWN_FORMAT = Format()
+_BRACES = Placeholders(first=None, has_braces=True)
 _EVERY_KIND = ("rule", "agent", "command")
 FORMATS = {
     "claude": Format(
@@ -55,6 +56,9 @@ FORMATS = {
         skill_scopes=("paths", "globs"),
         nested_kinds=("rule",),
     ),
+    "gemini": Format(
+        ("agent", "command"), _BRACES, nested_kinds=("command",), separator=":", names_agents_by_key=True
+    ),
     "opencode": Format(
         ("agent", "command"),
         Placeholders(first=1),
@@ -62,6 +66,9 @@ FORMATS = {
         nested_kinds=("agent", "command"),
     ),
     "pi": Format(("agent", "command"), Placeholders(first=1, has_shell_forms=True)),
+    "qwen": Format(
+        _EVERY_KIND, _BRACES, nested_kinds=("rule", "command"), separator=":", names_agents_by_key=True
+    ),
 }
 _PROMPT_FILE = Format(("command",), Placeholders(first=None), keeps_command_text=False)
 

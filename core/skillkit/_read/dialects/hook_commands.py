@@ -44,10 +44,16 @@ def start_settings(hook: PluginHook, dialect: str) -> dict[str, Any]:
             if name.startswith(prefixes) or re.search(rf"\b{name}\b", line)
         },
         "output_variables": ["CLAUDE_ENV_FILE"] if hook.event == "SessionStart" else [],
-        "timeout": math.ceil(handler.get("timeout") or handler.get("timeoutSec") or _DEFAULT_SECONDS),
+        "timeout": math.ceil(_seconds(handler, dialect) or _DEFAULT_SECONDS),
         "is_async": bool(handler.get("async") or handler.get("asyncRewake")),
         "if": handler.get("if", ""),
     }
+
+
+def _seconds(handler: dict[str, Any], dialect: str) -> float:
+    timeout: float = handler.get("timeout") or handler.get("timeoutSec") or 0
+    is_in_milliseconds = dialect == "gemini" or (dialect == "qwen" and timeout >= 1000)
+    return timeout / 1000 if is_in_milliseconds else timeout
 
 
 def _commands(handler: dict[str, Any], shell: str) -> tuple[list[str], list[str]]:

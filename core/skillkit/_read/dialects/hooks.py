@@ -33,6 +33,8 @@ def _hook(event: str, group: dict[str, Any], handler: dict[str, Any], dialect: s
         raise Unreadable(f"{event}: a hook needs a `command`")
     _check_types(event, handler)
     is_nested = event[:1].isupper()
+    if dialect in ("gemini", "qwen"):  # Their matchers and payloads have tool names of their own.
+        return dialect, PluginHook(event=event, matcher=matcher, handler=handler, is_portable=False)
     if is_nested:
         dialect = "codex" if dialect == "codex" else "claude"
     else:

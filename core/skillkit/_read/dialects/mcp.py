@@ -96,9 +96,11 @@ def _server(fields: Any, dialect: str) -> McpServer:
         if transport is None:
             raise Unreadable("needs either `command` or `url`")
         is_remote = bool(transport)
+    if dialect == "qwen" and is_remote and not (transport or rest.get("httpUrl")):
+        transport = "sse"
     settings = _remote(rest, transport or "http") if is_remote else _local(rest)
     settings["enabled"] = _take(rest, "enabled") is not False and _take(rest, "disabled") is not True
-    if dialect == "copilot":
+    if dialect in ("copilot", "gemini", "qwen"):
         settings = _with_braces(settings)
     overrides = _take(rest, "overrides") or {}
     # What is left of a common key belongs to the other kind of server, and no harness uses it.
@@ -185,7 +187,7 @@ def _with_texts(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_braces(settings: dict[str, Any]) -> dict[str, Any]:
-    """Copilot fills in `$NAME` too. An argument with spaces may be a script, whose shell will do that."""
+    """Some fill in `$NAME` too. An argument with spaces may be a script, whose shell will do that."""
 
     def braced(value: Any) -> Any:
         return _BARE_VARIABLE.sub(r"${\1}", value) if isinstance(value, str) else value

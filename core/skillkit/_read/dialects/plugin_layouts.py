@@ -17,6 +17,8 @@ class PluginLayout:
     """The keys whose paths come beside the defaults, and not in their place."""
     runs_in_root: bool = False
     """Whether its servers start in the plugin's folder."""
+    is_extension: bool = False
+    """It counts only where there is no other manifest, beside which it would bring each item again."""
 
 
 CLAUDE = PluginLayout(
@@ -55,7 +57,12 @@ AGENT_PLUGINS = PluginLayout(
     },
     runs_in_root=True,
 )
-LAYOUTS = (CLAUDE, COPILOT, CODEX, CURSOR)
+_EXTENSION = {**_USUAL, "hooks": ("hooks/hooks.json",)}
+GEMINI = PluginLayout("gemini", ("gemini-extension.json",), (), _EXTENSION, is_extension=True)
+QWEN = PluginLayout(
+    "qwen", ("qwen-extension.json",), (), {**_EXTENSION, "rules": ("rules",)}, is_extension=True
+)
+LAYOUTS = (CLAUDE, COPILOT, CODEX, CURSOR, GEMINI, QWEN)
 DEFAULT_LAYOUT = CLAUDE
 """For a folder without a manifest, which only this format takes for a plugin."""
 MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin")
@@ -74,6 +81,8 @@ NO_COUNTERPART = {
     "workflows": ("workflows", "workflows"),
     "programs for the PATH": ("", "bin"),
     "default settings": ("settings", "settings.json"),
+    "policies": ("", "policies"),
+    "excluded tools": ("excludeTools",),
     "channels": ("channels",),
     "apps": ("apps", ".app.json"),
     "dependencies on other plugins": ("dependencies",),

@@ -11,8 +11,10 @@ HARNESSES = {
     "copilot": "copilot",
     "copilotcli": "copilot",
     "cursor": "cursor",
+    "geminicli": "gemini",
     "opencode": "opencode",
     "pi": "pi",
+    "qwencode": "qwen",
 }
 _STANDARDS = ("agentsmd", "agentsskills")  # files that several harnesses read
 

@@ -11,14 +11,22 @@ SERVER_FILES = (
     ("copilot", ".mcp.json", "mcpServers"),
     ("copilot", ".github/mcp.json", "mcpServers"),
     ("cursor", ".cursor/mcp.json", "mcpServers"),
+    ("gemini", ".gemini/settings.json", "mcpServers"),
     ("opencode", "opencode.json", "mcp"),
     ("opencode", "opencode.jsonc", "mcp"),
     ("opencode", ".opencode/opencode.json", "mcp"),
     ("opencode", ".opencode/opencode.jsonc", "mcp"),
     ("pi", ".pi/mcp.json", "mcpServers"),
+    ("qwen", ".qwen/settings.json", "mcpServers"),
 )
 """The harness, the file, and the key of its servers."""
-HOOK_FILES = {".claude/settings.json": "claude", ".codex/hooks.json": "codex", ".cursor/hooks.json": "cursor"}
+HOOK_FILES = {
+    ".claude/settings.json": "claude",
+    ".codex/hooks.json": "codex",
+    ".cursor/hooks.json": "cursor",
+    ".gemini/settings.json": "gemini",
+    ".qwen/settings.json": "qwen",
+}
 HOOK_FOLDERS = {".github/hooks": "copilot"}
 """Each JSON file in one of these is a hooks file."""
 PORTABLE_HOOKS = "claude"

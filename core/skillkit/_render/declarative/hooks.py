@@ -1,7 +1,7 @@
 """The parts that register the runtime, which brings scoped rules, hints, checks and hooks."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib.resources.abc import Traversable
 from typing import Any
 
@@ -20,6 +20,8 @@ class HookCall:
     powershell: str
     timeout: int
     """In seconds."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """The variables that the handler must set, if any."""
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,22 @@ class Hooks(_HooksFile):
     command_key: str = "command"
     """With `powershell_key`: where a handler has its line, for a plugin's hook in this harness's format."""
     powershell_key: str = ""
+    has_groups: bool = False
+    """Whether each element of an event's list holds its handlers under `hooks`."""
+    root_placeholder: str = ""
+    """For a harness that sets no variable: the text that it replaces with the package's folder.
+
+    `HookCall.env` then gives it to `root_variable`.
+    """
+
+    @property
+    def _env(self) -> dict[str, str]:
+        return {self.root_variable: self.root_placeholder} if self.root_placeholder else {}
 
     def _native(self, hook: NativeHook) -> dict[str, Any]:
+        if self.has_groups:
+            env = {**hook.fields.get("env", {}), **self._env}
+            return _group(replace(hook, fields={**hook.fields, "env": env}) if env else hook)
         lines = {self.command_key: hook.command, self.powershell_key: hook.powershell}
         ours = {key: value for key, value in {"matcher": hook.matcher, **lines}.items() if key and value}
         return {**hook.fields, **ours}
@@ -113,7 +129,7 @@ class Hooks(_HooksFile):
         arguments = [*(argument.format(event=name) for argument in self.arguments), *more]
         command = runtime.command(*arguments, root_variable=self.root_variable)
         powershell = runtime.powershell(*arguments, root_variable=self.root_variable)
-        return self.handler(HookCall(command, powershell, runtime.timeout(self.events[name])))
+        return self.handler(HookCall(command, powershell, runtime.timeout(self.events[name]), self._env))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,8 +154,12 @@ class NestedHooks(_HooksFile):
         return {name: [group] for name, group in groups.items()}
 
     def _native(self, hook: NativeHook) -> dict[str, Any]:
-        handler = {"type": "command", **hook.fields, "command": hook.command} if hook.command else hook.fields
-        if hook.command and self.powershell_key:
-            handler = {**handler, self.powershell_key: hook.powershell}
-        matcher = {"matcher": hook.matcher} if hook.matcher else {}  # Some harnesses refuse an empty one.
-        return {**matcher, "hooks": [handler]}
+        return _group(hook, self.powershell_key)
+
+
+def _group(hook: NativeHook, powershell_key: str = "") -> dict[str, Any]:
+    handler = {"type": "command", **hook.fields, "command": hook.command} if hook.command else hook.fields
+    if hook.command and powershell_key:
+        handler = {**handler, powershell_key: hook.powershell}
+    matcher = {"matcher": hook.matcher} if hook.matcher else {}  # Some harnesses refuse an empty one.
+    return {**matcher, "hooks": [handler]}

@@ -12,7 +12,7 @@ from skillkit._model.items import Agent, Command, Item, Rule
 from skillkit._model.models import Model
 from skillkit._render.declarative.paths import fill
 from skillkit._render.request import Request
-from skillkit._render.translate import in_words, model_name, plain_globs, tool_names
+from skillkit._render.translate import braced_prompt, in_words, model_name, plain_globs, tool_names
 
 T = TypeVar("T", bound=Item)
 
@@ -168,6 +168,8 @@ class Commands(_ItemFiles[Command]):
 
     body: Callable[[Command], str] = in_words
     """The body with the harness's placeholders."""
+    braces: bool = False
+    """Replaces `body` for a harness that fills `{{args}}`, runs `!{command}` and reads `@{file}`."""
     as_skill: bool = False
     with_hint: bool = False
     """Whether the harness knows `argument-hint`."""
@@ -191,7 +193,8 @@ class Commands(_ItemFiles[Command]):
             fields["disable-model-invocation"] = True
         model, notes = model_name(item, self.model)
         fields |= {**self.fields, "model": model}
-        return Translation(fields, self.body(item), request.unless_overridden(item, model=notes))
+        body, defused = braced_prompt(item) if self.braces else (self.body(item), [])
+        return Translation(fields, body, [*defused, *request.unless_overridden(item, model=notes)])
 
 
 def _widened(agent: Agent, tools: Mapping[str, Sequence[str]]) -> Iterator[Note]:

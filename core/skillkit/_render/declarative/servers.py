@@ -31,18 +31,24 @@ class Servers:
     """Replaces the translation from tables. A server that gets no fields is left out."""
 
     def __call__(self, request: Request) -> Iterator[Artifact | Note]:
-        servers = {}
-        for name, server in request.mcp.items():
-            fields, notes = (self.translate or self._translate)(name, server)
-            yield from notes
-            if fields:
-                servers[name] = fields
+        servers, notes = self.table(request)
+        yield from notes
         path = fill(self.path, request)
         if request.target != "package":
             for name, fields in servers.items():
                 yield Entry(path, (self.key, name), fields, carries=[f"mcp/{name}"])
         elif servers:
             yield File(path, json_text({self.key: servers}), carries=[f"mcp/{name}" for name in servers])
+
+    def table(self, request: Request) -> tuple[dict[str, Any], list[Note]]:
+        """The native fields of each server, by its name."""
+        servers, notes = {}, []
+        for name, server in request.mcp.items():
+            fields, about_server = (self.translate or self._translate)(name, server)
+            notes += about_server
+            if fields:
+                servers[name] = fields
+        return servers, notes
 
     def _translate(self, name: str, server: McpServer) -> tuple[dict[str, Any], list[Note]]:
         fields, notes = mcp_fields(name, server, self.variable)

@@ -2,4 +2,4 @@ from skillkit.testing import Conformance
 
 
 class TestPlugin(Conformance):
-    harness = "gemini"
+    harness = "cline"
