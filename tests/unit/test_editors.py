@@ -4,7 +4,7 @@ import json
 import tomllib
 from contextlib import suppress
 
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from skillkit._base.errors import Unreadable
@@ -75,7 +75,14 @@ def assert_round_trip(kind, text, entries, data):
     editor, containers = kind(text), set()
     for address, value in entries.items():
         containers.update(editor.put(address, value))
+    at_once = kind(text)
+    assert (set(at_once.put_all(entries)), at_once.text) == (containers, editor.text)
+    at_once.remove_all(entries)
+    assert all(at_once.prune(container) for container in sorted(containers, key=len, reverse=True))
+    assert at_once.bom + at_once.text == text
+
     editor = kind(editor.bom + editor.text)
+    editor.put_all(entries)
     assert {address: editor.get(address) for address in entries} == entries
     for address in data.draw(st.permutations(list(entries))):
         editor.remove(address)
@@ -88,7 +95,7 @@ def assert_round_trip(kind, text, entries, data):
 @given(
     st.tuples(trivia, jsonc() | st.just(""), trivia).map("".join),
     saved_as,
-    st.lists(st.tuples(keys, values, st.booleans()), max_size=3),
+    st.lists(st.tuples(keys, values, st.booleans()), max_size=5),
     st.data(),
 )
 def test_json(text, save, additions, data):
@@ -130,3 +137,21 @@ def test_any_text_is_edited_or_refused(kind, text, key):
         editor = kind(text)
         editor.put(address, "value")
         assert editor.get(address) == "value"
+
+
+@given(
+    st.sampled_from([JsonEditor, TomlEditor]), st.lists(st.tuples(keys, values), max_size=5), st.booleans()
+)
+def test_entries_that_lie_in_each_other_are_put_as_if_one_by_one(kind, additions, is_second_time):
+    entries = {Address(("top", *key)): value for key, value in additions}
+    one_by_one = kind(kind.seed)
+    try:
+        for address, value in entries.items() if is_second_time else ():
+            one_by_one.put(address, value)
+        at_once = kind(one_by_one.text)
+        for address, value in entries.items():
+            one_by_one.put(address, value)
+    except Unreadable:
+        reject()
+    at_once.put_all(entries)
+    assert at_once.get(Address(("top",))) == one_by_one.get(Address(("top",)))

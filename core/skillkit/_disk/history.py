@@ -119,7 +119,7 @@ def _merge_in_git(tree: Tree) -> _Merge:
 def _claims(lock: Lock) -> Iterator[tuple[_Place, str]]:
     yield from (((path, None), fingerprint) for path, fingerprint in lock.files.items())
     for path, document in lock.documents.items():
-        yield from (((path, Address(part.key, part.member)), part.digest) for part in document.parts)
+        yield from (((path, part.address), part.digest) for part in document.parts)
 
 
 def _disputed(locks: Sequence[Lock], ancestors: Sequence[Lock] = ()) -> set[_Place]:
@@ -176,20 +176,22 @@ def _confirmed(
                 if found and found.has_fingerprint(fingerprint):
                     files[path] = fingerprint
     for path, document in lock.documents.items():
-        parts = []
-        for part in document.parts:
-            place = path, Address(part.key, part.member)
-            if (place, part.digest) not in known and (place in disputed or _is_there(tree, path, part)):
-                parts.append(part)
+        news = [part for part in document.parts if ((path, part.address), part.digest) not in known]
+        present = _parts_on_disk(tree, path, news) if news else set()
+        parts = [part for part in news if (path, part.address) in disputed or part.address in present]
         if parts:
             documents[path] = replace(document, parts=tuple(parts))
     return Lock(PROJECT_FORMAT, files=files, documents=documents, empty_folders=lock.empty_folders)
 
 
-def _is_there(tree: Tree, path: str, part: Part) -> bool:
+def _parts_on_disk(tree: Tree, path: str, parts: Sequence[Part]) -> set[Address]:
+    present = set()
     with suppress(SkillkitError, Unreadable):
         found = tree.read(tree.follow(path))
         for side in found.sides() if found else ():
-            if part.digest in digests_at(open_editor(path, side), Address(part.key, part.member)):
-                return True
-    return False
+            editor = open_editor(path, side)
+            for part in parts:
+                with suppress(Unreadable):
+                    if part.digest in digests_at(editor, part.address):
+                        present.add(part.address)
+    return present

@@ -12,6 +12,7 @@ from skillkit._base.paths import STATE
 from skillkit._base.text import decode_text
 from skillkit._disk.lock_lines import from_lines, nested, to_lines
 from skillkit._disk.tree import Tree
+from skillkit._formats.editors.base import Address
 from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_newer_format, to_data
@@ -58,6 +59,10 @@ class Part(Table):
     """Of an entry that displaces: the user's own value, if there was one."""
     structural: bool = False
     """It stays if the user has added to a file that we created."""
+
+    @property
+    def address(self) -> Address:
+        return Address(self.key, self.member)
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,11 @@ class Owned:
             document.created |= record.created and located == path
             document.containers.update(record.containers)
             for part in record.parts:
-                document.parts[Address(part.key, part.member)].add(part.digest)
+                document.parts[part.address].add(part.digest)
                 if part.structural:
-                    document.structural.add(Address(part.key, part.member))
+                    document.structural.add(part.address)
                 if part.displaced is not None:
-                    document.displaced[Address(part.key, part.member)] = part.displaced
+                    document.displaced[part.address] = part.displaced
 
 
 def links_in(history: Sequence[Lock]) -> set[str]:

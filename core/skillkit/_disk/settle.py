@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from skillkit._base.errors import Unreadable
 from skillkit._disk import repository
-from skillkit._disk.documents import digests_at, open_editor
+from skillkit._disk.documents import digests_at, open_editor, remove_our_parts
 from skillkit._disk.owned import OwnedDocument
 from skillkit._disk.tree import Content, Tree
 from skillkit._formats.editors.base import Editor
@@ -18,7 +18,7 @@ def settled(tree: Tree, path: str, found: Content, owned: OwnedDocument) -> Cont
         return None
 
     def users_part(content: Content | None) -> list[str]:
-        editor = without_ours(open_editor(path, content), owned)
+        editor = remove_our_parts(open_editor(path, content), owned)
         return [] if editor.is_blank() else editor.text.split()
 
     with suppress(Unreadable):
@@ -41,15 +41,3 @@ def _only_quotes_markers(editor: Editor, owned: OwnedDocument) -> bool:
         if digests.issuperset(digests_at(editor, address)):
             editor.remove(address)
     return not conflict_line(editor.text)
-
-
-def without_ours(editor: Editor, owned: OwnedDocument) -> Editor:
-    for address in owned.parts:
-        editor.keep_one(address)
-        if displaced := owned.displaced.get(address):
-            editor.put(address, displaced[0])
-        else:
-            editor.remove(address)
-    for container in sorted(owned.containers, key=len, reverse=True):
-        editor.prune(container)
-    return editor

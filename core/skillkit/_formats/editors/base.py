@@ -1,6 +1,7 @@
-"""What the three editors have in common."""
+"""What the editors have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 MISSING: Any = object()
@@ -12,6 +13,11 @@ class Address(NamedTuple):
 
     key: Key
     member: str | None = None
+
+    @property
+    def container(self) -> Key:
+        """The table or the array that holds it."""
+        return self.key[:-1] if self.member is None else self.key
 
     def __str__(self) -> str:
         return ".".join(self.key)
@@ -39,6 +45,24 @@ class Editor(ABC):
     @abstractmethod
     def remove(self, address: Address) -> None: ...
 
+    def put_all(self, values: Mapping[Address, Any]) -> list[Key]:
+        """`put` for each value, but in a time that does not grow with the square of their number."""
+        containers = {address.container for address in values}
+        around = {container[:depth] for container in containers for depth in range(len(container) + 1)}
+        if any(address.member is None and address.key in around for address in values):
+            return self._put_each(values)  # One lies inside another, so each must see what came before.
+        return self._put_together(values)
+
+    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+        return self._put_each(values)
+
+    def _put_each(self, values: Mapping[Address, Any]) -> list[Key]:
+        return [container for address, value in values.items() for container in self.put(address, value)]
+
+    def remove_all(self, addresses: Collection[Address]) -> None:
+        for address in addresses:
+            self.remove(address)
+
     def copies(self, address: Address) -> list[Any]:
         """Every value at `address`. A merge can leave more than one."""
         value = self.get(address)
@@ -61,7 +85,7 @@ class Editor(ABC):
         return True
 
     def is_blank(self) -> bool:
-        return "".join(self.text.split()) in ("", self.seed.strip())
+        return "".join(self.text.split(maxsplit=len(self.seed))) in ("", self.seed.strip())
 
     def encode(self) -> bytes:
         return (self.bom + self.text).encode()

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from skillkit._base.errors import Unreadable
@@ -30,22 +32,44 @@ class JsonEditor(Editor):
             made.append(())
         trail, found = self._follow(address)
         if found:
-            node = trail[-1]
-            self._splice(node.start, node.end, self._dump(value, self._indent_at(node.head)))
+            self._replace({trail[-1]: value})
             return made
         missing = address.key[len(trail) - 1 :]
         if address.member is not None and missing:
             value = [value]
         for key in reversed(missing[1:]):
             value = {key: value}
-        self._append(trail[-1], missing[0] if missing else None, value)
-        deepest = len(address.key) - 1 if address.member is None else len(address.key)
+        self._append(trail[-1], [(missing[0] if missing else None, value)])
+        deepest = len(address.container)
         return made + [address.key[:depth] for depth in range(len(trail), deepest + 1)]
 
+    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+        present, new = {}, []
+        for address, value in values.items():
+            trail, found = self._follow(address)
+            if found:
+                present[trail[-1]] = value
+            else:
+                new.append(address)
+        self._replace(present)
+        made = []
+        for container, (first, *others) in groupby(new, lambda address: address.container):
+            made += self.put(first, values[first])  # which makes the container for the others
+            if others:
+                trail, _ = self._follow(Address(container))
+                keys = [address.key[-1] if address.member is None else None for address in others]
+                self._append(trail[-1], list(zip(keys, map(values.get, others), strict=True)))
+        return made
+
     def remove(self, address: Address) -> None:
-        trail, found = self._follow(address)
-        if found:
-            self._cut(trail[-2], trail[-1])
+        self.remove_all([address])
+
+    def remove_all(self, addresses: Collection[Address]) -> None:
+        trails = {trail[-1]: trail[:-1] for trail, found in map(self._follow, addresses) if found}
+        # From the end, so that the offsets of the nodes that are still to go stay true.
+        for node in sorted(trails, key=lambda node: node.head, reverse=True):
+            if trails.keys().isdisjoint(trails[node]):  # or it goes with a node around it
+                self._cut(trails[node][-1], node)
 
     def copies(self, address: Address) -> list[Any]:
         return [node.value for _, node in self._copies(address)]
@@ -55,16 +79,13 @@ class JsonEditor(Editor):
 
     def _copies(self, address: Address) -> list[tuple[Node, Node]]:
         """Each node at `address`, after its parent."""
-        member = address.member
-        trail, found = self._follow(Address(address.key[:-1] if member is None else address.key))
+        trail, found = self._follow(Address(address.container))
         if not found:
             return []
         parent = trail[-1]
-        if member is None:
-            self._expect(parent, dict, "an object")
-            return [(parent, child) for child in parent.children if child.key == address.key[-1]]
-        self._expect(parent, list, "an array")
-        return [(parent, child) for child in parent.children if _is_member(child.value, member)]
+        if address.member is None:
+            return [(parent, child) for child in self._with_key(parent, address.key[-1])]
+        return [(parent, child) for child in self._members(parent, address.member)]
 
     def prune(self, container: Key) -> bool:
         trail, found = self._follow(Address(container))
@@ -90,8 +111,7 @@ class JsonEditor(Editor):
             return [], False
         trail = [node]
         for key in address.key:
-            self._expect(node, dict, "an object")
-            matches = [child for child in node.children if child.key == key]
+            matches = self._with_key(node, key)
             if not matches:
                 return trail, False
             if len(matches) > 1:
@@ -99,38 +119,58 @@ class JsonEditor(Editor):
             trail.append(node := matches[0])
         if address.member is None:
             return trail, True
-        self._expect(node, list, "an array")
-        members = [child for child in node.children if _is_member(child.value, address.member)]
+        members = self._members(node, address.member)
         return trail + members[:1], bool(members)
+
+    def _with_key(self, node: Node, key: str) -> list[Node]:
+        self._expect(node, dict, "an object")
+        return node.by_name.get(key, [])
+
+    def _members(self, node: Node, member: str) -> list[Node]:
+        """A string must equal `member`, as one name may be part of another. Others need only hold it."""
+        self._expect(node, list, "an array")
+        escaped = json.dumps(member)[1:-1]
+        holding = [child for child in node.by_name.get(None, []) if escaped in json.dumps(child.value)]
+        return sorted(node.by_name.get(member, []) + holding, key=lambda child: child.start)
 
     def _expect(self, node: Node, kind: type, name: str) -> None:
         if not isinstance(node.value, kind):
             what = f"'{node.key}'" if node.key else "the top level"
             raise Unreadable(f"{what} must be {name} for skillkit to add to it", self._line(node.start))
 
-    def _append(self, parent: Node, key: str | None, value: Any) -> None:
-        label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
+    def _replace(self, values: Mapping[Node, Any]) -> None:
+        texts = {node: self._dump(value, self._indent_at(node.head)) for node, value in values.items()}
+        for node in sorted(texts, key=lambda node: node.start, reverse=True):
+            self._splice(node.start, node.end, texts[node])
+
+    def _append(self, parent: Node, children: Sequence[tuple[str | None, Any]]) -> None:
+        """Each child is a key and a value. In an array, the key is None."""
+
+        def lines(indent: str) -> str:
+            return ",".join(f"\n{indent}{_label(key)}{self._dump(value, indent)}" for key, value in children)
+
         if not parent.children:
             outer = self._indent_at(parent.start)
-            inner = outer + self._indent_unit()
             # What stood between the brackets stays after the new line, so that it can come back.
-            added = f"\n{inner}{label}{self._dump(value, inner)}\n{outer}"
+            added = f"{lines(outer + self._indent_unit())}\n{outer}"
             self._splice(parent.start + 1, parent.start + 1, added)
             return
         last = parent.children[-1]
         at = last.end if last.comma is None else last.comma + 1
         if "\n" in self.text[parent.start : parent.children[0].head]:
-            indent = self._indent_at(last.head)
-            added = f"\n{indent}{label}{self._dump(value, indent)}"
+            added = lines(self._indent_at(last.head))
             if comment := _LINE_COMMENT.match(self.text, at):
                 at = comment.end()
         else:
-            added = f" {label}{json.dumps(value, ensure_ascii=False)}"
+            added = ",".join(
+                f" {_label(key)}{json.dumps(value, ensure_ascii=False)}" for key, value in children
+            )
         self._splice(at, at, added if last.comma is None else f"{added},")
         if last.comma is None:
             self._splice(last.end, last.end, ",")
 
     def _cut(self, parent: Node, child: Node) -> None:
+        """Afterwards the tree is still true of all that came before `child`."""
         start, end = child.head, child.end
         if child.comma is not None:
             self._splice(child.comma, child.comma + 1)
@@ -140,20 +180,17 @@ class JsonEditor(Editor):
         if margin.endswith("\n"):
             joined = margin.removesuffix("\n").removesuffix("\r")
             # A line comment above would swallow whatever moves up behind it.
-            is_safe = "//" not in joined.rpartition("\n")[2] or self._parses(joined + self.text[end:], child)
-            start = len(joined) if is_safe else start
+            rest = self.text[end:]
+            if "//" not in joined.rpartition("\n")[2] or _size(joined + rest) == _size(margin + rest):
+                start = len(joined)
         elif self.text[start - 1] == " ":
             start -= 1
         self._splice(start, end)
-        if child.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
+        parent.children.remove(child)
+        if child.comma is None and parent.children and (comma := parent.children[-1].comma):
             self._splice(comma, comma + 1)
-
-    def _parses(self, text: str, without: Node) -> bool:
-        """Whether `text` holds all that the present text holds, but for one node."""
-        try:
-            return _size(parse(text)) == _size(self._parsed[1]) - _size(without)
-        except Unreadable:
-            return False
+            parent.children[-1].comma = None
+        self._parsed = ("", None)
 
     def _dump(self, value: Any, indent: str) -> str:
         return json.dumps(value, indent=self._indent_unit(), ensure_ascii=False).replace("\n", f"\n{indent}")
@@ -167,10 +204,16 @@ class JsonEditor(Editor):
         return (self._indent_at(root.children[0].head) if root and root.children else "") or "  "
 
 
-def _size(node: Node | None) -> int:
-    return 0 if node is None else 1 + sum(map(_size, node.children))
+def _label(key: str | None) -> str:
+    return "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
 
 
-def _is_member(value: Any, member: str) -> bool:
-    """A string must equal `member`, as one name may be part of another. Other values need only contain it."""
-    return value == member if isinstance(value, str) else json.dumps(member)[1:-1] in json.dumps(value)
+def _size(text: str) -> int:
+    """The number of values in a text, or 0 if it is not valid."""
+    try:
+        nodes = [root] if (root := parse(text)) else []
+    except Unreadable:
+        return 0
+    for node in nodes:
+        nodes += node.children
+    return len(nodes)

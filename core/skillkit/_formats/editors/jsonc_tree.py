@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NoReturn
 
 from skillkit._base.errors import Unreadable
@@ -12,7 +14,7 @@ _TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|-?\d[\d.eE+-]*|true|false|null')
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     start: int
     end: int = 0
@@ -23,6 +25,15 @@ class Node:
     """Where it starts as a child: at its key, if it has one."""
     comma: int | None = None
     """The offset of the comma that follows it."""
+
+    @cached_property
+    def by_name(self) -> dict[str | None, list["Node"]]:
+        """An object's children by key, or an array's strings by value. Its other elements are under None."""
+        named = defaultdict(list)
+        for child in self.children:
+            is_listed_text = child.key is None and isinstance(child.value, str)
+            named[child.value if is_listed_text else child.key].append(child)
+        return named
 
 
 def parse(text: str) -> Node | None:

@@ -3,10 +3,11 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from skillkit._base.errors import Unreadable
@@ -65,18 +66,47 @@ class TomlEditor(Editor):
         self._verify(address, value)
         return made
 
+    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+        inline = self._inline_holders()
+        made = []
+        for are_sections, group in groupby(
+            values, lambda address: isinstance(values[address], dict) and not _holder_of(address.key, inline)
+        ):
+            addresses = list(group)
+            if not are_sections:
+                made += self._put_each({address: values[address] for address in addresses})
+                continue
+            self.remove_all([address for address in addresses if self.get(address) is not MISSING])
+            for address in addresses:
+                self._add_section(address.key, values[address])
+            for address in addresses:
+                self._verify(address, values[address])
+        return made
+
     def remove(self, address: Address) -> None:
-        key = address.key
-        if holder := self._inline_holder(key):
-            pair = re.escape(_pair(key[len(holder.path) :], self.get(address)))
-            # With the comma after it or, if it is the last, with the comma before it.
-            with_comma = rf"(?<=[{{,\s]){pair}(?:, ?|(?=\s*\}}))|, ?{pair}(?=\s*\}})"
-            if found := re.compile(with_comma).search(self.text, holder.start, holder.end):
-                self._splice(*found.span())
+        self.remove_all([address])
+
+    def remove_all(self, addresses: Collection[Address]) -> None:
+        if not addresses:
+            return
+        inline = self._inline_holders()
+        for address in addresses:
+            if holder := _holder_of(address.key, inline):
+                self._cut_pair(address, holder)
+                inline = self._inline_holders()
+        keys = {address.key for address in addresses}
         for statement in reversed(self._statements()):
-            if statement.path[: len(key)] == key:
+            if any(statement.path[: length + 1] in keys for length in range(len(statement.path))):
                 self._cut(statement)
-        self._verify(address, MISSING)
+        for address in addresses:
+            self._verify(address, MISSING)
+
+    def _cut_pair(self, address: Address, holder: _Statement) -> None:
+        pair = re.escape(_pair(address.key[len(holder.path) :], self.get(address)))
+        # With the comma after it or, if it is the last, with the comma before it.
+        with_comma = rf"(?<=[{{,\s]){pair}(?:, ?|(?=\s*\}}))|, ?{pair}(?=\s*\}})"
+        if found := re.compile(with_comma).search(self.text, holder.start, holder.end):
+            self._splice(*found.span())
 
     def set_list(self, key: Key, values: Sequence[str]) -> None:
         """Change a list of strings where it stands. Comments between its elements stay."""
@@ -135,7 +165,7 @@ class TomlEditor(Editor):
     def _insert(self, key: Key, value: Any) -> list[Key]:
         table = key[:-1]
         in_table = [s for s in self._statements() if s.path[: len(table)] == table]
-        if holder := self._inline_holder(key):
+        if holder := _holder_of(key, self._inline_holders()):
             pair = _pair(key[len(holder.path) :], value)
             brace = self.text.index("{", holder.key_end)
             members = self.text[brace + 1 : holder.end].lstrip()
@@ -165,17 +195,16 @@ class TomlEditor(Editor):
 
     def _cut(self, statement: _Statement) -> None:
         before, after = self.text[: statement.start], self.text[statement.end :]
-        if statement.is_header and re.search(r"(?:\A|\n)\r?\n\Z", before):
+        if statement.is_header and f"\n{before[-3:]}".endswith(("\n\n", "\n\r\n")):
             before = _chomp(before)
         if before.endswith(self.newline) or not after:
             self.text = _chomp(before) + after
         else:
             self.text = before + after.partition("\n")[2]
 
-    def _inline_holder(self, key: Key) -> _Statement | None:
-        """The `table = { ... }` that `key` lies in."""
-        holders = (s for s in self._statements() if not s.is_header and s.path == key[: len(s.path)] != key)
-        return next(holders, None)
+    def _inline_holders(self) -> dict[Key, _Statement]:
+        """Each `key = value` by its path, since any of them may be a `table = { ... }`."""
+        return {s.path: s for s in reversed(self._statements()) if not s.is_header}
 
     def _statements(self) -> list[_Statement]:
         statements = []
@@ -197,6 +226,11 @@ class TomlEditor(Editor):
                 return
         table = json.dumps(address.key[0])
         raise Unreadable(f"'{address}' cannot be changed in place; write {table} as a [table] of its own")
+
+
+def _holder_of(key: Key, holders: Mapping[Key, _Statement]) -> _Statement | None:
+    """The inline table that `key` lies in."""
+    return next((holders[key[:length]] for length in range(len(key)) if key[:length] in holders), None)
 
 
 def _pair(key: Key, value: Any) -> str:
