@@ -9,7 +9,7 @@ from skillkit._cli.status_cache import StatusCache
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # a run makes many objects and few cycles
+    gc.set_threshold(2_000_000)  # a run makes many objects and few cycles
     try:
         try:
             _answer()

@@ -21,7 +21,8 @@ def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
 
 def decode_text(data: bytes) -> str:
     """Text without a BOM and with plain line feeds."""
-    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def find_line(text: str, *words: str) -> int:
@@ -52,8 +53,10 @@ def some(names: Sequence[str], most: int = 3) -> str:
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
     """Parsed data with `change` applied to each string that is not a key."""
+    if isinstance(value, str):
+        return change(value)
     if isinstance(value, Mapping):
         return {key: map_text(member, change) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map_text(member, change) for member in value)
-    return change(value) if isinstance(value, str) else value
+    return value

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
+from datetime import date, time
 from typing import Any
 
 from skillkit._base.disk import disk
@@ -15,7 +16,7 @@ from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import Address
 from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
-from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_newer_format, to_data
+from skillkit._formats.schema import FORMAT, Table, check_format, convert, is_newer_format
 
 JOURNAL = f"{STATE}/journal.json"
 PROJECT_FORMAT = 2
@@ -116,7 +117,7 @@ class Lock(Table):
     """Keys that we added to a skillkit.toml that the user wrote."""
 
     def encode(self) -> bytes:
-        data = to_data(self, defaults=False)
+        data = stored_fields(self)
         if self.format > FORMAT:  # Without the key, a package that knows only format 1 would go inactive.
             return to_lines(data | {"packages": self.packages}).encode()
         tables = {key: dict(sorted(value.items())) for key, value in data.items() if key in _SORTED_TABLES}
@@ -124,6 +125,28 @@ class Lock(Table):
 
 
 EMPTY = Lock(FORMAT)
+
+
+def stored_fields(table: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults. Unlike `to_data`, it needs no import of pydantic."""
+    stored = {}
+    for each in fields(table):
+        value = getattr(table, each.name)
+        if value != (each.default if each.default_factory is MISSING else each.default_factory()):
+            stored[each.name] = _plain(value)
+    return stored
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return {key: _plain(member) for key, member in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(member) for member in value]
+    if isinstance(value, date | time):  # a displaced value of a TOML file
+        return value.isoformat()
+    return stored_fields(value) if isinstance(value, Table) else value
 
 
 class _NewerFormat(Unreadable):
@@ -146,8 +169,10 @@ def read_lock(tree: Tree, path: str) -> list[Lock]:
 
 def read_journal(tree: Tree, path: str = JOURNAL) -> list[Lock]:
     full = tree.root / tree.follow(path)
+    if not disk.exists(full):
+        return []
     try:
-        entries = _parse(decode_text(disk.read(full))) if disk.exists(full) else []
+        entries = _parse(decode_text(disk.read(full)))
         return [_convert(nested(entry)) for entry in convert(entries, list[dict[str, Any]])]
     except Unreadable as error:
         raise _refusal(error, path) from None

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _TABLES = {"source": "sources", "item": "items", "file": "files"}
+_compact = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def to_lines(data: dict[str, Any]) -> str:
@@ -73,7 +74,3 @@ def _facts(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 def _label(path: str, part: dict[str, Any]) -> str:
     pointer = "/".join(key.replace("~", "~0").replace("/", "~1") for key in part["key"])
     return f"part {path}#{pointer} {part.get('member', '')}".rstrip()
-
-
-def _compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

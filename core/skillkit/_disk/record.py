@@ -9,9 +9,9 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import LOCK, STATE
 from skillkit._base.text import decode_text
-from skillkit._disk.lock import PROJECT_FORMAT, Lock
+from skillkit._disk.lock import PROJECT_FORMAT, Lock, stored_fields
 from skillkit._disk.tree import Tree
-from skillkit._formats.schema import FORMAT, Table, load_json, to_data
+from skillkit._formats.schema import FORMAT, Table, load_json
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Record(Table):
     """What the lock does not say: personal sources and items, and the output that git ignores."""
 
     def encode(self) -> bytes:
-        return json.dumps(to_data(self, defaults=False), sort_keys=True).encode()
+        return json.dumps(stored_fields(self), sort_keys=True).encode()
 
 
 NOTHING_PRIVATE = Lock(PROJECT_FORMAT)

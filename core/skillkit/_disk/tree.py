@@ -109,7 +109,7 @@ class Tree:
     def relative(self, folder: str, path: str) -> str:
         """`path` as it is spelt from `folder`."""
         target, start = self.full(path), self.full(folder)
-        is_on_one_drive = Path(target).drive == Path(start).drive
+        is_on_one_drive = os.path.splitdrive(target)[0] == os.path.splitdrive(start)[0]
         return (os.path.relpath(target, start) if is_on_one_drive else target).replace(os.sep, "/")
 
     def read(self, located: str) -> Content | None:

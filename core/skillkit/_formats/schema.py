@@ -1,21 +1,22 @@
-"""Checking parsed files against dataclasses, with pydantic, and turning dataclasses back into data."""
+"""Checking parsed files against dataclasses, with pydantic, and turning dataclasses back into data.
+
+pydantic is imported on first use. That takes a fifth of a first install, which may have no file to check.
+"""
 
 import json
 import re
-from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
-
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from skillkit._base.errors import SkillkitError, Unreadable, suggestion
 from skillkit._formats.parsing import parse_json, parse_toml
 
+if TYPE_CHECKING:
+    from pydantic import GetCoreSchemaHandler, TypeAdapter
+    from pydantic_core import ErrorDetails
+
 FORMAT = 1
 """The format version of a stored file, unless it names another."""
-IF_SET = Field(exclude_if=lambda value: not value)
-"""Marks a field that is written only when it holds something."""
 T = TypeVar("T")
 _TYPE_NAMES = {
     "string_type": "text",
@@ -32,10 +33,24 @@ _TYPE_NAMES = {
 class Table:
     """The base of a dataclass in which an unknown key is an error."""
 
-    __pydantic_config__ = ConfigDict(extra="forbid")
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
 
 
-adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+class Limits:
+    """In `Annotated`, the limits that `pydantic.Field` takes, such as `ge`, `le` and `pattern`."""
+
+    def __init__(self, **limits: int | str) -> None:
+        self._limits = limits
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: "GetCoreSchemaHandler") -> Any:
+        return {**handler(source), **self._limits}
+
+
+@cache
+def adapter(shape: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(shape)
 
 
 def load_toml(text: str, shape: type[T]) -> T:
@@ -64,6 +79,8 @@ def check_format(data: Any, newest: int = FORMAT) -> None:
 
 def convert(data: Any, shape: type[T], text: str = "") -> T:
     """Check `data` against `shape`. `text` is the TOML that it came from, to find the line of a mistake."""
+    from pydantic import ValidationError
+
     try:
         # As JSON, because only there does strict mode take a list for a tuple and a table for a dataclass.
         checked: T = adapter(shape).validate_json(json.dumps(data, default=str), strict=True)
@@ -87,7 +104,7 @@ def to_data(value: Any, *, defaults: bool = True) -> Any:
     return adapter(type(value)).dump_python(value, mode="json", exclude_defaults=not defaults)
 
 
-def _explain(errors: list[ErrorDetails], data: Any, shape: Any, text: str) -> Unreadable:
+def _explain(errors: list["ErrorDetails"], data: Any, shape: Any, text: str) -> Unreadable:
     """Report one mistake. An unknown key comes first, since a misspelt one also shows as a missing one."""
     unknown = [error for error in errors if error["type"] == "unexpected_keyword_argument"]
     first_place = _keys_in(data, errors[0])
@@ -110,7 +127,7 @@ def _explain(errors: list[ErrorDetails], data: Any, shape: Any, text: str) -> Un
     return Unreadable(f"{place}: {cause}" if place else cause, line)
 
 
-def _keys_in(data: Any, error: ErrorDetails) -> list[str | int]:
+def _keys_in(data: Any, error: "ErrorDetails") -> list[str | int]:
     """The way to an error's value, without the labels that pydantic adds for the branches of a union."""
     keys = []
     for key in error["loc"]:

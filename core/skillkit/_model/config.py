@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from pydantic import Field
-
-from skillkit._formats.schema import FORMAT, Table
+from skillkit._formats.schema import FORMAT, Limits, Table
 from skillkit._model.manifest import Variables
 from skillkit._model.mcp import ServerOverrides
 from skillkit._model.permissions import Permissions
@@ -18,9 +16,9 @@ class Maintenance(Table):
 
     enabled: bool = False
     """Starts a maintainer after each turn that changed files. It spends model calls."""
-    parallel: Annotated[int, Field(ge=1, le=16)] = 2
+    parallel: Annotated[int, Limits(ge=1, le=16)] = 2
     """The most runs at one time."""
-    timeout: Annotated[int, Field(ge=1, le=86400)] = 600
+    timeout: Annotated[int, Limits(ge=1, le=86400)] = 600
     """Seconds that one run may take."""
     harness: str = ""
     """The harness that does the runs. Without this key, the one in which the files were changed."""
@@ -77,7 +75,7 @@ class Config(Table):
     """Holds back the first write to a scoped rule's files, unless the rule says `before-write: false`."""
     own_copies: tuple[str, ...] = ()
     """Harnesses that get their own files even where they also read another's. An item may come twice."""
-    server_python: Annotated[tuple[str, ...], Field(min_length=1)] = ("python3",)
+    server_python: Annotated[tuple[str, ...], Limits(min_length=1)] = ("python3",)
     """The command that starts Python for the launcher of MCP servers."""
     secrets: Secrets | None = None
     permissions: Permissions | None = None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -28,6 +29,14 @@ class Attachment:
     executable: bool = False
     origin: Path | None = field(default=None, compare=False, repr=False)
     """The file that it was read from."""
+
+    @cached_property
+    def text(self) -> str:
+        """Bytes that are not UTF-8 are kept as surrogates, so that `with_text` gives them back."""
+        return self.data.decode(errors="surrogateescape")
+
+    def with_text(self, text: str) -> Self:
+        return self if text == self.text else replace(self, data=text.encode(errors="surrogateescape"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +148,9 @@ class Item(BaseItem):
     def with_text(self, change: Callable[[str], str]) -> Self:
         """The item with `change` applied to its bodies and to every string in its frontmatter."""
         names = ("description", "body", "native_body", "extra", "native_fields", "overrides")
-        return replace(self, **{name: map_text(getattr(self, name), change) for name in names})
+        changed = {name: map_text(getattr(self, name), change) for name in names}
+        is_same = all(value == getattr(self, name) for name, value in changed.items())
+        return self if is_same else replace(self, **changed)
 
     @property
     def is_enabled(self) -> bool:

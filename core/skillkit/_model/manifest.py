@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field
-
-from skillkit._formats.schema import FORMAT, Table
+from skillkit._formats.schema import FORMAT, Limits, Table
 from skillkit._model.mcp import McpServer
 from skillkit._model.permissions import Permissions
 from skillkit._model.secrets import Secrets
 from skillkit._model.settings import Settings
 
-Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+Id = Annotated[str, Limits(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Globs = str | tuple[str, ...]
 Variables = dict[str, str | int | float | bool]
 Event = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compact"]
@@ -74,7 +72,7 @@ class Gate(Check):
     glob_field = "changed"
     changed: Globs = ()
     command: tuple[str, ...] = ()
-    timeout: Annotated[int, Field(ge=1, le=540)] = 120
+    timeout: Annotated[int, Limits(ge=1, le=540)] = 120
     """In seconds."""
 
     def mistakes(self) -> Iterator[str]:
@@ -94,7 +92,7 @@ class Hook(Check):
     script: str = ""
     command: tuple[str, ...] = ()
     paths: Globs = ()
-    timeout: Annotated[int, Field(ge=1, le=50)] = 20
+    timeout: Annotated[int, Limits(ge=1, le=50)] = 20
     """In seconds."""
     after_compaction: bool = False
     """At `start`: it runs again once the conversation has been compacted."""

@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
-
 from skillkit._base.errors import Unreadable
-from skillkit._formats.schema import Table, convert, to_data
+from skillkit._formats.schema import Limits, Table, convert, to_data
 from skillkit._model.settings import Settings
 
 REFERENCE = re.compile(r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
@@ -26,7 +24,7 @@ class OAuth(Table):
     client_id: str = ""
     client_secret: str = ""
     scopes: tuple[str, ...] = ()
-    callback_port: Annotated[int, Field(ge=0, le=65535)] = 0
+    callback_port: Annotated[int, Limits(ge=0, le=65535)] = 0
     callback_url: str = ""
     metadata_url: str = ""
     """Where the authorization server describes itself."""

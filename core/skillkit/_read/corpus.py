@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -161,32 +162,31 @@ def _with_plugins_and_support(
     found: Survey,
 ) -> dict[Candidate, BaseItem]:
     markdown = {c: item for c, item in read.items() if isinstance(item, Item)}
-    item_files = {
-        *(c.path for c in markdown),
-        *(f.origin for item in markdown.values() for f in item.files if f.origin),
-    }
+    item_files = [c.path for c in markdown]
+    item_files += (file.origin for item in markdown.values() for file in item.files if file.origin)
     support = SupportFiles(folder, corpus_name, item_files, found.generated)
-    by_root = {plugin.root: plugin for plugin in plugins}
+    by_root = {plugin.root: _source_plugin(plugin, support) for plugin in plugins}
+
+    @cache
+    def plugin_around(path: Path) -> SourcePlugin | None:
+        return by_root.get(path) or (None if path == path.parent else plugin_around(path.parent))
+
     # The links of a project's own items lead to the project's files, which need no copy.
     with_links = folder.label != "." and not folder.is_own
     result = {}
     for candidate, item in read.items():
-        owners = (
-            *found.publishers.get(candidate, ()),
-            *(by_root[p] for p in candidate.path.parents if p in by_root),
-        )
-        if owners:
-            owner = owners[0]
-            marketplaces = {path: name for path, name in owner.marketplaces.items() if name}
-            plugin = SourcePlugin(
-                name=owner.name,
-                root=owner.root,
-                folder=support.destination(owner.root),
-                marketplaces=marketplaces,
-            )
+        if publishers := found.publishers.get(candidate):
+            item = replace(item, plugin=_source_plugin(publishers[0], support))
+        elif plugin := plugin_around(candidate.path.parent):
             item = replace(item, plugin=plugin)
         result[candidate] = support.added_to(item, with_links=with_links)
     return result
+
+
+def _source_plugin(plugin: FoundPlugin, support: SupportFiles) -> SourcePlugin:
+    marketplaces = {path: name for path, name in plugin.marketplaces.items() if name}
+    folder = support.destination(plugin.root)
+    return SourcePlugin(name=plugin.name, root=plugin.root, folder=folder, marketplaces=marketplaces)
 
 
 def _manifest(folder: Folder) -> tuple[Manifest, Path]:
@@ -232,7 +232,8 @@ def _plugin_profiles(folder: Folder, found: Survey, resolved: Resolved) -> dict[
         names = {
             p.name for p in publishers if p.marketplaces or (p.root != folder.root and not p.is_in_a_skill)
         }
-        names |= {parent.name for parent in in_plugin_folders.intersection(candidate.path.parents)}
+        if in_plugin_folders:
+            names |= {parent.name for parent in in_plugin_folders.intersection(candidate.path.parents)}
         for name in sorted(names):
             key = KINDS[candidate.kind].plural
             members[name][key] = (*members[name].get(key, ()), resolved.items[id].name)
@@ -255,10 +256,12 @@ def _references(found: Survey, read: Mapping[Candidate, BaseItem], resolved: Res
     references: dict[str, str] = {}
     # A skill hides a command of its name.
     for candidate in sorted(resolved.ids, key=lambda candidate: candidate.kind != "skill"):
-        item, id = read[candidate], resolved.ids[candidate]
         owners = {plugin.name for plugin in found.publishers.get(candidate, ())}
         if candidate.plugin:
             owners.add(candidate.plugin)
+        if not owners:
+            continue
+        item, id = read[candidate], resolved.ids[candidate]
         names = {item.name, candidate.name}
         if item.kind == "command" and "commands" in candidate.path.parts:
             names.add(candidate.path.with_suffix("").as_posix().rpartition("/commands/")[2].replace("/", ":"))

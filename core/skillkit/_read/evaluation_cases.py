@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from skillkit._formats.schema import IF_SET
+from pydantic import Field
 
+IF_SET = Field(exclude_if=lambda value: not value)
+"""Marks a stored field that is written only when it holds something."""
 RULE_PREFIX = "rule/"
 
 

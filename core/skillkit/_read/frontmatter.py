@@ -10,7 +10,7 @@ from skillkit._base.errors import Unreadable
 from skillkit._model.keys import fold
 from skillkit._read import bounded_yaml, limits
 from skillkit._read.indentation import refuse_swallowed_keys
-from skillkit._read.repair import repair, tidy
+from skillkit._read.repair import repair_tidied, tidy
 
 _OPENING = re.compile(r"\s*?^[ \t]*---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -80,7 +80,8 @@ class Page:
             raise Unreadable(f"{spelling}: {error}", self.lines.get(spelling, 1), code=error.code) from None
 
     def _spelling(self, key: str) -> str | None:
-        found = [spelt for spelt in self.fields if fold(spelt) == fold(key)]
+        folded = fold(key)
+        found = [spelt for spelt in self.fields if fold(spelt) == folded]
         if len(found) > 1:
             raise Unreadable(f"'{found[0]}' is given again as '{found[1]}'; keep one", self.lines[found[1]])
         return found[0] if found else None
@@ -106,8 +107,9 @@ def split(text: str) -> tuple[str, int, int]:
 def parse(text: str) -> Page:
     """Parse a Markdown file. `text` must have plain line feeds and no BOM."""
     header, first_line, offset = split(text)
-    refuse_swallowed_keys(tidy(header.split("\n")), first_line)
-    fields, lines = bounded_yaml.load("\n".join(repair(header.split("\n"))), first_line)
+    tidied = tidy(header.split("\n"))
+    refuse_swallowed_keys(tidied, first_line)
+    fields, lines = bounded_yaml.load("\n".join(repair_tidied(tidied)), first_line)
     if not isinstance(fields, dict | None):
         raise Unreadable("the frontmatter must be lines of `key: value`", first_line)
     rest = text[offset:]

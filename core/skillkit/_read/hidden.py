@@ -5,9 +5,10 @@ import unicodedata
 
 from skillkit._base.errors import Unreadable
 
-_DIRECTIONS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_HIDDEN = re.compile(f"[{_DIRECTIONS}\U000e0000-\U000e007f]")
-_TAG_LEAD = b"\xf3"  # every tag character starts with it in UTF-8
+_HIDDEN = re.compile("[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+# The same in UTF-8: the marks of direction, and the first byte of every tag character.
+_DIRECTION = re.compile(b"\xe2(?:\x80[\xaa-\xae]|\x81[\xa6-\xa9])")
+_TAG_LEAD = b"\xf3"
 # The flags of England, Scotland and Wales are spelt with tag characters.
 _FLAGS = [
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
@@ -16,7 +17,7 @@ _FLAGS = [
 
 
 def refuse_hidden(text: str, *, line: int = 0) -> None:
-    if text.isascii() or not _may_hide(text):
+    if text.isascii() or not may_hide(text.encode(errors="surrogatepass")):
         return
     for flag in _FLAGS:
         text = text.replace(flag, "")
@@ -28,6 +29,6 @@ def refuse_hidden(text: str, *, line: int = 0) -> None:
         )
 
 
-def _may_hide(text: str) -> bool:
+def may_hide(data: bytes) -> bool:
     """Several times faster than `_HIDDEN`, which matters since every file passes here."""
-    return any(mark in text for mark in _DIRECTIONS) or _TAG_LEAD in text.encode(errors="surrogatepass")
+    return _TAG_LEAD in data or bool(_DIRECTION.search(data))

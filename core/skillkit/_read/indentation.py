@@ -20,6 +20,8 @@ def is_content(line: str) -> bool:
 
 def with_keys_aligned(lines: list[str]) -> list[str]:
     """Move each key that cannot be part of the value before it to the margin."""
+    if not _has_indented_key(lines):
+        return lines
     margin = _margin(lines)
     present = _top_level_keys(lines)
     aligned = []
@@ -39,6 +41,8 @@ def with_keys_aligned(lines: list[str]) -> list[str]:
 
 def refuse_swallowed_keys(lines: list[str], first_line: int) -> None:
     """A restricting key at the end of a text may be part of that text. To guess so would lift the limit."""
+    if not _has_indented_key(lines):
+        return
     margin = _margin(lines)
     present = _top_level_keys(lines)
     parent: Key | None = None
@@ -57,6 +61,10 @@ def refuse_swallowed_keys(lines: list[str], first_line: int) -> None:
             suspects.clear()
         elif key.restricts and key not in present and parent and parent.value in ("text", "globs"):
             suspects[at] = key
+
+
+def _has_indented_key(lines: list[str]) -> bool:
+    return any(line.startswith(" ") and _known_key(line) for line in lines)
 
 
 def _is_stray(line: str, above: list[str]) -> bool:

@@ -98,7 +98,7 @@ def build(
     own_settings = [key for key in item.overrides.get(dialect, {}) if key not in ("name", "model")]
     lost = (*item.lost_in_translation, *(f"`{key}` has no equivalent" for key in own_settings))
     extra = {key: typed(key, value) for key, value in item.extra.items()}
-    return replace(item, extra=extra, lost_in_translation=lost)
+    return replace(item, extra=extra, lost_in_translation=lost) if extra or lost else item
 
 
 def _declared_dialect(page: Page) -> str:

@@ -27,15 +27,16 @@ def name_unused(folder: Folder, generated: Collection[str]) -> None:
     name_extension_code(folder, generated)
     named = {str(entry.path) for entry in folder.left_out}
     used = folder.files_read | set(map(folder.real, folder.files_read)) | set(generated)
-    in_use = {
-        str(parent)
-        for path in {os.path.dirname(path) for path in used | named}
-        for parent in (path, *Path(path).parents)
-    }
+    in_use = set()
+    for file in used | named:
+        while (file := os.path.dirname(file)) not in in_use:
+            in_use.add(file)
     reached = used | in_use
     for path in folder.all_files:
+        if str(path) in used:
+            continue
         relative = path.relative_to(folder.root).as_posix()
-        if str(path) in used or _NOT_CONTENT.search(relative) or _leads_to(folder, path, reached):
+        if _NOT_CONTENT.search(relative) or _leads_to(folder, path, reached):
             continue
         places = [str(place) for place in (path, *path.parents)]
         if not named.isdisjoint(places):

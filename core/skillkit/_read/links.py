@@ -7,13 +7,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 _LINK = re.compile(
-    r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)|\Z)"  # code is left as it is
-    r"|`(?P<code>\.\./[^`\s#]+)`"  # but for a path alone
-    r"|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)"
+    r"`(?P<code>\.\./[^`\s#]+)`"  # a path alone
+    r"|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)"  # other code is left as it is
     r"|(?:\]\( *|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<(?P<wrapped>[^<>#\n]+)|(?P<plain>[^\s()#<]+))",
-    re.MULTILINE | re.DOTALL,
+    re.MULTILINE,
 )
-_OPENING = re.compile(r"\][(:] *(?!https?:|#)|`\.\./")
+# Each of these starts with a literal, which `re` finds many times faster than `_LINK`.
+_SIGNS_OF_A_LINK = (re.compile(r"\][(:] *(?!https?:|#)"), re.compile(r"`\.\./"))
+_FENCE = re.compile(r"\n[ \t>]*+(?P<fence>```+|~~~+)(?=(?P<info>[^`\n]*+\n)?)")
 _LONGEST_PATH = 4096
 
 
@@ -29,12 +30,36 @@ class RelativeLink(NamedTuple):
 
 
 def relative_links(text: str) -> Iterator[RelativeLink]:
-    # Telling links from code is slow, so it is not done past the last that might be one.
-    last = max((opening.start() for opening in _OPENING.finditer(text)), default=-1)
-    for match in _LINK.finditer(text) if last >= 0 else ():
-        if match.start() > last:
-            return
-        for form in ("plain", "wrapped", "code"):
-            target = unquote(match[form] or "")
-            if target and len(target) <= _LONGEST_PATH and not re.search(r"^[/$]|[:\0]", target):
+    for start, end in _lines_with_links(text):
+        for match in _LINK.finditer(text, start, end):
+            if not (form := match.lastgroup) or form == "ticks":
+                continue
+            target = unquote(match[form])
+            if len(target) <= _LONGEST_PATH and not re.search(r"^[/$]|[:\0]", target):
                 yield RelativeLink(*match.span(form), form, target)
+
+
+def _lines_with_links(text: str) -> Iterator[tuple[int, int]]:
+    """The span of each line outside code blocks that may hold a relative link."""
+    signs = sorted(sign.start() for pattern in _SIGNS_OF_A_LINK for sign in pattern.finditer(text))
+    blocks = _code_blocks(text)
+    block_start = block_end = prose_start = line_end = 0
+    for offset in signs:
+        while block_end <= offset:
+            prose_start = block_end
+            block_start, block_end = next(blocks, (len(text), len(text)))
+        if line_end <= offset < block_start:
+            line_end = text.find("\n", offset) + 1 or len(text)
+            yield max(prose_start, text.rfind("\n", 0, offset) + 1), line_end
+
+
+def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
+    start, opening = 0, ""
+    for line in _FENCE.finditer(f"\n{text}"):  # so each offset is one more than in `text`
+        if not opening and line["info"]:
+            start, opening = line.start(), line["fence"]
+        elif opening and line["fence"].startswith(opening):
+            yield start, line.start("fence") - 1 + len(opening)
+            opening = ""
+    if opening:
+        yield start, len(text)

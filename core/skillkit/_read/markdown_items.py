@@ -35,7 +35,9 @@ class MarkdownReader:
         self._root_name = root_name
         self._is_corpus = folder.is_own or disk.exists(folder.root / MANIFEST)
         self._taken = {c.path.parent if c.kind == "skill" else c.path for c in every}
-        self._parents = {parent for path in self._taken for parent in path.parents}
+        self._parents = {
+            above for parent in {path.parent for path in self._taken} for above in (parent, *parent.parents)
+        }
         self._by_file: dict[str, Item | None] = {}
 
     def read(self, candidates: Iterable[Candidate]) -> dict[Candidate, Item]:
@@ -77,7 +79,8 @@ class MarkdownReader:
             dialect=dialect,
             written_in=written_in,
         )
-        item = replace(item, remarks=item.remarks + candidate.remarks)
+        if candidate.remarks:
+            item = replace(item, remarks=item.remarks + candidate.remarks)
         if not isinstance(item, Skill):
             return item
         known_problems = len(folder.problems)
@@ -126,7 +129,7 @@ def is_internal(item: Item) -> bool:
 
 def _with_examples_renamed(skill: Skill) -> Skill:
     """Some harnesses would list a SKILL.md inside a skill as a skill of its own."""
-    paths = (PurePosixPath(file.path) for file in skill.files)
+    paths = (PurePosixPath(file.path) for file in skill.files if file.path.lower().endswith("skill.md"))
     new_paths = {
         str(path): str(path.with_name(_EXAMPLE)) for path in paths if path.name.lower() == "skill.md"
     }
@@ -140,14 +143,9 @@ def _with_examples_renamed(skill: Skill) -> Skill:
 
     files = []
     for file in skill.files:
-        data = renamed(file.data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        files.append(
-            replace(
-                file,
-                path=new_paths.get(file.path, file.path),
-                data=data if file.path.endswith(".md") else file.data,
-            )
-        )
+        if file.path.endswith(".md"):
+            file = file.with_text(renamed(file.text))
+        files.append(replace(file, path=new_paths.get(file.path, file.path)))
     remarks = tuple(
         f"{old} is installed as {_EXAMPLE}, so that it is not listed as a skill" for old in new_paths
     )

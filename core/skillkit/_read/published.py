@@ -59,7 +59,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
             return ""
         if is_test_data(candidate.path.relative_to(folder.root)):
             return _TEST_DATA
-        has_manifest = result.plugins.lists_everything or not roots.isdisjoint(candidate.path.parents)
+        has_manifest = result.plugins.lists_everything or bool(roots and roots & {*candidate.path.parents})
         return NOT_LISTED if has_manifest and not is_corpus else ""
 
     reasons = {candidate: why_not(candidate) for candidate in candidates}
@@ -80,11 +80,6 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
     hidden = {candidate.path.parent for candidate in result.unpublished if candidate.kind == "skill"}
     result.plugins.local = [p for p in plugins if not (p.is_in_a_skill and p.root in hidden)]
     return result
-
-
-def discover(folder: Folder, readers: Readers) -> list[Candidate]:
-    """The file of each published item."""
-    return survey(folder, readers).published
 
 
 def generated_files(folder: Folder) -> set[str]:

@@ -21,12 +21,21 @@ _INDICATOR = re.compile(r"[*@`%&|>,]|!(?!!)|[?:](?: |$)")
 
 def tidy(lines: list[str]) -> list[str]:
     """The lines with spaces for indentation, and the top-level keys in line."""
-    lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line).rstrip() for line in lines]
-    return with_keys_aligned([re.sub("^[ \xa0]+", lambda gap: " " * len(gap[0]), line) for line in lines])
+    return with_keys_aligned([_with_spaces(line.rstrip()) for line in lines])
+
+
+def _with_spaces(line: str) -> str:
+    if "\t" not in line and "\xa0" not in line:
+        return line
+    line = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line)
+    return re.sub("^[ \xa0]+", lambda gap: " " * len(gap[0]), line)
 
 
 def repair(lines: list[str]) -> list[str]:
-    lines = tidy(lines)
+    return repair_tidied(tidy(lines))
+
+
+def repair_tidied(lines: list[str]) -> list[str]:
     anchors = set(re.findall(r"(?:: +|- +)&(\w+)(?: |$)", "\n".join(lines), re.MULTILINE))
     return list(_Repairer(anchors).block(lines, level=0))
 

@@ -1,5 +1,6 @@
 """The files that an item needs from elsewhere in its source: its plugin's, and those that it links to."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ from skillkit._model.items import Attachment, BaseItem, Item, ManifestItem
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES, SKILL_VARIABLES
 from skillkit._read.folder import Folder, NotFetched
-from skillkit._read.hidden import refuse_hidden
+from skillkit._read.hidden import may_hide, refuse_hidden
 from skillkit._read.links import RelativeLink, relative_links
 
 _ROOT = re.compile(rf"\b(?:{'|'.join(ROOT_VARIABLES)})\b|(?:{'|'.join(SKILL_VARIABLES)}|baseDir)\}}/\.\./")
@@ -38,7 +39,7 @@ class SupportFiles:
     def added_to(self, item: BaseItem, *, with_links: bool) -> BaseItem:
         texts = dict(_texts(item))
         files: tuple[Attachment, ...] = ()
-        if item.plugin and (_is_plugin_hook(item) or any(map(_ROOT.search, texts.values()))):
+        if item.plugin and (_is_plugin_hook(item) or any(map(_names_the_plugin_root, texts.values()))):
             files = self._of_plugin(item.plugin.root)
         if with_links and isinstance(item, Item):
             linked = self._linked({path: text for path, text in texts.items() if path.suffix in _MARKDOWN})
@@ -77,12 +78,15 @@ class SupportFiles:
                     if path not in found and (file := self._read(path)):
                         found[path] = file
                         if path.suffix in _MARKDOWN:
-                            queue.append((path, file.data.decode(errors="replace")))
+                            queue.append((path, file.text))
         return list(found.values())
 
     def _targets(self, origin: Path, link: RelativeLink, delivered: set[str]) -> Iterator[Path]:
-        target = Path(link.path_from(str(origin.parent)))
-        if str(target) in delivered or origin.is_relative_to(target) or not disk.exists(target):
+        spelt = link.path_from(os.path.dirname(origin))
+        if spelt in delivered:
+            return
+        target = Path(spelt)
+        if origin.is_relative_to(target) or not disk.exists(target):
             return
         if not self._folder.holds(target):
             self._folder.leave_out(target, f"{origin.name} links to it, but it lies outside the source")
@@ -106,12 +110,18 @@ class SupportFiles:
 
 def read_attachment(folder: Folder, path: Path, name: str) -> Attachment:
     data, executable = folder.read(path)
-    if not data.isascii() and b"\0" not in data:
-        refuse_hidden(data.decode(errors="replace"))
+    attachment = Attachment(name, data, executable, path)
+    if may_hide(data) and b"\0" not in data:
+        refuse_hidden(attachment.text)
     refuse_hidden(name)
     if re.search("[\ud800-\udfff]", name):
         raise Unreadable("has a name that is not UTF-8; rename it")
-    return Attachment(name, data, executable, path)
+    return attachment
+
+
+def _names_the_plugin_root(text: str) -> bool:
+    may_match = "PLUGIN_ROOT" in text or "}/../" in text  # far quicker than the pattern
+    return may_match and bool(_ROOT.search(text))
 
 
 def _is_plugin_hook(item: BaseItem) -> bool:
@@ -123,7 +133,8 @@ def _texts(item: BaseItem) -> Iterator[tuple[Path, str]]:
     if isinstance(item, ManifestItem):
         yield item.path, repr(item.settings)
     elif isinstance(item, Item):
+        # The open fence hides the frontmatter from the search for links, but not from that for variables.
         yield item.path, f"{item.body}\n```\n{item.extra}{item.native_fields}{item.overrides}"
     for file in item.files:
         if file.origin and file.path.endswith(_MARKDOWN):
-            yield file.origin, file.data.decode(errors="replace")
+            yield file.origin, file.text

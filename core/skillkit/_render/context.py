@@ -268,8 +268,7 @@ class RenderContext:
             frontmatter |= skill.overrides.get(harness, {})
         yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)), carries=[skill.id])
         for file in skill.files:
-            at, data = f"{posixpath.dirname(path)}/{file.path}", file.data
+            at = f"{posixpath.dirname(path)}/{file.path}"
             if file.origin and file.path.endswith(".md"):
-                text = self.relink(skill, data.decode(errors="surrogateescape"), at, origin=file.origin)
-                data = text.encode(errors="surrogateescape")
-            yield File(at, data, executable=file.executable)
+                file = file.with_text(self.relink(skill, file.text, at, origin=file.origin))
+            yield File(at, file.data, executable=file.executable)

@@ -27,9 +27,9 @@ class Generated:
 
 def generated_paths(artifacts: Sequence[Artifact], user_files: ProjectFiles) -> Generated:
     def located(path: str) -> str:
-        return posixpath.join(
-            user_files.real(posixpath.dirname(path) or "."), posixpath.basename(path)
-        ).removeprefix("./")
+        folder, _, name = path.rpartition("/")
+        real = user_files.real(folder or ".")
+        return name if real in ("", ".") else f"{real}/{name}"
 
     files = sorted({located(artifact.path) for artifact in artifacts if isinstance(artifact, File)})
     folders = {posixpath.dirname(path) for path in files if path.endswith("/SKILL.md")}

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -50,6 +49,8 @@ class Links:
         `origin` is the file that `text` is from, if that is not the item's own.
         """
         links = self._links(item, text, origin or item.path)
+        if not links:
+            return text
         spellings = {
             destination: relative(destination) for destination in {found.destination for found in links}
         }
@@ -70,11 +71,10 @@ class Links:
         """Every harness asks about the same text, so it is searched once."""
         if (origin, text) not in self._found:
             folder = os.path.dirname(origin)
-            resolve = cache(
-                lambda target: self._resolve(item, os.path.normpath(os.path.join(folder, target)))
-            )
-            links = ((link, resolve(link.target)) for link in relative_links(text))
-            self._found[origin, text] = [_Resolved(link, *found) for link, found in links if found]
+            links = list(relative_links(text))
+            distinct = {link.target: link for link in links}.values()
+            found = {link.target: self._resolve(item, link.path_from(folder)) for link in distinct}
+            self._found[origin, text] = [_Resolved(link, *to) for link in links if (to := found[link.target])]
         return self._found[origin, text]
 
     def _resolve(self, item: Item, path: str) -> tuple[Item | None, str] | None:
@@ -100,4 +100,4 @@ def markdown_files(item: Item) -> Iterator[tuple[Path, str]]:
     """The origin and the text of each Markdown file that comes with an item."""
     for file in item.files:
         if file.origin and file.path.endswith(".md"):
-            yield file.origin, file.data.decode(errors="surrogateescape")
+            yield file.origin, file.text

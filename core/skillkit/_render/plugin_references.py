@@ -63,7 +63,8 @@ class _Resolver:
             tools = None if item.tools is None else tuple(map(self._tool, item.tools))
             skills = tuple(self.names.get(name, name) for name in item.skills)
             item = replace(item, tools=tools, denied=tuple(map(self._tool, item.denied)), skills=skills)
-        return replace(item, files=tuple(map(self._file, item.files)))
+        files = tuple(map(self._file, item.files))
+        return item if files == item.files else replace(item, files=files)
 
     def _text(self, text: str, *, only_real_paths: bool = False) -> str:
         if "PLUGIN_" in text or "SKILL_DIR" in text or "{baseDir}" in text:
@@ -74,8 +75,7 @@ class _Resolver:
         """No harness fills variables in a skill's other files, so there one may just be talked about."""
         if not file.path.endswith(".md"):
             return file
-        text = self._text(file.data.decode(errors="surrogateescape"), only_real_paths=True)
-        return replace(file, data=text.encode(errors="surrogateescape"))
+        return file.with_text(self._text(file.text, only_real_paths=True))
 
     def _tool(self, tool: Tool) -> Tool:
         server, _, name = tool.detail.partition("/")

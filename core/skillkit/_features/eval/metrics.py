@@ -11,8 +11,7 @@ from pydantic import Field
 from skillkit._features.eval.records import CONDITIONS, Condition, Verdict
 from skillkit._features.eval.shards import MergedRun
 from skillkit._features.eval.statistics import Estimate, mean, proportion
-from skillkit._formats.schema import IF_SET
-from skillkit._read.evaluation_cases import RULE_PREFIX, Query, Task
+from skillkit._read.evaluation_cases import IF_SET, RULE_PREFIX, Query, Task
 
 THRESHOLD = 0.5
 

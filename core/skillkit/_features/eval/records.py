@@ -7,8 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from skillkit._formats.schema import IF_SET
-from skillkit._read.evaluation_cases import Case, Task
+from skillkit._read.evaluation_cases import IF_SET, Case, Task
 
 RUN_FORMAT = 2
 """It adds checks, extra tools and rules. A run with none of them is still written in format 1."""

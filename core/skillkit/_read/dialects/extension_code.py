@@ -25,6 +25,8 @@ _THEME = re.compile(r"(?:^|/)\.(?:pi|opencode)/themes/[^/]+\.json$")
 def name_extension_code(folder: Folder, generated: Collection[str]) -> None:
     found = {}
     for path in folder.all_files:
+        if not path.name.endswith(("js", "ts", "jsx", "tsx", ".json")):
+            continue
         relative = path.relative_to(folder.root).as_posix()
         if _CODE.search(relative) or (_IN_EXTENSIONS.search(relative) and str(path) not in folder.files_read):
             found[path] = _IS_CODE
