@@ -48,6 +48,13 @@ def generate(root: Path) -> Path:
     return write(root, files)
 
 
+def servers(number: int, root: Path) -> Path:
+    """Writes a corpus of MCP servers, half of them local and half remote."""
+    kinds = ('command = "npx"\nargs = ["-y", "server-{}"]', 'url = "https://example.com/{}"')
+    tables = (f"[mcp.server-{n}]\n{kinds[n % 2].format(n)}\n" for n in range(number))
+    return write(root, {"corpus.toml": "\n".join(tables)})
+
+
 def multiply(corpus: Path, times: int, root: Path) -> Path:
     """Copies a corpus at `times` its size. An item's copies lie beside it, so their links still work."""
     shutil.copytree(corpus, root, ignore=shutil.ignore_patterns(".git"))

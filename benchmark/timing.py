@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ class Job:
     """Makes the folder to run in. It is not timed."""
     stdin: Callable[[], str] = lambda: ""
     """Makes the standard input of one run."""
+    exit_codes: Collection[int] = (0,)
+    """Those that show that it did its work."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def run(job: Job) -> Timing:
     """Times one run. Ends the benchmark if the command fails."""
     command = [*_STOPWATCH, *job.argv]
     result = subprocess.run(command, cwd=job.prepare(), input=job.stdin(), capture_output=True, text=True)
-    if result.returncode or result.stdout.split()[2] != "0":
+    if result.returncode or int(result.stdout.split()[2]) not in job.exit_codes:
         sys.exit(f"{' '.join(job.argv)} failed:\n{result.stderr}")
     seconds, peak, _ = result.stdout.split()
     return Timing(float(seconds), int(peak))

@@ -34,12 +34,34 @@ class Tool:
 
     def repeated(self, argv: Sequence[str] = ()) -> Job:
         """A run of `argv`, by default the install command, in a project that is already installed."""
-        folder = self._fresh_copy()
-        run(Job(self.argv, lambda: folder))
+        folder = self._installed()
         return Job(argv or self.argv, lambda: folder)
 
+    def in_fresh_clone(self, argv: Sequence[str] = ()) -> Job:
+        """The same in a new clone of that project. The status cache knows a project by its path."""
+        origin = self._installed()
+        identity = ["-c", "user.name=a", "-c", "user.email=a@example.invalid"]
+        subprocess.run(["git", "add", "--all"], cwd=origin, check=True)
+        subprocess.run(["git", *identity, "commit", "--quiet", "-m", "Install"], cwd=origin, check=True)
+
+        def clone() -> Path:
+            folder = self._new_folder()
+            subprocess.run(["git", "clone", "--quiet", origin, folder], check=True)
+            os.sync()
+            return folder
+
+        return Job(argv or self.argv, clone)
+
+    def _installed(self) -> Path:
+        folder = self._fresh_copy()
+        run(Job(self.argv, lambda: folder))
+        return folder
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.project.parent), "project")
+
     def _fresh_copy(self) -> Path:
-        folder = shutil.copytree(self.project, Path(tempfile.mkdtemp(dir=self.project.parent), "project"))
+        folder = shutil.copytree(self.project, self._new_folder())
         os.sync()  # or the run would compete with the writing of this copy
         return folder
 
@@ -52,9 +74,9 @@ def install_rivals() -> None:
     os.environ["PATH"] = f"{folder / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}"
 
 
-def ours(corpus: Path, project: Path) -> Tool:
+def ours(program: str, corpus: Path, project: Path) -> Tool:
     harnesses = "claude,codex,copilot,cursor,opencode,pi"
-    return Tool([SKILLKIT, "install", str(corpus), "--harnesses", harnesses], _repository(project))
+    return Tool([program, "install", str(corpus), "--harnesses", harnesses], _repository(project))
 
 
 def rulesync(corpus: Path, project: Path) -> Tool:

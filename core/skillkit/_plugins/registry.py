@@ -93,7 +93,7 @@ class _Hooks:
     def __init__(self, manager: pluggy.PluginManager, module: object) -> None:
         are_wrappers = []
         for owner in (getattr(module, "skillkit_declaration", None), module):
-            for name in dir(owner):
+            for name in (name for name in dir(owner) if not name.startswith("__")):
                 if options := manager.parse_hookimpl_opts(owner, name):
                     setattr(self, name, getattr(owner, name))
                     are_wrappers.append(options.get("wrapper") or options.get("hookwrapper"))

@@ -1,0 +1,99 @@
+"""The rows that compare this skillkit with its first release, and with other tools."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import skillkit
+from benchmark import corpora, programs, tools
+from benchmark.timing import Job, Timing, interleaved
+from benchmark.tools import Tool
+
+OURS = "skillkit"
+HEADER = ("Work", OURS, programs.FIRST_RELEASE, "rulesync", "ruler")
+_LARGEST_SIZE_FOR_RIVALS = 10
+_ROUNDS_OF_LONG_WORK = 3
+_ITEMS_TO_LINT = 800
+_SERVERS = 500
+_LIBRARIES = "import importlib_metadata, platformdirs, pluggy, pydantic, tomli_w, typer, yaml"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    skillkits: Mapping[str, str]
+    """The programs, by their column."""
+    with_rivals: bool
+    corpus: Path
+    folder: Path
+    rounds: int
+
+    def rows(self, sizes: list[int]) -> Iterator[list[str]]:
+        timed = self._tools(1)
+        yield _row("first install", {name: tool.first() for name, tool in timed.items()}, self.rounds)
+        for size in sizes:
+            jobs = {name: tool.first() for name, tool in self._tools(size).items()}
+            yield _row(f"first install, {size} times the size", jobs, self._few_rounds)
+        check = {name: [program, "status", "--check"] for name, program in self.skillkits.items()}
+        jobs = {name: tool.in_fresh_clone(check.get(name, ())) for name, tool in timed.items()}
+        yield _row("`status --check` in a fresh clone", jobs, self.rounds)
+        yield self._lint_row()
+        yield from self._server_rows()
+        jobs = {name: timed[name].repeated(argv) for name, argv in check.items()}
+        yield _row("`status --check`, from the status cache", jobs, self.rounds)
+        yield self._libraries_row()
+
+    @property
+    def _few_rounds(self) -> int:
+        return min(self.rounds, _ROUNDS_OF_LONG_WORK)
+
+    def _tools(self, size: int) -> dict[str, Tool]:
+        folder = self.folder / str(size)
+        corpus = corpora.multiply(self.corpus, size, folder / "corpus")
+        found = {name: tools.ours(program, corpus, folder / name) for name, program in self.skillkits.items()}
+        if self.with_rivals and size <= _LARGEST_SIZE_FOR_RIVALS:
+            found["rulesync"] = tools.rulesync(corpus, folder / "rulesync")
+            found["ruler"] = tools.ruler(corpus, folder / "ruler")
+        return found
+
+    def _lint_row(self) -> list[str]:
+        items = len(skillkit.load(self.corpus).items)
+        size = math.ceil(_ITEMS_TO_LINT / items)
+        corpus = corpora.multiply(self.corpus, size, self.folder / "lint")
+        jobs = {
+            name: Job([program, "lint", "."], lambda: corpus, exit_codes=(0, 1))  # 1: it found errors
+            for name, program in self.skillkits.items()
+        }
+        return _row(f"`lint` on {size * items} items", jobs, self._few_rounds)
+
+    def _server_rows(self) -> Iterator[list[str]]:
+        """The first release needs minutes for the larger number, so it gets only the smaller."""
+        for servers, names in ((_SERVERS, list(self.skillkits)), (4 * _SERVERS, [OURS])):
+            folder = self.folder / f"servers-{servers}"
+            corpus = corpora.servers(servers, folder / "corpus")
+            jobs = {name: tools.ours(self.skillkits[name], corpus, folder / name).first() for name in names}
+            yield _row(f"first install of {servers:,} MCP servers", jobs, self._few_rounds)
+
+    def _libraries_row(self) -> list[str]:
+        """What any run that reads a skillkit.toml costs before a line of our own."""
+        code = f"{_LIBRARIES}; pydantic.TypeAdapter(int)"
+        job = Job([programs.python_of(self.skillkits[OURS]), "-c", code], lambda: self.folder)
+        return _row("only starting Python and importing our libraries", {OURS: job}, self.rounds)
+
+
+def _row(work: str, jobs: Mapping[str, Job], rounds: int) -> list[str]:
+    print(f"Timing: {work}", file=sys.stderr)
+    timings = interleaved(jobs, rounds)
+    return [work, *(_cell(name, timings) for name in HEADER[1:])]
+
+
+def _cell(name: str, timings: Mapping[str, Timing]) -> str:
+    """A tool's time and memory, or nothing if it was not timed."""
+    if name not in timings:
+        return ""
+    timing = timings[name]
+    time = f"{timing.seconds:.2f} s"
+    if name != OURS:
+        time += f" ({timing.seconds / timings[OURS].seconds:.1f}x)"
+    return f"{time}, {timing.peak_bytes / 1e6:.0f} MB"
