@@ -75,6 +75,8 @@ def test_the_root_stays_one_word_in_any_quotes(line, install):
         ([decides("ask", permissionDecisionReason="A"), command("echo B >&2; exit 2")], {"deny": "A\n\nB"}),
         ([prints({"decision": "block", "reason": "A"})], {"deny": "A"}),
         ([prints({"continue": False, "stopReason": "A"})], {"deny": "A"}),
+        ([prints({"continue": False, "stopReason": "A", "permissionDecision": "ask"})], {"deny": "A"}),
+        ([prints({"decision": "block", "reason": "A", "permissionDecision": "ask"})], {"deny": "A"}),
         ([prints({"systemMessage": "A"})], {"notice": "A"}),
         ([command("echo plain"), prints([1])], {}),
         ([command("echo A >&2; exit 1")], {"notice": "The hook kit-pre-tool-use failed with exit code 1: A"}),

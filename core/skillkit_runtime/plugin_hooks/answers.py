@@ -46,15 +46,17 @@ def _from_json(answer: Json, id: str, kind: str, payload: Json) -> Outcome:
     # A hook that finds out which harness it is in may answer in that harness's flat form.
     fields = answer | specific if isinstance(specific, dict) else answer
     permission = fields.get("permissionDecision") if kind == "before_tool" else None
-    reason = fields.get("permissionDecisionReason") or fields.get("reason") or f"The hook {id} refused."
+    reason = str(fields.get("permissionDecisionReason") or fields.get("reason") or f"The hook {id} refused.")
     outcome = Outcome()
     if fields.get("continue") is False:
         if kind not in ("stop", "subagent_stop"):  # There the agent is stopping already.
             outcome = _blocked(kind, str(fields.get("stopReason") or f"The hook {id} ends the turn."))
-    elif permission in ("deny", "ask") or fields.get("decision") == "block":
-        outcome = _blocked(kind, str(reason))
-    if permission in ("ask", "allow"):
-        outcome.permission = permission
+    elif permission == "deny" or fields.get("decision") == "block":
+        outcome = _blocked(kind, reason)
+    elif permission == "ask":
+        outcome.deny, outcome.permission = reason, "ask"
+    elif permission == "allow":
+        outcome.permission = "allow"
     context = fields.get("additionalContext") or fields.get("additional_context") or ""
     outcome.add(Outcome(str(context), notice=str(fields.get("systemMessage") or "")))
     if kind == "before_tool" and isinstance(fields.get("updatedInput"), dict):
