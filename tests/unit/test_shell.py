@@ -48,6 +48,7 @@ POSIX = {
     "sh -c 'rm \"$1\"' _ .env; sh -x check.sh vendor": "-.env",
     "grep -rl a vendor | xargs sed -i s/a/b/": ">vendor/*",
     "find vendor -type f | grep a | xargs rm": "-vendor/*",
+    "echo rm .env | xargs": "",
     "find vendor -mtime +1 -delete": "-vendor/*",
     "find . -name '*.pyc' -delete": "",
     "rm $(ls vendor/*.c) 'src/*'": "-vendor/a.c -src/*",

@@ -53,6 +53,8 @@ def _xargs(scope: Scope, name: str, words: list[str], stdin: str) -> str:
     valued = "a d E I L n P s arg-file delimiter max-args max-procs"
     arguments = Arguments(words, valued, attached="i", in_order=True)
     command = arguments.operands
+    if not command:  # It then only prints its input.
+        return UNKNOWN
     if file := arguments.value("a arg-file"):
         stdin = scope.text_of(file)
     items = stdin.splitlines() if arguments.has("0 d I i null delimiter replace") else stdin.split()
