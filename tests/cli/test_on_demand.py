@@ -123,6 +123,14 @@ def test_the_cache_follows_the_cards_and_survives_damage(project, corpus):
     assert offered(engine("prompt", prompt=PDF_PROMPT)) == ["pdf-forms"]
 
 
+def test_a_cache_that_cannot_be_saved_leaves_no_draft(project, corpus):
+    project.install(corpus(LIBRARY), "--on-demand", harnesses="pi")
+    (project / ".skillkit/state/library.cache").mkdir(parents=True)
+
+    assert offered(Engine(project)("prompt", prompt=PDF_PROMPT)) == ["pdf-forms"]
+    assert not list((project / ".skillkit/state").glob("library.cache.*"))
+
+
 def test_a_new_skill_adds_one_line_to_the_index(project, corpus):
     project.install(corpus(LIBRARY), "--on-demand", harnesses="pi")
     commit(project.root)

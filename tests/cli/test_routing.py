@@ -189,3 +189,12 @@ def test_status_lists_what_is_there_and_what_matches_nothing(project):
     assert report["agents_files"] == ["AGENTS.md", "src/AGENTS.md"]
     assert {rule["source"] for rule in report["rules"]} == {*TREE, ".skillkit/rules/go.md"}
     assert report["unmatched"] == [".skillkit/rules/go.md", DB]
+
+
+def test_a_report_that_cannot_be_saved_leaves_no_draft(project):
+    project.write(CODE | TREE)
+    project.install()
+    (project / ".skillkit/state/last-route.json").mkdir(parents=True)
+
+    assert API in Engine(project)("prompt", prompt="Fix src/api/new.py")
+    assert not list((project / ".skillkit/state").glob("last-route.json.*"))

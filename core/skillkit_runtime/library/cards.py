@@ -59,12 +59,14 @@ class Library:
         """Only where git is sure to ignore it."""
         if not os.path.exists(os.path.join(os.path.dirname(self._cache), ".gitignore")):
             return
+        draft = f"{self._cache}.{os.getpid()}"
         try:
-            with open(f"{self._cache}.{os.getpid()}", "wb") as file:
+            with open(draft, "wb") as file:
                 file.write(data)
-            os.replace(file.name, self._cache)
-        except OSError:
-            pass  # a read-only checkout is only slower
+            os.replace(draft, self._cache)
+        except OSError:  # a read-only checkout or a full disk is only slower
+            if os.path.exists(draft):
+                os.unlink(draft)
 
 
 def shortened(text: str, length: int) -> str:

@@ -6,6 +6,7 @@ import json
 import os
 
 from skillkit_runtime.call import Call
+from skillkit_runtime.living.atomic import replace_file
 from skillkit_runtime.living.edits import current_text, edited_rules
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.routing import LIMIT, Route, fact
@@ -56,10 +57,7 @@ def _text(call: Call, route: Route) -> str:
 
 
 def _save_report(call: Call, report: dict[str, object]) -> None:
-    path = os.path.join(call.state, LAST_ROUTE)
-    try:
-        with open(f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
-            json.dump(report, file)
-        os.replace(file.name, path)
+    try:  # noqa: SIM105 - contextlib is slow to import
+        replace_file(os.path.join(call.state, LAST_ROUTE), json.dumps(report).encode())
     except OSError:
         pass  # a read-only checkout still gets its rules

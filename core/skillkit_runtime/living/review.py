@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 
 from skillkit_runtime.living import task
+from skillkit_runtime.living.atomic import replace_file
 from skillkit_runtime.living.header import Header
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import Batch, Queue
@@ -19,8 +20,8 @@ def remember_rules(project: Project, batch: Batch) -> None:
     """On disk, since the worker may be killed. A batch that is tried again keeps its first record."""
     path = _record_of(project, batch)
     if not os.path.exists(path):
-        _write(f"{path}.new", json.dumps({"format": 1, "rules": _rule_texts(project)}))
-        os.replace(f"{path}.new", path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        replace_file(path, json.dumps({"format": 1, "rules": _rule_texts(project)}).encode())
 
 
 def review(project: Project, batch: Batch) -> None:

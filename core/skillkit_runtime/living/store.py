@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from skillkit_runtime import Json, locks
 from skillkit_runtime.living import Refusal
+from skillkit_runtime.living.atomic import replace_file
 
 LOG_BYTES = 256 * 1024
 _FORMAT = 1
@@ -39,7 +40,7 @@ class Store:
             before = json.dumps(state)
             yield state
             if (after := json.dumps(state)) != before:
-                _replace(self._queue, after.encode())
+                replace_file(self._queue, after.encode(), flush=True)
 
     def lock_of(self, run: str) -> str:
         return os.path.join(self.folder, f"run-{run}.lock")
@@ -51,7 +52,8 @@ class Store:
         with open(self._log, "ab") as file:
             file.write(entry.encode(errors="backslashreplace"))
         if os.path.getsize(self._log) > LOG_BYTES:
-            _replace(self._log, self._logged()[-LOG_BYTES // 2 :].partition(b"\n")[2])
+            newer_half = self._logged()[-LOG_BYTES // 2 :].partition(b"\n")[2]
+            replace_file(self._log, newer_half, flush=True)
 
     def tail(self, lines: int) -> list[str]:
         return self._logged().decode(errors="replace").splitlines()[-lines:] if lines > 0 else []
@@ -72,11 +74,3 @@ class Store:
         if not isinstance(state, dict) or state.get("format") != _FORMAT:
             raise Refusal(f"{self._queue}: is not in format {_FORMAT}; upgrade skillkit, or delete it")
         return state
-
-
-def _replace(path: str, data: bytes) -> None:
-    with open(f"{path}.new", "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
