@@ -5,9 +5,9 @@ Python 3.9. Start-up time is most of its cost, so it avoids `typing`, `dataclass
 imports late what is seldom needed.
 
 A plugin's dialect is a module with `parse(payload, arguments) -> Event | None` and
-`reply(event, outcome) -> dict | None`. It may import `events` and `nested`, and nothing else of ours.
-If other harnesses run its hooks too, it also has `is_foreign(payload) -> bool`. To hide secrets, it has
-`result_of(payload)`, a tool's result or None, and `with_result(reply, result) -> dict`.
+`reply(event, outcome) -> dict | None`. It may import `events`, `nested` and `parts`, and nothing else of
+ours. If other harnesses run its hooks too, it also has `is_foreign(payload) -> bool`. To hide secrets, it
+has `result_of(payload)`, a tool's result or None, and `with_result(reply, result) -> dict`.
 """
 
 TYPE_CHECKING = False

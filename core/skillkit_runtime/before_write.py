@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skillkit_runtime.call import Call
-from skillkit_runtime.guidance import inventories, rule_texts
+from skillkit_runtime.guidance import inventories, rule_texts, space_left
 from skillkit_runtime.index import matches
 
 HELD = "This call was held back, and changed nothing, so that you get its rules first."
@@ -21,7 +21,7 @@ def reason_to_hold(call: Call) -> str:
         return ""
     living = [name for name in matches(call.index["living"], call.writes, call.ignore_case) if name in due]
     notes = [inventories(call, living), _HOW_TO_GO_ON]
-    space = call.event.limit - sum(len(note) + 2 for note in (HELD, *notes)) if call.event.limit else None
+    space = space_left(call, [HELD, *notes])
     return "\n\n".join(filter(None, [HELD, *rule_texts(call, due, space), *notes]))
 
 

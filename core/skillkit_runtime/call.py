@@ -35,32 +35,37 @@ class Call:
         self.project = self.install_root if self.index["scope"] == "project" else repository_of(self.cwd)
         checkouts = Checkouts(self.project)
         self.root = checkouts.root_for(self.cwd)
-        """Where the agent works: `project`, or its twin in a linked worktree."""
+        """Where the agent works: `project`, or the same folder in a linked worktree."""
         self.ignore_case = checkouts.ignore_case
         self.unselected: set[str] = set()
         """The ids of the items that a package holds but the project does not want."""
         if self.index["scope"] == "package":  # they all share one state folder
             state = os.path.join(state, self.index["package"]["name"])
         self.session = Memory(state, event.session)
+        """Shared by the main agent and its subagents."""
         self.memory = Memory(state, event.session, event.subagent)
+        """Of this one conversation: the main agent's, or a subagent's."""
 
         self.commands: list[list[str]] = []
         """The words of each command that a shell would run."""
         self.searched: list[str] = []
         """The folders that it would read through, as absolute paths."""
         reads, writes, removes = self._touched()
-        self.changed = [os.path.normpath(absolute(self.cwd, path)) for path in writes + removes]
+        self.changed = self._absolute(writes + removes)
         """All that was written or removed, as absolute paths."""
-        self.opened = [os.path.normpath(absolute(self.cwd, path)) for path in reads]
+        self.opened = self._absolute(reads)
         """All that was read, as absolute paths."""
         self._files: dict[str, str] = {}
-        self.reads = self._named(checkouts, reads)
-        self.writes = self._named(checkouts, writes)
-        self.removes = self._named(checkouts, removes, follow_link=False)
+        self.reads = self._in_project(checkouts, reads)
+        self.writes = self._in_project(checkouts, writes)
+        self.removes = self._in_project(checkouts, removes, follow_link=False)
         self.removes_root = any(
-            inside(os.path.normpath(absolute(self.cwd, path)), self.root, self.ignore_case) is not None
-            for path in removes
+            inside(path, self.root, self.ignore_case) is not None for path in self._absolute(removes)
         )
+        """Whether it removes the project's own folder, or one above that."""
+
+    def _absolute(self, paths: list[str]) -> list[str]:
+        return [os.path.normpath(absolute(self.cwd, path)) for path in paths]
 
     def _touched(self) -> tuple[list[str], list[str], list[str]]:
         """What the tool reads, writes and removes, anywhere."""
@@ -87,7 +92,8 @@ class Call:
             removes += (path for path in effects.removes if not is_done or not os.path.lexists(path))
         return reads, writes, removes
 
-    def _named(self, checkouts: Checkouts, paths: list[str], follow_link: bool = True) -> list[str]:
+    def _in_project(self, checkouts: Checkouts, paths: list[str], follow_link: bool = True) -> list[str]:
+        """Those of `paths` that lie in the project, relative to it. `file` can then find each again."""
         found: dict[str, str] = {}
         for path in dict.fromkeys(paths):
             found |= checkouts.locate(self.cwd, path, follow_link)

@@ -12,7 +12,7 @@ def track(call: Call, watcher: str) -> None:
     """Record what this call changes. Each `watcher` has its own record, and resets it when it is done."""
     session = call.session
     if call.event.kind == "prompt" and session.read(f"{watcher}-dirty") is None:
-        head, dirty = _state(call.root)
+        head, dirty = _git_state(call.root)
         session.replace(f"{watcher}-head", f"{head} {call.root}")
         session.append(f"{watcher}-dirty", json.dumps(dirty))
     elif call.event.kind == "after_tool" and not call.event.failed and (call.writes or call.removes):
@@ -23,7 +23,7 @@ def changed(call: Call, watcher: str, *, with_commits: bool = True) -> list[str]
     """`with_commits` adds what HEAD has gained or lost, be it by a commit, a pull or a reset."""
     paths = set((call.session.read(f"{watcher}-changed") or "").split("\0"))
     if snapshot := call.session.read(f"{watcher}-dirty"):
-        head, after = _state(call.root)
+        head, after = _git_state(call.root)
         old_head, _, old_root = (call.session.read(f"{watcher}-head") or f"{head} {call.root}").partition(" ")
         has_moved = old_root != call.root  # into a worktree, of which the snapshot says nothing
         before = {} if has_moved else json.loads(snapshot)
@@ -40,12 +40,13 @@ def reset(call: Call, watcher: str) -> None:
     call.session.delete(f"{watcher}-head")
 
 
-def _state(root: str) -> tuple[str, dict[str, str]]:
+def _git_state(root: str) -> tuple[str, dict[str, str]]:
     """HEAD's commit, and the times and size of each file that differs, so that a further change shows too."""
     if not (answer := _git(root, "rev-parse", "--show-prefix", "--verify", "--quiet", "HEAD")):
         return "", {}  # not in a repository
     prefix, _, head = answer.partition("\n")
     status = _git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ".")
+    # A record is two letters, a space, and a path from the top of the repository.
     paths = (record[3 + len(prefix) :] for record in status.split("\0") if record)
     return head.strip(), {path: _stamp(root, path) for path in paths}
 

@@ -12,17 +12,18 @@ class Checkouts:
         self.ignore_case = ignores_case(root)
         self._root = root
         self._real_root = os.path.realpath(root)
-        self._twins = _twins(self._real_root)
+        self._roots_by_checkout = _roots_by_checkout(self._real_root)
         # The innermost comes first: a harness may keep its worktrees inside the project.
-        self._folders = sorted({root, self._real_root, *self._twins.values()}, key=len, reverse=True)
+        folders = {root, self._real_root, *self._roots_by_checkout.values()}
+        self._folders = sorted(folders, key=len, reverse=True)
 
     def root_for(self, cwd: str) -> str:
         """The project's folder in the checkout that `cwd` is in."""
-        real = os.path.realpath(cwd) if self._twins else cwd
-        for top in sorted(self._twins, key=len, reverse=True):
+        real = os.path.realpath(cwd) if self._roots_by_checkout else cwd
+        for top in sorted(self._roots_by_checkout, key=len, reverse=True):
             if inside(top, real, self.ignore_case) is not None:
-                twin = self._twins[top]
-                return twin if twin != self._real_root and os.path.isdir(twin) else self._root
+                root = self._roots_by_checkout[top]
+                return root if root != self._real_root and os.path.isdir(root) else self._root
         return self._root
 
     def locate(self, cwd: str, path: str, follow_link: bool = True) -> dict[str, str]:
@@ -41,7 +42,7 @@ class Checkouts:
         return found
 
 
-def _twins(root: str) -> dict[str, str]:
+def _roots_by_checkout(root: str) -> dict[str, str]:
     """By the top of each checkout, where `root` is in it. Git's files say that faster than git would."""
     top = repository_of(root)
     common = os.path.join(top, ".git")

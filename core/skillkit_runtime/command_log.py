@@ -31,10 +31,11 @@ def commands(call: Call) -> list[Json]:
     entries = [
         json.loads(line) for line in (call.session.read(_NAME) or "").splitlines() if line.endswith("}")
     ]
-    late: dict[str, int] = {}
+    from_transcripts: dict[str, int] = {}
     for transcript in {entry["transcript"] for entry in entries if entry["exit_code"] is None} - {""}:
-        late |= call.event.exit_codes_in(transcript) if os.path.isfile(transcript) else {}
+        if os.path.isfile(transcript):
+            from_transcripts |= call.event.exit_codes_in(transcript)
     return [
-        {"command": entry["command"], "exit_code": late.get(entry["call"], entry["exit_code"])}
+        {"command": entry["command"], "exit_code": from_transcripts.get(entry["call"], entry["exit_code"])}
         for entry in entries
     ]

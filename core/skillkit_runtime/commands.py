@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from skillkit_runtime.processes import Finished
 
 MAX_SEND_BACKS = 3
-_DENY = 2
+_DENIAL_EXIT_CODE = 2
 _TAIL_LINES = 40
 _TAIL_CHARACTERS = 4000
 
@@ -32,9 +32,9 @@ def run(call: Call) -> Outcome:
     if any(hook.get("with_commands") for hook in hooks):
         command_log.record(call)
     changed = changes.changed(call, "gates") if watches_files and event.kind == "stop" else []
-    context, denials = _hooks(call, changed)
+    context, denials = _run_hooks(call, changed)
     if event.kind == "stop":  # The model hears no more, so what a hook prints is for the user.
-        denials = _limit_send_backs(call, denials + _gates(call, changed))
+        denials = _limit_send_backs(call, denials + _run_gates(call, changed))
         return Outcome(deny="\n\n".join(denials), notice="\n\n".join(context))
     if event.kind != "before_tool":
         context, denials = context + denials, []  # there is nothing left to refuse
@@ -42,7 +42,10 @@ def run(call: Call) -> Outcome:
 
 
 def _due_hooks(call: Call) -> list[Json]:
-    """Not every harness starts anew after a compaction. Then the next event that takes context stands in."""
+    """The hooks for this event, and those with `after_compaction` if they are due again.
+
+    Not every harness reports a start after a compaction, so they run at the next event that takes context.
+    """
     event, hooks = call.event, call.index["hooks"]
     due = [hook for hook in hooks if hook["event"] == event.kind and not event.failed]
     if not (repeating := [hook for hook in hooks if hook.get("after_compaction")]):
@@ -56,7 +59,8 @@ def _due_hooks(call: Call) -> list[Json]:
     return due
 
 
-def _hooks(call: Call, changed: list[str]) -> tuple[list[str], list[str]]:
+def _run_hooks(call: Call, changed: list[str]) -> tuple[list[str], list[str]]:
+    """Returns what the hooks printed, and their denials."""
     event = call.event
     context, denials = [], []
     touched = changed if event.kind == "stop" else call.reads + call.writes + call.removes
@@ -86,7 +90,7 @@ def _hooks(call: Call, changed: list[str]) -> tuple[list[str], list[str]]:
             command = [*_interpreter(script), script, *command]
         done = _execute(call, command, hook["timeout"], json.dumps(payload))
         runs.record(call.state, f"hook/{hook['id']}", done)
-        if done.exit_code == _DENY:
+        if done.exit_code == _DENIAL_EXIT_CODE:
             denials.append(f"The hook {hook['id']} says: {_tail(done.stderr or done.stdout)}")
         elif done.exit_code:
             from skillkit_runtime import failures
@@ -116,21 +120,22 @@ def _interpreter(script: str) -> list[str]:
     return words
 
 
-def _gates(call: Call, changed: list[str]) -> list[str]:
-    failures = []
+def _run_gates(call: Call, changed: list[str]) -> list[str]:
+    denials = []
     for gate in call.index["gates"]:
         if within(gate["paths"], changed, call.ignore_case):
             done = _execute(call, gate["command"], gate["timeout"])
             runs.record(call.state, f"gate/{gate['id']}", done)
             if done.exit_code:
                 heading = f"The gate {gate['id']} failed (`{' '.join(gate['command'])}`)."
-                failures.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")
-    return failures
+                denials.append(f"{heading} Fix this before you stop:\n{_tail(done.stdout + done.stderr)}")
+    return denials
 
 
 def _limit_send_backs(call: Call, denials: list[str]) -> list[str]:
     """The agent is sent back a few times in a row at most; then it may stop, and the count starts anew."""
-    if denials and len(call.session.read("sent-back") or "") < MAX_SEND_BACKS:
+    times_sent_back = len(call.session.read("sent-back") or "")  # The file holds one dot for each.
+    if denials and times_sent_back < MAX_SEND_BACKS:
         is_counted = call.session.append("sent-back", ".")
         if is_counted or not call.event.sent_back:  # with nowhere to count, once must do
             return denials

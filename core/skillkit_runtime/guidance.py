@@ -11,15 +11,15 @@ from skillkit_runtime.withholding import hidden
 
 
 def add_to(notes: list[str], call: Call) -> list[str]:
+    """`notes` are the texts that the model already gets from this call. Some in the result may be empty."""
     event = call.event
     _remember_skills(call)
-    if (event.kind == "prompt" and event.prompt and event.has_prompt_context) or (
-        event.kind == "after_tool" and not event.failed
-    ):
+    is_tool_result = event.kind == "after_tool" and not event.failed
+    if is_tool_result or (event.kind == "prompt" and event.prompt and event.has_prompt_context):
         notes = [*_standing_rules(call), *notes]
     if event.kind == "prompt":
         return _with_routed(call, notes)
-    if event.kind != "after_tool" or event.failed:
+    if not is_tool_result:
         return notes
     if event.rules == "native":
         from skillkit_runtime import repeats
@@ -35,7 +35,7 @@ def add_to(notes: list[str], call: Call) -> list[str]:
     due |= _due(call, "held")  # no harness has these as rules of its own
     if not due and not living:
         return notes
-    return [*rule_texts(call, due | living, _space_left(call, notes)), *notes]
+    return [*rule_texts(call, due | living, space_left(call, notes)), *notes]
 
 
 def inventories(call: Call, living_rules: list[str]) -> str:
@@ -47,14 +47,14 @@ def inventories(call: Call, living_rules: list[str]) -> str:
 
 
 def _standing_rules(call: Call) -> list[str]:
-    """The universal rules for which this harness has no file that git ignores."""
+    """The universal rules that must stay out of git, where the harness has no ignored file to hold them."""
     try:
         with open(os.path.join(call.managed, "standing.json"), "rb") as file:
             names = json.load(file)["rules"].get(call.harness, ())
     except FileNotFoundError:
         return []
     due = {name: "all that you do here" for name in names if call.memory.first_time(f"rule {name}")}
-    return rule_texts(call, due, _space_left(call, [])) if due else []
+    return rule_texts(call, due, space_left(call, [])) if due else []
 
 
 def _with_routed(call: Call, notes: list[str]) -> list[str]:
@@ -69,7 +69,7 @@ def _with_routed(call: Call, notes: list[str]) -> list[str]:
     if prompt and call.index["routing"]:
         from skillkit_runtime.living.briefing import routed_rules
 
-        text, names = routed_rules(call, prompt, _space_left(call, notes))
+        text, names = routed_rules(call, prompt, space_left(call, notes))
         _count(call, "loaded", "rule", names)
         notes = [*notes, text]
     return notes
@@ -86,17 +86,17 @@ def _prompt_to_route(call: Call) -> str:
     return kept if call.event.kind == "after_tool" else ""
 
 
-def _space_left(call: Call, notes: list[str]) -> int | None:
+def space_left(call: Call, notes: list[str]) -> int | None:
+    """How many more characters the harness passes on beside `notes`, or None if it has no limit."""
     return call.event.limit - sum(len(note) + 2 for note in notes) if call.event.limit else None
 
 
 def _due(call: Call, section: str) -> dict[str, str]:
     """The rules that the conversation is yet to get, each with a path that it applies to."""
+    matching = matches(call.index[section], call.reads + call.writes, call.ignore_case)
     return {
         name: path
-        for name, (path, _) in sorted(
-            matches(call.index[section], call.reads + call.writes, call.ignore_case).items()
-        )
+        for name, (path, _) in sorted(matching.items())
         if f"rule/{name}" not in call.unselected and call.memory.first_time(f"rule {name}")
     }
 

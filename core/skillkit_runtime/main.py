@@ -43,7 +43,10 @@ def _answer_with_secrets(
     payload: Json, dialect: Any, managed: str, state: str, arguments: list[str]
 ) -> Json | None:
     """A tool's result is hidden first, and is replaced whatever goes wrong after that."""
-    result = getattr(dialect, "result_of", lambda _: None)(payload) if dialect else payload.get("result")
+    if not dialect:
+        result = payload.get("result")
+    else:
+        result = dialect.result_of(payload) if hasattr(dialect, "result_of") else None
     safe = result and withholding.hidden(result, managed, state, payload.get("cwd") or os.getcwd())
     if safe == result:
         return _answer(payload, dialect, managed, state, arguments)
@@ -81,6 +84,7 @@ def _neutral_event(payload: Json) -> Event:
 
 
 def _neutral_answer(call: Call) -> Json:
+    """The event `standing` is how package.mjs asks which of its items to expose."""
     if call.event.kind != "standing":
         answer = vars(_outcome(call, []))
         return {key: value for key, value in answer.items() if value or key in ("context", "deny")}
@@ -93,10 +97,10 @@ def _outcome(call: Call, arguments: list[str]) -> Outcome:
     if call.index["scope"] == "package":
         from skillkit_runtime.package import PackageStatus
 
-        standing = PackageStatus(call)
+        package = PackageStatus(call)
         if arguments and arguments[-1].startswith(ALWAYS_ON):
-            return Outcome(standing.always_on(int(arguments[-1].removeprefix(ALWAYS_ON))))
-        standing.narrow()
+            return Outcome(package.always_on(int(arguments[-1].removeprefix(ALWAYS_ON))))
+        package.narrow()
     return handle(call)
 
 
@@ -108,7 +112,7 @@ def handle(call: Call) -> Outcome:
     if has_guards and event.kind == "before_tool":
         from skillkit_runtime.guards import denial
 
-        if reason := denial(call) or _refusal(call, "deny"):
+        if reason := denial(call) or _permission_refusal(call, "deny"):
             return Outcome(deny=reason)
     if has_guards and withholding.has_secrets(call.managed) and (reason := _protect_secrets(call)):
         return Outcome(deny=reason)
@@ -135,7 +139,7 @@ def handle(call: Call) -> Outcome:
     return outcome
 
 
-def _refusal(call: Call, decision: str) -> str:
+def _permission_refusal(call: Call, decision: str) -> str:
     if not call.index["permissions"]:
         return ""
     from skillkit_runtime.permissions import refusal
@@ -144,7 +148,7 @@ def _refusal(call: Call, decision: str) -> str:
 
 
 def _ask_the_user(call: Call, outcome: Outcome) -> None:
-    question = Outcome(deny=_refusal(call, "ask"))
+    question = Outcome(deny=_permission_refusal(call, "ask"))
     if question.deny:
         question.permission = "ask"
         outcome.add(question)

@@ -9,6 +9,7 @@ import os
 import time
 
 _KEPT_SECONDS = 30 * 24 * 3600
+_FACT_PREFIX = "told-"
 _PRIME = 0x6A09E667F3BCC908B2FB1366EA957D67
 
 
@@ -20,7 +21,7 @@ class Memory:
     def first_time(self, fact: str) -> bool:
         """Record `fact`, and return whether it is new. Of concurrent callers, exactly one gets True."""
         try:
-            self._create("told-" + _file_name(fact), os.O_EXCL)
+            self._create(_file_of_fact(fact), os.O_EXCL)
         except FileExistsError:
             return not self.knows(fact)  # a file may stand where a folder should
         except OSError:
@@ -28,11 +29,11 @@ class Memory:
         return True
 
     def knows(self, fact: str) -> bool:
-        return os.path.exists(os.path.join(self.folder, "told-" + _file_name(fact)))
+        return os.path.exists(os.path.join(self.folder, _file_of_fact(fact)))
 
     def forget_if_before(self, fact: str, nanoseconds: int) -> None:
         """Forget a fact that was told before that time, unless the time is yet to come."""
-        name = "told-" + _file_name(fact)
+        name = _file_of_fact(fact)
         try:
             told = os.stat(os.path.join(self.folder, name)).st_mtime_ns
         except OSError:
@@ -47,7 +48,7 @@ class Memory:
         except OSError:
             return
         for name in names:
-            if name.startswith("told-"):
+            if name.startswith(_FACT_PREFIX):
                 self.delete(name)
 
     def append(self, name: str, text: str) -> bool:
@@ -92,6 +93,10 @@ class Memory:
                 import shutil
 
                 shutil.rmtree(entry.path, ignore_errors=True)
+
+
+def _file_of_fact(fact: str) -> str:
+    return _FACT_PREFIX + _file_name(fact)
 
 
 def _file_name(text: str) -> str:

@@ -50,15 +50,15 @@ def refusal(call: Call, decision: str) -> str:
 def _subject(call: Call, row: Json) -> str:
     """What of the call the entry takes, in words; empty if nothing."""
     if row["tool"] == "shell":
-        return "this command" if _runs(call, row["pattern"]) else ""
+        return "this command" if _runs_command(call, row["pattern"]) else ""
     if "regex" in row:
-        path = _path_taken(call, row)
+        path = _matching_path(call, row)
         return path and (f"reading {path}" if row["tool"] == "read" else f"a change to {path}")
     is_taken = _calls_mcp_tool(call, row["pattern"]) if row["tool"] == "mcp" else _calls_tool(call, row)
     return "this call" if is_taken else ""
 
 
-def _runs(call: Call, pattern: str) -> bool:
+def _runs_command(call: Call, pattern: str) -> bool:
     command = call.event.command
     if not (command and pattern):
         return bool(command)
@@ -68,11 +68,7 @@ def _runs(call: Call, pattern: str) -> bool:
         texts.append(" ".join(command.split()))
     home = os.path.expanduser("~")
     expanded = re.sub(r"(?<!\S)(?:~|\$HOME)(?![^\s/])", lambda _: home, pattern)
-    for wanted in dict.fromkeys([pattern, expanded]):
-        # `git push *` takes a bare `git push` too.
-        if any(_fits(wanted, text) or _fits(wanted.removesuffix(" *"), text) for text in texts):
-            return True
-    return False
+    return any(_fits_any(wanted, texts) for wanted in {pattern, expanded})
 
 
 def _spellings(words: list[str]) -> list[str]:
@@ -87,6 +83,11 @@ def _spellings(words: list[str]) -> list[str]:
     return [" ".join(spelling) for spelling in spellings]
 
 
+def _fits_any(pattern: str, texts: list[str]) -> bool:
+    """`git push *` takes a bare `git push` too."""
+    return any(_fits(pattern, text) or _fits(pattern.removesuffix(" *"), text) for text in texts)
+
+
 def _fits(pattern: str, text: str) -> bool:
     """`*` is any text, and all else is itself."""
     from fnmatch import fnmatchcase
@@ -94,10 +95,10 @@ def _fits(pattern: str, text: str) -> bool:
     return fnmatchcase(text, re.sub(r"[?[]", r"[\g<0>]", pattern))
 
 
-def _path_taken(call: Call, row: Json) -> str:
+def _matching_path(call: Call, row: Json) -> str:
     """An entry for a folder takes all that is in it."""
     is_taken = re.compile(row["regex"], re.IGNORECASE if call.ignore_case else 0).match
-    for path in _named_as_in(row["pattern"], call, _files(call, row["tool"])):
+    for path in _spelled_like(row["pattern"], call, _files(call, row["tool"])):
         parts = path.lstrip("/").split("/")
         if any(is_taken("/".join(parts[:end])) for end in range(1, len(parts) + 1)):
             return path.removesuffix(_ANY_FILE) or "this folder"
@@ -116,8 +117,8 @@ def _files(call: Call, tool: str) -> list[str]:
     return [os.path.join(path, _ANY_FILE) if os.path.isdir(path) else path for path in paths]
 
 
-def _named_as_in(pattern: str, call: Call, files: list[str]) -> list[str]:
-    """From the project, the home or the root, as `pattern` is. A link also gives its target."""
+def _spelled_like(pattern: str, call: Call, files: list[str]) -> list[str]:
+    """`files` as paths from where `pattern` starts: the project, `~/` or `/`. A link gives its target too."""
     if not pattern.startswith(("~/", "/")):
         checkouts = Checkouts(call.project)
         return [name for path in files for name in checkouts.locate(call.cwd, path)]
@@ -168,9 +169,7 @@ def _calls_tool(call: Call, row: Json) -> bool:
     texts = [str(arguments.get(key, "")), *(f"{name}:{value}" for name, value in arguments.items())]
     if host := re.match(r"(?:\w+://)?(?:[^/@]*@)?([^/:?#]+)", str(arguments.get("url", ""))):
         texts.append(f"domain:{host[1].lower()}")
-    return not pattern or any(
-        _fits(pattern, text) or _fits(pattern.removesuffix(" *"), text) for text in texts
-    )
+    return not pattern or _fits_any(pattern, texts)
 
 
 def _standard_tool(call: Call) -> str:

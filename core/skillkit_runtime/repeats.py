@@ -7,6 +7,9 @@ import os
 from skillkit_runtime.call import Call
 from skillkit_runtime.index import matches
 
+_SHARE_FOR_RULES = 0.8
+"""Of the harness's limit on context. The rest is for the rules' headings and for other notes."""
+
 
 def prevent(call: Call) -> None:
     """The harness can only drop all that it would attach, so the engine then delivers the other rules."""
@@ -16,7 +19,8 @@ def prevent(call: Call) -> None:
     if not any(call.memory.knows(f"rule {name}") for name in attached_now):
         return
     # Twice is better than never: nothing may be dropped that the engine cannot give in its place.
-    is_too_long = sum(os.path.getsize(call.rule_file(name)) for name in attached_now) > call.event.limit * 0.8
+    size = sum(os.path.getsize(call.rule_file(name)) for name in attached_now)
+    is_too_long = size > call.event.limit * _SHARE_FOR_RULES
     harness_matches_more = any(glob.startswith("!") for _, _, glob, _ in rows)
     if is_too_long or harness_matches_more or call.index["scope"] != "project":
         return

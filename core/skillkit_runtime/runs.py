@@ -1,4 +1,7 @@
-"""How each hook and gate ended, for `skillkit doctor --probe`. Only its scratch copy has the log."""
+"""How each hook and gate ended, for `skillkit doctor --probe`.
+
+The log is added to only where it exists, and only the probe creates it, in its copy of the project.
+"""
 
 from __future__ import annotations
 

@@ -10,21 +10,13 @@ from skillkit_runtime.living.header import Header
 
 def edited_rules(call: Call) -> dict[str, int]:
     """By name, when each was edited."""
-    found = {}
-    for name, rule in call.index["routing"].items() if call.index["scope"] == "project" else ():
-        if rule["own"] and rule["role"] == "living":
-            edited = _modified(os.path.join(call.project, rule["source"]))
-            if edited > _modified(call.rule_file(name)):
-                found[name] = edited
-    return found
+    return {name: edited for name in call.index["routing"] if (edited := _edit_time(call, name))}
 
 
 def current_text(call: Call, name: str) -> str:
-    """A template, or a file that is no living rule any more, needs an install first."""
-    rule = call.index["routing"].get(name, {})
-    source = os.path.join(call.project, rule.get("source", ""))
-    is_ours = call.index["scope"] == "project" and rule.get("own") and rule["role"] == "living"
-    if is_ours and _modified(source) > _modified(call.rule_file(name)):
+    """The edited text, or the installed one if the edit needs an install: a template, or another kind."""
+    if _edit_time(call, name):
+        source = os.path.join(call.project, call.index["routing"][name]["source"])
         with open(source, encoding="utf-8", errors="replace") as file:
             header = Header(file.read())
         if not header.body:
@@ -32,6 +24,15 @@ def current_text(call: Call, name: str) -> str:
         if header.kind == "living" and "{{" not in header.body:
             return header.body
     return call.rule_text(name)
+
+
+def _edit_time(call: Call, name: str) -> int:
+    """0 unless it is a living rule of the project's own, whose file is newer than the installed copy."""
+    rule = call.index["routing"].get(name)
+    if not (call.index["scope"] == "project" and rule and rule["own"] and rule["role"] == "living"):
+        return 0
+    edited = _modified(os.path.join(call.project, rule["source"]))
+    return edited if edited > _modified(call.rule_file(name)) else 0
 
 
 def _modified(path: str) -> int:

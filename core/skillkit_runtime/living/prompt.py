@@ -87,7 +87,8 @@ class Prompt:
                 partial.append((mention, places))
             elif _IDENTIFIER.fullmatch(mention):  # such as `rate_limiter`, for rate_limiter.py
                 named = project.files_named(name_key(mention))
-                found += named if len(named) <= _MAX_SAME_NAME else []
+                if len(named) <= _MAX_SAME_NAME:
+                    found += named
         files = project.files() if partial else []
         for mention, places in partial[:_MAX_PATHS]:
             same_name = [path for path in files if path.endswith(f"/{mention}")]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from contextlib import suppress
 
 from skillkit_runtime.living import task
@@ -12,12 +11,13 @@ from skillkit_runtime.living.atomic import replace_file
 from skillkit_runtime.living.header import Header
 from skillkit_runtime.living.project import Project
 from skillkit_runtime.living.queue import Batch, Queue
+from skillkit_runtime.living.tree import folder_of
 
 Texts = dict[str, str]
 
 
 def remember_rules(project: Project, batch: Batch) -> None:
-    """On disk, since the worker may be killed. A batch that is tried again keeps its first record."""
+    """Save the rules for `review`, on disk since the worker may be killed. A retry keeps the first record."""
     path = _record_of(project, batch)
     if not os.path.exists(path):
         os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -59,23 +59,18 @@ def objection(project: Project, old_text: str, new_text: str) -> str:
     if new.kind != old.kind:
         return f"it would change the rule's kind from {old.kind} to {new.kind}"
     for glob in old.globs:
-        if glob.startswith("!") and glob not in new.globs and project.exists(_folder_of(glob[1:])):
+        if glob.startswith("!") and glob not in new.globs and project.exists(folder_of(glob[1:])):
             return f"it would widen the rule, by dropping {glob}"
     wider = [glob for glob in new.globs if not glob.startswith("!") and not old.covers(glob)]
-    moved = [glob for glob in old.globs if glob not in new.globs and not project.exists(_folder_of(glob))]
+    moved = [glob for glob in old.globs if glob not in new.globs and not project.exists(folder_of(glob))]
     is_a_move = len(wider) <= len(moved) and all(_is_new_place(glob, moved) for glob in wider)
     return f"it would widen the rule to {', '.join(wider)}" if wider and not is_a_move else ""
 
 
 def _is_new_place(glob: str, moved: list[str]) -> bool:
-    """And not merely a folder above the one that has gone."""
-    folder = _folder_of(glob)
-    return bool(folder) and not any(_folder_of(old).startswith(f"{folder}/") for old in moved)
-
-
-def _folder_of(glob: str) -> str:
-    """The part before its first wildcard."""
-    return re.sub(r"(?:^|/)[^/]*[*?\[].*", "", glob.removeprefix("./")).strip("/")
+    """Whether `glob` could be where the `moved` globs went. A folder above one of them is not."""
+    folder = folder_of(glob)
+    return bool(folder) and not any(folder_of(old).startswith(f"{folder}/") for old in moved)
 
 
 def _may_write_unseen(project: Project, batch: Batch) -> bool:

@@ -96,8 +96,10 @@ class Route:
         for path in prompt.paths(project, cwd):
             nearest, parents = tree.covering_rules(project, path.rstrip("/"), is_folder=path.endswith("/"))
             take(nearest, parents, f"the most specific for {path}")
-            covered += [path] if nearest else []
-            if not path.endswith("/") and not project.exists(f"{path}/."):
+            if nearest:
+                covered.append(path)
+            is_folder = path.endswith("/") or project.exists(f"{path}/.")
+            if not is_folder:
                 for_files.update(nearest)
         for name, reason in rules_by_words(project, prompt, covered).items():
             take([name], tree.parents(project, name), reason)

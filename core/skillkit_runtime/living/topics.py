@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 
 from skillkit_runtime.living import tree
 from skillkit_runtime.living.project import Project
@@ -61,25 +60,30 @@ def _evidence(project: Project, prompt: Prompt, *, with_files: bool) -> dict[str
         evidence[match.name].score, evidence[match.name].words = match.score, match.words
     # Where a rule uses a word, that says more than a file which happens to have it as its name.
     known = {word for match in matches for word in match.words}
-    for phrase, files in (prompt.files_in_words(project) if with_files else {}).items():
-        for path in () if phrase in known else files:
-            for name in tree.covering_rules(project, path)[0]:
+    files_by_phrase = prompt.files_in_words(project) if with_files else {}
+    for phrase, files in files_by_phrase.items():
+        if phrase in known:
+            continue
+        for path in files:
+            nearest, _ = tree.covering_rules(project, path)
+            for name in nearest:
                 evidence[name].score += _FILE_NAME_SCORE * len(phrase.split()) / len(files)
-                evidence[name].words += [] if phrase in evidence[name].words else [phrase]
                 evidence[name].names_a_file = True
+                if phrase not in evidence[name].words:
+                    evidence[name].words.append(phrase)
     return evidence
 
 
 def _is_named(project: Project, prompt: Prompt, name: str) -> bool:
     """Whether the prompt has the name of a folder that the rule is for."""
-    folders = (_folder_of(glob) for glob in project.rules[name]["globs"] if glob[0] != "!")
+    folders = (tree.folder_of(glob) for glob in project.rules[name]["globs"] if glob[0] != "!")
     return any(prompt.has_phrase(posixpath.basename(folder)) for folder in folders)
 
 
 def _in_named_packages(project: Project, prompt: Prompt, paths: list[str]) -> list[str]:
     """The living rules. If the prompt names packages, those of all other packages are left out."""
     packages = {
-        name: {_package_of(project, _folder_of(glob)) for glob in rule["globs"] if glob[0] != "!"} or {""}
+        name: {_package_of(project, tree.folder_of(glob)) for glob in rule["globs"] if glob[0] != "!"} or {""}
         for name, rule in project.rules.items()
         if rule["role"] == "living"
     }
@@ -90,11 +94,6 @@ def _in_named_packages(project: Project, prompt: Prompt, paths: list[str]) -> li
         if prompt.has_phrase(posixpath.basename(package))
     )
     return [name for name, its in packages.items() if not named or "" in its or not its.isdisjoint(named)]
-
-
-def _folder_of(glob: str) -> str:
-    """The part before the first name with a wildcard."""
-    return re.sub(r"/?[^/]*[*?\[].*", "", glob.lstrip("/"))
 
 
 def _package_of(project: Project, path: str) -> str:

@@ -31,6 +31,11 @@ def parents(project: Project, name: str) -> list[str]:
     return sorted(sorted(found), key=found.__getitem__, reverse=True)
 
 
+def folder_of(glob: str) -> str:
+    """The part of a glob before the first name with a wildcard."""
+    return re.sub(r"(?:^|/)[^/]*[*?\[].*", "", glob.removeprefix("./")).strip("/")
+
+
 def _ranks(project: Project, path: str, is_folder: bool) -> dict[str, tuple[int, int]]:
     """For each rule that covers the path, how specific its best glob for it is."""
     rows = project.index["living"]

@@ -139,7 +139,8 @@ def summary(project: Project) -> Report:
     counts = {name: states.count(name) for name in ("active", "queued", "set aside")}
     counts["held back"] = len(state.get("held", {}))
     parts = [f"{number} {name}" for name, number in counts.items() if number]
-    parts += ["install needed"] if state["stale"] else []
+    if state["stale"]:
+        parts.append("install needed")
     return Report({}, [f"rules: {', '.join(parts)}"] if parts else [])
 
 
@@ -174,6 +175,7 @@ def wait(project: Project, numbers: list[int]) -> Report:
         time.sleep(0.2)
         worker.start_if_needed(project)
     lines = [f"Batch {batch['id']} is set aside: {batch['cause']}. See `rules log`." for batch in left]
+    # The cause of a held edit names its copy, which lies in a folder with the batch's number.
     ours = tuple(f"/held/{number}/" for number in numbers)
     held = [
         (path, cause) for path, cause in state.get("held", {}).items() if any(text in cause for text in ours)

@@ -25,6 +25,7 @@ _POLL_SECONDS = 0.25
 _REFRESH_SECONDS = 300
 _TAIL_CHARACTERS = 2000
 _SIGNALLED = 128
+"""As in a shell, a program that a signal ended exits with this plus the signal's number."""
 
 
 def start_if_needed(project: Project) -> None:

@@ -6,9 +6,9 @@ import json
 
 from skillkit_runtime import Json
 from skillkit_runtime.events import Outcome
+from skillkit_runtime.plugin_hooks import BLOCKING_EXIT_CODE
 from skillkit_runtime.processes import Finished
 
-_BLOCK = 2
 _TAKE_PLAIN_OUTPUT = ("start", "prompt")
 _CAN_REFUSE = ("prompt", "before_tool", "stop", "subagent_stop")
 _TELL_THE_MODEL = ("after_tool", "failed_tool")
@@ -17,7 +17,7 @@ _TELL_THE_MODEL = ("after_tool", "failed_tool")
 def outcome_of(done: Finished, id: str, kind: str, payload: Json) -> Outcome:
     if done.timed_out:
         return Outcome(notice=f"The hook {id} timed out.")
-    if done.exit_code == _BLOCK:
+    if done.exit_code == BLOCKING_EXIT_CODE:
         return _blocked(kind, done.stderr.strip() or f"The hook {id} refused.")
     answer = _json_object(done.stdout)
     if answer is not None:

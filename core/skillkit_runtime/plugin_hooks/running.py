@@ -11,11 +11,11 @@ from contextlib import suppress
 
 from skillkit_runtime import Json, failures, processes, runs
 from skillkit_runtime.call import Call
+from skillkit_runtime.plugin_hooks import BLOCKING_EXIT_CODE
 from skillkit_runtime.plugin_hooks.names import Names
 from skillkit_runtime.processes import Finished
 from skillkit_runtime.withholding import hidden
 
-_BLOCK = 2
 _NOT_FOUND = 127
 
 
@@ -41,7 +41,7 @@ def run_hook(call: Call, hook: Json, payload: Json, *, is_native: bool = False) 
         done = Finished(_NOT_FOUND, False, "", f"{command[0]}: {error.strerror}")
     done.stdout, done.stderr = hidden([done.stdout, done.stderr], call.managed, call.state, call.cwd)
     runs.record(call.state, f"hook/{hook['id']}", done)
-    if done.exit_code not in (0, _BLOCK):
+    if done.exit_code not in (0, BLOCKING_EXIT_CODE):
         _note_failure(call, hook, done)
     names = Names(call)
     done.stdout, done.stderr = names.as_installed(done.stdout), names.as_installed(done.stderr)

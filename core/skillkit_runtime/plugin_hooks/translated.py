@@ -16,7 +16,7 @@ from skillkit_runtime.plugin_hooks.running import run_hook
 MAX_SEND_BACKS = 8
 _PREVIEW_CHARACTERS = 2000
 _STARTED = "start-hooks"
-"""Holds the event at which they last ran, or `compact` if they are due again."""
+"""The session's note of the event at which the start hooks last ran; `compact` if they are due again."""
 _MAIN_AGENT_ONLY = ("start", "prompt", "stop", "end")
 
 
@@ -69,7 +69,7 @@ def _is_our_own_prompt(call: Call) -> bool:
 
 
 def _start_hooks(call: Call) -> Outcome:
-    """They end before a prompt's hooks begin, and bring their context again after a compaction.
+    """Run the start hooks if they are due: before a prompt's hooks, and again after a compaction.
 
     A harness may report the start and the first prompt side by side, and need not report a start after a
     compaction. So the prompt runs them if they are still due.

@@ -14,16 +14,26 @@ from skillkit_runtime.secrets.values import PLACEHOLDER
 
 # These hand a file to a program. If that prints a value, the value is hidden.
 _LOADS_A_FILE = r"(?:^|[\s;&|(])(?:source|\.)\s|[$<]\(|`"
-_ONLY_WORDS = ("Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "Grep", "Skill")
+# These write no file and run nothing, so a placeholder in their input does no harm.
+_SAFE_TOOLS = (
+    "Agent",
+    "Task",
+    "TodoWrite",
+    "TaskCreate",
+    "TaskUpdate",
+    "AskUserQuestion",
+    "Grep",
+    "Skill",
+)
 _MOST_KEYS = 60
 
 
 def denial(call: Call) -> str:
     secrets = Secrets(call.managed, call.state, call.cwd)
-    return _of_a_read(call, secrets) or _of_a_placeholder(call, secrets)
+    return _read_denial(call, secrets) or _placeholder_denial(call, secrets)
 
 
-def _of_a_read(call: Call, secrets: Secrets) -> str:
+def _read_denial(call: Call, secrets: Secrets) -> str:
     files = {path: call.file(path) for path in call.reads if path not in call.writes}
     if secrets.settings["in_home"]:
         in_home = ((inside(os.path.expanduser("~"), path), path) for path in call.opened)
@@ -46,9 +56,9 @@ def _message(name: str, path: str, secrets: Secrets) -> str:
     )
 
 
-def _of_a_placeholder(call: Call, secrets: Secrets) -> str:
+def _placeholder_denial(call: Call, secrets: Secrets) -> str:
     event = call.event
-    if (event.standard_tool or event.tool) in _ONLY_WORDS:
+    if (event.standard_tool or event.tool) in _SAFE_TOOLS:
         return ""
     text = event.patch or event.command or json.dumps(event.arguments, ensure_ascii=False)
     if PLACEHOLDER.partition("{")[0] not in text:

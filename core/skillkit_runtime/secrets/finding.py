@@ -71,8 +71,9 @@ def in_project(settings: Json, root: str, state: str, ignore_case: bool, deadlin
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 continue
             listings[folder] = known
-            folders += known[1]
-            found += known[2]
+            _, subfolders, secret_files = known
+            folders += subfolders
+            found += secret_files
     except TimeoutError:
         cache.save({**cache.listings, **listings})
         raise TimeoutError(f"{root} has too many folders to search for secret files") from None
@@ -81,12 +82,13 @@ def in_project(settings: Json, root: str, state: str, ignore_case: bool, deadlin
 
 
 def _listing(settings: Json, base: str, folder: str, changed: int, ignore_case: bool) -> list[Any]:
-    """Its time of change, its folders, and its secret files."""
+    """Its time of change, its folders, and its secret files. A time of 0 has it listed again."""
     inner, files = [], []
     for entry in os.scandir(base + folder):
         path = folder + entry.name
         if not entry.is_dir(follow_symlinks=False):
-            files += [path] if is_secret(settings, path, ignore_case) else []
+            if is_secret(settings, path, ignore_case):
+                files.append(path)
         elif entry.name not in _PASSED_OVER and f"{path}/" not in _OUR_FOLDERS:
             inner.append(f"{path}/")
     is_settled = time.time_ns() - changed > _CLOCK_STEP

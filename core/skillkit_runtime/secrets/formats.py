@@ -67,6 +67,7 @@ def _pair(line: str) -> tuple[str, str] | None:
     if not ends:
         return None
     key, value = line[: min(ends)].strip().strip("\"'"), line[min(ends) + 1 :].strip()
+    # A long word that ends in `=` is more likely base64 than a key without a value.
     is_padding = line[min(ends)] == "=" and not value.strip("=") and len(key) > 15 and not key.isupper()
     if is_padding or "://" in key or not all(c.isalnum() or c in _KEY_CHARACTERS for c in key):
         return None

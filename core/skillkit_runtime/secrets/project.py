@@ -8,7 +8,7 @@ import re
 import time
 
 from skillkit_runtime import Json
-from skillkit_runtime.paths import ignores_case, repository_of
+from skillkit_runtime.paths import ignores_case, inside, repository_of
 from skillkit_runtime.secrets import SETTINGS, finding
 from skillkit_runtime.secrets.formats import named_values
 from skillkit_runtime.secrets.values import Values
@@ -27,13 +27,12 @@ class Secrets:
         with open(os.path.join(managed, SETTINGS), "rb") as file:
             self.settings: Json = json.load(file)
         self._state = state
-        is_project = self.settings["scope"] == "project"
-        project = os.path.dirname(os.path.dirname(managed)) if is_project else repository_of(cwd)
         checkout = repository_of(cwd)
+        is_project = self.settings["scope"] == "project"
+        project = os.path.dirname(os.path.dirname(managed)) if is_project else checkout
         # A linked worktree may lie outside the project, with files of its own.
-        is_elsewhere = os.path.isfile(
-            os.path.join(checkout, ".git")
-        ) and not f"{checkout}{os.sep}".startswith(os.path.join(project, ""))
+        is_worktree = os.path.isfile(os.path.join(checkout, ".git"))
+        is_elsewhere = is_worktree and inside(project, checkout) is None
         self._roots = [project, checkout] if is_elsewhere else [project]
         self.deadline = time.monotonic() + SECONDS
 

@@ -101,9 +101,12 @@ def _spellings(character: str) -> str:
         "(?i:" + "".join(f"%(?:25)?{byte:02x}" for byte in data) + ")",
         "(?i:" + "".join(rf"\\{{1,2}}u{units[at : at + 4]}" for at in range(0, len(units), 4)) + ")",
     ]
-    letter = {"\n": "n", "\r": "r", "\t": "t"}.get(character)
-    spellings += [rf"\\{{1,2}}{letter}"] if letter else []
-    spellings += [r"\+", "%2[Bb]"] if character == " " else []
-    spellings += [r"'\\''", "&#(?:39|x27);"] if character == "'" else []
-    spellings += [_ENTITIES[character]] if character in _ENTITIES else []
+    if letter := {"\n": "n", "\r": "r", "\t": "t"}.get(character):
+        spellings.append(rf"\\{{1,2}}{letter}")
+    elif character == " ":
+        spellings += [r"\+", "%2[Bb]"]
+    elif character == "'":
+        spellings += [r"'\\''", "&#(?:39|x27);"]
+    elif character in _ENTITIES:
+        spellings.append(_ENTITIES[character])
     return f"(?:{'|'.join(reversed(spellings))})"

@@ -30,7 +30,7 @@ def main(file_name: str, given_project: str = "") -> None:
     folders = {"project": project}
     if "root" in server:
         folders["root"] = managed / server["root"]
-        folders["data"] = _made(owner / server["data"])
+        folders["data"] = _make_data_folder(owner / server["data"])
 
     environment = dict(os.environ)
     for name, folder in server["variables"].items():
@@ -43,7 +43,7 @@ def main(file_name: str, given_project: str = "") -> None:
     if server["cwd"]:
         environment["PWD"] = str(project / os.path.expanduser(_filled(server["cwd"], variables)))
         os.chdir(environment["PWD"])
-    _become([_filled(word, variables) for word in server["command"]], environment)
+    _exec([_filled(word, variables) for word in server["command"]], environment)
 
 
 def _start_folder(package: Path) -> str:
@@ -53,7 +53,7 @@ def _start_folder(package: Path) -> str:
     return os.getcwd()
 
 
-def _made(data: Path) -> Path:
+def _make_data_folder(data: Path) -> Path:
     """A fresh clone has neither the state folder nor the file that hides it from git."""
     try:
         data.mkdir(parents=True, exist_ok=True)
@@ -93,7 +93,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
     return values
 
 
-def _become(command: list[str], environment: dict[str, str]) -> None:
+def _exec(command: list[str], environment: dict[str, str]) -> None:
     program = shutil.which(command[0], path=environment.get("PATH"))
     if not program:
         sys.exit(f"skillkit: cannot start the server: {command[0]} is missing or is not executable")

@@ -15,6 +15,7 @@ from skillkit_runtime.shell.scope import Scope
 
 _VERBS = ("get", "set", "add", "new", "remove", "copy", "move", "rename", "clear", "select", "push", "write")
 _STATEMENT = r"(?:^|[;&|({\n])[ \t]*"
+# On Windows, the first of these patterns that a command has tells its language.
 _SIGNS = (
     ("posix", r"<<"),
     ("cmd", rf"%\w\w+%|>\s*nul\b|{_STATEMENT}(?:cd|del|erase|rd|rmdir|copy|move)\s+/[a-z](?:[\s/]|$)"),

@@ -169,7 +169,9 @@ def _bind(words: list[str], order: list[str]) -> dict[str, str]:
         order = [name for name in order if name != "path"]
     free = [name for name in order if name not in given]
     if free:  # the last takes all that are left, as in `rm a b`
-        positional[len(free) - 1 :] = filter(None, ["\n".join(positional[len(free) - 1 :])])
+        last = len(free) - 1
+        remainder = "\n".join(positional[last:])
+        positional[last:] = [remainder] if remainder else []
     return given | dict(zip(free, positional))
 
 

@@ -69,7 +69,9 @@ class Effects:
 
     def is_folder(self, path: str) -> bool:
         made = self._made_as(path)
-        return os.path.isdir(path) and not self._is_removed(path) if made is None else made
+        if made is not None:
+            return made
+        return os.path.isdir(path) and not self._is_removed(path)
 
     def exists(self, path: str) -> bool:
         return self._made_as(path) is not None or (os.path.lexists(path) and not self._is_removed(path))
@@ -105,6 +107,7 @@ class Effects:
         return os.path.isfile(path) and self._made_as(path) is None and not self._is_removed(path)
 
     def _made_as(self, path: str) -> bool | None:
+        """True if the command has made `path` as a folder, False as a file, and None if it has not."""
         folder, name = self.path.split(path)
         return self._made.get(folder, {}).get(name)
 

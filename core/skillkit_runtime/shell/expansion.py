@@ -10,13 +10,13 @@ from skillkit_runtime.shell.scope import UNKNOWN, Scope
 # A character that is not quoted is swapped for a mark: a lone surrogate, which no command or file name has.
 _SPECIAL = "{},*?["
 _MARKS = "\ud801\ud802\ud803\ud804\ud805\ud806"
-_OPEN, _CLOSE, _COMMA = tuple(_MARKS[:3])
-_WILDCARDS = frozenset(_MARKS[3:])
+_OPEN, _CLOSE, _COMMA, _STAR, _QUESTION_MARK, _BRACKET = tuple(_MARKS)
+_WILDCARDS = frozenset((_STAR, _QUESTION_MARK, _BRACKET))
 _BREAK = "\ud807"
 _MARKING = {
     "quoted": {},
     "bare": str.maketrans(_SPECIAL, _MARKS),
-    "value": str.maketrans("*?[ \t\n", _MARKS[3:] + _BREAK * 3),
+    "value": str.maketrans("*?[ \t\n", _STAR + _QUESTION_MARK + _BRACKET + _BREAK * 3),
     "lines": str.maketrans("\n", _BREAK),
 }
 _UNMARKING = str.maketrans(_MARKS, _SPECIAL)
@@ -36,7 +36,8 @@ def expand(scope: Scope, pieces: list[tuple[str, str]]) -> list[str]:
 
 def windows_glob(scope: Scope, word: str) -> list[str]:
     """As PowerShell's and cmd's own commands expand `*` and `?`: in any case, and with hidden names."""
-    return _glob(scope, word.replace("*", _MARKS[3]).replace("?", _MARKS[4]), is_posix=False) or [word]
+    marked = word.replace("*", _STAR).replace("?", _QUESTION_MARK)
+    return _glob(scope, marked, is_posix=False) or [word]
 
 
 def parameter(scope: Scope, expression: str) -> str:
@@ -121,7 +122,7 @@ def _glob(scope: Scope, word: str, is_posix: bool) -> list[str]:
         if _WILDCARDS.isdisjoint(segment):
             found = [f"{folder}{segment.translate(_UNMARKING)}/" for folder in found]
             continue
-        pattern = segment.replace(_MARKS[5] + "^", _MARKS[5] + "!").translate(_TO_FNMATCH)
+        pattern = segment.replace(_BRACKET + "^", _BRACKET + "!").translate(_TO_FNMATCH)
         found = [
             f"{folder}{name}/"
             for folder in found

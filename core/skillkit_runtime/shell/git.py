@@ -9,7 +9,7 @@ from skillkit_runtime.shell.scope import UNKNOWN, Scope
 
 OWN_OPTIONS = "C c git-dir work-tree namespace"
 """Those before the subcommand that take a value."""
-_STEPS_OF_A_QUESTION = 5000
+_STEPS_OF_A_GIT_CALL = 5000
 
 
 def _git(scope: Scope, name: str, words: list[str], stdin: str) -> str:
@@ -21,7 +21,7 @@ def _git(scope: Scope, name: str, words: list[str], stdin: str) -> str:
     if command == "rev-parse" and words == ["--show-toplevel"] and scope.cwd:
         return repository_of(scope.cwd)
     if command == "ls-files" and scope.is_output_used and not any(word[:1] == "-" for word in words):
-        return "".join(f"{path}\n" for path in _ask(scope, ["ls-files"], words))
+        return "".join(f"{path}\n" for path in _ask_git(scope, ["ls-files"], words))
     if command == "grep":
         return programs.run(scope, ["grep", "-r", *words])
     if command in _COMMANDS:
@@ -31,7 +31,7 @@ def _git(scope: Scope, name: str, words: list[str], stdin: str) -> str:
     return UNKNOWN
 
 
-def _ask(scope: Scope, question: list[str], pathspecs: list[str]) -> list[str]:
+def _ask_git(scope: Scope, question: list[str], pathspecs: list[str]) -> list[str]:
     """The paths that a read-only git command lists.
 
     The command is not approved yet, and a repository's settings can run programs. So git is asked only
@@ -40,7 +40,7 @@ def _ask(scope: Scope, question: list[str], pathspecs: list[str]) -> list[str]:
     effects = scope.effects
     if not scope.cwd or repository_of(scope.cwd) != repository_of(effects.cwd):
         return []
-    if UNKNOWN in "".join(question + pathspecs) or not effects.afford(_STEPS_OF_A_QUESTION):
+    if UNKNOWN in "".join(question + pathspecs) or not effects.afford(_STEPS_OF_A_GIT_CALL):
         return []
     from skillkit_runtime.processes import git_output
 
@@ -59,7 +59,7 @@ def _rm(scope: Scope, words: list[str], stdin: str) -> None:
         return
     scope.remove(arguments.operands)
     if globs := [word for word in arguments.operands if not set("*?[").isdisjoint(word)]:
-        scope.remove(_ask(scope, ["ls-files"], globs))
+        scope.remove(_ask_git(scope, ["ls-files"], globs))
 
 
 def _mv(scope: Scope, words: list[str], stdin: str) -> None:
@@ -97,7 +97,7 @@ def _put_back(scope: Scope, revision: str, pathspecs: list[str]) -> None:
     scope.write(files)
     if len(files) < len(pathspecs) and not revision.startswith("-"):
         question = ["diff", "--name-only", "--relative", "--no-renames", *filter(None, [revision])]
-        scope.write(_ask(scope, question, pathspecs))
+        scope.write(_ask_git(scope, question, pathspecs))
 
 
 def _clean(scope: Scope, words: list[str], stdin: str) -> None:
@@ -111,7 +111,7 @@ def _clean(scope: Scope, words: list[str], stdin: str) -> None:
         question.append("--ignored")
     if not (arguments.has("d") or arguments.operands):
         question.append("--directory")  # these are listed with a `/`, and stay
-    scope.remove(path for path in _ask(scope, question, arguments.operands) if not path.endswith("/"))
+    scope.remove(path for path in _ask_git(scope, question, arguments.operands) if not path.endswith("/"))
 
 
 def _apply(scope: Scope, words: list[str], stdin: str) -> None:

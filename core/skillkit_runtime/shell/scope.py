@@ -112,6 +112,7 @@ class Scope:
     def copy(self, sources: list[str], target: str, *, move: bool = False, into: bool | None = None) -> None:
         """`into` says whether `target` is the folder to put them in. Without it, that depends on the disk."""
         effects = self.effects
+        # Afterwards, a `target` that is a folder may be the copy itself, and not the place it went into.
         may_be_the_copy = into is None and effects.is_done and len(sources) == 1
         if into is None:
             into = self.is_folder(target) or len(sources) > 1
