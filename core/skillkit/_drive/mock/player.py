@@ -56,9 +56,9 @@ class Player:
         for _, child in reversed(self.children):
             if child.continues_in(request):
                 return child
-        tasked = [child for task, child in self.children if task.prompt in request.text]
-        if tasked and not self.main.continues_in(request):
-            return min(tasked, key=lambda child: len(child.requests))
+        with_this_task = [child for task, child in self.children if task.prompt in request.text]
+        if with_this_task and not self.main.continues_in(request):
+            return min(with_this_task, key=lambda child: len(child.requests))
         # Titles and summaries are asked for without tools.
         return self.main if request.tools else None
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from skillkit._base.errors import SkillkitError, UsageError
 from skillkit._base.text import some
+from skillkit._drive.measurable import require_measurable
 from skillkit._features.eval.choose import choose
 from skillkit._features.eval.corpus import EvaluatedCorpus
 from skillkit._features.eval.records import Kind, Scope
@@ -46,8 +47,7 @@ def _measured_items(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> list[S
     selection, view = corpus.selection, corpus.selection.public_view()
     named = {view.get("skill", name).id for name in scope.skill}
     named |= {view.get("rule", name).id for name in scope.rule}
-    if hidden := [skill.name for skill in selection.skills if skill.hidden and skill.id in named]:
-        raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
+    require_measurable(skill for skill in selection.skills if skill.id in named)
     items: list[Skill | Rule] = [skill for skill in selection.skills if not skill.hidden]
     if kind == "outputs":
         items += selection.rules

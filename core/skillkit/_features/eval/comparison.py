@@ -14,9 +14,7 @@ from skillkit._features.eval.metrics import (
 from skillkit._features.eval.statistics import Estimate, mean, sign_test
 
 
-@dataclass(
-    frozen=True,
-)
+@dataclass(frozen=True)
 class Change:
     """A change in a query's load rate, or in an assertion's pass rate with skills."""
 

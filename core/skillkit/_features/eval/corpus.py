@@ -30,22 +30,22 @@ class EvaluatedCorpus:
     def private_copy(self, plugin: Plugin, folder: str) -> list[File]:
         """The skills as an install writes them, under `folder`, with the items that they link to."""
         tree = Tree(self.root)
-        delivery = RenderContext(replace(self.selection, on_demand=frozenset()), [plugin], tree)
+        context = RenderContext(replace(self.selection, on_demand=frozenset()), [plugin], tree)
         skills = self.selection.skills
-        linked = {delivery.plain_path(item) for skill in skills for item in delivery.links.targets(skill)}
+        linked = {context.plain_path(item) for skill in skills for item in context.links.targets(skill)}
         return [
-            *(file for file in delivery.plain_copies() if file.path in linked),
+            *(file for file in context.plain_copies() if file.path in linked),
             *(
                 replace(file, path=folder + file.path.removeprefix(SKILLS))
-                for file in delivery.skill_files
+                for file in context.skill_files
                 if not _gives_answers_away(file)
             ),
         ]
 
     def rule_copies(self, plugin: Plugin, ids: Collection[str]) -> dict[str, File]:
-        delivery = RenderContext(self.selection, [plugin], Tree(self.root))
-        paths = {delivery.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
-        return {paths[file.path]: file for file in delivery.plain_copies() if file.path in paths}
+        context = RenderContext(self.selection, [plugin], Tree(self.root))
+        paths = {context.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
+        return {paths[file.path]: file for file in context.plain_copies() if file.path in paths}
 
 
 def named_corpus(cwd: Path, path: Path) -> Path:
@@ -53,6 +53,7 @@ def named_corpus(cwd: Path, path: Path) -> Path:
 
 
 def _gives_answers_away(file: File) -> bool:
+    """Whether it is among a skill's evaluations, which the model must not read."""
     _skill, top, *_ = file.path.removeprefix(f"{SKILLS}/").split("/")
     return top.lower() in (IN_SKILL, EVALUATIONS)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._features.eval.folder import RunFolder
-from skillkit._features.eval.measuring import changed_options, with_options
+from skillkit._features.eval.options import changed_options, with_options
 from skillkit._features.eval.pool import Batch
 from skillkit._features.eval.records import Grade, Manifest, Result, Target, Verdict
 from skillkit._features.eval.runner import NoResult, Runner, SessionInput

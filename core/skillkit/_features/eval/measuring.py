@@ -1,10 +1,10 @@
 """Planning a trigger or outputs run: its manifest, and the calls that it has yet to make."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import SKILLS
@@ -14,6 +14,7 @@ from skillkit._features.eval import isolation, preflight
 from skillkit._features.eval.cases import InputFiles, chosen_cases
 from skillkit._features.eval.corpus import EvaluatedCorpus, digest
 from skillkit._features.eval.folder import RunFolder
+from skillkit._features.eval.options import differences, with_options
 from skillkit._features.eval.pool import Batch
 from skillkit._features.eval.records import RUN_FORMAT, Call, Kind, Manifest, Result, Scope, Target
 from skillkit._features.eval.runner import Driver, Runner, SessionInput, only_harness
@@ -25,36 +26,6 @@ from skillkit._read.evaluation_cases import Case, Query, Task
 _DEFAULT_RUNS = {"trigger": 3, "outputs": 1}
 _READ_ONLY = "You cannot change files here, so put your whole result in your final message."
 _WITH_RULE = "This project has a rule, which you must follow:\n\n<rule>\n{}\n</rule>"
-
-Options = TypeVar("Options", Target, Scope)
-
-
-def with_options(saved: Options, given: Mapping[str, Any]) -> Options:
-    """`saved` with the options that were given. One that is left out keeps its saved value."""
-    return replace(saved, **{name: given[name] for name in vars(saved) if given.get(name) is not None})
-
-
-def changed_options(before: Options, after: Options) -> Iterator[str]:
-    def show(value: object) -> str:
-        if isinstance(value, tuple):
-            value = ",".join(value)
-        return str(value or "not set")
-
-    for name, old in vars(before).items():
-        if old != (new := getattr(after, name)):
-            yield f"--{name.replace('_', '-')} was {show(old)} and is {show(new)}"
-
-
-def differences(before: Manifest, after: Manifest) -> list[str]:
-    """The differences that forbid mixing the results of two runs."""
-    if before.kind != after.kind:
-        return [f"it was `eval {before.kind}` and is `eval {after.kind}`"]
-    found = [*changed_options(before.target, after.target), *changed_options(before.scope, after.scope)]
-    if not found and (before.cases, before.inputs_digest) != (after.cases, after.inputs_digest):
-        found.append("the evaluations have changed")
-    if before.target.harness == after.target.harness and before.corpus_digest != after.corpus_digest:
-        found.append("the corpus's skills have changed")
-    return found
 
 
 @dataclass(frozen=True)
@@ -96,7 +67,7 @@ class Measurement:
         skill_files = corpus.private_copy(driver.plugin, driver.evaluator.skills_folder)
         rules = corpus.rule_copies(driver.plugin, {case.skill for case in cases})
         manifest = Manifest(
-            format=_format(target, cases),
+            format=_oldest_format(target, cases),
             kind=kind,
             target=target,
             scope=scope,
@@ -160,7 +131,8 @@ class Measurement:
         )
 
 
-def _format(target: Target, cases: Sequence[Case]) -> int:
+def _oldest_format(target: Target, cases: Sequence[Case]) -> int:
+    """The oldest format that can hold the run, so that an earlier skillkit reads it where it can."""
     tasks = [case for case in cases if isinstance(case, Task)]
     return RUN_FORMAT if target.allow or any(task.checks or task.is_about_rule for task in tasks) else 1
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ from skillkit._formats.schema import IF_SET
 from skillkit._read.evaluation_cases import RULE_PREFIX, Query, Task
 
 THRESHOLD = 0.5
+"""A query has triggered if at least this share of its runs loaded the skill."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,16 @@ class QueryMetrics:
     taken_by: dict[str, int]
     """The other skills that were loaded in the runs without this one, and how often."""
     runs_without_a_load: Annotated[int, Field(exclude=True)]
+
+
+class TriggerOutcome(Protocol):
+    """How a query went, with a model or with the ranking of `--offline`."""
+
+    @property
+    def should_trigger(self) -> bool: ...
+
+    @property
+    def triggered(self) -> bool: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +85,7 @@ class TaskMetrics:
     prompt: str
     expected_output: str
     assertions: list[AssertionMetrics]
-    """The checks; and the others too, once all its answers are graded."""
+    """Its checks and, once all its answers are graded, the assertions that a model judges."""
     answers: list[Answer]
 
     @property
@@ -130,12 +141,12 @@ def query_metrics(run: MergedRun, query: Query) -> QueryMetrics:
     )
 
 
-def trigger_metrics(queries: Sequence[QueryMetrics]) -> TriggerMetrics:
+def trigger_metrics(queries: Sequence[TriggerOutcome]) -> TriggerMetrics:
     """Precision and recall over queries, not over runs: the repeats of a query are not independent."""
     hits = sum(query.triggered and query.should_trigger for query in queries)
     return TriggerMetrics(
         queries=len(queries),
-        correct=sum(query.correct for query in queries),
+        correct=sum(query.triggered == query.should_trigger for query in queries),
         precision=proportion(hits, sum(query.triggered for query in queries)),
         recall=proportion(hits, sum(query.should_trigger for query in queries)),
     )

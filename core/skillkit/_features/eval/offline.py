@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from skillkit._features.eval.cases import chosen_cases
 from skillkit._features.eval.corpus import EvaluatedCorpus
+from skillkit._features.eval.metrics import trigger_metrics
 from skillkit._features.eval.records import Scope
-from skillkit._features.eval.statistics import Estimate, proportion
+from skillkit._features.eval.statistics import Estimate
 from skillkit._read.evaluation_cases import Query
 from skillkit._select.ranking import ranking_of
 from skillkit_runtime.ranking.scores import Ranking
@@ -42,12 +43,9 @@ def rank_queries(corpus: EvaluatedCorpus, scope: Scope) -> OfflineReport:
     ranking = ranking_of(skill for skill in corpus.selection.skills if not skill.hidden)
     cases, _ = chosen_cases("trigger", corpus, scope)
     queries = [_ranked(case, ranking) for case in cases if isinstance(case, Query)]
-    hits = sum(query.triggered and query.should_trigger for query in queries)
+    total = trigger_metrics(queries)
     return OfflineReport(
-        queries=queries,
-        correct=sum(query.correct for query in queries),
-        precision=proportion(hits, sum(query.triggered for query in queries)),
-        recall=proportion(hits, sum(query.should_trigger for query in queries)),
+        queries=queries, correct=total.correct, precision=total.precision, recall=total.recall
     )
 
 

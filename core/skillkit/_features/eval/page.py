@@ -36,15 +36,15 @@ def page(report: Report) -> str:
     return f"<!doctype html>\n{tostring(html, encoding='unicode', method='html')}\n"
 
 
-def _add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
-    element = SubElement(parent, tag, {"class": style} if style else {})
+def _add(parent: Element, tag: str, text: str = "", css_class: str = "") -> Element:
+    element = SubElement(parent, tag, {"class": css_class} if css_class else {})
     element.text = text
     return element
 
 
 def _table(parent: Element, table: Table) -> None:
     _add(parent, "h2", table.title)
-    element = _add(_add(parent, "div", style="scroll"), "table")
+    element = _add(_add(parent, "div", css_class="scroll"), "table")
     for tag, cells in (("th", table.header), *(("td", row) for row in table.rows)):
         row = _add(element, "tr")
         for cell in cells:
@@ -59,7 +59,7 @@ def _task(parent: Element, task: TaskMetrics) -> None:
     _add(section, "p", task.prompt, "prompt")
     if task.expected_output:
         _add(section, "p", f"Expected: {task.expected_output}", "note")
-    grid = _add(section, "div", style="answers")
+    grid = _add(section, "div", css_class="answers")
     for answer in task.answers:
         _answer(_add(grid, "article"), task, answer)
 

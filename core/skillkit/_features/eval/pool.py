@@ -33,6 +33,7 @@ class Batch(Generic[R]):
 
     def run(self, concurrency: int) -> Generator[R | Failure, None, None]:
         """Yields each outcome once it is stored. Calls go one at a time until one has worked."""
+        # These go last, so that calls which always fail cannot stop a resumed run at its start.
         failed_before = self.failures.read()
         waiting = deque(sorted(self.calls, key=lambda key: key in failed_before))
         running: set[Future[R | Failure]] = set()

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from skillkit._base.errors import UsageError
 from skillkit._features.eval import comparison, metrics
-from skillkit._features.eval.measuring import changed_options
 from skillkit._features.eval.metrics import OutputMetrics, QueryMetrics, TaskMetrics, TriggerMetrics
+from skillkit._features.eval.options import changed_options
 from skillkit._features.eval.records import Kind, Scope, Target
 from skillkit._features.eval.shards import MergedRun
 from skillkit._read.evaluation_cases import Query, Task

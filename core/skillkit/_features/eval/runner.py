@@ -47,7 +47,7 @@ class Driver:
     def named(cls, plugins: Plugins, name: str) -> "Driver":
         (plugin,) = plugins.require([name])
         if not (headless := plugin.headless()) or not (evaluator := headless.evaluator()):
-            raise UsageError(f"'{name}' cannot be evaluated; these can: {', '.join(_programs(plugins))}")
+            raise UsageError(f"'{name}' cannot be evaluated; these can: {', '.join(_executables(plugins))}")
         if not shutil.which(headless.executable):
             raise UsageError(f"{name} is not installed: `{headless.executable}` is not on the PATH")
         return cls(plugin, headless, evaluator)
@@ -58,7 +58,7 @@ class Driver:
 
 def only_harness(plugins: Plugins) -> str:
     """The one installed harness that can be evaluated. If there are several, the user must choose."""
-    programs = _programs(plugins)
+    programs = _executables(plugins)
     installed = [name for name, program in programs.items() if shutil.which(program)]
     if not installed:
         raise UsageError(
@@ -69,8 +69,13 @@ def only_harness(plugins: Plugins) -> str:
     return installed[0]
 
 
-def _programs(plugins: Plugins) -> dict[str, str]:
-    return {p.name: h.executable for p in plugins if (h := p.headless()) and h.evaluator()}
+def _executables(plugins: Plugins) -> dict[str, str]:
+    """By name, the program of each harness that can be evaluated."""
+    return {
+        plugin.name: headless.executable
+        for plugin in plugins
+        if (headless := plugin.headless()) and headless.evaluator()
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +140,8 @@ class Runner:
                 stderr=stderr,
             )
             try:
-                if not session.follow(_output_lines(process, self.timeout, self.stopping)):
+                has_stopped_early = session.follow(_output_lines(process, self.timeout, self.stopping))
+                if not has_stopped_early:
                     session.require_answer(process.returncode, processes.read_output(stderr))
                 result = session.result(key)
             except TimeoutError:

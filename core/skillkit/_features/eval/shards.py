@@ -7,7 +7,7 @@ from pathlib import Path
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._base.text import count
 from skillkit._features.eval.folder import MANIFEST, RunFolder
-from skillkit._features.eval.measuring import differences
+from skillkit._features.eval.options import differences
 from skillkit._features.eval.records import Grade, Manifest, Result
 from skillkit._read.evaluation_cases import Case
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
+# Student's 97.5% quantiles, for 1 to 10 degrees of freedom.
 _T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
 
 
@@ -23,9 +24,9 @@ def proportion(hits: int, total: int) -> Estimate | None:
         return None
     centre = (hits + _Z**2 / 2) / (total + _Z**2)
     margin = _Z * math.sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
-    return Estimate(
-        hits / total, centre - margin if hits else 0, centre + margin if hits < total else 1, total
-    )
+    low = centre - margin if hits else 0
+    high = centre + margin if hits < total else 1
+    return Estimate(hits / total, low, high, total)
 
 
 def mean(values: Sequence[float], bound: float = math.inf) -> Estimate | None:

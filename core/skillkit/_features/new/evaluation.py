@@ -4,6 +4,7 @@ from pathlib import Path
 
 from skillkit._base.errors import UsageError
 from skillkit._base.paths import OWN
+from skillkit._drive.measurable import require_measurable
 from skillkit._formats.writing import json_text
 from skillkit._model.items import Kind, Rule, Skill
 from skillkit._project.evaluated_items import items_to_evaluate
@@ -44,6 +45,6 @@ def _find(root: Path, name: str) -> Skill | Rule:
     found = selection.public_view().get(kind, name)  # Its error suggests a name.
     items: list[Skill | Rule] = [*selection.skills, *selection.rules]
     item = next(item for item in items if item.id == found.id)
-    if isinstance(item, Skill) and item.hidden:
-        raise UsageError(f"the model cannot choose a hidden skill, so {name} cannot be measured")
+    if isinstance(item, Skill):
+        require_measurable([item])
     return item

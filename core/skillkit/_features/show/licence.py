@@ -20,9 +20,9 @@ def licence_of(corpus: Corpus) -> str:
     """That of the nearest licence file or manifest, and those that single skills name."""
     top = corpus.repository or corpus.root
     folders = [folder for folder in (corpus.root, *corpus.root.parents) if folder.is_relative_to(top)]
-    nearest = next((names for folder in folders if (names := [*_files(folder), *_declared(folder)])), [])
+    nearest = next((name for folder in folders for name in (*_files(folder), *_declared(folder))), None)
     of_skills = (str(item.extra["license"]) for item in corpus.markdown_items if item.extra.get("license"))
-    return some(list(dict.fromkeys([*nearest[:1], *of_skills])))
+    return some(list(dict.fromkeys([nearest, *of_skills] if nearest else of_skills)))
 
 
 def _files(folder: Path) -> Iterator[str]:
