@@ -1,1 +1,1 @@
-"""`skillkit adopt`: a repository's own harness files become its corpus, and nothing changes at home."""
+"""`skillkit adopt`: a repository's own harness files become its corpus, and their harness gets the same."""

@@ -35,17 +35,19 @@ class AtHome:
         kept_paths, overrides, seen = [], {}, set()
         for candidate in candidates:
             path = self._found.path(candidate)
-            home = self._drafts.home_of(path)
-            file = self._files.get((home.name, item.id)) if home else None
-            if not (home and file) or home.name in seen or not self._is_read(home.name, candidate, file):
+            harness = self._drafts.harness_of(path)
+            file = self._files.get((harness.name, item.id)) if harness else None
+            if not (harness and file):
                 continue
-            seen.add(home.name)
+            if harness.name in seen or not self._is_read(harness.name, candidate, file):
+                continue
+            seen.add(harness.name)
             # Other harnesses read these agents too, and only a file of the same name hides one from them.
-            is_free = item.kind == "agent" and FORMATS.get(home.name, OWN_FORMAT).names_agents_by_key
-            if file.path != path and not is_free and may_be_kept_at(item.kind, path):
+            may_move = item.kind == "agent" and FORMATS.get(harness.name, OWN_FORMAT).names_agents_by_key
+            if file.path != path and not may_move and may_be_kept_at(item.kind, path):
                 kept_paths.append(path)
             if item.kind != "rule" and (changed := self._changed_keys(item, candidate, file)):
-                overrides[home.name] = changed
+                overrides[harness.name] = changed
         keys = {"keep-at": kept_paths, "harnesses": overrides}
         return {key: value for key, value in keys.items() if value}
 

@@ -41,7 +41,7 @@ class Drafts:
 
     def value(self, path: str, *key: str) -> Any:
         """What a chosen harness's settings file has under `key`, if it is a table or a list."""
-        if not self.is_served(path):
+        if not self.is_users_file(path):
             return None
         try:
             value = self._editor(path).get(Address(key))
@@ -65,7 +65,7 @@ class Drafts:
         editor.remove(Address(key))
         self.write(path, editor.encode())
 
-    def tidy(self, path: str, key: str) -> None:
+    def drop_if_empty(self, path: str, key: str) -> None:
         """Take out a table that has been emptied, and the file if that was all."""
         if path not in self.project.tree.drafts:
             return
@@ -80,15 +80,16 @@ class Drafts:
     def files_in(self, base: str) -> list[str]:
         folder = self.project.root / base
         paths = self.folder.walk(folder) if disk.is_dir(folder) else ()
-        return [path for path in map(self.folder.show, paths) if self.is_served(path)]
+        return [path for path in map(self.folder.show, paths) if self.is_users_file(path)]
 
-    def is_served(self, path: str) -> bool:
+    def is_users_file(self, path: str) -> bool:
         """Whether a real file lies at `path`, which is the user's and which a chosen harness reads."""
         full = self.project.root / path
         is_plain = self.folder.real(full) == str(full) and disk.exists(full) and not disk.is_dir(full)
         return is_plain and self.is_chosen(path) and self.user_files().has(path)
 
     def is_chosen(self, path: str) -> bool:
+        """Whether `path` belongs to a chosen harness, or to all of them as AGENTS.md does."""
         if path == STANDARD_FILE or path.startswith(".agents/"):
             return True
         harnesses = [plugin.harness for plugin in self.plugins]
@@ -99,7 +100,7 @@ class Drafts:
         real = self.project.root / self.folder.real(self.project.root / path)
         return self.folder.has(real) and not self._not_ignored.has(real)
 
-    def home_of(self, path: str) -> Plugin | None:
+    def harness_of(self, path: str) -> Plugin | None:
         """The chosen harness in whose folder `path` lies."""
         return next((p for p in self.plugins if path.startswith(f"{p.harness.folder}/")), None)
 

@@ -24,6 +24,7 @@ from skillkit._read.markdown_items import MarkdownReader
 from skillkit._read.write_back import to_markdown
 from skillkit._render.instructions import what_it_says
 
+# How a settings file may name another file: as `{file:PATH}`, or in any quoted string.
 _INCLUDED = re.compile(r"""\{file:([^}\n]+)\}|(?=["']([^"'\n]+)["'])""")
 _SETTINGS_SUFFIXES = (".json", ".jsonc", ".toml")
 
@@ -34,6 +35,7 @@ class Found:
         self._folder = drafts.folder
         self._instruction_paths = set(unmanaged.instruction_paths)
         self.read: dict[Candidate, Item] = dict(unmanaged.read)
+        """The items that are still to be adopted."""
         self.rewritten: dict[Candidate, str] = {}
         """The text of each item that is no longer what its file says."""
         self.as_read: dict[Candidate, Item] = dict(unmanaged.read)
@@ -42,8 +44,8 @@ class Found:
         self._add_nested_rules()
         self._leave_what_is_included()
         self._leave_unfit_instructions()
-        self._leave_personal_namesakes()
-        self._settle_skills()
+        self._leave_personal_duplicates()
+        self._name_skills()
 
     def path(self, candidate: Candidate) -> str:
         return self._folder.show(candidate.path)
@@ -66,7 +68,7 @@ class Found:
         self.rewritten[candidate] = to_markdown(self.read[candidate])
 
     def leave(self, candidate: Candidate, reason: str) -> None:
-        """With every link that leads to the same file."""
+        """Do not adopt `candidate`, or any link that leads to the same file, and note why."""
         real = self._folder.real(candidate.path)
         for other in [other for other in self.read if self._folder.real(other.path) == real]:
             del self.read[other]
@@ -102,9 +104,9 @@ class Found:
         for path in dict.fromkeys(path for harness in harnesses for path in harness.instructions(files)):
             yield from ((imported, path) for imported in files.imports(path))
         for path in self._settings_files():
-            listed = (
-                self._drafts.value(path, settings.RULE_LISTS[path]) if path in settings.RULE_LISTS else None
-            )
+            # A rule that is merely listed can move, since `unlist_rules` takes it off the list.
+            key = settings.RULE_LISTS.get(path)
+            listed = self._drafts.value(path, key) if key else None
             for match in _INCLUDED.finditer(files.text(path)):
                 name = match[1] or match[2]
                 if name not in (listed or ()):
@@ -127,22 +129,24 @@ class Found:
                 del self.read[candidate]  # such as the placeholder that an earlier run left
             elif is_instruction_file and self.is_personal(candidate):
                 self.leave(candidate, "git ignores it, so it is yours alone")
-            elif is_always_on and self._drafts.home_of(path) and files.imports(path):
+            elif is_always_on and self._drafts.harness_of(path) and files.imports(path):
                 self.leave(candidate, "its @imports work only there")
 
-    def _leave_personal_namesakes(self) -> None:
+    def _leave_personal_duplicates(self) -> None:
         """The personal layer cannot override the team's items, and must not make them change their names."""
         personal = set(filter(self.is_personal, self.read))
-        team = {_called(item.id): item for candidate, item in self.read.items() if candidate not in personal}
+        team = {
+            _name_key(item.id): item for candidate, item in self.read.items() if candidate not in personal
+        }
         installed = self._drafts.project.lock_in_file
-        taken = {_called(id) for id in (installed.items if installed else ())}
+        taken = {_name_key(id) for id in (installed.items if installed else ())}
         for candidate, item in list(self.read.items()):
-            theirs = team.get(_called(item.id))
-            differs = comparable(theirs) != comparable(item) if theirs else _called(item.id) in taken
+            theirs = team.get(_name_key(item.id))
+            differs = comparable(theirs) != comparable(item) if theirs else _name_key(item.id) in taken
             if candidate in personal and candidate in self.read and differs:
                 self.leave(candidate, "git ignores it, and the team has another item of its name")
 
-    def _settle_skills(self) -> None:
+    def _name_skills(self) -> None:
         """All harnesses share one copy of a skill, so a skill that cannot keep its name stays."""
         by_name: dict[str, list[Candidate]] = defaultdict(list)
         for candidate, skill in self.read.items():
@@ -159,6 +163,7 @@ class Found:
         return skill.path.parent.name if is_by_folder else skill.name
 
     def _obstacle(self, name: str, candidates: list[Candidate]) -> str:
+        """Why the skills of this name cannot be adopted, or an empty string."""
         skills = [self.read[candidate] for candidate in candidates]
         if item_name("skill", name) != name and not NAME.fullmatch(name):
             return (
@@ -171,7 +176,7 @@ class Found:
         return ""
 
 
-def _called(id: str) -> str:
+def _name_key(id: str) -> str:
     """Skills and commands share their names."""
     return re.sub("^command/", "skill/", id)
 

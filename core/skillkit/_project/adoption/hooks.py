@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from skillkit._base.disk import disk
@@ -34,11 +34,12 @@ class AdoptedHooks:
             self._take(path, harness)
         for harness, hooks in self._by_harness.items():
             path = f"{self._free_folder(harness)}/{HOOKS_FILE}"
-            self.files[path] = Content("file", as_adopted(map(self._once_everywhere, hooks)).encode())
+            self.files[path] = Content("file", as_adopted(map(self._without_repeats, hooks)).encode())
             self.origins[path] = list(dict.fromkeys(drafts.folder.show(entry.path) for entry in hooks))
 
     def _take(self, path: str, harness: str) -> None:
         drafts = self._drafts
+        # The second look leaves out the hooks that skillkit itself wrote.
         events = drafts.value(path, "hooks") and drafts.user_files().value(path, "hooks")
         if not (events and isinstance(events, dict)):
             return
@@ -61,7 +62,7 @@ class AdoptedHooks:
             del self._by_harness[harness]
         if path not in settings.HOOK_FILES and drafts.value(path, "hooks") == {}:
             drafts.remove(path)
-        drafts.tidy(path, "hooks")
+        drafts.drop_if_empty(path, "hooks")
 
     def _read(self, path: str, harness: str, event: str, group: Any) -> Iterator[TreeHook]:
         if isinstance(group, dict) and "hooks" in group and (unknown := sorted(group.keys() - _GROUP_KEYS)):
@@ -72,20 +73,22 @@ class AdoptedHooks:
             hook = replace(hook, is_portable=harness == settings.PORTABLE_HOOKS)
             yield TreeHook(self._drafts.project.root / path, dialect, hook)
 
-    def _once_everywhere(self, entry: TreeHook) -> TreeHook:
-        """A portable hook is not for a harness that has its own hook to run the same."""
+    def _without_repeats(self, entry: TreeHook) -> TreeHook:
+        """Keep a portable hook from each harness whose own hook already runs the same command."""
         if not entry.hook.is_portable:
             return entry
-        runs = gist(entry.hook.handler)
+        runs = command_signature(entry.hook.handler)
         having_it = [
             harness
             for harness, hooks in self._by_harness.items()
-            if harness != entry.dialect and any(gist(other.hook.handler) == runs for other in hooks)
+            if harness != entry.dialect
+            and any(command_signature(other.hook.handler) == runs for other in hooks)
         ]
         return replace(entry, hook=replace(entry.hook, replaced_in=tuple(sorted(having_it))))
 
     def _free_folder(self, harness: str) -> str:
-        folders = (f"{OWN}/hooks/{harness}{f'-{number}' if number > 1 else ''}" for number in count(1))
+        first = f"{OWN}/hooks/{harness}"
+        folders = chain([first], (f"{first}-{number}" for number in count(2)))
         return next(folder for folder in folders if not disk.exists(self._drafts.project.root / folder))
 
 
@@ -97,7 +100,7 @@ def hook_files(drafts: Drafts) -> dict[str, str]:
     return files
 
 
-def gist(handler: dict[str, Any]) -> str:
+def command_signature(handler: dict[str, Any]) -> str:
     """What a hook runs, without the quotes and the folders, which differ from one harness to the next."""
     runs = next((handler[key] for key in (*SCRIPT_KEYS, "prompt", "url", "tool") if key in handler), handler)
     words = re.sub(r"[\"']", "", str(runs)).split()

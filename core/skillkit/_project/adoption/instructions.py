@@ -30,7 +30,7 @@ class Instructions:
         self._keep_paragraphs_once()
 
     def leave_placeholders(self) -> None:
-        """For when the originals have been removed."""
+        """Put a comment in each team file that must still exist. Call it after removing the originals."""
         for path in self._placeholders:
             self._drafts.write(path, _PLACEHOLDER.encode())
 
@@ -51,7 +51,7 @@ class Instructions:
             if not (has_rules or was_generated):
                 continue
             fell_back = not (was_generated or any(map(self._files.has, names)))
-            if fell_back and self._says(STANDARD_FILE) and not self._take_standard_file():
+            if fell_back and self._text_of(STANDARD_FILE) and not self._take_standard_file():
                 continue  # A team file would hide AGENTS.md.
             self._placeholders.append(next((n for n in present if not disk.is_link(root / n)), names[-1]))
 
@@ -64,7 +64,7 @@ class Instructions:
     def _keep_paragraphs_once(self) -> None:
         known: set[str] = set()
         for path in self._staying_files():
-            theirs = paragraphs_in(self._says(path))
+            theirs = paragraphs_in(self._text_of(path))
             sharing = [c for c in self._found.instruction_files() if theirs & self._paragraphs(c)]
             if all(reads(harness, self._files, path) for harness in self._harnesses):
                 known |= theirs
@@ -86,7 +86,7 @@ class Instructions:
         drafts, files = self._drafts, self._files
         others = (path for path in self._every_file() if path != STANDARD_FILE)
         is_used = any(STANDARD_FILE in map(files.real, [path, *files.imports(path)]) for path in others)
-        is_plain = drafts.is_served(STANDARD_FILE) and not files.imports(STANDARD_FILE)
+        is_plain = drafts.is_users_file(STANDARD_FILE) and not files.imports(STANDARD_FILE)
         if is_used or not is_plain or drafts.is_ignored(STANDARD_FILE):
             return False
         text = files.text(STANDARD_FILE).replace("\r\n", "\n")
@@ -111,5 +111,5 @@ class Instructions:
     def _paragraphs(self, candidate: Candidate) -> set[str]:
         return paragraphs_in(self._found.read[candidate].body)
 
-    def _says(self, path: str) -> str:
+    def _text_of(self, path: str) -> str:
         return what_it_says(self._files.text(path))

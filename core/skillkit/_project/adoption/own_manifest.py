@@ -19,14 +19,15 @@ class OwnManifest:
     def __init__(self, tree: Tree) -> None:
         self._found = tree.read(tree.follow(OWN_MANIFEST))
         self.servers: dict[str, Any] = {}
-        """The settings of those that are new."""
+        """The settings of each server that the manifest gains."""
         self._permissions: list[tuple[Decision, str]] = []
         self.origins: list[str] = []
 
     def has_another(self, name: str, server: McpServer) -> bool:
+        """Whether a different server already has this name."""
         return self._settings(name) not in (MISSING, to_data(server, defaults=False))
 
-    def add(self, name: str, server: McpServer, *origins: str) -> None:
+    def add_server(self, name: str, server: McpServer, *origins: str) -> None:
         """What the manifest already has under that name stays as it is."""
         if self._settings(name) is MISSING:
             self.servers[name] = to_data(server, defaults=False)

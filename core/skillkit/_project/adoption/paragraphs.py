@@ -8,7 +8,7 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 
 
 def paragraphs_in(text: str) -> set[str]:
-    """Without their spacing, and without those that are only headings or rules."""
+    """Each paragraph with its spacing evened out. Headings and horizontal lines do not count."""
     return {_words(block) for block in _blocks(text) if not _is_structure(block)}
 
 
@@ -37,7 +37,10 @@ def _blocks(text: str) -> list[str]:
             blocks.append("")
         blocks[-1] += line
         if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+            if not fence:
+                fence = mark[1]
+            elif mark[1].startswith(fence):
+                fence = ""
     return blocks
 
 

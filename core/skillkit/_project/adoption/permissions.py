@@ -8,7 +8,7 @@ from skillkit._model.artifacts import LEFT_IN_PLACE, Note
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.own_manifest import OwnManifest
 from skillkit._read.dialects import permissions
-from skillkit._read.dialects.permissions import Listed
+from skillkit._read.dialects.permissions import NativeRule
 
 
 def adopt_permissions(drafts: Drafts, manifest: OwnManifest) -> list[Note]:
@@ -23,7 +23,7 @@ def adopt_permissions(drafts: Drafts, manifest: OwnManifest) -> list[Note]:
             manifest.add_permission(rule.decision, rule.entry, path)
             _take_out(drafts, path, rule)
         if any(rule.key for rule in taken):
-            drafts.tidy(path, taken[0].key[0])
+            drafts.drop_if_empty(path, taken[0].key[0])
         elif taken:
             notes.append(Note("copied into [permissions], and left in place; remove a rule from both", path))
         if allowed := [rule.entry for rule in taken if rule.decision == "allow"]:
@@ -32,7 +32,7 @@ def adopt_permissions(drafts: Drafts, manifest: OwnManifest) -> list[Note]:
     return notes
 
 
-def _lists(drafts: Drafts, servers: list[str], notes: list[Note]) -> Iterator[tuple[str, list[Listed]]]:
+def _lists(drafts: Drafts, servers: list[str], notes: list[Note]) -> Iterator[tuple[str, list[NativeRule]]]:
     """The user's own rules, by file. A file that cannot be read is added to `notes`."""
     files = drafts.user_files()
     for path, read in permissions.LIST_FILES.items():
@@ -52,7 +52,7 @@ def _lists(drafts: Drafts, servers: list[str], notes: list[Note]) -> Iterator[tu
             notes.append(Note(f"{LEFT_IN_PLACE}: {error}", path))
 
 
-def _take_out(drafts: Drafts, path: str, rule: Listed) -> None:
+def _take_out(drafts: Drafts, path: str, rule: NativeRule) -> None:
     if not rule.key:
         return
     if path in permissions.LIST_FILES:

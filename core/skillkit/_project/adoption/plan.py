@@ -21,7 +21,7 @@ from skillkit._project.adoption.references import References, unlist_rules
 from skillkit._project.adoption.servers import adopt_servers
 from skillkit._project.adoption.staying import what_stays
 from skillkit._project.adoption.tool_output import ToolOutput
-from skillkit._project.adoption.trees import AdoptedParts
+from skillkit._project.adoption.trees import AdoptedTrees
 from skillkit._project.install import InstallOptions
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
@@ -60,29 +60,29 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     instructions = Instructions(drafts, found)
     items = AdoptedItems(drafts, found)
     manifest = OwnManifest(project.tree)
-    parts = AdoptedParts(project, folder, trees, manifest)
+    adopted_trees = AdoptedTrees(project, folder, trees, manifest)
     hooks = AdoptedHooks(drafts)
-    notes = [*unmanaged.notes, *found.notes, *output.notes, *parts.notes, *hooks.notes]
+    notes = [*unmanaged.notes, *found.notes, *output.notes, *adopted_trees.notes, *hooks.notes]
     notes += adopt_servers(drafts, manifest)
     notes += adopt_permissions(drafts, manifest)
     skipped = _skipped(folder, load_options)
-    if not (items.items or parts.files or hooks.files or manifest.origins or project.is_set_up):
+    if not (items.items or adopted_trees.files or hooks.files or manifest.origins or project.is_set_up):
         raise _nothing_to_adopt(folder, notes)
 
     items.write()
     moved = originals(unmanaged, {c: found.read[c] for cs in items.candidates.values() for c in cs})
-    moved |= parts.originals()
+    moved |= adopted_trees.originals()
     generated, differing = copies(unmanaged)
     drafts.remove(*moved, *generated)
     instructions.leave_placeholders()
-    notes += [*items.notes, *differing, *parts.leftovers(moved)]
+    notes += [*items.notes, *differing, *adopted_trees.leftovers(moved)]
     notes += (Note(f"skipped {problem}") for problem in skipped)
     notes += what_stays(drafts, {*(note.item for note in notes), *(problem.path for problem in skipped)})
 
     notes += unlist_rules(drafts, {found.path(c) for c in found.read if c.kind == "rule"})
     references = References({old: new for old, new in items.moves.items() if old not in project.tree.drafts})
     notes += references.update_user_files(drafts)
-    files = items.files | parts.files | hooks.files | manifest.files()
+    files = items.files | adopted_trees.files | hooks.files | manifest.files()
     files = {path: references.in_file(content) for path, content in files.items()}
     personal = References(items.personal_moves)
     files |= {path: personal.in_file(file) for path, file in files.items() if path.startswith(f"{LOCAL}/")}
@@ -92,7 +92,7 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
         to_remove=drafts.to_remove,
         user_owned_files=files,
     )
-    origins = items.origins | parts.origins | hooks.origins
+    origins = items.origins | adopted_trees.origins | hooks.origins
     if manifest.origins:
         origins[OWN_MANIFEST] = manifest.origins
     return Adoption(

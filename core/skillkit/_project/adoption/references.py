@@ -16,6 +16,8 @@ from skillkit._render.instructions import STANDARD_FILE
 
 # What may stand before a path from the project's root. `~/` or `docs/` would lead to another file.
 _START = r"""(?<![\w./~}$-])(?:\$\{?(?:\w*PROJECT_DIR|PWD|workspaceFolder)\}?\\?"?/|(?:\.\.?/)+|(?<!")/)?"""
+_MATCHES_NOTHING = "(?!)"
+# It is matched first, so that a mention inside it stays as it is.
 _OUR_BLOCK = r"<!-- skillkit:begin (?s:.*?)<!-- skillkit:end "
 
 
@@ -24,7 +26,7 @@ class References:
 
     def __init__(self, moves: Mapping[str, str]) -> None:
         self._moves = moves
-        paths = "|".join(map(re.escape, sorted(moves, key=len, reverse=True))) or "(?!)"
+        paths = "|".join(map(re.escape, sorted(moves, key=len, reverse=True))) or _MATCHES_NOTHING
         self._mention = re.compile(rf"{_OUR_BLOCK}|(?P<start>{_START})(?P<path>{paths})(?![\w-]|\.\w)")
 
     def in_text(self, text: str) -> str:
@@ -34,7 +36,7 @@ class References:
         return self._mention.sub(respelt, text)
 
     def cut_out(self, text: str) -> str:
-        """The text in lines that are the same before and after the move."""
+        """`text` with a line break for each mention, so that its lines read the same after the move."""
         return self._mention.sub("\n", text)
 
     def in_file(self, content: Content) -> Content:
@@ -48,7 +50,7 @@ class References:
         if not self._moves:
             return
         project = drafts.project
-        ours = [path for path in (STANDARD_FILE, *harness_files(drafts)) if drafts.is_served(path)]
+        ours = [path for path in (STANDARD_FILE, *harness_files(drafts)) if drafts.is_users_file(path)]
         for path in dict.fromkeys(ours):
             is_small = disk.stat(project.root / path).st_size <= limits.ITEM_BYTES
             content = project.tree.read(path) if is_small else None

@@ -39,10 +39,10 @@ def adopt_servers(drafts: Drafts, manifest: OwnManifest) -> list[Note]:
             message = f"{LEFT_IN_PLACE}: the MCP server '{name}', since {error}"
             notes += (Note(message, entry.path) for entry in entries)
             continue
-        manifest.add(name, server, *(entry.path for entry in entries))
+        manifest.add_server(name, server, *(entry.path for entry in entries))
         for path, key in dict.fromkeys((entry.path, entry.key) for entry in entries):
             drafts.take_out(path, (key, name))
-            drafts.tidy(path, key)
+            drafts.drop_if_empty(path, key)
     return notes
 
 

@@ -1,4 +1,4 @@
-"""Naming all that stays in the harnesses' folders."""
+"""Reporting all that stays in the harnesses' folders."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -35,14 +35,18 @@ def what_stays(drafts: Drafts, explained: Collection[str]) -> Iterator[Note]:
     for plugin in drafts.project.plugins:
         for path in filter(stays, _files_of(folder, plugin.harness)):
             if plugin in drafts.plugins:
-                yield Note(f"{LEFT_IN_PLACE}: settings, and other files that are no items", _top(path))
+                yield Note(
+                    f"{LEFT_IN_PLACE}: settings, and other files that are no items", _reported_as(path)
+                )
             elif not drafts.is_chosen(path):
-                yield Note(f"{LEFT_IN_PLACE}: {plugin.name} is not among the chosen harnesses", _top(path))
+                yield Note(
+                    f"{LEFT_IN_PLACE}: {plugin.name} is not among the chosen harnesses", _reported_as(path)
+                )
     for path in filter(stays, settings.EDITOR_FILES):
         yield Note(f"{LEFT_IN_PLACE}: only an editor reads it", path)
     for subfolder, name in nested_places(folder):
         for path in filter(stays, _files_at(folder, folder.root / subfolder, name)):
-            place = f"{subfolder}/{_top(path.removeprefix(f'{subfolder}/'))}"
+            place = f"{subfolder}/{_reported_as(path.removeprefix(f'{subfolder}/'))}"
             yield Note(f"{LEFT_IN_PLACE}: it is for its own subfolder, and works there as before", place)
 
 
@@ -66,6 +70,6 @@ def _files_at(folder: Folder, base: Path, name: str) -> Iterator[str]:
             )
 
 
-def _top(path: str) -> str:
+def _reported_as(path: str) -> str:
     """A deep folder is named once, for all that it holds."""
     return "/".join(path.split("/")[:3])

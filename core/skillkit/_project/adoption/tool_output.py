@@ -8,7 +8,7 @@ from skillkit._base.disk import disk
 from skillkit._base.text import decode_text
 from skillkit._model.artifacts import Note
 from skillkit._project.adoption.drafts import Drafts
-from skillkit._project.adoption.hooks import gist, hook_files
+from skillkit._project.adoption.hooks import command_signature, hook_files
 from skillkit._read.dialects import generated, settings
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.fixtures import is_test_data
@@ -28,12 +28,12 @@ class ToolOutput:
         self._user_files = drafts.user_files()
         self.notes: list[Note] = []
         if trees:
-            self._take_instructions()
-            self._take_rule_copies()
-            self._take_servers()
-            self._take_hooks()
+            self._remove_instructions()
+            self._remove_rule_copies()
+            self._remove_servers()
+            self._remove_hooks()
 
-    def _take_instructions(self) -> None:
+    def _remove_instructions(self) -> None:
         rule_texts = [text for tree in self._trees for text in tree.rule_texts]
         for path in self._instruction_files() if rule_texts else ():
             full = self._project.root / path
@@ -43,14 +43,16 @@ class ToolOutput:
                 continue
             text = decode_text(self._user_files.text(path).encode())
             rest = generated.users_part(text, rule_texts)
-            if rest != text and rest:
+            if rest == text:
+                continue
+            if rest:
                 self._drafts.write(path, rest.encode())
                 self.notes.append(Note("the text that no rule accounts for is kept as your own", path))
-            elif rest != text:
+            else:
                 self._drafts.remove(path)
 
     def _instruction_files(self) -> Iterator[str]:
-        yield from filter(self._drafts.is_served, generated.INSTRUCTION_FILES)
+        yield from filter(self._drafts.is_users_file, generated.INSTRUCTION_FILES)
         names = [name for name in generated.INSTRUCTION_NAMES if self._drafts.is_chosen(name)]
         for path in self._folder.all_files:
             relative = path.relative_to(self._folder.root)
@@ -60,7 +62,7 @@ class ToolOutput:
             ):
                 yield relative.as_posix()
 
-    def _take_rule_copies(self) -> None:
+    def _remove_rule_copies(self) -> None:
         names = {file.path.name for tree in self._trees for file in tree.files if file.kind == "rule"}
         for base in generated.RULE_FOLDERS:
             paths = [path for path in self._drafts.files_in(base) if path.rpartition("/")[2] in names]
@@ -72,19 +74,19 @@ class ToolOutput:
                     path, (key,), [e for e in entries if str(e) not in self._drafts.to_remove]
                 )
 
-    def _take_servers(self) -> None:
+    def _remove_servers(self) -> None:
         names = [name for tree in self._trees for name in tree.servers]
         for _, path, key in settings.SERVER_FILES:
             for name in names:
                 if self._drafts.value(path, key, name) and not self._user_files.manages(path, key, name):
                     self._drafts.take_out(path, (key, name))
 
-    def _take_hooks(self) -> None:
-        known = {gist(entry.hook.handler) for tree in self._trees for entry in tree.hooks}
+    def _remove_hooks(self) -> None:
+        known = {command_signature(entry.hook.handler) for tree in self._trees for entry in tree.hooks}
         if not known:
             return
         copies = [self._folder.show(path) for tree in self._trees for path in tree.hook_copies]
-        self._drafts.remove(*filter(self._drafts.is_served, copies))
+        self._drafts.remove(*filter(self._drafts.is_users_file, copies))
         for path in hook_files(self._drafts):
             events = self._drafts.value(path, "hooks")
             for event, groups in events.items() if isinstance(events, dict) else ():
@@ -109,6 +111,6 @@ def _without(groups: list[Any], known: set[str]) -> list[Any]:
         elif isinstance(group.get("hooks"), list) and group["hooks"]:
             if handlers := _without(group["hooks"], known):
                 kept.append(group | {"hooks": handlers})
-        elif gist(group) not in known:
+        elif command_signature(group) not in known:
             kept.append(group)
     return kept

@@ -18,7 +18,7 @@ from skillkit._read.support import read_attachment
 from skillkit._read.tree_parts import files_beside, server_name, server_scripts, with_scripts_moved
 
 
-class AdoptedParts:
+class AdoptedTrees:
     """The new files of the corpus. What it already has under the same name stays as it is."""
 
     def __init__(
@@ -110,7 +110,7 @@ class AdoptedParts:
                     Note(f"{LEFT_IN_PLACE}: {OWN_MANIFEST} has another server '{name}'", origin)
                 )
                 self._incomplete.add(found.path)
-            manifest.add(name, found.server, origin)
+            manifest.add_server(name, found.server, origin)
             if name in manifest.servers:
                 self.notes += (Note(remark, f"mcp/{name}") for remark in found.remarks)
             for script in server_scripts(tree, found.server):

@@ -29,7 +29,7 @@ def read(source: Folder, packages: list[Path]) -> Iterator[ToolTree]:
     """The package in the source's root, those in `packages`, and those that they name by a path."""
     top = tree_folder(source, ".apm")
     roots = [top.parent if top else source.root, *packages]
-    for root in roots:
+    for root in roots:  # The list grows as local dependencies are found.
         if source.has(root / _MANIFEST) or (source.has(root / ".apm") and disk.is_dir(root / ".apm")):
             tree = ToolTree(source, "apm", "apm", root, [root / ".apm"], dialect="copilot")
             if path := tree.first_of(root, _MANIFEST):
@@ -116,7 +116,7 @@ def _read_manifest(tree: ToolTree, path: Path) -> list[Path]:
         else:
             tree.source.leave_out(path, f"it depends on {name}; install that as a source of its own")
     unused = [*(f"dependencies.{key}" for key in dependencies), *data]
-    tree.name_settings(path, (key for key in unused if key not in _ABOUT))
+    tree.leave_out_settings(path, (key for key in unused if key not in _ABOUT))
     return local
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.text import map_text
+from skillkit._read.dialects.hooks import METADATA_KEYS
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES
 from skillkit._read.dialects.tool_tree import ToolTree, listed, table
 from skillkit._read.dialects.tree_hooks import add_hooks
 
-_OURS = ("claude", "codex", "copilot", "cursor")
-_TARGETS = (*_OURS, "vscode", "gemini", "antigravity", "windsurf", "kiro")
+_SUPPORTED = ("claude", "codex", "copilot", "cursor")
+_TARGETS = (*_SUPPORTED, "vscode", "gemini", "antigravity", "windsurf", "kiro")
 _CLAUDE_EVENTS = {
     "preToolUse": "PreToolUse",
     "postToolUse": "PostToolUse",
@@ -29,19 +30,19 @@ def read_hook_files(tree: ToolTree) -> None:
     paths = []
     for base in (tree.root / ".apm/hooks", *([tree.root / "hooks"] if tree.is_package else [])):
         paths += [path for path in tree.files_in(base) if path.parent == base and path.suffix == ".json"]
-    # That one is a plugin's hooks file, and is read as such.
+    # hooks/hooks.json is a plugin's hooks file, and is read as such.
     targets = {path: _targets(path) for path in paths if path != tree.root / "hooks/hooks.json"}
-    with_own_files = {name for names in targets.values() for name in names if name in _OURS}
+    with_own_files = {name for names in targets.values() for name in names if name in _SUPPORTED}
     for path, names in targets.items():
-        ours = [name for name in names if name in _OURS]
-        if names and not ours:
+        supported = [name for name in names if name in _SUPPORTED]
+        if names and not supported:
             tree.source.leave_out(path, f"it is only for {', '.join(names)}")
             continue
         with tree.source.reporting(path):
             for event, groups in _events(tree, path).items():
-                for name in ours:
+                for name in supported:
                     add_hooks(tree, path, event, groups, only=name)
-                if not ours:
+                if not supported:
                     _add_for_all(tree, path, event, groups, with_own_files)
 
 
@@ -60,14 +61,19 @@ def _targets(path: Path) -> list[str]:
 def _events(tree: ToolTree, path: Path) -> dict[str, Any]:
     data = tree.read_json(path)
     events = table(data.get("hooks", data), "`hooks`")
-    events = {key: value for key, value in events.items() if key not in ("version", "description", "$schema")}
-    return table(map_text(events, partial(_PATH.sub, partial(_from_root, tree, path))), "`hooks`")
+    events = {key: value for key, value in events.items() if key not in METADATA_KEYS}
+    from_root = partial(_from_root, tree, path)
+    return table(map_text(events, lambda text: _PATH.sub(from_root, text)), "`hooks`")
 
 
 def _from_root(tree: ToolTree, hooks_file: Path, match: re.Match[str]) -> str:
     """A script is looked for beside the hooks file and in the package's root."""
-    bases = [hooks_file.parent, tree.root]
-    for base in bases if match[0].startswith(".") else [tree.root, tree.root / ".apm", hooks_file.parent]:
+    is_relative = match[0].startswith(".")  # or else it starts with a variable for the root
+    if is_relative:
+        bases = [hooks_file.parent, tree.root]
+    else:
+        bases = [tree.root, tree.root / ".apm", hooks_file.parent]
+    for base in bases:
         script = Path(os.path.normpath(base / match[1]))
         if script.is_relative_to(tree.root) and tree.source.has(script) and not disk.is_dir(script):
             return f"./{script.relative_to(tree.root).as_posix()}"

@@ -19,10 +19,10 @@ def agent_as_markdown(text: str) -> str:
     name, model = frontmatter["name"], frontmatter["model"]
     if isinstance(name, str) and not re.fullmatch(r"[a-z0-9-]+", name):
         fields["name"] = name
-    if isinstance(model, str) and not (
-        parse_model(model).id == model and parse_model(model).vendor == "openai"
-    ):
-        fields["model"] = model
+    if isinstance(model, str):
+        neutral = parse_model(model)
+        if neutral.id != model or neutral.vendor != "openai":
+            fields["model"] = model
     if fields.get("sandbox_mode") == "read-only":
         frontmatter["readonly"] = True
     if fields:

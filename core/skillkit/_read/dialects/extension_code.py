@@ -1,4 +1,4 @@
-"""Code and themes that one harness loads by itself. Nothing else can run them, so they are only named."""
+"""Code and themes that one harness loads by itself. Nothing else can run them, so they are only reported."""
 
 import re
 from collections.abc import Collection

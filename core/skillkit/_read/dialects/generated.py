@@ -27,4 +27,4 @@ def users_part(text: str, rule_texts: list[str]) -> str:
     if rest == text:
         return text
     rest = re.sub(r"\n{3,}", "\n\n", rest).strip()
-    return rest and f"{rest}\n"
+    return f"{rest}\n" if rest else ""

@@ -6,6 +6,8 @@ from typing import Any
 from skillkit._base.errors import Unreadable
 from skillkit._model.plugin_hook import PluginHook
 
+METADATA_KEYS = ("description", "version", "$schema")
+"""The keys that may stand beside the events."""
 _COPILOT_KEYS = {"bash", "powershell", "timeoutSec"}
 _TEXT_KEYS = ("type", "command", "commandWindows", "bash", "powershell", "shell", "cwd", "if")
 _MAX_SECONDS = 10**6
@@ -17,7 +19,7 @@ def read_hooks(data: Any, dialect: str) -> Iterator[tuple[str, PluginHook]]:
     if not isinstance(events, dict):
         raise Unreadable("must hold `hooks`, a table of events")
     for event, groups in events.items():
-        if event in ("description", "version", "$schema"):
+        if event in METADATA_KEYS:
             continue
         for group in _tables(groups, event):
             for handler in _tables(group["hooks"], event) if "hooks" in group else [group]:

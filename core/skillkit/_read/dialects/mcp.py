@@ -101,7 +101,7 @@ def _server(fields: Any, dialect: str) -> McpServer:
     settings = _remote(rest, transport or "http") if is_remote else _local(rest)
     settings["enabled"] = _take(rest, "enabled") is not False and _take(rest, "disabled") is not True
     if dialect in ("copilot", "gemini", "qwen"):
-        settings = _with_braces(settings)
+        settings = _variables_in_braces(settings)
     overrides = _take(rest, "overrides") or {}
     # What is left of a common key belongs to the other kind of server, and no harness uses it.
     _, unknown = split_override(rest)
@@ -153,11 +153,11 @@ def _local(fields: dict[str, Any]) -> dict[str, Any]:
     command, arguments = settings.get("command"), settings.get("args", [])
     if isinstance(command, list) and command and isinstance(arguments, list):
         settings |= {"command": command[0], "args": [*command[1:], *arguments]}
-    return _with_texts(settings)
+    return _numbers_as_text(settings)
 
 
 def _remote(fields: dict[str, Any], transport: str) -> dict[str, Any]:
-    settings = _with_texts(_take_all(fields, _REMOTE_SPELLINGS))
+    settings = _numbers_as_text(_take_all(fields, _REMOTE_SPELLINGS))
     headers = settings.setdefault("headers", {})
     if isinstance(headers, dict):
         if variable := _take(fields, "bearer_token_env_var"):
@@ -172,7 +172,7 @@ def _remote(fields: dict[str, Any], transport: str) -> dict[str, Any]:
     return {**settings, "transport": transport, "oauth": oauth}
 
 
-def _with_texts(settings: dict[str, Any]) -> dict[str, Any]:
+def _numbers_as_text(settings: dict[str, Any]) -> dict[str, Any]:
     """People write a port or a switch without quotes."""
 
     def text(value: Any) -> Any:
@@ -186,7 +186,7 @@ def _with_texts(settings: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _with_braces(settings: dict[str, Any]) -> dict[str, Any]:
+def _variables_in_braces(settings: dict[str, Any]) -> dict[str, Any]:
     """Some fill in `$NAME` too. An argument with spaces may be a script, whose shell will do that."""
 
     def braced(value: Any) -> Any:

@@ -21,7 +21,7 @@ _EXCEPTION = "the list has an exception, and in [permissions] the strictest entr
 
 
 @dataclass(frozen=True)
-class Listed:
+class NativeRule:
     """One rule of a list. It has either an `entry` or the `obstacle` to one."""
 
     written: str
@@ -32,20 +32,20 @@ class Listed:
     """Where it is in its file: the array that holds `written`, or its own key."""
 
 
-def claude_lists(table: Mapping[str, Any]) -> Iterator[Listed]:
+def claude_lists(table: Mapping[str, Any]) -> Iterator[NativeRule]:
     for decision, rules in _arrays(table):
         negated = {rule.partition("(")[0] for rule in rules if "(!" in rule}
         for rule in rules:
             key = ("permissions", decision)
             if rule.partition("(")[0] in negated:
-                yield Listed(rule, decision, obstacle=_EXCEPTION)
+                yield NativeRule(rule, decision, obstacle=_EXCEPTION)
             elif decision == "allow" and re.match(r"(?:Write|MultiEdit|NotebookEdit|Glob|Grep)\(", rule):
-                yield Listed(rule, decision, obstacle="it has no effect there, and would have one here")
+                yield NativeRule(rule, decision, obstacle="it has no effect there, and would have one here")
             else:
                 yield _checked(rule, decision, rule.strip(), key)
 
 
-def cursor_lists(table: Mapping[str, Any]) -> Iterator[Listed]:
+def cursor_lists(table: Mapping[str, Any]) -> Iterator[NativeRule]:
     for decision, rules in _arrays(table):
         yield from (
             _checked(r, decision, _from_cursor(r, decision), ("permissions", decision)) for r in rules
@@ -64,20 +64,22 @@ def _from_cursor(rule: str, decision: Decision) -> str:
     return f"WebFetch(domain:{pattern})" if tool == "WebFetch" else ""
 
 
-def opencode_table(table: Mapping[str, Any], servers: list[str]) -> Iterator[Listed]:
+def opencode_table(table: Mapping[str, Any], servers: list[str]) -> Iterator[NativeRule]:
     """The last match wins there. A tool's rules are taken only if the strictest one would win too."""
     for tool, setting in table.items():
         rules = _rules(setting)
         specific = [(pattern, decision) for pattern, decision in rules if pattern != "*"]
-        is_closed = "deny" in (table.get("*"), dict(rules).get("*")) and any(d != "deny" for _, d in rules)
-        has_exception = is_closed or _has_exception(specific) or "*" in dict(rules[1:])
+        denies_by_default = "deny" in (table.get("*"), dict(rules).get("*"))
+        lifts_default = denies_by_default and any(decision != "deny" for _, decision in rules)
+        has_late_default = any(pattern == "*" for pattern, _ in rules[1:])  # which overrides all before it
+        has_exception = lifts_default or has_late_default or _has_exception(specific)
         for pattern, decision in rules:
             key = ("permission", tool, pattern) if isinstance(setting, dict) else ("permission", tool)
             written, entry = _written(tool, pattern), _from_opencode(tool, pattern, servers)
             if pattern == "*" and decision != "deny" and not entry.startswith("mcp__"):
-                yield Listed(written, decision, obstacle=_DEFAULT)
+                yield NativeRule(written, decision, obstacle=_DEFAULT)
             elif has_exception or (tool == "read" and "allow" in dict(specific).values()):
-                yield Listed(written, decision, obstacle=_EXCEPTION)
+                yield NativeRule(written, decision, obstacle=_EXCEPTION)
             else:
                 yield _checked(written, decision, entry, key)
 
@@ -95,21 +97,21 @@ def _from_opencode(tool: str, pattern: str, servers: list[str]) -> str:
     return _entry(tool, pattern) if tool in ("bash", "task", "skill") and "?" not in pattern else ""
 
 
-def rulesync_table(table: Mapping[str, Any]) -> Iterator[Listed]:
+def rulesync_table(table: Mapping[str, Any]) -> Iterator[NativeRule]:
     for tool, setting in table.items():
         rules = _rules(setting)
         for pattern, decision in rules:
             written = _written(tool, pattern)
-            is_weakened = any(DECISIONS.index(other) < DECISIONS.index(decision) for _, other in rules)
+            is_weakened = any(_is_weaker(other, decision) for _, other in rules)
             if pattern == "*" and is_weakened:
-                yield Listed(written, decision, obstacle=_DEFAULT)
+                yield NativeRule(written, decision, obstacle=_DEFAULT)
             else:
                 yield _checked(written, decision, _entry(tool, pattern))
         if len(rules) != (len(setting) if isinstance(setting, dict) else 1):
             raise Unreadable(f"each setting under `permission.{tool}` must be allow, ask or deny")
 
 
-def codex_rules(text: str) -> Iterator[Listed]:
+def codex_rules(text: str) -> Iterator[NativeRule]:
     """The calls of `prefix_rule` that hold only plain values. Starlark spells those as Python does."""
     try:
         statements = ast.parse(text).body
@@ -123,7 +125,7 @@ def codex_rules(text: str) -> Iterator[Listed]:
                     decision, words = _CODEX_DECISIONS[fields.get("decision", "allow")], fields["pattern"]
                     command = " ".join(words)
                 except (ValueError, KeyError, TypeError):
-                    yield Listed(f"line {statement.lineno}", "ask", obstacle=_UNKNOWN)
+                    yield NativeRule(f"line {statement.lineno}", "ask", obstacle=_UNKNOWN)
                     continue
                 is_plain = command.split() == words and "*" not in command
                 yield _checked(command, decision, f"Bash({command} *)" if is_plain else "")
@@ -144,11 +146,14 @@ def _rules(setting: Any) -> list[tuple[str, Decision]]:
 def _has_exception(rules: list[tuple[str, Decision]]) -> bool:
     """Whether a rule weakens an earlier one."""
     return any(
-        DECISIONS.index(later) < DECISIONS.index(earlier)
-        and (fnmatchcase(second, first) or fnmatchcase(first, second))
+        _is_weaker(later, earlier) and (fnmatchcase(second, first) or fnmatchcase(first, second))
         for position, (first, earlier) in enumerate(rules)
         for second, later in rules[position + 1 :]
     )
+
+
+def _is_weaker(decision: Decision, other: Decision) -> bool:
+    return DECISIONS.index(decision) < DECISIONS.index(other)
 
 
 def _written(tool: str, pattern: str) -> str:
@@ -159,19 +164,19 @@ def _entry(tool: str, pattern: str) -> str:
     return _written(_NAMES.get(tool, tool), pattern)
 
 
-def _checked(written: str, decision: Decision, entry: str, key: tuple[str, ...] = ()) -> Listed:
+def _checked(written: str, decision: Decision, entry: str, key: tuple[str, ...] = ()) -> NativeRule:
     try:
         permissions = parse_permission(decision, entry)
     except Unreadable:
-        return Listed(written, decision, obstacle=_UNKNOWN)
+        return NativeRule(written, decision, obstacle=_UNKNOWN)
     if any(permission.tool == "unknown" for permission in permissions):
-        return Listed(written, decision, obstacle=_UNKNOWN)
+        return NativeRule(written, decision, obstacle=_UNKNOWN)
     if decision == "ask" and not any(permission.pattern for permission in permissions):
-        return Listed(written, decision, obstacle=_DEFAULT)  # Some harnesses would refuse every call.
-    return Listed(written, decision, entry, key=key)
+        return NativeRule(written, decision, obstacle=_DEFAULT)  # Some harnesses would refuse every call.
+    return NativeRule(written, decision, entry, key=key)
 
 
-def obstacles(listed: list[Listed]) -> Iterator[str]:
+def obstacles(listed: list[NativeRule]) -> Iterator[str]:
     """One message for each reason that rules have no entry."""
     for reason in dict.fromkeys(rule.obstacle for rule in listed if rule.obstacle):
         names = some([rule.written for rule in listed if rule.obstacle == reason], most=10)

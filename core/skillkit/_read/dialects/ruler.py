@@ -67,7 +67,7 @@ def _read_folder(tree: ToolTree, base: Path) -> None:
         tree.source.leave_out(base / "ruler.toml", "it switches MCP servers off")
     else:
         _read_servers(tree, base, settings)
-    tree.name_settings(base / "ruler.toml", settings)
+    tree.leave_out_settings(base / "ruler.toml", settings)
 
 
 def _is_switched_off(settings: dict[str, Any], key: str) -> bool:
@@ -114,7 +114,7 @@ def _read_servers(tree: ToolTree, base: Path, settings: dict[str, Any]) -> None:
             key = "mcpServers" if "mcpServers" in data else "servers"
             for name, fields in table(data.pop(key, None), f"`{key}`").items():
                 _add_server(tree, legacy, name, fields)
-            tree.name_settings(legacy, data)
+            tree.leave_out_settings(legacy, data)
     with tree.source.reporting(toml):
         for agent, about in table(settings.get("agents"), "`agents`").items():
             servers = about.get("mcp_servers") if isinstance(about, dict) else None

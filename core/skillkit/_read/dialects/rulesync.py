@@ -12,7 +12,7 @@ from skillkit._read.dialects.rulesync_hooks import read_hooks_file
 from skillkit._read.dialects.rulesync_permissions import read_permissions_file
 from skillkit._read.dialects.rulesync_targets import HARNESSES, check_targets, harnesses_of
 from skillkit._read.dialects.tool_tree import (
-    NotForUs,
+    NotDelivered,
     ToolTree,
     listed,
     table,
@@ -52,7 +52,7 @@ def read(source: Folder) -> Iterator[ToolTree]:
             read_permissions_file(tree, path)
     if path := tree.first_of(tree.root, "rulesync.jsonc"):
         with source.reporting(path):
-            _name_settings(tree, path)
+            _read_settings(tree, path)
     for label, names in _NO_COUNTERPART.items():
         for path in (tree.root / name for name in names if source.has(tree.root / name)):
             source.leave_out(path, f"skillkit cannot deliver {label}")
@@ -104,7 +104,7 @@ def _take_sections(page: Page) -> dict[str, dict[str, Any]]:
 
 def _rule(page: Page, sections: dict[str, dict[str, Any]], targets: tuple[str, ...]) -> list[str]:
     if page.flag("localRoot"):
-        raise NotForUs("it is one person's own rule")
+        raise NotDelivered("it is one person's own rule")
     is_root = page.flag("root")
     with page.reading("globs"):
         globs = parse_globs(page.take("globs"))
@@ -149,7 +149,7 @@ def _read_servers(tree: ToolTree, path: Path) -> None:
         servers = table(table(data.pop(tool), f"`{tool}`").get("mcpServers"), f"`{tool}.mcpServers`")
         for name, fields in servers.items():
             tree.add_server_for(HARNESSES[tool], path, name, fields)
-    tree.name_settings(path, data)
+    tree.leave_out_settings(path, data)
 
 
 def _add_server(tree: ToolTree, path: Path, name: str, fields: dict[str, Any]) -> None:
@@ -160,12 +160,12 @@ def _add_server(tree: ToolTree, path: Path, name: str, fields: dict[str, Any]) -
     fields.pop("description", None)  # a comment, which rulesync passes to no tool
     tree.add_server(path, name, fields)
     if name in tree.servers:
-        tree.keep_server_to(harnesses, name)
+        tree.limit_server_to(harnesses, name)
 
 
-def _name_settings(tree: ToolTree, path: Path) -> None:
+def _read_settings(tree: ToolTree, path: Path) -> None:
     data = tree.read_json(path)
     for entry in listed(data.pop("sources", None), "`sources`"):
         name = table(entry, "each of `sources`").get("source")
         tree.source.leave_out(path, f"it takes items from {name}; install that as a source of its own")
-    tree.name_settings(path, data)
+    tree.leave_out_settings(path, data)

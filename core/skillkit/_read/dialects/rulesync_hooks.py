@@ -38,7 +38,7 @@ def read_hooks_file(tree: ToolTree, path: Path) -> None:
     for tool in sorted(data.keys() & HARNESSES.keys()):
         events = table(table(data.pop(tool), f"`{tool}`").get("hooks"), f"`{tool}.hooks`")
         own.setdefault(HARNESSES[tool], {}).update(events)
-    tree.name_settings(path, data)
+    tree.leave_out_settings(path, data)
 
     for event, definitions in shared.items():
         replaced_in = tuple(harness for harness, events in own.items() if event in events)

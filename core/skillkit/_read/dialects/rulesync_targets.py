@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from skillkit._read.dialects.tool_tree import NotForUs
+from skillkit._read.dialects.tool_tree import NotDelivered
 
 HARNESSES = {
     "claudecode": "claude",
@@ -24,10 +24,10 @@ def harnesses_of(targets: Collection[str]) -> set[str]:
 
 
 def check_targets(targets: tuple[str, ...]) -> list[str]:
-    """Remarks on a file's `targets`. Raises `NotForUs` if they name none of the harnesses."""
+    """Remarks on a file's `targets`. Raises `NotDelivered` if they name none of the harnesses."""
     named = harnesses_of(targets)
     if named == set(HARNESSES.values()):
         return []
     if named or any(target in _STANDARDS for target in targets):
         return [f"its author meant it only for {', '.join(targets)}, and every chosen harness gets it"]
-    raise NotForUs(f"it is only for {', '.join(targets)}" if targets else "its `targets` are empty")
+    raise NotDelivered(f"it is only for {', '.join(targets)}" if targets else "its `targets` are empty")

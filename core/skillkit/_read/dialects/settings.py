@@ -45,6 +45,5 @@ EDITOR_FILES = (".vscode/mcp.json",)
 
 def in_common_spelling(fields: Any, dialect: str) -> Any:
     """A server's entry with `${NAME}` for the harness's own way to name a variable."""
-    if dialect == "opencode":
-        return map_text(fields, lambda text: re.sub(r"\{env:(\w+)\}", r"${\1}", text))
-    return map_text(fields, lambda text: re.sub(r"\$\{env:(\w+)\}", r"${\1}", text))
+    variable = r"\{env:(\w+)\}" if dialect == "opencode" else r"\$\{env:(\w+)\}"
+    return map_text(fields, lambda text: re.sub(variable, r"${\1}", text))

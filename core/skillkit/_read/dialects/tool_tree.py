@@ -22,8 +22,8 @@ from skillkit._read.frontmatter import Page
 from skillkit._read.hidden import refuse_hidden
 
 
-class NotForUs(Exception):
-    """A file is in order, but is not to be delivered. The message is the reason."""
+class NotDelivered(Exception):
+    """A file is valid, but is not to be delivered. The message is the reason."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class TreeHook:
 
 
 Translation = Callable[[Page], Iterable[str] | None]
-"""Changes a page into a corpus's, and returns remarks. May raise `NotForUs`."""
+"""Changes a page into a corpus's, and returns remarks. May raise `NotDelivered`."""
 
 
 @dataclass(eq=False)
@@ -120,7 +120,7 @@ class ToolTree:
             written = (dict(page.fields), page.body)
             try:
                 remarks = tuple(translate(page) or ()) if translate else ()
-            except NotForUs as reason:
+            except NotDelivered as reason:
                 self.source.leave_out(path, str(reason))
                 return
             if is_translated := (page.fields, page.body) != written:
@@ -128,7 +128,7 @@ class ToolTree:
             self.files.append(TreeFile(kind, path, name, text, is_translated, remarks))
 
     def add_server(self, path: Path, name: str, fields: Any) -> None:
-        """A server for every harness."""
+        """A server for every harness. It is read in no dialect, so its unknown keys end up under no name."""
         if server := self._server(path, name, fields, ""):
             unknown = server.overrides.get("", {})
             overrides = {harness: keys for harness, keys in server.overrides.items() if harness}
@@ -141,15 +141,15 @@ class ToolTree:
         found = self.servers.get(name)
         if variant and not found:
             self.servers[name] = TreeServer(path, variant, ())
-            self.keep_server_to({harness}, name)
+            self.limit_server_to({harness}, name)
         elif variant and found:
             overrides = {key: value for key, value in found.server.overrides.items() if key != harness}
             server = with_variant(replace(found.server, overrides=overrides), harness, variant)
             self.servers[name] = replace(found, server=server)
         elif found:
-            self.keep_server_to(BUILT_IN_READERS.keys() - {harness}, name)
+            self.limit_server_to(BUILT_IN_READERS.keys() - {harness}, name)
 
-    def keep_server_to(self, harnesses: Collection[str], name: str) -> None:
+    def limit_server_to(self, harnesses: Collection[str], name: str) -> None:
         found = self.servers[name]
         off = {other: {"enabled": False} for other in BUILT_IN_READERS if other not in harnesses}
         self.servers[name] = replace(
@@ -171,7 +171,7 @@ class ToolTree:
         refuse_hidden(json.dumps(data, ensure_ascii=False))
         return data
 
-    def name_settings(self, path: Path, keys: Iterable[str]) -> None:
+    def leave_out_settings(self, path: Path, keys: Iterable[str]) -> None:
         if named := ", ".join(f"`{key}`" for key in keys if key != "$schema"):
             self.source.leave_out(path, f"settings that only {self.tool} uses: {named}")
 
