@@ -51,7 +51,7 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
 
 
 def _exit_code(event: Event, response: dict[str, Any]) -> int | None:
-    """A failure is another event, but for the 1 of `grep`, `test` and the like, which it explains."""
+    """A failed command comes as another event, except the exit code 1 of `grep`, `test` and the like."""
     if event.kind != "after_tool" or event.tool == "Monitor" or "backgroundTaskId" in response:
         return None
     return 1 if "returnCodeInterpretation" in response else 0

@@ -26,7 +26,7 @@ _VARIABLES = (
 )
 _STORE = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
 _SETTINGS = {"disableBundledSkills": True, "disableAllHooks": True, "disableSkillShellExecution": True}
-_INPUTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_INPUT_TOKEN_KEYS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _TOOLS = {"write": "Write,Edit", "shell": "Bash"}
 _PERMISSIONS = {"write": "Edit(./**)", "shell": "Bash"}  # A rule for Edit covers Write too.
 
@@ -95,7 +95,8 @@ class ClaudeEvaluator(Evaluator):
                 yield from (_call(block) for block in blocks if block["type"] == "tool_use")
             case {"type": "result", "is_error": False, "result": str(text), "modelUsage": dict(models)}:
                 for usage in models.values():
-                    yield evaluation.Spent(sum(usage.get(key, 0) for key in _INPUTS), usage["outputTokens"])
+                    input_tokens = sum(usage.get(key, 0) for key in _INPUT_TOKEN_KEYS)
+                    yield evaluation.Spent(input_tokens, usage["outputTokens"])
                 yield evaluation.Answered(text)
             case {"type": "result"}:
                 errors = "; ".join(line.get("errors", ()))

@@ -26,7 +26,7 @@ _TOOLS = {
 }
 _NOTEBOOK_EDIT = Tool("edit", "*.ipynb")
 _OWN_TOOL = re.compile(r"(?:[A-Z][a-z]+){2,}|LSP|Monitor")
-"""How it names its tools. It passes over a name that it does not know."""
+"""Names that look like Claude Code's own tools. It passes over one that it does not know."""
 
 
 def agent(request: Request, item: Agent) -> Translation:
@@ -64,7 +64,9 @@ def _tool_list(request: Request, item: Agent, tools: Iterable[Tool]) -> tuple[st
             neutral.append(tool)
     spelt, notes = tool_names(item, neutral, _TOOLS, "mcp__{server}__{tool}")
     names = ", ".join(dict.fromkeys(name.removesuffix("__*") for name in (*spelt, *own)))
-    return _with_plugin_servers(request, names) if request.target == "package" else names, notes
+    if request.target == "package":
+        names = _with_plugin_servers(request, names)
+    return names, notes
 
 
 def _denied(request: Request, item: Agent) -> str | None:

@@ -16,7 +16,8 @@ _ENTRY = re.compile(
     rf"^- ({_NAME})(?: [(\[].*?[)\]])?(?:: (.*(?:\n(?!- {_NAME}(?:: |$)).+)*))?$", re.MULTILINE
 )
 _FRACTION = "skillListingBudgetFraction"
-_BUNDLED = 6_450
+_DEFAULT_FRACTION = 0.01
+_BUNDLED = 6_450  # the characters that its own skills take
 # The whole context window, in characters.
 _LARGE_WINDOW, _SMALL_WINDOW = 3_000_000, 800_000
 _SMALL_MODEL = re.compile(r"haiku|-3-|-4-[015]\b|-4-2\d{7}")
@@ -27,7 +28,7 @@ def predict(request: Request, skills: Sequence[Skill]) -> Listing:
     window = _SMALL_WINDOW if _SMALL_MODEL.search(model) and "[1m]" not in model else _LARGE_WINDOW
     fraction = _setting(request, _FRACTION)
     if not isinstance(fraction, int | float):
-        fraction = _fitting_fraction(skills) if request.fit_budget else 0.01
+        fraction = _fitting_fraction(skills) if request.fit_budget else _DEFAULT_FRACTION
     budget = int(window * fraction)
     if not _setting(request, "disableBundledSkills"):
         budget -= _BUNDLED
@@ -46,7 +47,7 @@ def predict(request: Request, skills: Sequence[Skill]) -> Listing:
 
 def make_room(request: Request) -> Iterator[Entry]:
     fraction = _fitting_fraction([skill for skill in request.skills if not skill.hidden])
-    if request.fit_budget and fraction > 0.01:
+    if request.fit_budget and fraction > _DEFAULT_FRACTION:
         yield Entry(f"{request.folder}/settings.json", (_FRACTION,), fraction, default=True)
 
 

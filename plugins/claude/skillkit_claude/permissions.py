@@ -42,9 +42,8 @@ def settings(request: Request) -> Iterator[Entry]:
 
 def _secret_rules(request: Request) -> list[str]:
     globs = request.secret_globs(with_exceptions=True)
-    if any(
-        glob.startswith("!") for glob in globs
-    ):  # An exception does not reach a rule that starts with `/`.
+    if any(glob.startswith("!") for glob in globs):
+        # An exception does not reach a rule that starts with `/`.
         return [f"Read({glob.removeprefix('/').replace('!/', '!', 1)})" for glob in globs]
     return [f"Read({_path(glob.removeprefix('/'), request)})" for glob in globs]
 

@@ -8,12 +8,12 @@ from skillkit import evaluation
 from skillkit.evaluation import Evaluator, Event, Login, Trial, pick, skills_at
 from skillkit.formats import toml_text, toml_value
 from skillkit.headless import Launch
+from skillkit_codex.listing import CHARACTERS_PER_TOKEN
 
 _FEATURES_OFF = """
     apps browser_use computer_use goals hooks image_generation multi_agent omit_skill_descriptions plugins
     sleep_tool unbounded_connection_retries
 """
-_CHARACTERS_PER_TOKEN = 4
 
 
 class CodexEvaluator(Evaluator):
@@ -51,7 +51,7 @@ class CodexEvaluator(Evaluator):
             **{f"features.{name}": False for name in features_off},
         }
         if trial.listing_budget:
-            settings["skills.max_context_tokens"] = max(1, trial.listing_budget // _CHARACTERS_PER_TOKEN)
+            settings["skills.max_context_tokens"] = max(1, trial.listing_budget // CHARACTERS_PER_TOKEN)
         if trial.endpoint:
             settings |= {
                 "model_provider": "endpoint",

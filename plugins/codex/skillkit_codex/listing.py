@@ -9,7 +9,8 @@ from skillkit.checkup import Listing
 
 _SETTING = ("skills", "max_context_tokens")
 _DEFAULT_TOKENS, _MOST_TOKENS = 5_440, 10_000
-_CHARACTERS_PER_TOKEN = 4
+CHARACTERS_PER_TOKEN = 4
+# The characters that its own skills take: their lines together, and each one's description.
 _BUNDLED_LINES, _BUNDLED_DESCRIPTIONS = 400, (570, 620, 100, 220)
 
 
@@ -18,7 +19,7 @@ def predict(request: Request, skills: Sequence[Skill]) -> Listing:
     own = request.files.value(config, *_SETTING)
     default = _MOST_TOKENS if request.fit_budget else _DEFAULT_TOKENS
     tokens = own if isinstance(own, int) else default
-    budget = min(tokens, _MOST_TOKENS) * _CHARACTERS_PER_TOKEN - _BUNDLED_LINES
+    budget = min(tokens, _MOST_TOKENS) * CHARACTERS_PER_TOKEN - _BUNDLED_LINES
 
     lines = [len(f"- {skill.name}: (file: r1/{skill.name}/SKILL.md)\n") + 1 for skill in skills]
     sizes = [len(" ".join(skill.description.split())) for skill in skills]

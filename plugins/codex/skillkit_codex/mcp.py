@@ -26,21 +26,20 @@ _TYPES: dict[str, type] = {"tools": dict, "oauth": dict, "auth": str}
 
 def server(name: str, settings: McpServer) -> tuple[dict[str, Any], list[Note]]:
     fields, _ = mcp_fields(name, settings)
-    table, remark = _http(fields) if settings.url else (_stdio(fields), "")
-    remarks = [remark] if remark else []
+    table, refusal = _http(fields) if settings.url else (_stdio(fields), "")
+    if refusal:
+        return {}, [Note(refusal, f"mcp/{name}")]
     table = {key: value for key, value in table.items() if value}
-    if table:
-        own = {key: value for key, value in fields.items() if key not in _TRANSLATED}
-        own = _acceptable(own, remarks)
-        if isinstance(own.get("env_vars"), list):  # The author's come beside those that we need.
-            own["env_vars"] += [
-                passed for passed in table.get("env_vars", ()) if passed not in own["env_vars"]
-            ]
-        table |= own
-    return table, [Note(remark, f"mcp/{name}") for remark in remarks]
+    remarks: list[str] = []
+    own = _acceptable({key: value for key, value in fields.items() if key not in _TRANSLATED}, remarks)
+    if isinstance(own.get("env_vars"), list):  # The author's come beside those that we need.
+        missing = [variable for variable in table.get("env_vars", ()) if variable not in own["env_vars"]]
+        own["env_vars"] = [*own["env_vars"], *missing]
+    return table | own, [Note(remark, f"mcp/{name}") for remark in remarks]
 
 
 def _acceptable(table: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
+    """`table` without the keys that Codex cannot take. Each of those adds to `remarks`."""
     kept: dict[str, Any] = {}
     for key, value in table.items():
         if key in _TYPES and type(value) is not _TYPES[key]:
@@ -65,6 +64,7 @@ def _stdio(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _http(fields: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The server's table, or the reason that it can have none."""
     if any(references(fields["url"])):
         return {}, "not delivered: a URL cannot hold a variable"
     table: dict[str, Any] = {"url": fields["url"], "http_headers": {}, "env_http_headers": {}}

@@ -147,7 +147,7 @@ skillkit_declaration = Declaration(
         Manifests(
             "{folder}/plugin.json",
             ".github/plugin/marketplace.json",
-            lambda request: {"name": native.plugin_id(request.package.name).partition("@")[2]},
+            lambda request: {"name": native.marketplace_name(request.package.name)},
         ),
         Skills(),
         *_ITEMS,
@@ -164,12 +164,12 @@ skillkit_declaration = Declaration(
     ],
     git_install=[
         UserStep("add the marketplace", ["copilot", "plugin", "marketplace", "add", "{url}#{branch}"]),
-        UserStep("install the plugin", ["copilot", "plugin", "install", "{name}@{name}-copilot"]),
+        UserStep("install the plugin", ["copilot", "plugin", "install", native.plugin_id("{name}")]),
         UserStep(
             "to update, fetch the marketplace",
-            ["copilot", "plugin", "marketplace", "update", "{name}-copilot"],
+            ["copilot", "plugin", "marketplace", "update", native.marketplace_name("{name}")],
         ),
-        UserStep("then update the plugin", ["copilot", "plugin", "update", "{name}@{name}-copilot"]),
+        UserStep("then update the plugin", ["copilot", "plugin", "update", native.plugin_id("{name}")]),
     ],
     headless="skillkit_copilot.headless:CopilotHeadless",
     maintainer=maintainer.MAINTAINER,

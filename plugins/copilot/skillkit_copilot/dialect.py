@@ -164,9 +164,10 @@ def parse(payload: dict[str, Any], arguments: list[str]) -> Event | None:
         event.writes = [given["path"]]
     elif event.tool in ("bash", "powershell"):
         event.command = given["command"]
-        _, has_ended, code = event.output.rpartition("with exit code ")
-        if has_ended and code.rstrip().removesuffix(">").isdecimal():
-            event.exit_code = int(code.rstrip().removesuffix(">"))
+        _, has_ended, ending = event.output.rpartition("with exit code ")
+        code = ending.rstrip().removesuffix(">")
+        if has_ended and code.isdecimal():
+            event.exit_code = int(code)
     elif event.tool == "skill":
         event.skills = [given["skill"]]
     elif event.prompt:  # a typed /name is already expanded

@@ -8,7 +8,7 @@ from skillkit import Request, Skill
 from skillkit.checkup import Listing
 
 _BUDGET = 15_000
-_MARKUP = 94
+_MARKUP = 94  # the characters around each skill's name and description
 
 
 def predict(request: Request, skills: Sequence[Skill]) -> Listing:

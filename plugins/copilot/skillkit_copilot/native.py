@@ -18,9 +18,13 @@ def instruction_files(files: UserFiles) -> list[str]:
     return [path for first in distinct for path in (first, *files.imports(first))]
 
 
+def marketplace_name(package: str) -> str:
+    """It is not the package's, or the switch in .claude/settings.json would stop this plugin too."""
+    return f"{package}-copilot"
+
+
 def plugin_id(package: str) -> str:
-    """Its marketplace has a name of its own, or the switch in .claude/settings.json would stop it too."""
-    return f"{package}@{package}-copilot"
+    return f"{package}@{marketplace_name(package)}"
 
 
 def servers_file(request: Request) -> str:
@@ -49,6 +53,7 @@ def command_body(command: Command) -> str:
 
 def command_at_home(request: Request, item: Command, written: Translation) -> Translation:
     """A prompt file becomes a skill, in which these keys do nothing."""
+    # A value of `agent` is the default mode, so nothing is lost with it.
     idle = [key for key in ("tools", "model", "agent", "mode") if written.fields.get(key, "agent") != "agent"]
     return replace(written, notes=[Note(f"`{key}` has no effect in a skill", item.id) for key in idle])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import Harness, Note, Request
+from skillkit import Harness, Note, Request, UserFiles
 from skillkit.checkup import Checkup, Finding
 from skillkit.declarative import (
     Agents,
@@ -54,6 +54,11 @@ _ENABLE_SERVERS = UserStep(
 )
 
 
+def _instruction_files(files: UserFiles) -> list[str]:
+    """It reads both. If one is a link to the other, that counts once."""
+    return list({files.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values())
+
+
 def _author(request: Request) -> dict[str, object]:
     """Its schema refuses an author's `url`."""
     contact = {key: value for key, value in request.package.contact.items() if key != "url"}
@@ -75,9 +80,7 @@ skillkit_declaration = Declaration(
         "Cursor",
         folder=".cursor",
         user_folders=["~/.cursor"],
-        instructions=lambda user: list(
-            {user.real(path): path for path in ("AGENTS.md", "CLAUDE.md")}.values()
-        ),
+        instructions=_instruction_files,
         also_reads=[".codex/skills", "~/.codex/skills"],
         hook_events=list(dialect.EVENTS.values()),
         hook_limits=dict.fromkeys(

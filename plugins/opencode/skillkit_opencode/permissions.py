@@ -49,13 +49,10 @@ SUPPORT = PermissionSupport(expresses=_expresses, runs_unasked=["read", "fetch"]
 
 
 def plugin(request: Request) -> Iterator[File]:
-    rules = [
-        [permission.decision, _TOOLS[permission.tool], pattern]
-        for permission in request.permissions
-        for pattern in (
-            _paths(permission.pattern) if permission.is_about_paths else [permission.pattern or "*"]
-        )
-    ]
+    rules = []
+    for permission in request.permissions:
+        patterns = _paths(permission.pattern) if permission.is_about_paths else [permission.pattern or "*"]
+        rules += [[permission.decision, _TOOLS[permission.tool], pattern] for pattern in patterns]
     # An exception could only be an `allow`. By itself, OpenCode asks about `.env.*` but for `.env.example`.
     for glob in filter(_EXACT_GLOB.fullmatch, request.secret_globs(with_exceptions=False)):
         rules += (["deny", "read", pattern] for pattern in _paths(glob.removeprefix("/")))

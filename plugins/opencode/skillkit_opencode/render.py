@@ -21,8 +21,9 @@ def plugin(request: Request) -> Iterator[File]:
 
 def config(request: Request) -> Iterator[Artifact | Note]:
     path = f"{request.folder}/opencode.json"
-    if request.files.has(f"{path}c") and not request.files.has(path):
-        path = f"{path}c"
+    with_comments = f"{request.folder}/opencode.jsonc"
+    if request.files.has(with_comments) and not request.files.has(path):
+        path = with_comments
     values = list(_configured(request, path))
     if any(isinstance(value, Entry) for value in values):
         # OpenCode would add this itself, and an uninstall could then not take the file away.

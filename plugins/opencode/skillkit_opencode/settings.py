@@ -28,7 +28,7 @@ _READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "al
 _NOTHING_IN_TEMPLATE = "!` `"  # the output of a blank shell command
 _UNUSED_POSITION = "$999"  # the highest position takes all the remaining arguments
 _SHELL_MARK = re.compile(r"(?P<expansion>(?<![^\s(])!`[^`]+`)|!(?=`)")
-_SPLIT = "\0"
+_SPLIT = "\0"  # marks where `_NOTHING_IN_TEMPLATE` is to go
 
 
 def agent(request: Request, item: Agent) -> Translation:

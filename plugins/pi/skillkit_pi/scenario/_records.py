@@ -66,5 +66,6 @@ def usage_in(event: Event) -> Usage:
     holder = {"message_end": "message", "compaction_end": "result"}.get(event.type, "")
     if not (usage := (event.data.get(holder) or {}).get("usage")):
         return Usage()
-    tokens = (usage[key] for key in ("input", "output", "cacheRead", "cacheWrite"))
-    return Usage(*tokens) + Usage(cost=usage["cost"]["total"])
+    return Usage(
+        usage["input"], usage["output"], usage["cacheRead"], usage["cacheWrite"], usage["cost"]["total"]
+    )
