@@ -82,15 +82,7 @@ def pack(copy: Path, settings: Corpus, version: Version, parent: Path) -> Packed
 
 def lint(copy: Path, settings: Corpus) -> None:
     """Raise if `skillkit lint` finds an error. Warnings pass."""
-    command: list[str | Path] = [
-        sys.executable,
-        "-P",
-        "-m",
-        "skillkit",
-        "lint",
-        _source(copy, settings),
-        "--json",
-    ]
+    command = [sys.executable, "-P", "-m", "skillkit", "lint", str(_source(copy, settings)), "--json"]
     try:
         run(command, doing="skillkit lint", cwd=copy)
     except ProgramError as error:

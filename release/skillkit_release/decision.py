@@ -8,7 +8,7 @@ from skillkit.cli import warn
 from skillkit_release.merges import Merges
 from skillkit_release.pulls import PullRequest
 from skillkit_release.repository import Repository, Tag
-from skillkit_release.settings import INTENTS, Intent, Labels
+from skillkit_release.settings import BUMPS, Intent, Labels
 from skillkit_release.versions import ZERO, Stage, Version
 
 
@@ -110,9 +110,9 @@ def _by_labels(repository: Repository, request: VersionRequest, last: Tag | None
             remedy="A label could be lost. If the merge is new, repeat the command in a minute. "
             "Otherwise choose the release yourself, with --labels or --version.",
         )
-    pulls = _warned(merges)
+    pulls = _pulls_with_warnings(merges)
     asked = _intents(settings.labels, request, pulls)
-    bump = next((intent for intent in INTENTS[1:] if intent in asked), None)
+    bump = next((intent for intent in BUMPS if intent in asked), None)
     if not bump:
         return Decision(*_why_no_release(settings.labels, request, pulls), last, pulls=pulls)
     if last or not settings.first_version:
@@ -171,11 +171,11 @@ def _check_order(version: Version, tags: Sequence[Tag]) -> None:
 def _release(repository: Repository, tag: Tag, reason: str, explanation: str) -> Decision:
     previous = repository.last_release(before=tag.version)
     merges = repository.merges(previous, tag.commit, open_too=bool(tag.version.stage))
-    return Decision(reason, explanation, previous, tag, _warned(merges))
+    return Decision(reason, explanation, previous, tag, _pulls_with_warnings(merges))
 
 
-def _warned(merges: Merges) -> list[PullRequest]:
-    """The pull requests, where the version does not depend on them."""
+def _pulls_with_warnings(merges: Merges) -> list[PullRequest]:
+    """The pull requests. One that may be missing is only warned of, as the version does not depend on it."""
     for problem in merges.disagreements:
         warn(f"the notes may lack a change: {problem}")
     return merges.pulls

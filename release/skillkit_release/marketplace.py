@@ -126,9 +126,8 @@ class MarketplaceClone:
         options, env = list(_GIT_OPTIONS), {}
         if token := self._token():
             # The option names the variable, so the token is neither on disk nor in a command line.
-            env["AUTHORIZATION"] = (
-                f"Authorization: Basic {b64encode(f'x-access-token:{token}'.encode()).decode()}"
-            )
+            credentials = b64encode(f"x-access-token:{token}".encode()).decode()
+            env["AUTHORIZATION"] = f"Authorization: Basic {credentials}"
             options.append(f"--config-env=http.{self._remote.url}.extraHeader=AUTHORIZATION")
         try:
             return run(["git", *options, *arguments], doing=f"git {arguments[0]}", cwd=self._folder, env=env)

@@ -103,9 +103,8 @@ class Registry:
                 raise SkillkitError(
                     *error.problems, remedy=_CREDENTIALS_REMEDY if is_refusal else ""
                 ) from None
-            if (
-                not has_terminal()
-            ):  # npm's own message is left out, as it may hold a URL that gives a password
+            if not has_terminal():
+                # npm's own message is left out, as it may hold a URL that gives a password.
                 cause = f"npm publish of {name} needs a one-time password"
                 raise SkillkitError(cause, remedy=_SECOND_FACTOR_REMEDY) from None
             self._npm(run_on_terminal, name, *arguments)

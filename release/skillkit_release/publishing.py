@@ -97,7 +97,8 @@ class Publisher(ExitStack):
     def _uploads(self, bundle: Bundle) -> Iterator[Step]:
         """Upload the core last, in a step of its own, so that what its extras pin is already there."""
         names = list(bundle.python)
-        for group in filter(None, (names[:-1], names[-1:])):
+        siblings, core = names[:-1], names[-1:]
+        for group in filter(None, (siblings, core)):
             index = self._index or _raise_missing_table("python")
             there = {path: same for name in group for path, same in index.compare(name, bundle.python[name])}
             files = [path for name in group for path in bundle.python[name]]
@@ -130,8 +131,8 @@ class Publisher(ExitStack):
             warn(f"the marketplace stays at {held}, which is higher than {version}")
             return
         is_changed = clone.stage(bundle.assets[0], version)
-        found = {str(version): not is_changed if held == version else None}
-        yield Step("marketplace", str(self._remote), found, clone.push)
+        is_same = None if held != version else not is_changed
+        yield Step("marketplace", str(self._remote), {str(version): is_same}, clone.push)
 
     def _release(self, bundle: Bundle) -> Iterator[Step]:
         if github := self._repository.github:

@@ -20,7 +20,7 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path, shape: type[T]) -> T:
-    """Read a JSON file that the user gave. A settings_error in it is a `UsageError`."""
+    """Read a JSON file that the user gave. A mistake in it is a `UsageError`."""
     try:
         return parse_json(read_text(path), shape, str(path))
     except SkillkitError as error:

@@ -92,11 +92,9 @@ def _outputs(decision: Decision) -> dict[str, str | bool | None]:
 
 
 def _sentence(decision: Decision) -> str:
-    first = (
-        f"{decision.unfinished.name} is half published; `publish` finishes it first. "
-        if decision.unfinished
-        else ""
-    )
+    first = ""
+    if decision.unfinished:
+        first = f"{decision.unfinished.name} is half published; `publish` finishes it first. "
     if not decision.tag:
         last = f" The last release is {decision.previous.version}." if decision.previous else ""
         return f"{first}Nothing to release ({decision.reason}): {decision.explanation}.{last}"

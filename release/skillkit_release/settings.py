@@ -13,7 +13,9 @@ from skillkit_release.versions import Version
 
 FILE = "skillkit-release.toml"
 Intent = Literal["none", "major", "minor", "patch"]
-INTENTS: tuple[Intent, ...] = ("none", "major", "minor", "patch")
+BUMPS: tuple[Intent, ...] = ("major", "minor", "patch")
+INTENTS: tuple[Intent, ...] = ("none", *BUMPS)
+"""Of the labels on one pull request, the one that comes first here wins."""
 Names = str | tuple[str, ...]
 
 
@@ -45,7 +47,7 @@ class Labels(_Table):
         return [intent for intent in INTENTS if not given.isdisjoint(map(label_key, self.names(intent)))]
 
     def __str__(self) -> str:
-        return ", ".join(name for intent in (*INTENTS[1:], "none") for name in self.names(intent))
+        return ", ".join(name for intent in (*BUMPS, "none") for name in self.names(intent))
 
 
 @dataclass(frozen=True)
