@@ -198,3 +198,11 @@ def test_adopt_is_advised_only_where_it_works(project, corpus, path, old, can_be
 def test_adopt_path_is_not_advised_before_the_first_install(project, corpus):
     project.write({".claude/commands/c.md": "Mine.\n"})
     assert "adopt PATH" not in project.refuses("install", corpus(SOURCE))
+
+
+@pytest.mark.parametrize("folder", ["commands", ".claude/commands"])
+def test_an_adopted_edit_keeps_the_commands_aliases(project, corpus, folder):
+    project.install(corpus({f"{folder}/c.md": page(description="C.", aliases=["cc"])}), harnesses="claude,pi")
+    project.write({".pi/prompts/c.md": project.text(".pi/prompts/c.md") + "More of $ARGUMENTS.\n"})
+    project.run("adopt", project / ".pi/prompts/c.md")
+    assert "More of" in project.text(".claude/commands/cc.md")

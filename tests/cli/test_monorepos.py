@@ -58,3 +58,8 @@ def test_a_subtrees_skill_and_server_are_reported_as_repository_wide(project):
     report = project.install(harnesses="claude").out
     assert "is repository-wide: only rules can be scoped to apps/web" in report
     assert "(skill/a, mcp/docs)" in report
+
+
+@pytest.mark.parametrize("option", ["--listed", "--on-demand", "--profiles=", "--user"])
+def test_recursive_refuses_a_choice_whatever_its_value(monorepo, option):
+    assert "takes no sources, choices" in monorepo.refuses("install", "--recursive", option, code=2)

@@ -177,3 +177,42 @@ def test_a_file_that_a_teammate_commits_in_the_place_of_a_personal_one_is_theirs
 
     assert clone.text(".claude/commands/hi.md") == "Theirs.\n"
     assert seen_by_git(clone) == ""
+
+
+def test_the_teams_variables_need_no_personal_template(project):
+    settings = 'sources = []\n[variables]\nwho = "Team"\nwhat = "tea"\n'
+    project.write(
+        {"skillkit.toml": settings, **own({"rules/r.md": page("{{who}} {{what}}\n", template=True)})}
+    )
+    project.write(mine(skill("me", "{{who}} {{mood}}\n", template=True)))
+    project.write({"skillkit.local.toml": '[variables]\nmood = "glad"\n'})
+    assert "no template uses" not in project.install(harnesses="claude").out
+    assert project.body(".claude/skills/me/SKILL.md") == "Team glad\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ('exclude = ["nope"]', "'nope' in skillkit.local.toml matches no item"),
+        ('picks.one.only = ["nope"]', "the pick 'nope' in skillkit.local.toml"),
+        ('rename.a = "Not Valid"', "skillkit.local.toml: rename: 'Not Valid'"),
+        ('rename.a = "b"', "in skillkit.local.toml, add exclude"),
+        ('variables.v = "x"', "skillkit.local.toml: no template uses the variable 'v'"),
+    ],
+)
+def test_a_message_names_the_personal_settings(project, corpus, settings, message):
+    team_has(project, skill("team"), "claude")
+    sources = [corpus(skill("a"), "one").as_posix(), corpus(skill("b"), "two").as_posix()]
+    project.write({"skillkit.local.toml": f"sources = {json.dumps(sources)}\n{settings}\n"})
+    assert message in project.run("install", code=None).text
+
+
+@pytest.mark.parametrize("name", ["skill/me", "a", "one"])
+def test_uninstall_says_where_a_personal_item_or_source_is_removed(project, corpus, name):
+    team_has(project, skill("team"), "claude")
+    source = corpus(skill("a"), "one").as_posix()
+    project.write({"skillkit.local.toml": f'sources = ["{source}"]\n', **mine(skill("me"))})
+    project.run("install")
+    assert f"'{name}' is personal; remove it from" in project.refuses("uninstall", name, code=2)
+    project.run("uninstall", "skill/*")
+    assert project.data("skillkit.toml")["exclude"] == ["skill/team"]

@@ -199,3 +199,34 @@ def test_a_setting_that_comes_to_nothing_is_reported(line, text, source, project
     project.install(source)
     project.write({"skillkit.toml": f"{project.text('skillkit.toml')}{line}\n"})
     assert text in project.run("install").out
+
+
+class TestPicksInInlineTables:
+    @pytest.fixture(autouse=True)
+    def _sources(self, project):
+        project.write({f"src/{path}": text for name in "abc" for path, text in skill(name).items()})
+        project.write({f"other/{path}": text for path, text in skill("o").items()})
+
+    @pytest.mark.parametrize(
+        "picks",
+        [
+            '[picks]\n"./src" = { only = ["skill/a"] } # mine',
+            "[picks]\n\"./src\"={only=[\n  'skill/a',\n]} # mine",
+            'picks = {"./src"={only=["skill/a"]}} # mine',
+            'picks."./src" = {only=["skill/a"]} # mine',
+        ],
+    )
+    def test_they_can_be_changed(self, project, picks):
+        project.write({"skillkit.toml": f'sources = ["./src", "./other"]\n{picks}\n'})
+        project.install((project / "src"), "--only", "b", harnesses="claude")
+        project.run("uninstall", "skill/a")
+        assert project.data("skillkit.toml")["picks"] == {"./src": {"only": ["skill/b"]}}
+        assert "} # mine\n" in project.text("skillkit.toml")
+        project.run("uninstall", "src")
+        assert list(project.items()) == ["skill/o"]
+
+    def test_a_comment_inside_one_is_not_dropped(self, project):
+        picks = '[picks]\n"./src" = { only = [\n  "skill/a", # why\n] }\n'
+        project.write({"skillkit.toml": f'sources = ["./src"]\n{picks}'})
+        message = project.refuses("install", project / "src", "--only", "b", "--harnesses", "claude")
+        assert "skillkit.toml: 'picks../src' cannot be changed without losing its comments" in message

@@ -113,3 +113,18 @@ def test_a_closed_pipe_prints_no_traceback(arguments, project):
     done = subprocess.run([*SKILLKIT, *arguments], cwd=project.root, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert done.stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("commands/c.md", {}, {"aliases": ["cc"]}),
+        ("commands/c.md", {"aliases": ["cc"]}, {"aliases": ["dd"]}),
+        ("rules/c.md", {"paths": "*.py"}, {"paths": "*.py", "before_write": False}),
+    ],
+)
+def test_a_change_to_one_key_is_reported(project, corpus, path, before, after):
+    source = corpus({path: page(description="C.", **before)})
+    project.install(source, harnesses="claude")
+    (source / path).write_text(page(description="C.", **after))
+    assert "changed: " in project.run("install").out

@@ -1,6 +1,7 @@
 """Profiles, languages, layers, clashes and templates."""
 
 import json
+import re
 
 import pytest
 
@@ -197,10 +198,43 @@ class TestTemplates:
         assert project.body(".agents/skills/off/SKILL.md") == self.BODY
 
     def test_both_kinds_of_mistake_stop_the_run(self, project, corpus):
-        project.write({"skillkit.toml": "[variables]\nname = 'A'\nextras = 'B'\n"})
-        message = project.refuses("install", corpus(skill("s", self.BODY, template=True)))
+        files = {
+            **skill("s", self.BODY, template=True),
+            "corpus.toml": "[variables]\nname = 'A'\nextras = 'B'\n",
+        }
+        message = project.refuses("install", corpus(files))
         assert "skills/s/SKILL.md:8: {{extra}} has no value" in message
         assert "no template uses the variable 'extras'; did you mean 'extra'?" in message
+
+    @pytest.mark.parametrize("path", ["skillkit.toml", ".skillkit/corpus.toml"])
+    def test_a_variable_outlives_the_source_that_used_it(self, project, corpus, path):
+        project.write({path: "[variables]\nv = 'A'\n"})
+        project.install(corpus(skill("s", "{{v}}\n", template=True), "one"), corpus(skill("t"), "two"))
+        assert f"{path}: no template uses the variable 'v'; remove it" in project.run("uninstall", "one").out
+        assert names(project) == {"t"}
+        project.run("status", "--check")
+
+    def test_a_program_may_pass_only_variables_that_are_used(self, corpus):
+        with pytest.raises(skillkit.SkillkitError, match="'vv'; did you mean 'v'"):
+            skillkit.load(corpus(skill("s", "{{v}}\n", template=True)), variables={"v": "A", "vv": "B"})
+
+    @pytest.mark.parametrize("folder", ["", ".claude/"])
+    def test_summaries_and_hints_are_filled(self, project, corpus, folder):
+        files = {
+            "rules/r.md": page(template=True, kind="rules", paths="src/**", summary="About {{a}}."),
+            f"{folder}commands/c.md": page(template=True, description="On {{b}}.", argument_hint="<{{c}}>"),
+            f"{folder}agents/g.md": page(template=True, description="For {{b}}."),
+            **skill("s", template=True, argument_hint="<{{d}}>"),
+        }
+        source = corpus(files)
+        assert "commands/c.md:1: {{c}} has no value" in project.refuses("install", source)
+        project.write({"skillkit.toml": "[variables]\na = 'A'\nb = 'B'\nc = 'C'\nd = 'D'\n"})
+        assert "no template uses" not in project.install(source).out
+        assert project.data(".claude/commands/c.md")["argument-hint"] == "<C>"
+        assert project.data(".claude/skills/s/SKILL.md")["argument-hint"] == "<D>"
+        texts = {path: entry[0] for path, entry in project.snapshot().items() if isinstance(entry, tuple)}
+        assert any(b"About A." in text for text in texts.values())
+        assert not [path for path, text in texts.items() if re.search(rb"\{\{[a-d]\}\}", text)]
 
 
 class TestApi:

@@ -184,3 +184,20 @@ def test_a_torn_cache_is_ignored(scene, home):
     code, _, is_planned = scene.run()
 
     assert (code, is_planned) == (0, True)
+
+
+def test_a_users_settings_file_that_appears_later_is_seen(tmp_path, project, corpus, home):
+    scene = Scene(tmp_path, project)
+    command = (
+        "install",
+        str(corpus({**skill("a"), "corpus.toml": 'name = "kit"\n'})),
+        "--harnesses",
+        "claude",
+    )
+    write(home, {".claude/other": ""})
+    assert [scene.run(*command)[2] for _ in range(5)][-1] is False
+
+    write(home, {".claude/settings.json": '{"enabledPlugins": {"kit@kit": true}}'})
+
+    scene.run(*command)
+    assert project.data(".claude/settings.json")["enabledPlugins"] == {"kit@kit": False}

@@ -10,10 +10,8 @@ from skillkit._cli.common import Invocation, Json, User, invocation
 from skillkit._cli.output import print_json, progress, say, table
 from skillkit._cli.show import read_source
 from skillkit._model.items import Skill
-from skillkit._project.loading import load
-from skillkit._project.personal import load_personal, with_personal
+from skillkit._project.personal import load_selection
 from skillkit._project.source_reader import LoadOptions
-from skillkit._project.sources import saved_sources
 from skillkit._select.ranking import ranking_of
 
 _SHOWN_WORDS = 6
@@ -70,9 +68,7 @@ def _installed(call: Invocation, user: bool) -> tuple[list[Skill], list[Skill]]:
     """All the skills, and those on demand."""
     with call.open_project(user=user) as project:
         project.require_set_up()
-        options = LoadOptions(progress=progress)
-        team = load(project, project.config, saved_sources(project), options).selection
-        selection = with_personal(team, load_personal(project, team, options))
+        selection = load_selection(project, LoadOptions(progress=progress))
     return list(selection.skills), [skill for skill in selection.skills if skill.id in selection.on_demand]
 
 

@@ -6,19 +6,15 @@ import typer
 
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, progress, table
-from skillkit._project.loading import load
-from skillkit._project.personal import load_personal, with_personal
+from skillkit._project.personal import load_selection
 from skillkit._project.source_reader import LoadOptions
-from skillkit._project.sources import saved_sources
 
 
 def list_items(context: typer.Context, user: User = False, as_json: Json = False) -> None:
     """List the selected items, with the source of each and why it is selected."""
     with invocation(context).open_project(user=user) as project:
         project.require_set_up()
-        options = LoadOptions(progress=progress)
-        team = load(project, project.config, saved_sources(project), options).selection
-        selection = with_personal(team, load_personal(project, team, options))
+        selection = load_selection(project, LoadOptions(progress=progress))
     rows: list[dict[str, Any]] = [
         {"kind": item.kind, "name": item.name, "source": item.source, "reason": selection.reasons[item.id]}
         for item in selection.items

@@ -21,7 +21,8 @@ Recursive = Annotated[
 
 def in_each_project(context: typer.Context, *, as_json: bool, refused: tuple[str, ...] = ()) -> None:
     """A failure in one project does not stop the others. `refused` are parameters that suit only one."""
-    if any(context.params.get(name) for name in refused):
+    sources = filter(None, map(context.get_parameter_source, refused))
+    if any(source.name == "COMMANDLINE" for source in sources):  # not by value, as `--listed` is False
         raise UsageError(
             "--recursive repeats what each project has saved, so it takes no sources, choices or --user"
         )

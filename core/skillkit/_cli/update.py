@@ -26,11 +26,11 @@ from skillkit._model.selection import SelectedItems
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.item_diffs import item_diffs
-from skillkit._project.loading import load
+from skillkit._project.loading import load_saved
 from skillkit._project.plan import InternalPlan
 from skillkit._project.releases import releases_of
 from skillkit._project.source_reader import LoadOptions
-from skillkit._project.sources import saved_sources, sources_to_update, with_sources
+from skillkit._project.sources import sources_to_update, with_sources
 from skillkit._sources.git import history
 from skillkit._sources.spec import GitSource, parse_source
 
@@ -98,7 +98,7 @@ def _commits(project: InstallRoot, plan: InternalPlan) -> Iterator[tuple[str, di
 
 def _before(project: InstallRoot) -> SelectedItems:
     try:
-        return load(project, project.config, saved_sources(project), LoadOptions(progress=progress)).selection
+        return load_saved(project, LoadOptions(progress=progress)).selection
     except SkillkitError as error:
         say(f"The pinned version cannot be read, so all is shown as new: {error.problems[0]}", err=True)
         return SelectedItems()

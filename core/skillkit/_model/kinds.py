@@ -31,7 +31,7 @@ KINDS = {
         KindInfo("skill", "skills", "skill", hashed=(*_COMMON, "hidden", "hint_paths")),
         KindInfo("rule", "rules", "rule", hashed=(*_COMMON, *_RULE)),
         KindInfo("agent", "agents", "agent", hashed=(*_COMMON, "tools", "denied", "models", "skills")),
-        KindInfo("command", "commands", "command", hashed=(*_COMMON, "argument_hint", "models")),
+        KindInfo("command", "commands", "command", hashed=(*_COMMON, "argument_hint", "models", "aliases")),
         KindInfo("mcp", "mcp", "MCP server", McpServer),
         KindInfo("guard", "guards", "guard", Guard),
         KindInfo("pattern", "patterns", "pattern", Pattern),

@@ -75,6 +75,8 @@ class SelectedItems(_ByKind):
     """Without the user's and the project's own corpora."""
     on_demand: frozenset[str] = frozenset()
     """The ids of the skills that are found by their words, and not listed."""
+    personal_ids: frozenset[str] = frozenset()
+    """Those of the items that are one person's, and not the team's."""
 
     @cached_property
     def markdown_items(self) -> tuple[Item, ...]:

@@ -19,6 +19,7 @@ from skillkit._project.pack import PackOptions, plan_pack
 from skillkit._project.plan import Plan
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources, typed_sources, with_sources
+from skillkit._select.options import SelectOptions
 from skillkit._sources.spec import parse_source
 
 StrPath = str | os.PathLike[str]
@@ -51,7 +52,8 @@ def select_items(
         chosen = [parse_source(text, Path.cwd()) for text in _texts(sources)] or saved_sources(root)
         if sources:  # The project's picks are for its own sources.
             config = replace(config, picks={})
-        return loading.load(root, config, chosen, LoadOptions()).selection
+        select_options = SelectOptions(required_variables=variables)
+        return loading.load(root, config, chosen, LoadOptions(), select_options=select_options).selection
 
 
 def plan(

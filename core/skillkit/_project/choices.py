@@ -14,7 +14,6 @@ from skillkit._project.install_root import InstallRoot
 from skillkit._project.source_reader import SourceReader
 from skillkit._project.sources import installed_sources, picks_key, picks_keys, saved_sources
 from skillkit._select.picks import picked_by
-from skillkit._sources import own
 from skillkit._sources.fetch import place_of
 from skillkit._sources.spec import Source
 from skillkit_runtime.selectors import matching
@@ -60,10 +59,12 @@ def settings_for(
     editor.exclude += choice.exclude
     selectors = on_demand.carried_over(project, sources)
     if choice.on_demand is not None:
-        corpora = {source: editor.corpus(source) for source in named}
         is_for_all = not choice.sources and choice.only is None
-        change = on_demand.added if choice.on_demand else on_demand.removed
-        selectors = change(selectors, None if is_for_all else corpora, choice.only)
+        corpora = None if is_for_all else {source: editor.corpus(source) for source in named}
+        if choice.on_demand:
+            selectors = on_demand.added(selectors, corpora, choice.only)
+        else:
+            selectors = on_demand.removed(selectors, corpora, choice.only, project.config_path)
     return editor.changes() | ({} if selectors == project.config.on_demand else {"on_demand": selectors})
 
 
@@ -138,8 +139,7 @@ class _Editor:
     def drop_unknown_profiles(self, project: InstallRoot) -> None:
         """After a source is removed, its profiles go too."""
         if self.profiles:
-            own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
-            corpora = [*map(self.corpus, self.sources), *own_layer]
+            corpora = [*map(self.corpus, self.sources), *project.own_layer()]
             self.profiles = tuple(
                 name for name in self.profiles if any(_profiles_in(c, [name]) for c in corpora)
             )

@@ -1,8 +1,10 @@
 """Editing skillkit.toml. It is the user's file, so an edit keeps all that it does not change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError, Unreadable
 from skillkit._base.text import decode, decode_text
 from skillkit._formats.editors.base import MISSING, Address, Key
 from skillkit._formats.editors.toml import TomlEditor
@@ -12,7 +14,7 @@ from skillkit._formats.schema import FORMAT, to_data
 _SAVED_BY_US = {"format", "sources", "harnesses", "profiles", "languages", "picks", "on_demand"}
 
 
-def save(data: bytes | None, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]:
+def save(data: bytes | None, path: str, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]:
     """The file with `settings` set, and the keys that were added to a file that was already there.
 
     Each value is a list of strings, but for `picks`.
@@ -24,29 +26,39 @@ def save(data: bytes | None, settings: Mapping[str, Any]) -> tuple[bytes, list[s
         }
     if data is None:
         return _new_file({"format": FORMAT, **values}).encode(), []
-    editor = TomlEditor(decode(data, "utf-8"))
-    added = [key for key in values if editor.get(Address((key,))) is MISSING]
-    for key, value in values.items():
-        _set(editor, (key,), value)
+    with _editing(data, path) as editor:
+        added = [key for key in values if editor.get(Address((key,))) is MISSING]
+        for key, value in values.items():
+            _set(editor, (key,), value)
     return editor.encode(), added
 
 
-def without_selection(data: bytes, *, created: bool, added: Sequence[str]) -> bytes | None:
+def without_selection(data: bytes, path: str, *, created: bool, added: Sequence[str]) -> bytes | None:
     """What an uninstall leaves: nothing of a file that is all ours, and otherwise all that the user wrote."""
     if created:
         text = decode_text(data)
         values = parse_toml(text)
         is_as_we_write_it = sorted(text.split()) == sorted(_new_file(values).split())
         return None if values.keys() <= {*_SAVED_BY_US, *added} and is_as_we_write_it else data
-    editor = TomlEditor(decode(data, "utf-8"))
-    for key in added:
-        editor.remove(Address((key,)))
+    with _editing(data, path) as editor:
+        for key in added:
+            editor.remove(Address((key,)))
     return editor.encode()
+
+
+@contextmanager
+def _editing(data: bytes, path: str) -> Iterator[TomlEditor]:
+    try:
+        yield TomlEditor(decode(data, "utf-8"))
+    except Unreadable as error:
+        raise SkillkitError(error.at(path), remedy=NOTHING_WRITTEN) from None
 
 
 def _set(editor: TomlEditor, key: Key, value: Any) -> None:
     present = editor.get(Address(key))
     if isinstance(value, dict):
+        if present == value or editor.set_inline_table(key, value):
+            return
         for name in () if present is MISSING else present.keys() - value.keys():
             editor.remove(Address((*key, name)))
         for name, member in value.items():

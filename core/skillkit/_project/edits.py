@@ -218,7 +218,7 @@ class Edits:
 
 def _in_its_layer(item: Item, selection: SelectedItems) -> Item:
     """The override of an item from a personal source is personal too."""
-    return replace(item, source=LOCAL) if selection.reasons.get(item.id, "").startswith("personal") else item
+    return replace(item, source=LOCAL) if item.id in selection.personal_ids else item
 
 
 def _with_fields(item: Item, harness: str, changed: dict[str, Any]) -> Item:

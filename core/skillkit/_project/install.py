@@ -79,7 +79,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     privacy = Privacy(project.tree, files, plugins)
     delivery = deliver(context_for, loaded.selection, selection, privacy)
     add_personal_skill_files(delivery, loaded.selection, options.user_owned_files)
-    config_data, new_keys = config_file.save(project.config_data, settings)
+    config_data, new_keys = config_file.save(project.config_data, project.config_path, settings)
     team = Lock(
         PROJECT_FORMAT,
         harnesses=tuple(harnesses),

@@ -19,8 +19,10 @@ from skillkit._disk.tree import Tree
 from skillkit._formats.merge_conflicts import UNSETTLED, conflict_line
 from skillkit._formats.schema import load_toml
 from skillkit._model.config import Config
+from skillkit._model.corpus import Corpus
 from skillkit._plugins.registry import Plugins
 from skillkit._render.context import Target
+from skillkit._sources import own
 
 T = TypeVar("T")
 
@@ -54,6 +56,10 @@ class InstallRoot:
     @property
     def is_set_up(self) -> bool:
         return self.config_data is not None or bool(self.history)
+
+    def own_layer(self) -> list[Corpus]:
+        """The corpora in its own `.skillkit/` folders."""
+        return own.user_layer() if self.target == "user" else own.project_layer(self.root, ())
 
     def require_set_up(self) -> None:
         if not self.is_set_up:

@@ -24,7 +24,9 @@ def _hash(item: BaseItem) -> str:
     if isinstance(item, ManifestItem):
         content = to_data(item.settings, defaults=False)
     else:
-        content = [value for field in KINDS[item.kind].hashed if (value := getattr(item, field))]
+        values = {field: getattr(item, field) for field in KINDS[item.kind].hashed}
+        # What is empty is left out, so that a new field keeps the hashes of the items that do not use it.
+        content = [v for field, v in values.items() if v or (field == "before_write" and v is False)]
         content += ((file.path, digest(file.data)) for file in item.files)
     if item.support_files:
         content = [content, [(file.path, _digest(file)) for file in item.support_files]]

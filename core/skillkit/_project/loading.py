@@ -24,6 +24,7 @@ from skillkit._read.dialects import BUILT_IN_READERS
 from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
 from skillkit._select.on_demand import with_on_demand
+from skillkit._select.options import SelectOptions
 from skillkit._select.picks import stands_in_the_way
 from skillkit._sources import own
 from skillkit._sources.spec import STARTER, FolderSource, Source
@@ -56,6 +57,7 @@ def load(
     options: LoadOptions,
     reader: SourceReader | None = None,
     own_layers: Sequence[Layer] | None = None,
+    select_options: SelectOptions | None = None,
 ) -> Loaded:
     """`reader` is one that has already read some of the sources. `own_layers` replace the project's."""
     reader = reader or source_reader(project, config, sources, options)
@@ -73,11 +75,18 @@ def load(
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
+    select_options = replace(select_options or SelectOptions(), config_path=project.config_path)
     selection = select(
-        [starter, [corpus for corpus in corpora if corpus not in starter]], layers, config, picked
+        [starter, [corpus for corpus in corpora if corpus not in starter]],
+        layers,
+        config,
+        picked,
+        select_options,
     )
     selection = replace(selection, notes=(*notes, *selection.notes))
-    selection = with_on_demand(selection, config, _names_in_selectors(sources, corpora, layers))
+    selection = with_on_demand(
+        selection, config, _names_in_selectors(sources, corpora, layers), project.config_path
+    )
     consent = check_consent(selection, reader, trust=options.trust)
     readers = {name for corpus in corpora for name in corpus.readers} - BUILT_IN_READERS.keys()
     return Loaded(
@@ -91,6 +100,11 @@ def load(
             source.path for source in sources if isinstance(source, FolderSource) and source.text != STARTER
         ),
     )
+
+
+def load_saved(project: InstallRoot, options: LoadOptions) -> Loaded:
+    """The team's selection, as it is saved."""
+    return load(project, project.config, saved_sources(project), options)
 
 
 def _read_sources(
@@ -134,7 +148,7 @@ def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:
     lock = project.lock
     if lock.format < PROJECT_FORMAT and options.update and lock.sources:
         with suppress(SkillkitError):  # If the old commit is gone, all its code is asked about again.
-            before = load(project, project.config, saved_sources(project), replace(options, update=()))
+            before = load_saved(project, replace(options, update=()))
             return replace(lock, format=PROJECT_FORMAT, sources=before.pins, kept=before.kept)
     return lock
 

@@ -8,7 +8,6 @@ import glob
 from collections.abc import Mapping, Sequence
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, UsageError
-from skillkit._base.paths import CONFIG
 from skillkit._model.corpus import Corpus
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.sources import picks_key, saved_sources
@@ -55,7 +54,9 @@ def added(saved: Selectors, corpora: Corpora | None, only: Sequence[str] | None)
     return tuple(dict.fromkeys([*saved, *new]))
 
 
-def removed(saved: Selectors, corpora: Corpora | None, only: Sequence[str] | None) -> Selectors:
+def removed(
+    saved: Selectors, corpora: Corpora | None, only: Sequence[str] | None, config_path: str
+) -> Selectors:
     """A selector that means other skills too cannot be taken back in part."""
     if corpora is None:
         return ()
@@ -70,7 +71,7 @@ def removed(saved: Selectors, corpora: Corpora | None, only: Sequence[str] | Non
             is_for_any_source = ":" not in selector and glob.has_magic(selector)
             if is_for_any_source or (only and not ids <= to_list):
                 message = f"on_demand: '{selector}' means other skills too; narrow it there"
-                raise UsageError(Problem(message, CONFIG), remedy=NOTHING_WRITTEN)
+                raise UsageError(Problem(message, config_path), remedy=NOTHING_WRITTEN)
             kept.remove(selector)
     return tuple(kept)
 

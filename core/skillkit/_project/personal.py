@@ -8,9 +8,10 @@ from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import LocalConfig
 from skillkit._model.selection import SelectedItems
 from skillkit._project.install_root import InstallRoot, read_settings
-from skillkit._project.loading import Loaded, load
+from skillkit._project.loading import Loaded, load, load_saved
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
+from skillkit._select.options import SelectOptions
 from skillkit._sources import own
 
 _CALLED_BY_NAME = ("skill", "command")
@@ -28,9 +29,20 @@ def load_personal(project: InstallRoot, team: SelectedItems, options: LoadOption
     layers = [own.personal_layer(project.root), options.personal_overlay]
     # No teammate shares this output, so any installed plugin may read for it.
     options = replace(options, update_readers=True)
-    loaded = load(view, view.config, saved_sources(view), options, own_layers=layers)
+    beside_team = SelectOptions(
+        team_variables=project.config.variables, team_ids={item.id for item in team.items}
+    )
+    loaded = load(
+        view, view.config, saved_sources(view), options, own_layers=layers, select_options=beside_team
+    )
     loaded.selection = _beside(loaded.selection, team)
     return loaded
+
+
+def load_selection(project: InstallRoot, options: LoadOptions) -> SelectedItems:
+    """All that is saved: the team's items and the personal ones."""
+    team = load_saved(project, options).selection
+    return with_personal(team, load_personal(project, team, options))
 
 
 def personal_view(project: InstallRoot) -> InstallRoot:
@@ -45,7 +57,7 @@ def personal_view(project: InstallRoot) -> InstallRoot:
         picks=local.picks,
         on_demand=(),  # The library is the team's.
         rename=local.rename,
-        variables=project.config.variables | local.variables,
+        variables=local.variables,
         user_layer=local.user_layer and not project.config.user_layer,
     )
     return replace(project, config=config, config_path=LOCAL_CONFIG)
@@ -64,6 +76,7 @@ def with_personal(team: SelectedItems, personal: Loaded | None) -> SelectedItems
         references={**mine.references, **team.references},
         sources=(*team.sources, *mine.sources),
         on_demand=team.on_demand,
+        personal_ids=frozenset(item.id for item in mine.items),
     )
 
 

@@ -1,11 +1,11 @@
 """Planning an uninstall. Taking everything out needs only the lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from skillkit._base.errors import UsageError, suggestion
-from skillkit._base.paths import MANIFEST
+from skillkit._base.paths import LOCAL, LOCAL_CONFIG, MANIFEST
 from skillkit._disk.plan import compare, rewrite
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems
@@ -13,13 +13,11 @@ from skillkit._project.choices import Choice, nearest
 from skillkit._project.config_file import without_selection
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.loading import load
-from skillkit._project.personal import has_personal_files
+from skillkit._project.personal import has_personal_files, load_selection, personal_view
 from skillkit._project.plan import InternalPlan
 from skillkit._project.records import add_exclusions, unrecorded_output
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import find_source, named_sources, saved_sources
-from skillkit._sources import own
 from skillkit._sources.spec import Source, without_credentials
 from skillkit_runtime.selectors import matching
 
@@ -49,33 +47,55 @@ def plan_uninstall(
     names_of_items = [text for text in sources if not find_source(project, text, cwd)]
     gone = named_sources(project, [text for text in sources if text not in names_of_items], cwd)
     remaining = [source for source in saved_sources(project) if source not in gone]
-    own_layer = own.user_layer() if project.target == "user" else own.project_layer(project.root, ())
     if names_of_items:
-        return _without_items(project, names_of_items, remaining)
-    has_own_items = any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in own_layer)
+        return _without_items(project, names_of_items, remaining, cwd)
+    has_own_items = any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in project.own_layer())
     if not (remaining or has_own_items or has_personal_files(project)):
         return _everything(project)
     plan = _plan(project, remaining, Choice())
     return replace(plan, named_for_removal=plan.item_changes()["removed"])
 
 
-def _without_items(project: InstallRoot, selectors: Sequence[str], sources: Sequence[Source]) -> InternalPlan:
+def _without_items(
+    project: InstallRoot, selectors: Sequence[str], sources: Sequence[Source], cwd: Path
+) -> InternalPlan:
     """A pick is taken back. An item that is selected in another way too is excluded."""
-    before = load(project, project.config, saved_sources(project), LoadOptions()).selection
-    items = _named_items(project, selectors, before)
+    before = load_selection(project, LoadOptions())
+    items = _named_items(project, selectors, before, cwd)
     unpick = {
         source.text: [before.original_ids[item.id] for item in items if item.source == source.text]
         for source in sources
     }
+    ids = [item.id for item in items]
     plan = _plan(project, sources, Choice(unpick=unpick))
-    remaining = {item.id for item in plan.selection.items}
-    exclude = [before.original_ids[item.id] for item in items if item.id in remaining]
-    if exclude:
+    exclude: list[str] = []
+    # An exclusion for one source may uncover an item that the excluded one had overridden.
+    while more := [text for text in _exclusions(ids, plan.selection) if text not in exclude]:
+        exclude += more
         plan = _plan(project, sources, Choice(unpick=unpick, exclude=exclude))
-    return replace(plan, named_for_removal=[item.id for item in items])
+    return replace(plan, named_for_removal=ids)
 
 
-def _named_items(project: InstallRoot, selectors: Sequence[str], selection: SelectedItems) -> list[BaseItem]:
+def _exclusions(ids: Sequence[str], selection: SelectedItems) -> Iterator[str]:
+    """A selector for each of `ids` that is still selected. It names a source only to spare another's item."""
+    team = [item for item in selection.items if item.id not in selection.personal_ids]
+    staying = {selection.original_ids[item.id] for item in team if item.id not in ids}
+    for item in (item for item in team if item.id in ids):
+        id = selection.original_ids[item.id]
+        yield f"{_source_name(item.source, selection)}:{id}" if id in staying else id
+
+
+def _source_name(source: str, selection: SelectedItems) -> str:
+    """Its short name if no other has that, since a selector with a ref would not outlive the ref."""
+    for corpus in (corpus for corpus in selection.sources if corpus.source == source):
+        if [other.name.lower() for other in selection.sources].count(corpus.name.lower()) == 1:
+            return corpus.name
+    return source
+
+
+def _named_items(
+    project: InstallRoot, selectors: Sequence[str], selection: SelectedItems, cwd: Path
+) -> list[BaseItem]:
     names = {corpus.source: [corpus.source, corpus.name] for corpus in selection.sources}
     ids, items = [item.id for item in selection.items], []
     for selector in selectors:
@@ -85,14 +105,23 @@ def _named_items(project: InstallRoot, selectors: Sequence[str], selection: Sele
             for i in selection.items
             if i.id in found and matching(selector, [i.id], names.get(i.source, ()))
         ]
+        of_team = [item for item in named if item.id not in selection.personal_ids]
+        if not of_team and (named or _is_personal_source(project, selector, cwd)):
+            raise UsageError(
+                f"'{without_credentials(selector)}' is personal; remove it from {LOCAL}/ or in {LOCAL_CONFIG}"
+            )
         if not named:
             hint = suggestion(selector, (source.text for source in saved_sources(project)))
             hint = hint if "did you mean" in hint else nearest(selector, ids)
             raise UsageError(
                 f"'{without_credentials(selector)}' does not name one of the installed sources or items{hint}"
             )
-        items += named
+        items += of_team
     return items
+
+
+def _is_personal_source(project: InstallRoot, text: str, cwd: Path) -> bool:
+    return has_personal_files(project) and find_source(personal_view(project), text, cwd) is not None
 
 
 def _plan(project: InstallRoot, sources: Sequence[Source], choice: Choice) -> InternalPlan:
@@ -105,7 +134,10 @@ def _everything(project: InstallRoot) -> InternalPlan:
     changes.changes += rewrite(project.tree, project.lock_path, None)
     if project.config_data is not None and project.history:
         left = without_selection(
-            project.config_data, created=project.lock.config_created, added=project.lock.config_keys
+            project.config_data,
+            project.config_path,
+            created=project.lock.config_created,
+            added=project.lock.config_keys,
         )
         changes.changes += rewrite(project.tree, project.config_path, left)
     everything = {name for lock in project.history for name in (*lock.items, *lock.harnesses)}

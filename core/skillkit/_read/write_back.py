@@ -28,7 +28,7 @@ def to_markdown(item: Item) -> str:
             "skills": item.skills or None,
         }
     if isinstance(item, Command):
-        fields["argument-hint"] = item.argument_hint or None
+        fields |= {"argument-hint": item.argument_hint or None, "aliases": item.aliases or None}
     fields["keep-at"] = item.keep_at or None
     return markdown({**fields, **item.extra, "harnesses": _overrides(item) or None}, item.body)
 

@@ -10,25 +10,31 @@ from itertools import islice
 from pathlib import Path
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
-from skillkit._base.paths import CONFIG, OWN
+from skillkit._base.paths import OWN
 from skillkit._base.windows_names import relative_path
 from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
-from skillkit._model.items import BaseItem, Item, ManifestItem
+from skillkit._model.items import Agent, BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.selection import SelectedItems
 from skillkit._read import limits
-from skillkit._select import picks, profiles, selectors
+from skillkit._select import picks, profiles, references, selectors
+from skillkit._select.options import SelectOptions
 from skillkit._select.portable import portable
 from skillkit._select.variables import VariableScopes
 from skillkit_runtime.profiles import suits
 
 Layer = Sequence[Corpus]
+_DEFAULTS = SelectOptions()
 
 
 def select(
-    sources: Sequence[Layer], own: Sequence[Layer], config: Config, picked: Mapping[Corpus, Picks] = {}
+    sources: Sequence[Layer],
+    own: Sequence[Layer],
+    config: Config,
+    picked: Mapping[Corpus, Picks] = {},
+    options: SelectOptions = _DEFAULTS,
 ) -> SelectedItems:
     """Profiles and picks choose among `sources`; the user's and the project's `own` layers count in full."""
     source_corpora = [corpus for layer in sources for corpus in layer]
@@ -36,15 +42,20 @@ def select(
     corpora = [*source_corpora, *own_corpora]
     _check_profiles(corpora, config, picked)
 
-    stack = _Stack(config, picked)
+    stack = _Stack(config, picked, options)
     for layer in sources:
         stack.add(layer, is_own=False)
     for layer in own:
         stack.add(layer, is_own=True)
-    variables = VariableScopes(config, source_corpora, own_corpora)
+    variables = VariableScopes(config, source_corpora, own_corpora, options)
     chosen = sorted((entry for entry in stack.top.values() if entry.item.is_enabled), key=_order)
-    items = [portable(variables.fill(entry.item, entry.corpus)) for entry in chosen]
-    if problems := [*selectors.bad_names(config), *stack.clashes.values(), *variables.problems()]:
+    new_names = stack.new_names_by_corpus()
+    items = [
+        portable(references.with_new_names(variables.fill(entry.item, entry.corpus), new_names[entry.corpus]))
+        for entry in chosen
+    ]
+    bad_names = selectors.bad_names(config, options.config_path)
+    if problems := [*bad_names, *stack.clashes.values(), *variables.problems()]:
         raise SkillkitError(*problems, remedy=NOTHING_WRITTEN)
     corpus_notes = [
         note
@@ -56,7 +67,14 @@ def select(
         items=tuple(items),
         reasons={entry.item.id: entry.reason for entry in chosen},
         original_ids={entry.item.id: entry.original_id for entry in chosen},
-        notes=(*corpus_notes, *selectors.unmatched(config, corpora), *stack.notes, *remarks),
+        notes=(
+            *corpus_notes,
+            *selectors.unmatched(config, corpora, options.config_path),
+            *variables.notes(),
+            *stack.notes,
+            *stack.unmet_needs(chosen, new_names),
+            *remarks,
+        ),
         ids_by_file=stack.ids_by_file,
         references=stack.references,
         sources=tuple(source_corpora),
@@ -87,14 +105,17 @@ class _Chosen:
 
 
 class _Stack:
-    def __init__(self, config: Config, picked: Mapping[Corpus, Picks]) -> None:
+    def __init__(self, config: Config, picked: Mapping[Corpus, Picks], options: SelectOptions) -> None:
         self.config = config
+        self.options = options
         self.picked = picked
         self.top: dict[str, _Chosen] = {}
         self.clashes: dict[str, Problem] = {}
         self.ids_by_file: dict[Path, str] = {}
         self.references: dict[str, str] = {}
         self.notes: list[Note] = []
+        self.available: dict[Corpus, dict[str, BaseItem]] = {}
+        """What each corpus has after `exclude` and `rename`, by the ids in that corpus."""
 
     def add(self, corpora: Layer, *, is_own: bool) -> None:
         layer: dict[str, _Chosen] = {}
@@ -107,7 +128,7 @@ class _Stack:
             if is_own and isinstance(item, ManifestItem):  # the root's corpus.toml overrules a subtree's
                 self.notes.append(Note(f"{first.corpus.source} overrules {entry.corpus.source}", item.id))
             else:
-                clashes[item.id] = _clash(first, entry)
+                clashes[item.id] = _clash(first, entry, self.options.config_path)
         for id, entry in layer.items():
             self.clashes.pop(id, None)
             if id in self.top and self.top[id].item.is_enabled:
@@ -119,9 +140,47 @@ class _Stack:
         self.top |= layer
         self.clashes |= clashes
 
+    def new_names_by_corpus(self) -> dict[Corpus, dict[str, str]]:
+        """For the items of each corpus, the renamed skills and servers that their old names mean.
+
+        A name means that corpus's own item. If it has none, it means the one that is installed under the
+        name, or else the only one that had the name.
+        """
+        own = {
+            corpus: {
+                id: item for id, item in items.items() if item.id != id and item.kind in ("skill", "mcp")
+            }
+            for corpus, items in self.available.items()
+        }
+        candidates: dict[str, set[str]] = {}
+        for id, item in (pair for renamed in own.values() for pair in renamed.items()):
+            if item.id in self.top and id not in self.top:
+                candidates.setdefault(id, set()).add(item.name)
+        elsewhere = {id: names.pop() for id, names in candidates.items() if len(names) == 1}
+        return {
+            corpus: {id: name for id, name in elsewhere.items() if id not in self.available[corpus]}
+            | {id: item.name for id, item in renamed.items()}
+            for corpus, renamed in own.items()
+        }
+
+    def unmet_needs(
+        self, chosen: Sequence[_Chosen], new_names: Mapping[Corpus, references.NewNames]
+    ) -> Iterator[Note]:
+        """A name that no corpus has may be that of the user's own skill or server, so it gets no note."""
+        installed = {entry.item.id for entry in chosen}.union(self.options.team_ids)
+        known = {item.id for corpus in self.available for item in corpus.items}
+        for entry in chosen:
+            is_picked = self.picked.get(entry.corpus, Picks()).only is not None
+            if is_picked or not isinstance(entry.item, Agent):  # `picks.notes` speaks for picked items
+                continue
+            for id in dict.fromkeys(references.needed_ids(entry.item, entry.corpus)):
+                kind, _, name = id.partition("/")
+                if id in known and f"{kind}/{new_names[entry.corpus].get(id, name)}" not in installed:
+                    yield Note(f"needs {id}, which is not selected", entry.item.id, needs_action=True)
+
     def _choose(self, corpus: Corpus, is_own: bool) -> list[_Chosen]:
         languages = self.config.languages
-        available = selectors.adjusted(self.config, corpus)
+        available = self.available[corpus] = selectors.adjusted(self.config, corpus)
         if is_own:
             reasons = {item.id: "own corpus" for item in corpus.items if suits(item.languages, languages)}
         else:
@@ -144,7 +203,10 @@ class _Stack:
         if its_picks.profiles:
             reasons |= profiles.choose(corpus, asked, languages)
         self.notes += picks.notes(
-            corpus, its_picks.only, {id: reasons[id] for id in reasons.keys() - excluded}
+            corpus,
+            its_picks.only,
+            {id: reasons[id] for id in reasons.keys() - excluded},
+            self.options.config_path,
         )
         return reasons
 
@@ -181,14 +243,16 @@ def _corpus_notes(
         yield Note(f"{LEFT_OUT}: {entry.reason}", f"{corpus.name}:{path}")
 
 
-def _clash(first: _Chosen, second: _Chosen) -> Problem:
+def _clash(first: _Chosen, second: _Chosen, config_path: str) -> Problem:
     one, other = first.corpus, second.corpus
     what = f"the {KINDS[second.item.kind].label} '{second.item.name}'"
     if one is other:
-        return Problem(f"rename: {first.original_id} and {second.original_id} would both be {what}", CONFIG)
+        return Problem(
+            f"rename: {first.original_id} and {second.original_id} would both be {what}", config_path
+        )
     selector = f"{other.source if one.name == other.name else other.name}:{second.original_id}"
     return Problem(
-        f"{what} is in both {one.source} and {other.source}; in {CONFIG}, "
+        f"{what} is in both {one.source} and {other.source}; in {config_path}, "
         f'add exclude = ["{selector}"] or, under [rename], "{selector}" = "other"'
     )
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from skillkit._base.errors import suggestion
-from skillkit._base.paths import CONFIG
 from skillkit._model.artifacts import Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
@@ -17,7 +16,7 @@ SEARCH_SKILL = "search-skill-library"
 
 
 def with_on_demand(
-    selection: SelectedItems, config: Config, names: Mapping[Corpus, Sequence[str]]
+    selection: SelectedItems, config: Config, names: Mapping[Corpus, Sequence[str]], config_path: str
 ) -> SelectedItems:
     """`names` has, for every corpus, the ways in which a selector may write it."""
     if not config.on_demand:
@@ -41,11 +40,13 @@ def with_on_demand(
         selection.references.get(name, f"skill/{name}") for agent in selection.agents for name in agent.skills
     }
     notes = [Note("stays listed, since an agent preloads it", id) for id in sorted(ids & preloaded)]
-    notes += (_unmatched(selector, selection) for selector in config.on_demand if selector not in used)
+    notes += (
+        _unmatched(selector, selection, config_path) for selector in config.on_demand if selector not in used
+    )
     return replace(selection, on_demand=frozenset(ids - preloaded), notes=(*selection.notes, *notes))
 
 
-def _unmatched(selector: str, selection: SelectedItems) -> Note:
+def _unmatched(selector: str, selection: SelectedItems, config_path: str) -> Note:
     name = selector.rpartition(":")[2].rpartition("/")[2]
     hint = suggestion(name, {skill.name for skill in selection.skills} - {name})
-    return Note(f"on_demand: '{selector}' in {CONFIG} matches no skill{hint}", needs_action=True)
+    return Note(f"on_demand: '{selector}' in {config_path} matches no skill{hint}", needs_action=True)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from skillkit._base.errors import Problem
-from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.paths import MANIFEST
 from skillkit._base.text import count
 from skillkit._model.artifacts import Note
 from skillkit._model.config import Picks
@@ -55,11 +55,11 @@ def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
             yield from [corpus.ids_by_file[path] for path in owners if path in corpus.ids_by_file][:1]
 
 
-def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str]) -> Iterator[Note]:
+def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_path: str) -> Iterator[Note]:
     for selector in only:
         if not picked_by(selector, corpus):
             yield Note(
-                f"the pick '{selector}' in {CONFIG} matches no item of {corpus.name}", needs_action=True
+                f"the pick '{selector}' in {config_path} matches no item of {corpus.name}", needs_action=True
             )
         elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from skillkit._base.errors import Problem, suggestion
-from skillkit._base.paths import CONFIG
 from skillkit._model.artifacts import Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
@@ -22,19 +21,21 @@ def adjusted(config: Config, corpus: Corpus) -> dict[str, BaseItem]:
     return kept | {id: kept[id].renamed(name) for id, name in new_names.items() if id in kept}
 
 
-def unmatched(config: Config, corpora: Sequence[Corpus]) -> Iterator[Note]:
+def unmatched(config: Config, corpora: Sequence[Corpus], config_path: str) -> Iterator[Note]:
     """Selectors that select nothing. That is no error, as a source may drop what was excluded."""
     for selector in (*config.exclude, *config.rename):
         if not any(_matching(selector, corpus) for corpus in corpora):
             names = {item.name for corpus in corpora for item in corpus.items}
             hint = suggestion(selector.rpartition(":")[2].rpartition("/")[2], names)
-            yield Note(f"'{selector}' in {CONFIG} matches no item{hint}", needs_action=True)
+            yield Note(f"'{selector}' in {config_path} matches no item{hint}", needs_action=True)
 
 
-def bad_names(config: Config) -> Iterator[Problem]:
+def bad_names(config: Config, config_path: str) -> Iterator[Problem]:
     for name in config.rename.values():
         if not NAME.fullmatch(name):
-            yield Problem(f"rename: '{name}' must be lowercase letters, digits and single hyphens", CONFIG)
+            yield Problem(
+                f"rename: '{name}' must be lowercase letters, digits and single hyphens", config_path
+            )
 
 
 def _matching(selector: str, corpus: Corpus) -> list[str]:

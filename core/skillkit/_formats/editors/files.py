@@ -1,5 +1,6 @@
 """Choosing the editor for a file."""
 
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,8 @@ def editor_for(name: str, data: bytes | None) -> Editor:
 def value_in(path: Path, key: Key) -> Any:
     """The value of `key` in a file, or None if the file cannot be read or lacks the key."""
     try:
-        value = editor_for(path.name, disk.read(path) if path.is_file() else None).get(Address(key))
+        is_file = disk.exists(path) and stat.S_ISREG(disk.stat(path).st_mode)
+        value = editor_for(path.name, disk.read(path) if is_file else None).get(Address(key))
     except (Unreadable, OSError):
         return None
     return None if value is MISSING else value

@@ -94,6 +94,19 @@ class TomlEditor(Editor):
         kept = [value for value in present if value in values]
         self._verify(Address(key), kept + [value for value in values if value not in present])
 
+    def set_inline_table(self, key: Key, table: dict[str, Any]) -> bool:
+        """Write the value of a `key = { ... }` anew. False if `key` is not written in that way."""
+        statement = next((s for s in self._statements() if s.path == key and not s.is_header), None)
+        if not statement:
+            return False
+        opening, *tokens = _TOKEN.finditer(self.text, statement.key_end, statement.end)
+        end = max(token.end() for token in tokens if token["close"])
+        if any(token[0].startswith("#") and token.start() < end for token in tokens):
+            message = f"'{Address(key)}' cannot be changed without losing its comments; write it as a [table]"
+            raise Unreadable(message)
+        self._splice(opening.start(), end, toml_value(table))
+        return True
+
     def _list_at(self, key: Key) -> tuple[int, int, list[re.Match[str]], bool]:
         """Where a list starts and ends, its strings, and whether it holds comments."""
         statement = next(s for s in self._statements() if s.path == key)
