@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 NOTHING_WRITTEN = "Nothing was written."
+NO_ITEMS = "holds no skills, rules, agents or commands"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import typer
 
 from skillkit._base.errors import UsageError
 from skillkit._cli import summary
-from skillkit._cli.carry_out import Flags, carry_out
+from skillkit._cli.apply_and_report import Flags, apply_and_report
 from skillkit._cli.common import (
     DryRun,
     Force,
@@ -49,7 +49,7 @@ def adopt(
     with call.open_project() as project:
         if paths:
             plan, origins = plan_overrides(project, [call.cwd / p for p in paths], load_options, force=force)
-            carry_out(
+            apply_and_report(
                 plan, "Installed", flags, opening=_lines(origins, flags), more_json={"adopted": origins}
             )
         else:
@@ -73,7 +73,7 @@ def _adopt_repository(project: InstallRoot, adoption: Adoption, flags: Flags, *,
         comparisons = adopt_probe.require_no_difference(project, adoption)
         opening += adopt_probe.lines(comparisons)
         more_json["probed"] = adopt_probe.as_json(comparisons)
-    carry_out(plan, "Installed", flags, opening=opening, more_json=more_json)
+    apply_and_report(plan, "Installed", flags, opening=opening, more_json=more_json)
 
 
 def _lines(origins: dict[str, list[str]], flags: Flags) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from skillkit._base.disk import InputPaths, disk
-from skillkit._base.errors import Problem, UsageError
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._cli import summary
 from skillkit._cli.output import has_terminal, warn
 from skillkit._cli.status_cache import StatusCache
@@ -55,6 +55,11 @@ def split_names(values: list[str] | None) -> list[str] | None:
 
 def can_ask(*, yes: bool = False, as_json: bool) -> bool:
     return not (yes or as_json) and has_terminal()
+
+
+def confirm_or_stop(question: str) -> None:
+    if not typer.confirm(question, err=True):
+        raise SkillkitError("you chose not to go on", remedy=NOTHING_WRITTEN)
 
 
 @dataclass

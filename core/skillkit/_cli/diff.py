@@ -5,7 +5,7 @@ import typer
 from skillkit._cli import summary
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_diff, print_json
-from skillkit._cli.status import plan_saved
+from skillkit._cli.saved_plan import plan_saved
 from skillkit._disk.diff import unified
 
 

@@ -2,11 +2,11 @@
 
 import typer
 
-from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError
+from skillkit._base.errors import NOTHING_WRITTEN
 from skillkit._base.text import count
 from skillkit._cli import summary
-from skillkit._cli.common import DryRun, Force, Json, User, Yes, can_ask, invocation
-from skillkit._cli.output import print_json, say
+from skillkit._cli.common import DryRun, Force, Json, User, Yes, can_ask, confirm_or_stop, invocation
+from skillkit._cli.output import print_json, say, show_section
 from skillkit._project.eject import plan_eject
 
 
@@ -22,11 +22,8 @@ def eject(
     with invocation(context).open_project(user=user) as project:
         plan = plan_eject(project)
         plan.check(force=force, trust=False)
-        must_ask = not (dry_run or yes) and can_ask(as_json=as_json)
-        if must_ask and not typer.confirm(
-            "skillkit will no longer update or remove its files. Go on?", err=True
-        ):
-            raise SkillkitError("you chose not to go on", remedy=NOTHING_WRITTEN)
+        if not (dry_run or yes) and can_ask(as_json=as_json):
+            confirm_or_stop("skillkit will no longer update or remove its files. Go on?")
         backup = None if dry_run else plan.apply(force=force)
     kept = sorted(
         {*project.lock.files, *project.lock.documents} - {c.path for c in plan.changes if not c.after}
@@ -40,6 +37,6 @@ def eject(
         say(f"Would leave {files} to you, and remove the lock and the settings. {NOTHING_WRITTEN}")
     else:
         say(f"Ejected: {files} now yours, and skillkit manages nothing here.", style="green")
-    summary.show_section("Notes:", summary.note_lines(plan.rendered.notes))
+    show_section("Notes:", summary.note_lines(plan.rendered.notes))
     if backup:
         say(f"The settings are saved in {backup}")

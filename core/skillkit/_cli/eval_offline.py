@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 
 from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._cli.common import Invocation
-from skillkit._cli.output import print_json, say, table
+from skillkit._cli.output import print_json, say, table, truncated
 from skillkit._features.eval.corpus import EvaluatedCorpus, named_corpus
 from skillkit._features.eval.offline import CAVEAT, OfflineReport, rank_queries
 from skillkit._features.eval.records import Scope
 from skillkit._formats.schema import to_data
-from skillkit_runtime.library.cards import shortened
 
 _FOR_A_MODEL = (
     "run",
@@ -30,7 +29,7 @@ _FOR_A_MODEL = (
 _QUERY_WIDTH = 60
 
 
-def trigger(call: Invocation, corpus: Path | None, given: Mapping[str, Any]) -> None:
+def trigger(call: Invocation, corpus: Path | None, given: Mapping[str, Any]) -> NoReturn:
     if refused := [f"--{name.replace('_', '-')}" for name in _FOR_A_MODEL if given[name]]:
         raise UsageError(f"--offline asks no model and keeps no run, so it takes no {', '.join(refused)}")
     root = named_corpus(call.cwd, corpus) if corpus else call.project_folder
@@ -54,7 +53,7 @@ def _show(report: OfflineReport) -> None:
             query.skill,
             "missed" if query.should_trigger else "suggested",
             str(query.rank or "-"),
-            shortened(" ".join(query.query.split()), _QUERY_WIDTH),
+            truncated(query.query, _QUERY_WIDTH),
             some(query.matched),
         )
         for query in report.queries

@@ -15,7 +15,7 @@ import typer
 from skillkit._base.errors import Problem, UsageError
 from skillkit._base.text import count
 from skillkit._cli.common import Invocation
-from skillkit._cli.output import print_json, progress, say, table, warn
+from skillkit._cli.output import print_json, progress, say, table, truncated, warn
 from skillkit._features.eval import isolation, preflight
 from skillkit._features.eval.corpus import named_corpus
 from skillkit._features.eval.folder import R, RunFolder
@@ -29,7 +29,6 @@ from skillkit._features.eval.runner import KEY_VARIABLE, Driver, Runner
 from skillkit._features.eval.shards import merge_shards
 from skillkit._features.eval.tables import heading, tables
 from skillkit._formats.schema import to_data
-from skillkit._project.install_root import find_root
 from skillkit._read.evaluations import EVALUATIONS
 from skillkit._sources.spec import STARTER_FOLDER
 
@@ -123,7 +122,7 @@ def _root(context: Invocation, corpus: Path | None, saved: Manifest | None) -> P
         return named_corpus(context.cwd, corpus)
     if saved and Path(saved.corpus).is_dir():
         return Path(saved.corpus)
-    return context.cwd if context.directory else find_root(context.cwd)
+    return context.project_folder
 
 
 def _new_folder(root: Path, kind: Kind) -> Path:
@@ -195,7 +194,7 @@ def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
     say(heading(found))
     for each in tables(found):
         say(f"\n{each.title}", style="bold")
-        rows = [[_fit(cell, width) for cell in row] for row in each.rows]
+        rows = [[truncated(cell, width) for cell in row] for row in each.rows]
         table([name.upper() for name in each.header], rows)
         for note in each.notes:
             say(" ".join(note.split()))
@@ -203,8 +202,3 @@ def _show(found: Report, as_json: bool, *, has_failed: bool = False) -> None:
         warn(f"incomplete: {gap}")
     if found.tasks and found.needs_grading:
         say(f"\nNot graded yet: {'; '.join(_command('grade', folder) for folder in found.folders)}")
-
-
-def _fit(text: str, width: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else f"{line[: width - 3]}..."

@@ -7,8 +7,8 @@ import typer
 from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._cli.common import Invocation, Json, User, invocation
+from skillkit._cli.named_source import read_source
 from skillkit._cli.output import print_json, progress, say, table
-from skillkit._cli.show import read_source
 from skillkit._model.items import Skill
 from skillkit._project.personal import load_selection
 from skillkit._project.source_reader import LoadOptions
@@ -54,7 +54,7 @@ def find(
         print_json({"ok": True, "skills": rows})
     elif matches:
         cells = [
-            (m.name + " *" * (m.name in suggested), f"{m.score:.2f}", some(m.words, _SHOWN_WORDS))
+            (f"{m.name} *" if m.name in suggested else m.name, f"{m.score:.2f}", some(m.words, _SHOWN_WORDS))
             for m in matches
         ]
         table(("SKILL", "SCORE", "MATCHED"), cells)

@@ -2,6 +2,7 @@
 
 import typer
 
+from skillkit._base.errors import NOTHING_WRITTEN
 from skillkit._cli.common import Harnesses, Json, Yes, can_ask, invocation, split_names
 from skillkit._cli.output import print_json, say
 from skillkit._project.install import InstallOptions, default_harnesses, plan_install
@@ -19,7 +20,7 @@ def init(
         chosen = split_names(harnesses)
         if project.config_data is not None:
             served = project.plugins.expand(project.config.harnesses or default_harnesses(project))
-            message = f"{project.config_path} is already there, for {', '.join(served)}. Nothing was written."
+            message = f"{project.config_path} is already there, for {', '.join(served)}. {NOTHING_WRITTEN}"
         else:
             if chosen is None and can_ask(yes=yes, as_json=as_json):
                 chosen = _ask(project)

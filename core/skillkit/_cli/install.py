@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli.carry_out import Flags, carry_out
+from skillkit._cli.apply_and_report import Flags, apply_and_report
 from skillkit._cli.common import (
     DryRun,
     Force,
@@ -27,9 +27,9 @@ from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Command
-from skillkit._project.choices import Choice
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.plan import InternalPlan
+from skillkit._project.selection_change import SelectionChange
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import typed_sources, with_sources
 from skillkit._sources.spec import STARTER
@@ -94,7 +94,7 @@ def install(
         options = InstallOptions(
             sources=with_sources(project, named),
             harnesses=split_names(harnesses),
-            choice=Choice(
+            selection_change=SelectionChange(
                 sources=named,
                 only=split_names(only),
                 profiles=split_names(profiles),
@@ -109,12 +109,12 @@ def install(
         )
         is_starter_implied = not (named or project.history) and project.config.sources is None
         flags = Flags(dry_run=dry_run, force=force, trust=trust, yes=yes, verbose=verbose, as_json=as_json)
-        carry_out(plan, "Installed", flags, opening=_about_starter(plan) if is_starter_implied else ())
+        apply_and_report(plan, "Installed", flags, opening=_about_starter(plan) if is_starter_implied else ())
     call.cache_status(plan)
     if watch:
 
         def deliver(plan: InternalPlan) -> None:
-            carry_out(plan, "Installed", Flags(yes=True, verbose=verbose, as_json=as_json))
+            apply_and_report(plan, "Installed", Flags(yes=True, verbose=verbose, as_json=as_json))
 
         install_watch.keep_installed(call, project, deliver, skip_invalid=skip_invalid, as_json=as_json)
 

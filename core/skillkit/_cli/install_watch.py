@@ -87,7 +87,8 @@ def _edits(project: InstallRoot, folders: list[Path]) -> Iterator[None]:
     import watchfiles
 
     config = project.root / project.config_path
-    present, saved = [folder for folder in folders if folder.is_dir()], None
+    present = [folder for folder in folders if folder.is_dir()]
+    settings_bytes = None
     ours = [project.root / MANAGED, project.root / STATE]
     watcher = watchfiles.watch(
         *present,
@@ -100,11 +101,11 @@ def _edits(project: InstallRoot, folders: list[Path]) -> Iterator[None]:
             names = ", ".join(shown(path, project.root) for path in (config, *present))
             say(f"Watching {names}. Ctrl-C stops.", err=True)
         # Editors save by renaming, which would end a watch on the file itself.
-        before, saved = (
-            saved,
-            [path.read_bytes() for path in (config, project.root / LOCAL_CONFIG) if path.is_file()],
-        )
-        if changes or saved != before:
+        before = settings_bytes
+        settings_bytes = [
+            path.read_bytes() for path in (config, project.root / LOCAL_CONFIG) if path.is_file()
+        ]
+        if changes or settings_bytes != before:
             yield
         was_replaced = any(
             how == watchfiles.Change.deleted and Path(path) in present for how, path in changes

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from skillkit._base.errors import Problem, UsageError
+from skillkit._base.errors import NO_ITEMS, Problem, UsageError
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import count, shown
 from skillkit._cli.common import Json, invocation
@@ -47,7 +47,7 @@ def lint(
         chosen = below if below and is_a_guess else list(dict.fromkeys([*chosen, *below]))
     report = run.lint(chosen, call.plugins, fix=fix, strict=strict)
     if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
-        raise UsageError(Problem("holds no skills, rules, agents or commands", corpus or str(call.cwd)))
+        raise UsageError(Problem(NO_ITEMS, corpus or str(call.cwd)))
     passed = not any(strict or finding.severity == "error" for finding in report.findings)
     fixed = sorted(shown(path, call.cwd) for path in report.fixed)
     if as_json or form is Format.json:

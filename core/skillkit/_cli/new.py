@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._base.errors import Problem, SkillkitError, UsageError, suggestion
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
 from skillkit._base.paths import MANIFEST, OWN
 from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
@@ -23,7 +23,7 @@ from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WO
 from skillkit._sources.fetch import readers_of
 
 _KINDS = [*SCAFFOLDS, "eval"]
-_UNTOUCHED = "Nothing was written. Choose another name."
+_UNTOUCHED = f"{NOTHING_WRITTEN} Choose another name."
 # As a value of --harnesses, a module's suffix or a hidden folder, each means something else.
 _RESERVED_PLUGIN_NAMES = ("all", "release", "runtime", "git", "skillkit")
 

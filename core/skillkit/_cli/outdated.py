@@ -1,6 +1,5 @@
 """The command `outdated`."""
 
-import shlex
 from dataclasses import asdict
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, say, table
-from skillkit._project.releases import Releases, releases_of
+from skillkit._project.outdated import releases_of
 
 
 def outdated(
@@ -31,18 +30,9 @@ def outdated(
     else:
         rows = [(s.source, s.pinned, s.allowed, s.newest or "-") for s in sources]
         table(("SOURCE", "PINNED", "ALLOWED", "NEWEST"), rows)
-        for message in (message for source in sources for message in advice(source)):
+        for message in (message for source in sources for message in source.advice()):
             say(f"{message[0].upper()}{message[1:]}.", style="yellow")
         if any(source.can_update for source in sources):
             say("`skillkit update --dry-run --diff` shows what is allowed, and `skillkit update` takes it.")
     if check and is_behind:
         raise typer.Exit(1)
-
-
-def advice(source: Releases) -> list[str]:
-    """What a plain `update` does not settle."""
-    messages = [source.moved_tag] if source.moved_tag else []
-    if source.beyond:
-        command = f"skillkit update {shlex.quote(source.beyond)}"
-        messages.append(f"there is a newer version, {source.newest}: `{command}` takes it")
-    return messages

@@ -45,6 +45,19 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         say(line.rstrip(), style=None if number else "bold")
 
 
+def show_section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(heading, style="bold")
+    for line in lines:
+        say(f"  {line}")
+
+
+def truncated(text: str, width: int) -> str:
+    """On one line of at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
 def problem_as_json(problem: Problem) -> dict[str, object]:
     return {"message": problem.message, "path": problem.path, "line": problem.line}
 

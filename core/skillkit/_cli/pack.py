@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from skillkit._base.errors import Problem, SkillkitError
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._base.text import some
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, split_names
-from skillkit._cli.output import print_json, progress, say, warn
+from skillkit._cli.output import print_json, progress, say, show_section, warn
+from skillkit._project.native_packages import remember_packing
 from skillkit._project.pack import PackOptions, PackPlan, plan_pack
-from skillkit._project.packed import remember_packing
 from skillkit._project.plan import Plan
 from skillkit._sources.spec import parse_source
 
@@ -45,7 +45,7 @@ def pack(
     if check:
         _check(packed, out)
     elif plan.conflicts and not force:
-        raise SkillkitError(*plan.conflicts, remedy="Nothing was written. --force goes on, and saves these.")
+        raise SkillkitError(*plan.conflicts, remedy=f"{NOTHING_WRITTEN} --force goes on, and saves these.")
     elif not dry_run:
         backup = Plan(plan).apply(force=force)
         remember_packing(plan.selection.sources[0])
@@ -64,8 +64,8 @@ def pack(
     if backup:
         say(f"What was replaced is saved in {backup}")
     if not check:
-        summary.show_section("Notes:", summary.note_lines(plan.rendered.notes))
-        summary.show_section("To install:", summary.step_lines(plan.rendered.steps))
+        show_section("Notes:", summary.note_lines(plan.rendered.notes))
+        show_section("To install:", summary.step_lines(plan.rendered.steps))
 
 
 def _check(packed: PackPlan, out: Path) -> None:

@@ -4,7 +4,7 @@ import io
 import json
 from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -12,14 +12,14 @@ from skillkit._base.errors import SkillkitError, UsageError
 from skillkit._base.paths import CONFIG
 from skillkit._cli.common import invocation
 from skillkit._cli.output import print_json, report_failure, say
-from skillkit._project.nested import projects_in
+from skillkit._project.monorepo import projects_in
 
 Recursive = Annotated[
     bool, typer.Option("--recursive", "-r", help="Do it in each project in this folder too.")
 ]
 
 
-def in_each_project(context: typer.Context, *, as_json: bool, refused: tuple[str, ...] = ()) -> None:
+def in_each_project(context: typer.Context, *, as_json: bool, refused: tuple[str, ...] = ()) -> NoReturn:
     """A failure in one project does not stop the others. `refused` are parameters that suit only one."""
     sources = filter(None, map(context.get_parameter_source, refused))
     if any(source.name == "COMMANDLINE" for source in sources):  # not by value, as `--listed` is False

@@ -5,10 +5,11 @@ import shutil
 import sys
 from collections.abc import Sequence
 
+from skillkit._base.errors import NOTHING_WRITTEN
 from skillkit._base.text import count
 from skillkit._cli import summary
-from skillkit._cli.already_said import AlreadySaid
-from skillkit._cli.output import say
+from skillkit._cli.output import say, show_section
+from skillkit._cli.reported_notes import ReportedNotes
 from skillkit._model.artifacts import Note
 from skillkit._project.plan import InternalPlan
 from skillkit._render.budget import budget
@@ -16,6 +17,7 @@ from skillkit._render.budget import budget
 _ROWS = 20
 """With the command and a fetch's progress, that makes a screen of 24."""
 _MOST_MINOR_NOTES = 8
+_ATTENTION, _STEPS, _NOTES = "Needs your attention:", "To take effect:", "Notes:"
 
 
 def add_budget_notes(plan: InternalPlan) -> None:
@@ -39,7 +41,7 @@ def show(
         screen.say(summary.up_to_date(plan))
     elif dry_run:
         files = summary.file_counts(plan)
-        screen.say(f"Would deliver {summary.contents(plan)}. Files: {files}. Nothing was written.")
+        screen.say(f"Would deliver {summary.contents(plan)}. Files: {files}. {NOTHING_WRITTEN}")
     else:
         screen.say(f"{verb} {summary.contents(plan)}. Files: {summary.file_counts(plan)}.", style="green")
     for line in summary.changes(plan, in_full=verbose or dry_run):
@@ -57,21 +59,21 @@ def show(
         show_all(plan, warnings)
         return
 
-    said = AlreadySaid(plan.disk.tree.root)
+    reported = ReportedNotes(plan.disk.tree.root)
     # A run that changes nothing speaks only of what the user must act on.
     notes = [
         pair
         for pair in plan.rendered.notes
-        if (plan.changes or pair[1].needs_action) and said.is_news([pair])
+        if (plan.changes or pair[1].needs_action) and reported.is_new([pair])
     ]
     steps = [
         (harness, step)
         for harness, step in (plan.rendered.steps if plan.changes else ())
-        if said.is_news((harness, step, subject) for subject in ("", *step.about))
+        if reported.is_new((harness, step, subject) for subject in ("", *step.about))
     ]
     urgent = [pair for pair in notes if pair[1].needs_action]
-    screen.section("Needs your attention:", [*warnings, *summary.note_lines(urgent)], style="yellow")
-    screen.section("To take effect:", summary.step_lines(steps))
+    screen.section(_ATTENTION, [*warnings, *summary.note_lines(urgent)], style="yellow")
+    screen.section(_STEPS, summary.step_lines(steps))
     major = summary.note_lines(
         pair for pair in notes if not pair[1].needs_action and summary.is_major(pair[1])
     )
@@ -81,21 +83,19 @@ def show(
     if len(minor) > _MOST_MINOR_NOTES:
         screen.hidden += len(minor)
         minor = []
-    screen.section("Notes:", major + minor)
+    screen.section(_NOTES, major + minor)
     if screen.hidden:
         say(f"{count(screen.hidden, 'more note')}; --verbose lists all, also with `skillkit status`.")
     if not dry_run:
-        said.save(keep_earlier=not plan.changes)
+        reported.save(keep_earlier=not plan.changes)
 
 
 def show_all(plan: InternalPlan, warnings: Sequence[str] = ()) -> None:
     notes = plan.rendered.notes
     urgent = summary.note_lines((pair for pair in notes if pair[1].needs_action), verbose=True)
-    summary.show_section("Needs your attention:", [*warnings, *urgent])
-    summary.show_section("To take effect:", summary.step_lines(plan.rendered.steps))
-    summary.show_section(
-        "Notes:", summary.note_lines((p for p in notes if not p[1].needs_action), verbose=True)
-    )
+    show_section(_ATTENTION, [*warnings, *urgent])
+    show_section(_STEPS, summary.step_lines(plan.rendered.steps))
+    show_section(_NOTES, summary.note_lines((p for p in notes if not p[1].needs_action), verbose=True))
 
 
 def _removal(plan: InternalPlan, dry_run: bool) -> str:
@@ -103,9 +103,7 @@ def _removal(plan: InternalPlan, dry_run: bool) -> str:
         return "Nothing is installed here."
     removed = "".join(f"\n  {line}" for line in summary.changes(plan, in_full=True))
     if dry_run:
-        return (
-            f"Would uninstall everything. Files: {summary.file_counts(plan)}. Nothing was written.{removed}"
-        )
+        return f"Would uninstall everything. Files: {summary.file_counts(plan)}. {NOTHING_WRITTEN}{removed}"
     return f"Uninstalled everything. Files: {summary.file_counts(plan)}.{removed}"
 
 

@@ -15,7 +15,7 @@ from skillkit._base.paths import MANAGED
 from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say, warn
-from skillkit._cli.status import plan_saved
+from skillkit._cli.saved_plan import plan_saved
 from skillkit._read.rule_cases import RULE_CASES, read_rule_cases
 from skillkit._render.index import compile_index
 from skillkit._render.runtime import INDEX
@@ -132,10 +132,10 @@ def _project(context: typer.Context) -> Project:
 
 def _as_written(context: typer.Context) -> Project:
     """The project as its engine would see it after an install."""
-    rendering = plan_saved(invocation(context)).context
-    assert rendering
-    not_installed = {"routing": rendering.living.routing(), "maintenance": None, "maintained": False}
-    return Project(str(rendering.tree.root), json.loads(compile_index(rendering)) | not_installed)
+    render_context = plan_saved(invocation(context)).context
+    assert render_context
+    not_installed = {"routing": render_context.living.routing(), "maintenance": None, "maintained": False}
+    return Project(str(render_context.tree.root), json.loads(compile_index(render_context)) | not_installed)
 
 
 def _staleness(context: typer.Context, project: Project) -> str:

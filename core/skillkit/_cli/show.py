@@ -12,17 +12,15 @@ import typer
 from skillkit._base.errors import UsageError
 from skillkit._base.text import count
 from skillkit._cli import summary
-from skillkit._cli.common import Invocation, Json, invocation
-from skillkit._cli.output import print_json, progress, say, table, warn
+from skillkit._cli.common import Json, invocation
+from skillkit._cli.named_source import read_source
+from skillkit._cli.output import print_json, say, table, truncated, warn
 from skillkit._features.show.overview import ItemRow, Overview, overview_of, total_tokens
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem
-from skillkit._project.choices import no_such_item
-from skillkit._project.install_root import open_install_root
 from skillkit._project.item_diffs import written_text
-from skillkit._project.source_reader import LoadOptions, SourceReader
-from skillkit._project.sources import typed_sources
 from skillkit._select.picks import picked_by
+from skillkit._select.selectors import no_such_item
 
 _NARROWEST_DESCRIPTION = 40
 
@@ -63,17 +61,6 @@ def show(
         _show_overview(overview, corpus)
     for passage in () if as_json else (passage for row in rows for passage in row.suspicious):
         warn(passage)
-
-
-def read_source(call: Invocation, text: str) -> Corpus:
-    """An installed source is shown at its pinned commit only if it is named by its short name."""
-    project = open_install_root(call.project_folder, call.plugins)
-    (source,) = typed_sources(project, [text], call.cwd)
-    moving = [] if source.name.lower() == text.lower() else [source.text]
-    options = LoadOptions(update=moving, update_readers=True, progress=progress)
-    return SourceReader(project, project.config, [source], options, project.lock).read(
-        source, with_unpublished=True
-    )
 
 
 def _text(item: BaseItem) -> str:
@@ -123,5 +110,5 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if sys.stdout.isatty():
         used = sum(max(map(len, column)) + 2 for column in list(zip(header, *rows, strict=True))[:-1])
         room = max(shutil.get_terminal_size().columns - used, _NARROWEST_DESCRIPTION)
-        rows = [(*row[:-1], row[-1] if len(row[-1]) <= room else f"{row[-1][: room - 3]}...") for row in rows]
+        rows = [(*row[:-1], truncated(row[-1], room)) for row in rows]
     table(header, rows)

@@ -6,7 +6,7 @@ import typer
 
 from skillkit._base.text import count, some
 from skillkit._cli import report, summary
-from skillkit._cli.common import Invocation, Json, User, Verbose, invocation
+from skillkit._cli.common import Json, User, Verbose, invocation
 from skillkit._cli.output import print_json, progress, say, warn
 from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._project.install import InstallOptions, plan_install
@@ -49,7 +49,7 @@ def status(
             {
                 "ok": plan.is_clean,
                 "interrupted": plan.disk.was_interrupted,
-                "behind": plan.is_behind,
+                "behind": plan.only_ignored_files_differ,
                 "without_plugin": lacking,
                 **summary.as_json(plan),
             }
@@ -71,18 +71,11 @@ def status(
         raise typer.Exit(1)
 
 
-def plan_saved(call: Invocation, *, user: bool = False) -> InternalPlan:
-    """What `install` alone would do."""
-    with call.open_project(user=user) as project:
-        project.require_set_up()
-        return plan_install(project, InstallOptions(), LoadOptions(progress=progress))
-
-
 def _show_drift(plan: InternalPlan) -> None:
     say(f"Not up to date: {count(len(plan.changes), 'path')} would change.", style="yellow")
     if plan.disk.was_interrupted:
         say("  the last run was interrupted")
-    if plan.is_behind:
+    if plan.only_ignored_files_differ:
         say(f"  {BEHIND}")
     disputed = {problem.path for problem in plan.conflicts}
     drift = [

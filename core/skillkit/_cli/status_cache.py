@@ -35,8 +35,10 @@ class StatusCache:
 
     def __init__(self, folder: str, arguments: list[str]) -> None:
         self._path = os.path.join(platformdirs.user_cache_dir("skillkit"), "status", _hash(folder))
-        meanings = [os.path.realpath(os.path.join(folder, os.path.expanduser(word))) for word in arguments]
-        self._command = _hash(arguments, meanings)
+        arguments_as_paths = [
+            os.path.realpath(os.path.join(folder, os.path.expanduser(word))) for word in arguments
+        ]
+        self._command = _hash(arguments, arguments_as_paths)
         self._root = self._before = ""
         self._input_paths: list[str] = []
         self._git_commands: list[list[str]] = []
@@ -67,7 +69,10 @@ class StatusCache:
 
 
 def _paths_to_check(inputs: InputPaths) -> Iterator[str]:
-    """What was opened counts twice: as it was spelt, and where it really lies."""
+    """What was opened counts twice: as it was spelt, and where it really lies.
+
+    A folder that was listed is marked by a separator at its end.
+    """
     real = RealPaths()
     spelt = (*inputs.looked_at, *inputs.read, *inputs.listed)
     cwd = os.getcwd()
@@ -120,7 +125,7 @@ def _state(path: str, real: str) -> Iterator[object]:
         if real == path and stat.S_ISREG(status.st_mode):
             with open(path, "rb") as file:
                 yield hashlib.file_digest(file, "sha256").hexdigest()
-        elif real + os.sep == path:
+        elif real + os.sep == path:  # a listed folder
             yield status.st_mtime_ns  # shows a distribution that was installed again under the same version
             yield sorted((entry.name, entry.is_symlink(), os.path.isdir(entry)) for entry in os.scandir(path))
     except OSError as error:

@@ -1,4 +1,4 @@
-"""A plan as a short report, and as JSON."""
+"""A plan's parts as lines of text and as JSON; `report` lays them out."""
 
 import shlex
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from skillkit._base.text import count, some
-from skillkit._cli.output import problem_as_json, say
+from skillkit._cli.output import problem_as_json
 from skillkit._disk.lock import Pin
 from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, Note
 from skillkit._model.harness import NextStep
@@ -143,10 +143,3 @@ def step_lines(steps: Iterable[tuple[str, NextStep]]) -> list[str]:
         f"{harness}: {step.text}: {shlex.join(step.command)}" if step.command else f"{harness}: {step.text}"
         for harness, step in steps
     ]
-
-
-def show_section(heading: str, lines: Sequence[str]) -> None:
-    if lines:
-        say(heading, style="bold")
-    for line in lines:
-        say(f"  {line}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._cli.carry_out import Flags, carry_out
+from skillkit._cli.apply_and_report import Flags, apply_and_report
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, User, Yes, invocation, split_names
 from skillkit._project.uninstall import plan_uninstall
 
@@ -25,4 +25,4 @@ def uninstall(
     call = invocation(context)
     with call.open_project(user=user) as project:
         plan = plan_uninstall(project, sources or (), split_names(harnesses) or (), call.cwd)
-        carry_out(plan, "Kept", Flags(dry_run=dry_run, force=force, yes=yes, as_json=as_json))
+        apply_and_report(plan, "Kept", Flags(dry_run=dry_run, force=force, yes=yes, as_json=as_json))

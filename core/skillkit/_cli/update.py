@@ -7,7 +7,7 @@ import typer
 
 from skillkit._base.errors import SkillkitError
 from skillkit._cli import summary
-from skillkit._cli.carry_out import Flags, carry_out
+from skillkit._cli.apply_and_report import Flags, apply_and_report
 from skillkit._cli.common import (
     DryRun,
     Force,
@@ -20,15 +20,14 @@ from skillkit._cli.common import (
     Yes,
     invocation,
 )
-from skillkit._cli.outdated import advice
 from skillkit._cli.output import print_diff, progress, say
 from skillkit._model.selection import SelectedItems
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.item_diffs import item_diffs
 from skillkit._project.loading import load_saved
+from skillkit._project.outdated import releases_of
 from skillkit._project.plan import InternalPlan
-from skillkit._project.releases import releases_of
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import sources_to_update, with_sources
 from skillkit._sources.git import history
@@ -70,14 +69,14 @@ def update(
             if not as_json:
                 _show_changes(plan, details["commits"], details["diffs"])
         flags = Flags(dry_run=dry_run, force=force, trust=trust, yes=yes, verbose=verbose, as_json=as_json)
-        carry_out(
+        apply_and_report(
             plan,
             "Updated",
             flags,
             warnings=warnings,
             more_json=details,
-            only_looks=dry_run and diff,
-            shown=details.get("diffs", ()),
+            is_preview=dry_run and diff,
+            already_printed=details.get("diffs", ()),
         )
 
 
@@ -85,7 +84,7 @@ def _advice(project: InstallRoot, plan: InternalPlan, text: str) -> list[str]:
     """Only the earlier pin of the same ref can show that a tag has moved."""
     assert plan.disk.lock
     pin = project.lock.sources.get(text) or plan.disk.lock.sources.get(text)
-    return advice(releases_of(project, text, pin)) if pin else []
+    return releases_of(project, text, pin).advice() if pin else []
 
 
 def _commits(project: InstallRoot, plan: InternalPlan) -> Iterator[tuple[str, dict[str, Any]]]:

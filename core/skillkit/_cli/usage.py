@@ -9,7 +9,7 @@ from skillkit._base.paths import CONFIG, STATE
 from skillkit._base.text import count
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, say, table
-from skillkit._cli.status import plan_saved
+from skillkit._cli.saved_plan import plan_saved
 from skillkit._model.items import Rule, Skill
 from skillkit._render.budget import tokens_of
 from skillkit._select.on_demand import SEARCH_SKILL
@@ -31,10 +31,10 @@ class Use:
 
 def usage(context: typer.Context, user: User = False, as_json: Json = False) -> None:
     """Show how often each skill and rule was loaded here, and the costliest skills that never were."""
-    rendering = plan_saved(invocation(context), user=user).context
-    assert rendering
-    selection, is_on = rendering.selection, rendering.config.usage
-    state = str(rendering.tree.root / STATE)
+    render_context = plan_saved(invocation(context), user=user).context
+    assert render_context
+    selection, is_on = render_context.selection, render_context.config.usage
+    state = str(render_context.tree.root / STATE)
     rules = [rule for rule in selection.rules if not _is_universal(rule)]
     skills = [_use_of(skill, state) for skill in selection.skills]
     uses = sorted([*skills, *(_use_of(rule, state) for rule in rules)], key=lambda use: (-use.loaded, use.id))

@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, Unreadable
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._base.paths import CONFIG, OWN
-from skillkit._base.text import decode
-from skillkit._formats.schema import load_toml
 from skillkit._model.config import Config
-from skillkit._project.install_root import InstallRoot
+from skillkit._project.install_root import InstallRoot, read_settings
 from skillkit._sources.allowed import is_allowed
 from skillkit._sources.spec import STARTER, Source
 
@@ -31,7 +29,4 @@ def require_allowed(project: InstallRoot, source: Source) -> None:
 
 def _user_config() -> Config:
     path = Path.home() / OWN / CONFIG
-    try:
-        return load_toml(decode(disk.read(path)), Config) if disk.exists(path) else Config()
-    except Unreadable as error:
-        raise SkillkitError(error.at(_USER_CONFIG)) from None
+    return read_settings(disk.read(path), Config, _USER_CONFIG) if disk.exists(path) else Config()

@@ -11,12 +11,12 @@ from skillkit._model.artifacts import Artifact
 from skillkit._model.harness import Release
 from skillkit._model.selection import SelectedItems, Selection
 from skillkit._plugins.registry import Plugins
-from skillkit._project import files, loading, uninstall
-from skillkit._project.choices import Choice
+from skillkit._project import destination, loading, uninstall
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import open_install_root
 from skillkit._project.pack import PackOptions, plan_pack
 from skillkit._project.plan import Plan
+from skillkit._project.selection_change import SelectionChange
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources, typed_sources, with_sources
 from skillkit._select.options import SelectOptions
@@ -71,7 +71,7 @@ def plan(
     options = InstallOptions(
         sources=with_sources(root, named),
         harnesses=harnesses,
-        choice=Choice(sources=named, only=only, profiles=profiles),
+        selection_change=SelectionChange(sources=named, only=only, profiles=profiles),
         languages=languages,
     )
     load_options = LoadOptions(update=root.lock.sources if update else (), update_readers=update)
@@ -90,7 +90,7 @@ def plan_files(folder: StrPath, artifacts: Iterable[Artifact], *, lock: str | No
     `lock` is the file in `folder` that records what was written, and ends in `.lock`. Without one,
     the files become the user's own.
     """
-    return Plan(files.plan_files(Path(folder), artifacts, lock))
+    return Plan(destination.plan_files(Path(folder), artifacts, lock))
 
 
 def pack(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
@@ -21,7 +21,7 @@ from skillkit._model.artifacts import Artifact, Block, File, Link
 from skillkit._model.items import Attachment, Item, Rule
 from skillkit._model.keys import GLOB_KEYS
 from skillkit._model.selection import SelectedItems
-from skillkit._project import own_files
+from skillkit._project import override_files
 from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.globs import parse_globs
@@ -34,6 +34,12 @@ from skillkit._render.library import HIDING_KEY
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
+
+
+class _Line(NamedTuple):
+    item_index: int
+    line_index: int
+    text: str
 
 
 class Edits:
@@ -49,9 +55,10 @@ class Edits:
         self.items = {item.id: _in_its_layer(item, selection) for item in selection.markdown_items}
         self.written = {path for lock in changes.history for path in lock.files}
         self.edited = {problem.path for problem in changes.conflicts}
-        self.taken: set[str] = set()
+        self.adopted_paths: set[str] = set()
+        """Filled by `in_file`: the edited files that an override replaces."""
         places = {self.tree.root / context.plain_path(item): id for id, item in self.items.items()}
-        self.links = own_files.links_into(self.items.values(), places, self.tree.root)
+        self.links = override_files.links_into(self.items.values(), places, self.tree.root)
         self._in_personal_layer = {item.id for item in selection.markdown_items if item.source == LOCAL}
 
     def can_be_kept(self, path: str) -> bool:
@@ -110,15 +117,17 @@ class Edits:
         paths = {f"{folder}/{name}" for name in files}
         is_edited = not self.edited.isdisjoint(paths) or not paths <= self.written
         if "SKILL.md" in files and is_edited:
-            self.taken |= paths
+            self.adopted_paths |= paths
             text = decode_text(files.pop("SKILL.md").data)
             if RUFF_SETTINGS not in (file.path for file in skill.files):
                 files.pop(RUFF_SETTINGS, None)
             if skill.id in self.context.selection.on_demand:
                 text = self._as_if_listed(skill, text, files)
             attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
-            skill = replace(self._writable(skill), files=attached, path=self.tree.root / folder / "SKILL.md")
-            yield skill, own_files.relinked(self.links, skill, text)
+            skill = replace(
+                self._require_overridable(skill), files=attached, path=self.tree.root / folder / "SKILL.md"
+            )
+            yield skill, override_files.relinked(self.links, skill, text)
 
     def _as_if_listed(self, skill: Item, text: str, files: dict[str, Content]) -> str:
         """Take out what hides a skill on demand. In an override it would mean: never offer this skill."""
@@ -136,25 +145,25 @@ class Edits:
                 page.body = from_dialect(page.body, spelling, has_hint=True).text
         is_listed = isinstance(item, Rule) and item.on_request and harness not in ("", item.dialect)
         if len(items) > 1 or is_listed:
-            self.taken.add(path)
+            self.adopted_paths.add(path)
             yield from self._rules(items, written.body.strip(), edited.body, path)
             return
         (body,) = self._carry_over([item], [written.body], edited.body, path)
         changed = {key: edited.fields.get(key) for key in written.fields | edited.fields}
         changed = {key: value for key, value in changed.items() if value != written.fields.get(key)}
-        self.taken.add(path)
-        item = self._writable(item)
+        self.adopted_paths.add(path)
+        item = self._require_overridable(item)
         is_native = item.native_fields is not None and item.kind != "rule" and not item.templated
         if is_native and item.dialect == harness and (item.kind == "agent" or item.native_body):
-            yield item, as_written(self._edited_at_home(item, native_body, changed, path))
+            yield item, as_written(self._edited_natively(item, native_body, changed, path))
         elif is_native and not (changed or (item.kind == "command" and "$" in body)):
             yield item, as_written(replace(item, body=body, native_body=""))
         else:
             yield item, to_markdown(_with_fields(replace(item, body=body), harness, changed))
 
-    def _edited_at_home(self, item: Item, body: str, changed: dict[str, Any], path: str) -> Item:
+    def _edited_natively(self, item: Item, body: str, changed: dict[str, Any], path: str) -> Item:
         """It stays in its harness's format, in which the edit was made."""
-        body = own_files.relinked(self.links, replace(item, path=self.tree.root / path), body)
+        body = override_files.relinked(self.links, replace(item, path=self.tree.root / path), body)
         overrides = dict(item.overrides)
         if item.dialect in overrides:
             overrides[item.dialect] = {k: v for k, v in overrides[item.dialect].items() if k not in changed}
@@ -171,30 +180,36 @@ class Edits:
         bodies = self._carry_over(rules, texts, edited.strip().removesuffix(listing).strip() + "\n\n", path)
         for rule, body in zip(rules, bodies, strict=True):
             if body.strip() != self._own_body(rule).strip():
-                yield rule, to_markdown(replace(self._writable(rule), body=body))
+                yield rule, to_markdown(replace(self._require_overridable(rule), body=body))
 
     def _carry_over(self, items: Sequence[Item], written: list[str], edited: str, path: str) -> list[str]:
         """The items' bodies, with the lines that the user changed. Rendering keeps a body's lines in step."""
-        old = [(n, i, line) for n, text in enumerate(written) for i, line in enumerate(text.split("\n")[:-1])]
+        old = [
+            _Line(n, i, line)
+            for n, text in enumerate(written)
+            for i, line in enumerate(text.split("\n")[:-1])
+        ]
         originals = [self._own_body(item).split("\n") for item in items]
         new = edited.split("\n")[:-1]
         bodies: list[list[str]] = [[] for _ in items]
-        matcher = SequenceMatcher(None, [line for _, _, line in old], new, autojunk=False)
+        matcher = SequenceMatcher(None, [line.text for line in old], new, autojunk=False)
         for verb, start, end, new_start, new_end in matcher.get_opcodes():
             if verb == "equal":
                 for n, i, _ in old[start:end]:
                     bodies[n] += originals[n][i : i + 1]
             else:
                 # New lines belong to the item of the line before them.
-                n = old[max(0, start - 1) if verb == "insert" else start][0]
+                n = old[max(0, start - 1) if verb == "insert" else start].item_index
                 moved = replace(items[n], path=self.tree.root / path)
-                bodies[n] += (own_files.relinked(self.links, moved, line) for line in new[new_start:new_end])
+                bodies[n] += (
+                    override_files.relinked(self.links, moved, line) for line in new[new_start:new_end]
+                )
         return [text and f"{text}\n" for text in ("\n".join(lines).strip() for lines in bodies)]
 
     def _own_body(self, item: Item) -> str:
         path = self.context.plain_path(item)
         delivered = replace(item, path=self.tree.root / path)
-        return own_files.relinked(self.links, delivered, self.context.relink(item, item.body, path))
+        return override_files.relinked(self.links, delivered, self.context.relink(item, item.body, path))
 
     def _parse(self, path: str, data: bytes) -> frontmatter.Page:
         """A delivered file, back in the corpus's dialect."""
@@ -207,11 +222,11 @@ class Edits:
             raise Unreadable("is in a format that cannot be read back; make the edit in the item's own file")
         return frontmatter.parse(text)
 
-    def _writable(self, item: T) -> T:
+    def _require_overridable(self, item: T) -> T:
         """The item, unless the project has its own file for it somewhere that we would not replace."""
         is_own = item.source.endswith(OWN) and not item.source.startswith("~")
         is_own = is_own or item.id in self._in_personal_layer
-        if is_own and (item.templated or item.path != self.tree.root / own_files.own_path(item)):
+        if is_own and (item.templated or item.path != self.tree.root / override_files.own_path(item)):
             raise Unreadable(f"comes from {os.path.relpath(item.path, self.tree.root)}; make the edit there")
         return item
 

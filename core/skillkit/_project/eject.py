@@ -60,6 +60,7 @@ def _without_markers(path: str, found: Content | None, document: OwnedDocument) 
         if not isinstance(editor, BlockEditor):
             return
         for address in document.parts:
+            # A harness's ignore file for secrets must go on working.
             if isinstance(editor, LineEditor) and not str(address).endswith("secrets"):
                 editor.remove(address)
             else:

@@ -10,7 +10,7 @@ from skillkit._base.text import some
 from skillkit._disk.changes import Changes
 from skillkit._disk.drafts import add_drafts
 from skillkit._disk.leaving import leave_alone
-from skillkit._disk.lock import PROJECT_FORMAT, Lock, combined
+from skillkit._disk.lock import combined
 from skillkit._disk.plan import compare, rewrite
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.repository import is_in_repository
@@ -18,24 +18,29 @@ from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
 from skillkit._model.selection import SelectedItems
 from skillkit._project import config_file
-from skillkit._project.choices import Choice, settings_for
-from skillkit._project.delivery import deliver
+from skillkit._project.git_visibility import GitVisibility
+from skillkit._project.incomplete_checkout import require_complete_checkout
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.item_hashes import item_hashes
 from skillkit._project.loading import load, source_reader
-from skillkit._project.packed import known_as_packed
+from skillkit._project.native_packages import known_as_packed
 from skillkit._project.personal import load_personal, with_personal
 from skillkit._project.personal_skill_files import add_personal_skill_files
 from skillkit._project.plan import InternalPlan
-from skillkit._project.privacy import Privacy
-from skillkit._project.records import add_exclusions, add_lock, earlier_locks, unrecorded_output
+from skillkit._project.project_output import render_project
+from skillkit._project.records import (
+    add_exclusions,
+    add_lock,
+    earlier_locks,
+    lock_of_person,
+    lock_of_team,
+    unrecorded_output,
+)
+from skillkit._project.selection_change import SelectionChange, changed_settings
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
-from skillkit._project.unseen import require_all_in_sight
 from skillkit._project.versions import downgrade
 from skillkit._render.context import RenderContext
 from skillkit._sources.spec import GitSource, Source, parse_source
-from skillkit_runtime.yielding import CAPABILITIES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +49,7 @@ class InstallOptions:
 
     sources: Sequence[Source] | None = None
     harnesses: Sequence[str] | None = None
-    choice: Choice = field(default_factory=Choice)
+    selection_change: SelectionChange = field(default_factory=SelectionChange)
     languages: Sequence[str] | None = None
     finds_packages: bool = False
     """Whether to look on this machine for packages of the sources. A check must not depend on that."""
@@ -62,7 +67,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     plugins = project.plugins.require(harnesses)
     settings = _settings_to_save(project, options, sources, harnesses)
     reader = source_reader(project, replace(project.config, **settings), sources, load_options)
-    settings |= settings_for(options.choice, project, sources, reader)
+    settings |= changed_settings(options.selection_change, project, sources, reader)
     config = replace(project.config, **settings)
     loaded = load(project, config, sources, load_options, reader)
     personal = load_personal(replace(project, config=config), loaded.selection, load_options)
@@ -76,42 +81,21 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         tree, target = project.tree, project.target
         return RenderContext(items, plugins, tree, target, files=files, config=config, known_as_packed=packed)
 
-    privacy = Privacy(project.tree, files, plugins)
-    delivery = deliver(context_for, loaded.selection, selection, privacy)
-    add_personal_skill_files(delivery, loaded.selection, options.user_owned_files)
+    visibility = GitVisibility(project.tree, files, plugins)
+    output = render_project(context_for, loaded.selection, selection, visibility)
+    add_personal_skill_files(output, loaded.selection, options.user_owned_files)
     config_data, new_keys = config_file.save(project.config_data, project.config_path, settings)
-    team = Lock(
-        PROJECT_FORMAT,
-        harnesses=tuple(harnesses),
-        packages=delivery.packages,
-        packed_sources=packed,
-        supplies=CAPABILITIES,
-        sources=loaded.pins,
-        readers=loaded.readers,
-        items=item_hashes(loaded.selection),
-        kept=loaded.kept,
-        skipped=loaded.skipped,
-        config_created=project.lock.config_created or project.config_data is None,
-        config_keys=tuple(sorted({*project.lock.config_keys, *new_keys})),
-    )
-    whole = team
-    if personal:
-        mine = Lock(
-            PROJECT_FORMAT,
-            sources=personal.pins,
-            items=item_hashes(personal.selection),
-            skipped=personal.skipped,
-        )
-        whole = combined([team, mine])
+    team_lock = lock_of_team(project, loaded, harnesses, output.packages, packed, new_keys)
+    full_lock = combined([team_lock, lock_of_person(personal)]) if personal else team_lock
     is_committed = config.commit or project.target != "project"
 
-    def changes(*, copies: bool) -> Changes:
+    def plan_disk(*, copies: bool) -> Changes:
         tree = project.tree
         result = compare(
             tree,
             project.history,
-            delivery.rendered.artifacts,
-            replace(whole, copies=copies),
+            output.rendered.artifacts,
+            replace(full_lock, copies=copies),
             links=config.links is not False and not copies,
             to_remove=to_remove,
             earlier_locks=lambda: earlier_locks(project),
@@ -124,32 +108,32 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         add_lock(
             result,
             project,
-            replace(team, copies=copies) if is_committed else replace(team, items={}),
-            delivery,
+            replace(team_lock, copies=copies) if is_committed else replace(team_lock, items={}),
+            output,
         )
         assert result.lock
-        hidden = privacy.to_exclude(result.private_paths - result.removed_paths, result.lock.documents)
+        hidden = visibility.to_exclude(result.private_paths - result.removed_paths, result.lock.documents)
         add_exclusions(result, project, hidden, is_personal=personal is not None)
         return result
 
     plan = InternalPlan(
-        disk=changes(copies=project.lock.copies and config.links is None),
+        disk=plan_disk(copies=project.lock.copies and config.links is None),
         selection=selection,
         harnesses=tuple(harnesses),
-        rendered=delivery.rendered,
-        context=delivery.context,
+        rendered=output.rendered,
+        context=output.context,
         untrusted=[*loaded.untrusted, *(personal.untrusted if personal else ())],
-        earlier_pins={text: pin for text in whole.sources if (pin := reader.earlier_pin(text))},
+        earlier_pins={text: pin for text in full_lock.sources if (pin := reader.earlier_pin(text))},
         downgrade=downgrade(project),
-        with_copies=None if config.links else lambda: changes(copies=True),
+        with_copies=None if config.links else lambda: plan_disk(copies=True),
     )
-    require_all_in_sight(project, plan, [*loaded.folders, *(personal.folders if personal else ())])
-    plan.rendered.notes += (("", note) for note in _notes(project, options, plan, privacy))
+    require_complete_checkout(project, plan, [*loaded.folders, *(personal.folders if personal else ())])
+    plan.rendered.notes += (("", note) for note in _notes(project, options, plan, visibility))
     return plan
 
 
 def _notes(
-    project: InstallRoot, options: InstallOptions, plan: InternalPlan, privacy: Privacy
+    project: InstallRoot, options: InstallOptions, plan: InternalPlan, visibility: GitVisibility
 ) -> Iterator[Note]:
     sources = options.sources or ()
     if any(isinstance(source, GitSource) and source.url != source.public_url for source in sources):
@@ -163,8 +147,8 @@ def _notes(
     if plan.disk.private_paths and not is_in_repository(project.root):
         yield Note("this is no git repository yet; run `skillkit install` again after `git init`")
     elif plan.disk.lock:
-        output = plan.disk.private_paths & {*plan.disk.lock.files, *plan.disk.lock.documents}
-        if still_tracked := sorted(privacy.tracked(output)):
+        generated = plan.disk.private_paths & {*plan.disk.lock.files, *plan.disk.lock.documents}
+        if still_tracked := sorted(visibility.tracked(generated)):
             yield Note(
                 f"git still tracks {some(still_tracked)}; untrack what is generated with `git rm --cached`",
                 needs_action=True,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
+from skillkit._base.errors import NO_ITEMS, NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import shown, some
 from skillkit._disk.lock import PROJECT_FORMAT, Lock, Pin
@@ -120,6 +120,7 @@ def _read_sources(
         if not (corpus.items or corpus.problems or corpus.manifest != Manifest() or project.is_set_up):
             raise _nothing_found(corpus)
         picked[corpus] = picks
+        # With `only` alone, the project's profiles choose no remote plugin.
         asked = config.profiles if picks == Picks() else picks.profiles or ()
         for remote in reader.remote_plugins(source, corpus, {name.lower() for name in asked}):
             picked[remote] = Picks(profiles=())
@@ -156,7 +157,7 @@ def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:
 def _nothing_found(corpus: Corpus) -> UsageError:
     left_out = [f"{shown(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
     remedy = f"Left out: {some(left_out, 10)}." if left_out else ""
-    return UsageError(Problem("holds no skills, rules, agents or commands", corpus.source), remedy=remedy)
+    return UsageError(Problem(NO_ITEMS, corpus.source), remedy=remedy)
 
 
 def _skipped(
@@ -169,15 +170,16 @@ def _skipped(
             path = problem.path.removeprefix(corpus.source).lstrip("/")
             found.setdefault(f"{corpus.name}:{path}", []).append(problem)
     # Without its corpus.toml, a source would lose its guards and install every profile.
-    vital = [key for key in found if key.endswith(f":{MANIFEST}")]
-    refused = vital if options.skip_invalid else [key for key in found if key not in project.lock.skipped]
-    if (
-        project.lock.format < PROJECT_FORMAT and project.lock.items
-    ):  # Its writer did not read a plugin's JSON.
+    manifests = [key for key in found if key.endswith(f":{MANIFEST}")]
+    refused = manifests if options.skip_invalid else [key for key in found if key not in project.lock.skipped]
+    # A lock of format 1 was written without reading plugins' JSON, so a broken one must not stop it now.
+    if project.lock.format < PROJECT_FORMAT and project.lock.items:
         refused = [key for key in refused if not key.endswith(".json") or key.endswith(CATALOG)]
     if refused:
         remedy = (
-            NOTHING_WRITTEN if vital else f"{NOTHING_WRITTEN} Mend these, or go without them: --skip-invalid."
+            NOTHING_WRITTEN
+            if manifests
+            else f"{NOTHING_WRITTEN} Mend these, or go without them: --skip-invalid."
         )
         raise SkillkitError(*(problem for key in refused for problem in found[key]), remedy=remedy)
     return found

@@ -8,10 +8,11 @@ from pathlib import Path
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
-from skillkit._project import own_corpus, own_files
+from skillkit._project import override_files
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
+from skillkit._project.plan_with_new_files import plan_with_new_files
 from skillkit._project.source_reader import LoadOptions
 
 
@@ -38,17 +39,21 @@ def plan_overrides(
                 Problem("is not an edited skill, rule, agent or command that skillkit manages", name)
             )
         for item, text in found:
-            new = own_files.files_of(item, text, partial(edits.is_personal, item))
+            new = override_files.files_of(item, text, partial(edits.is_personal, item))
             if any(files.get(key, content) != content for key, content in new.items()):
                 raise SkillkitError(
                     Problem(f"is a second, different edit of {item.id}; adopt one of them", name)
                 )
             files |= new
             adopted_ids.add(item.id)
-            origins.setdefault(own_files.own_path(item), []).append(name)
-    others = set() if force else edits.edited - edits.taken - {p for names in origins.values() for p in names}
-    options = InstallOptions(to_remove=edits.taken, user_owned_files=files, to_leave=others)
-    plan = own_corpus.plan_with(project, options, load_options)
+            origins.setdefault(override_files.own_path(item), []).append(name)
+    others = (
+        set()
+        if force
+        else edits.edited - edits.adopted_paths - {p for names in origins.values() for p in names}
+    )
+    options = InstallOptions(to_remove=edits.adopted_paths, user_owned_files=files, to_leave=others)
+    plan = plan_with_new_files(project, options, load_options)
     for other in sorted(others):
         message = "also edited, and left as it is"
         if not edits.carried_by(other).isdisjoint(adopted_ids):

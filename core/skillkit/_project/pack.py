@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillkit._base.errors import Problem, SkillkitError, UsageError
+from skillkit._base.errors import NO_ITEMS, NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST, PACK_LOCK
 from skillkit._disk.lock import Lock, Packed
 from skillkit._disk.project_files import ProjectFiles
@@ -16,7 +16,7 @@ from skillkit._model.corpus import Corpus
 from skillkit._model.harness import Package
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugins
-from skillkit._project.files import Destination
+from skillkit._project.destination import Destination
 from skillkit._project.item_hashes import item_hashes
 from skillkit._project.package_identity import describe_package, read_documents
 from skillkit._project.plan import InternalPlan
@@ -65,9 +65,9 @@ def plan_pack(source: Source, out: Path, plugins: Plugins, options: PackOptions)
 
 def _selection(corpus: Corpus, options: PackOptions) -> SelectedItems:
     if corpus.problems:
-        raise SkillkitError(*corpus.problems, remedy="Nothing was written.")
+        raise SkillkitError(*corpus.problems, remedy=NOTHING_WRITTEN)
     if not (corpus.items or (corpus.root / MANIFEST).exists()):
-        raise UsageError(Problem("holds no skills, rules, agents or commands", corpus.source))
+        raise UsageError(Problem(NO_ITEMS, corpus.source))
     # A package holds every profile: the defaults are for the project that chooses none.
     whole = replace(corpus, manifest=replace(corpus.manifest, default_profiles=None))
     config = Config(profiles=tuple(options.profiles or ()), languages=tuple(options.languages or ()))

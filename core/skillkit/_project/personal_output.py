@@ -6,7 +6,7 @@ from dataclasses import replace
 from skillkit._base.paths import MANAGED
 from skillkit._model.artifacts import Artifact, Entry, File, Note
 from skillkit._model.items import BaseItem
-from skillkit._project.privacy import Privacy
+from skillkit._project.git_visibility import GitVisibility
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import place_of
 from skillkit._render.gather import Rendered, gather
@@ -20,13 +20,15 @@ _SUPPORT = f"{MANAGED}/sources/"
 class PersonalOutput:
     """Changes `rendered`, which holds the team's output, and `private`, the paths that git is not to see."""
 
-    def __init__(self, rendered: Rendered, private: set[str], team: RenderContext, privacy: Privacy) -> None:
+    def __init__(
+        self, rendered: Rendered, private: set[str], team: RenderContext, visibility: GitVisibility
+    ) -> None:
         self._rendered = rendered
         self._private = private
         self._team = team
-        self._privacy = privacy
+        self._visibility = visibility
         self._by_place = {place_of(artifact): artifact for _, artifact in rendered.artifacts}
-        self._committed = {privacy.path_of(artifact) for _, artifact in rendered.artifacts} - private
+        self._committed = {visibility.path_of(artifact) for _, artifact in rendered.artifacts} - private
         self._indexed = {harness: a.carries for harness, a in rendered.artifacts if a.path == _INDEX}
         self._tracked: set[str] = set()
         self._added: list[tuple[str, Artifact]] = []
@@ -35,10 +37,12 @@ class PersonalOutput:
     def add(self, context: RenderContext, personal_ids: Collection[str]) -> None:
         """`context` holds the team's items and the personal ones."""
         whole = gather(context)
-        news = [(harness, a) for harness, a in whole.artifacts if self._is_news(a, personal_ids)]
-        self._tracked = self._privacy.tracked({self._privacy.path_of(a) for _, a in news}) - self._private
-        for harness, artifact in news:
-            if placed := self._placed(artifact):
+        extra = [(harness, a) for harness, a in whole.artifacts if self._differs_from_team(a, personal_ids)]
+        self._tracked = (
+            self._visibility.tracked({self._visibility.path_of(a) for _, a in extra}) - self._private
+        )
+        for harness, artifact in extra:
+            if placed := self._private_equivalent(artifact):
                 self._added += ((harness, each) for each in placed)
             else:
                 self._refused.append((harness, artifact))
@@ -53,30 +57,33 @@ class PersonalOutput:
             if a.path == _INDEX and place_of(a) not in replaced and place_of(a) in self._by_place
         ]
         rendered.artifacts = [*kept, *indexes, *self._added]
-        self._private |= {self._privacy.path_of(artifact) for _, artifact in self._added}
+        self._private |= {self._visibility.path_of(artifact) for _, artifact in self._added}
         rendered.notes = list(dict.fromkeys([*rendered.notes, *whole.notes]))
         rendered.steps, rendered.coverage = whole.steps, whole.coverage
         for harness, artifact in self._refused:
-            self._report(context, harness, artifact, personal_ids)
+            self._note_undelivered(context, harness, artifact, personal_ids)
 
-    def _is_news(self, artifact: Artifact, personal_ids: Collection[str]) -> bool:
+    def _differs_from_team(self, artifact: Artifact, personal_ids: Collection[str]) -> bool:
         is_for_the_team = artifact.carries and not any(id in personal_ids for id in artifact.carries)
         if is_for_the_team and artifact.path != _INDEX:
             return False
         before = self._by_place.get(place_of(artifact))
-        if before is None and (moved := self._privacy.in_local_settings(artifact)):
+        if before is None and (moved := self._visibility.in_local_settings(artifact)):
             return self._by_place.get(place_of(moved)) != moved
         return before != artifact and artifact.path != f"{_SUPPORT}.gitignore"
 
-    def _placed(self, artifact: Artifact) -> list[Artifact]:
+    def _private_equivalent(self, artifact: Artifact) -> list[Artifact]:
         """What to write for it. Nothing, if there is no place that git does not see."""
-        path, before = self._privacy.path_of(artifact), self._by_place.get(place_of(artifact))
-        if not (path in self._committed or path in self._tracked or self._privacy.is_for_git(artifact)):
+        path, before = self._visibility.path_of(artifact), self._by_place.get(place_of(artifact))
+        if not (
+            path in self._committed or path in self._tracked or self._visibility.is_seen_by_git(artifact)
+        ):
             return [artifact]
         if isinstance(artifact, File) and isinstance(before, File) and artifact.path == _INDEX:
+            # The team's index as it is now, by which the runtime can tell that the personal one is stale.
             base = File(f"{MANAGED}/local/base.json", before.data)
             return [File(f"{MANAGED}/local/{INDEX}", artifact.data), base]
-        moved = self._privacy.in_local_settings(artifact)
+        moved = self._visibility.in_local_settings(artifact)
         return [moved] if moved and before is None else []  # A hook in both files would run twice.
 
     def _hide_support_files(self) -> None:
@@ -89,7 +96,7 @@ class PersonalOutput:
         for name in sorted(folders(self._added) - folders(self._rendered.artifacts)):
             self._added.append(("", File(f"{_SUPPORT}{name}/.gitignore", "*\n")))
 
-    def _report(
+    def _note_undelivered(
         self, context: RenderContext, harness: str, refused: Artifact, personal_ids: Collection[str]
     ) -> None:
         lost = [id for id in refused.carries if id in personal_ids]
@@ -102,7 +109,8 @@ class PersonalOutput:
         elif not lost and place_of(refused) not in self._by_place:
             note = Note("a setting for personal items is left out, since git tracks the file", refused.path)
             self._rendered.notes.append((harness, note))
-        for rule in context.standing_rules:  # It answers for the rules that it holds.
+        # A standing rule is reported as the rules in it, and those are not reported separately.
+        for rule in context.standing_rules:
             lost = [id for id in lost if id not in rule.holds]
             lost = [held for id in lost for held in (rule.holds if id == rule.id else [id])]
         message = (

@@ -12,7 +12,7 @@ from skillkit._disk.tree import Content, read
 from skillkit._model.artifacts import LEFT_OUT, File, Link, Note
 from skillkit._model.items import Skill
 from skillkit._model.selection import SelectedItems
-from skillkit._project.delivery import Delivery
+from skillkit._project.project_output import ProjectOutput
 from skillkit._read.folder import Folder
 
 
@@ -20,9 +20,11 @@ def personal_folder(skill_name: str) -> str:
     return f"{LOCAL}/skills/{skill_name}"
 
 
-def add_personal_skill_files(delivery: Delivery, team: SelectedItems, coming: Mapping[str, Content]) -> None:
+def add_personal_skill_files(
+    output: ProjectOutput, team: SelectedItems, coming: Mapping[str, Content]
+) -> None:
     """`coming` are files that this run is about to write."""
-    context = delivery.context
+    context = output.context
     if context.target != "project" or not (coming or disk.is_dir(context.tree.root / LOCAL)):
         return
     for skill in team.skills:
@@ -33,7 +35,7 @@ def add_personal_skill_files(delivery: Delivery, team: SelectedItems, coming: Ma
         }
         if "skill.md" not in map(str.lower, files):
             for name, content in files.items():
-                _add(delivery, skill, name, content)
+                _add(output, skill, name, content)
 
 
 def _files_in(folder: Folder) -> dict[str, Content]:
@@ -42,9 +44,9 @@ def _files_in(folder: Folder) -> dict[str, Content]:
     return {name: content for name, content in contents.items() if content and content.kind == "file"}
 
 
-def _add(delivery: Delivery, skill: Skill, name: str, content: Content) -> None:
-    rendered, tree = delivery.rendered, delivery.context.tree
-    folder = posixpath.dirname(delivery.context.plain_path(skill))
+def _add(output: ProjectOutput, skill: Skill, name: str, content: Content) -> None:
+    rendered, tree = output.rendered, output.context.tree
+    folder = posixpath.dirname(output.context.plain_path(skill))
     if any(artifact.path == f"{folder}/{name}" for _, artifact in rendered.artifacts):
         message = f"{LEFT_OUT}: the team's skill has a file of this name"
         rendered.notes.append(("", Note(message, f"{personal_folder(skill.name)}/{name}", needs_action=True)))
@@ -52,4 +54,4 @@ def _add(delivery: Delivery, skill: Skill, name: str, content: Content) -> None:
     rendered.artifacts.append(("", File(f"{folder}/{name}", content.data, executable=content.executable)))
     # Where links are off, each link is a copy of the folder.
     copies = [a.path for _, a in rendered.artifacts if isinstance(a, Link) and a.target == folder]
-    delivery.private |= {f"{tree.locate(place)}/{name}" for place in (folder, *copies)}
+    output.private |= {f"{tree.locate(place)}/{name}" for place in (folder, *copies)}

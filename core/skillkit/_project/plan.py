@@ -50,8 +50,8 @@ class InternalPlan:
         return self.disk.changes
 
     @property
-    def is_behind(self) -> bool:
-        """Whether only files that git ignores are out of date, as a pull leaves them."""
+    def only_ignored_files_differ(self) -> bool:
+        """As a pull leaves them: all that git tracks is up to date."""
         paths = {change.path for change in self.changes}
         return bool(paths) and paths <= self.disk.private_paths and not self.conflicts
 

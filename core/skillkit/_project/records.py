@@ -1,29 +1,63 @@
 """What skillkit records of a plan: the lock, the local record, and what git is to ignore."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from skillkit._base.paths import LOCAL, LOCAL_CONFIG
 from skillkit._disk import repository
 from skillkit._disk.changes import Changes
 from skillkit._disk.exclude import Exclusions
-from skillkit._disk.lock import Lock
+from skillkit._disk.lock import PROJECT_FORMAT, Lock
 from skillkit._disk.plan import rewrite
 from skillkit._disk.record import NOTHING_PRIVATE, record_of, record_path
 from skillkit._disk.tree import folders_of
-from skillkit._project.delivery import Delivery
 from skillkit._project.install_root import InstallRoot
+from skillkit._project.item_hashes import item_hashes
+from skillkit._project.loading import Loaded
 from skillkit._project.personal import has_personal_files
+from skillkit._project.project_output import ProjectOutput
 from skillkit._project.versions import stamped
+from skillkit_runtime.yielding import CAPABILITIES
 
 _PERSONAL_INPUTS = {LOCAL, LOCAL_CONFIG}
 
 
-def add_lock(plan: Changes, project: InstallRoot, team: Lock, delivery: Delivery) -> None:
+def lock_of_team(
+    project: InstallRoot,
+    loaded: Loaded,
+    harnesses: Sequence[str],
+    packages: tuple[str, ...],
+    packed_sources: tuple[str, ...],
+    new_config_keys: Sequence[str],
+) -> Lock:
+    """The team's choices, as yet without any files."""
+    return Lock(
+        PROJECT_FORMAT,
+        harnesses=tuple(harnesses),
+        packages=packages,
+        packed_sources=packed_sources,
+        supplies=CAPABILITIES,
+        sources=loaded.pins,
+        readers=loaded.readers,
+        items=item_hashes(loaded.selection),
+        kept=loaded.kept,
+        skipped=loaded.skipped,
+        config_created=project.lock.config_created or project.config_data is None,
+        config_keys=tuple(sorted({*project.lock.config_keys, *new_config_keys})),
+    )
+
+
+def lock_of_person(personal: Loaded) -> Lock:
+    items = item_hashes(personal.selection)
+    return Lock(PROJECT_FORMAT, sources=personal.pins, items=items, skipped=personal.skipped)
+
+
+def add_lock(plan: Changes, project: InstallRoot, team: Lock, output: ProjectOutput) -> None:
     """`team` has the team's choices. The plan's own lock describes everything, and is never committed."""
     whole = plan.lock
     assert whole
-    files = {path: mark for path, mark in whole.files.items() if not delivery.is_private(path)}
-    documents = {path: record for path, record in whole.documents.items() if not delivery.is_private(path)}
+    files = {path: mark for path, mark in whole.files.items() if not output.is_private(path)}
+    documents = {path: record for path, record in whole.documents.items() if not output.is_private(path)}
     empty_folders = sorted(folders_of([*files, *documents]).intersection(whole.empty_folders))
     committed = replace(team, files=files, documents=documents, empty_folders=tuple(empty_folders))
     committed = stamped(committed, project)

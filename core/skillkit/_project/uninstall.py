@@ -9,15 +9,16 @@ from skillkit._base.paths import LOCAL, LOCAL_CONFIG, MANIFEST
 from skillkit._disk.plan import compare, rewrite
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems
-from skillkit._project.choices import Choice, nearest
 from skillkit._project.config_file import without_selection
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.personal import has_personal_files, load_selection, personal_view
 from skillkit._project.plan import InternalPlan
 from skillkit._project.records import add_exclusions, unrecorded_output
+from skillkit._project.selection_change import SelectionChange
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import find_source, named_sources, saved_sources
+from skillkit._select.selectors import nearest
 from skillkit._sources.spec import Source, without_credentials
 from skillkit_runtime.selectors import matching
 
@@ -52,7 +53,7 @@ def plan_uninstall(
     has_own_items = any(corpus.items or (corpus.root / MANIFEST).exists() for corpus in project.own_layer())
     if not (remaining or has_own_items or has_personal_files(project)):
         return _everything(project)
-    plan = _plan(project, remaining, Choice())
+    plan = _plan(project, remaining, SelectionChange())
     return replace(plan, named_for_removal=plan.item_changes()["removed"])
 
 
@@ -67,12 +68,12 @@ def _without_items(
         for source in sources
     }
     ids = [item.id for item in items]
-    plan = _plan(project, sources, Choice(unpick=unpick))
+    plan = _plan(project, sources, SelectionChange(unpick=unpick))
     exclude: list[str] = []
     # An exclusion for one source may uncover an item that the excluded one had overridden.
     while more := [text for text in _exclusions(ids, plan.selection) if text not in exclude]:
         exclude += more
-        plan = _plan(project, sources, Choice(unpick=unpick, exclude=exclude))
+        plan = _plan(project, sources, SelectionChange(unpick=unpick, exclude=exclude))
     return replace(plan, named_for_removal=ids)
 
 
@@ -124,8 +125,8 @@ def _is_personal_source(project: InstallRoot, text: str, cwd: Path) -> bool:
     return has_personal_files(project) and find_source(personal_view(project), text, cwd) is not None
 
 
-def _plan(project: InstallRoot, sources: Sequence[Source], choice: Choice) -> InternalPlan:
-    return plan_install(project, InstallOptions(sources=sources, choice=choice), LoadOptions())
+def _plan(project: InstallRoot, sources: Sequence[Source], change: SelectionChange) -> InternalPlan:
+    return plan_install(project, InstallOptions(sources=sources, selection_change=change), LoadOptions())
 
 
 def _everything(project: InstallRoot) -> InternalPlan:

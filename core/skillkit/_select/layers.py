@@ -21,7 +21,7 @@ from skillkit._model.selection import SelectedItems
 from skillkit._read import limits
 from skillkit._select import picks, profiles, references, selectors
 from skillkit._select.options import SelectOptions
-from skillkit._select.portable import portable
+from skillkit._select.portable import made_portable
 from skillkit._select.variables import VariableScopes
 from skillkit_runtime.profiles import suits
 
@@ -51,7 +51,9 @@ def select(
     chosen = sorted((entry for entry in stack.top.values() if entry.item.is_enabled), key=_order)
     new_names = stack.new_names_by_corpus()
     items = [
-        portable(references.with_new_names(variables.fill(entry.item, entry.corpus), new_names[entry.corpus]))
+        made_portable(
+            references.with_new_names(variables.fill(entry.item, entry.corpus), new_names[entry.corpus])
+        )
         for entry in chosen
     ]
     bad_names = selectors.bad_names(config, options.config_path)
@@ -84,16 +86,17 @@ def select(
 def _check_profiles(corpora: Sequence[Corpus], config: Config, picked: Mapping[Corpus, Picks]) -> None:
     if problems := [p for corpus in corpora for p in islice(profiles.mistakes(corpus), limits.MISTAKES)]:
         raise SkillkitError(*problems, remedy=NOTHING_WRITTEN)
-    known = {name.lower() for corpus in corpora for name in corpus.manifest.profiles}
+    known = profiles.names_in(corpora)
     if unknown := [name for name in config.profiles if name.lower() not in known]:
         raise UsageError(
             *(f"no source has the profile '{name}'{suggestion(name, known)}" for name in unknown)
         )
     for corpus, its_picks in picked.items():
-        known = {name.lower() for name in corpus.manifest.profiles}
-        for name in its_picks.profiles or ():
-            if name.lower() not in known:
-                raise UsageError(Problem(f"has no profile '{name}'{suggestion(name, known)}", corpus.source))
+        profiles.require_known(its_picks.profiles or (), [corpus])
+
+
+def _asked_profiles(config: Config, its_picks: Picks) -> Sequence[str]:
+    return config.profiles if its_picks.profiles is None else its_picks.profiles
 
 
 @dataclass
@@ -180,7 +183,7 @@ class _Stack:
 
     def _choose(self, corpus: Corpus, is_own: bool) -> list[_Chosen]:
         languages = self.config.languages
-        available = self.available[corpus] = selectors.adjusted(self.config, corpus)
+        available = self.available[corpus] = selectors.excluded_and_renamed(self.config, corpus)
         if is_own:
             reasons = {item.id: "own corpus" for item in corpus.items if suits(item.languages, languages)}
         else:
@@ -196,7 +199,7 @@ class _Stack:
 
     def _reasons(self, corpus: Corpus, excluded: set[str]) -> dict[str, str]:
         its_picks, languages = self.picked.get(corpus, Picks()), self.config.languages
-        asked = self.config.profiles if its_picks.profiles is None else its_picks.profiles
+        asked = _asked_profiles(self.config, its_picks)
         if its_picks.only is None:
             return profiles.choose(corpus, asked, languages)
         reasons = picks.with_picks(corpus, its_picks.only, excluded)
@@ -229,7 +232,7 @@ def _corpus_notes(
 ) -> Iterator[Note]:
     """What lies in a plugin that the profiles pass over, or beside the picked items, is not worth a word."""
     chosen = {item.plugin.root for item in selected if item.plugin} | {corpus.root}
-    has_profiles = config.profiles if its_picks.profiles is None else its_picks.profiles
+    has_profiles = bool(_asked_profiles(config, its_picks))
     passed_over = {plugin.root for plugin in corpus.plugins} - chosen if has_profiles else set()
     left_out = [entry for entry in corpus.left_out if passed_over.isdisjoint(entry.path.parents)]
     if its_picks.only is None or its_picks.profiles:

@@ -8,7 +8,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
 from skillkit._model.selection import SelectedItems
-from skillkit._select.selectors import adjusted
+from skillkit._select.selectors import excluded_and_renamed
 from skillkit_runtime.selectors import matching
 
 SEARCH_SKILL = "search-skill-library"
@@ -28,7 +28,7 @@ def with_on_demand(
         others = {other.source for other in selection.sources} - {corpus.source}
         foreign = {skill.id for skill in selection.skills if skill.source in others}
         skills = [item.id for item in corpus.items if item.kind == "skill"]
-        renamed = adjusted(config, corpus)
+        renamed = excluded_and_renamed(config, corpus)
         for selector in config.on_demand:
             found = matching(selector, skills, its_names)
             used.update([selector] if found else [])

@@ -13,7 +13,7 @@ _IGNORE_FILES = (".gitignore", ".ignore", ".fdignore")
 _NOT_ASCII = "some harnesses drop it, since its name is not ASCII; give it another under [rename]"
 
 
-def portable(item: BaseItem) -> BaseItem:
+def made_portable(item: BaseItem) -> BaseItem:
     """Each change of meaning is named in the item's `remarks`. Some harnesses get a command as a skill."""
     if not (isinstance(item, Item) and item.kind in ("skill", "command")):
         return item

@@ -1,11 +1,11 @@
 """Which items of one corpus the chosen profiles and languages select, and why."""
 
 import graphlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import Problem, suggestion
+from skillkit._base.errors import Problem, UsageError, suggestion
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import decode_text, find_line
 from skillkit._model.corpus import Corpus
@@ -50,6 +50,19 @@ def _mistakes(corpus: Corpus) -> Iterator[tuple[str, ...]]:
             f"profiles include each other in a cycle: {' -> '.join(cycle)}; remove one of these includes"
         )
         yield message, f"profiles.{cycle[0]}"
+
+
+def names_in(corpora: Iterable[Corpus]) -> set[str]:
+    """In lower case, since a profile may be asked for in any."""
+    return {name.lower() for corpus in corpora for name in corpus.manifest.profiles}
+
+
+def require_known(names: Iterable[str], corpora: Sequence[Corpus]) -> None:
+    known, where = names_in(corpora), ", ".join(corpus.source for corpus in corpora)
+    if unknown := [name for name in names if name.lower() not in known]:
+        raise UsageError(
+            *(Problem(f"has no profile '{name}'{suggestion(name, known)}", where) for name in unknown)
+        )
 
 
 def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> dict[str, str]:

@@ -16,7 +16,7 @@ NewNames = Mapping[str, str]
 """By the id that a renamed item has in its source."""
 
 _TOOL_KEYS = {"tools", "disallowedtools", "allowedtools", "permission"}
-_TOOL_NAME = re.compile(r"(?P<name>[\w*][\w.*/:-]*)(?:\([^)]*\))?")
+_TOOL_NAME = re.compile(r"(?P<name>[\w*][\w.*/:-]*)(?:\([^)]*\)?)?")
 _SERVER_IN_TEXT = re.compile(r"(?<=\bmcp__)[\w-]+?(?=__|[^\w-]|$)")
 _SKILL_NAME = re.compile(r"[^\s,]+")
 

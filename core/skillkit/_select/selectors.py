@@ -1,6 +1,7 @@
-"""Applying `exclude` and `rename` of skillkit.toml."""
+"""Applying `exclude` and `rename` of skillkit.toml, and saying when a selector matches nothing."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from skillkit._base.errors import Problem, suggestion
 from skillkit._model.artifacts import Note
@@ -11,7 +12,7 @@ from skillkit._read.items import NAME
 from skillkit_runtime.selectors import matching
 
 
-def adjusted(config: Config, corpus: Corpus) -> dict[str, BaseItem]:
+def excluded_and_renamed(config: Config, corpus: Corpus) -> dict[str, BaseItem]:
     """By its id in the corpus: each item that is not excluded, under its new name."""
     excluded = {id for selector in config.exclude for id in _matching(selector, corpus)}
     new_names: dict[str, str] = {}
@@ -40,3 +41,20 @@ def bad_names(config: Config, config_path: str) -> Iterator[Problem]:
 
 def _matching(selector: str, corpus: Corpus) -> list[str]:
     return matching(selector, (item.id for item in corpus.items), [corpus.source, corpus.name])
+
+
+def no_such_item(selector: str, corpora: Sequence[Corpus]) -> Problem:
+    """With the nearest names."""
+    ids = [item.id for corpus in corpora for item in corpus.items]
+    where = ", ".join(corpus.source for corpus in corpora)
+    return Problem(f"no item matches '{selector}'{nearest(selector, ids)}", where)
+
+
+def nearest(selector: str, ids: Sequence[str]) -> str:
+    """The end of a message about a selector that matches none of `ids`."""
+    name = selector.lower().rpartition(":")[2].rpartition("/")[2].strip("*? ")
+    names = sorted({id.partition("/")[2] for id in ids})
+    close = get_close_matches(name, names) or [other for other in names if name and name in other][:3]
+    close = close or get_close_matches(name, names, cutoff=0)
+    found = [id for other in close for id in dict.fromkeys(ids) if id.partition("/")[2] == other]
+    return f"; the nearest: {', '.join(found)}" if found else ""

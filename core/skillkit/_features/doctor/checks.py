@@ -76,7 +76,7 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
         yield Finding(
-            f"{BEHIND if plan.is_behind else 'not up to date'}: {some(stale)}",
+            f"{BEHIND if plan.only_ignored_files_differ else 'not up to date'}: {some(stale)}",
             "Run `skillkit install`.",
             "error",
         )

@@ -7,7 +7,7 @@ from skillkit._base.errors import Problem, UsageError
 from skillkit._base.paths import OWN, PACK_LOCK
 from skillkit._plugins.registry import Plugins
 from skillkit._project.find_corpus import corpora_at_hand, corpora_of, enclosing_corpus
-from skillkit._project.nested import projects_in
+from skillkit._project.monorepo import projects_in
 from skillkit._read.folder import Folder
 from skillkit._read.published import generated_files
 from skillkit._sources.spec import STARTER, FolderSource, parse_source

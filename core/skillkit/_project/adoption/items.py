@@ -12,7 +12,7 @@ from skillkit._base.text import decode_text
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
 from skillkit._model.items import Attachment, Item
-from skillkit._project import own_files
+from skillkit._project import override_files
 from skillkit._project.adoption.at_home import AtHome
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.found import Found
@@ -57,8 +57,10 @@ class AdoptedItems:
         at_home, delivered = AtHome(drafts, self._found, rendered), {a.path for _, a in rendered}
         places = {c.path: id for id, candidates in self.candidates.items() for c in candidates}
         # A file of the team's must say the same in every clone, so it never points at a personal one.
-        team_links = own_files.links_into([i for i in self.items.values() if i.source != LOCAL], places, root)
-        all_links = own_files.links_into(self.items.values(), places, root)
+        team_links = override_files.links_into(
+            [i for i in self.items.values() if i.source != LOCAL], places, root
+        )
+        all_links = override_files.links_into(self.items.values(), places, root)
         present = self._already_in_the_corpus()
         for id, item in self.items.items():
             sources = [
@@ -69,9 +71,9 @@ class AdoptedItems:
             self._add_moves(item, paths, delivered.union(keys.get("keep-at", ())))
             if id not in present and not self._is_emptied(item):
                 links = all_links if item.source == LOCAL else team_links
-                text = with_keys(own_files.relinked(links, item, self._text(item)), keys)
-                self.files |= own_files.files_of(item, text, self._is_personal_file)
-                self.origins[own_files.own_path(item)] = paths
+                text = with_keys(override_files.relinked(links, item, self._text(item)), keys)
+                self.files |= override_files.files_of(item, text, self._is_personal_file)
+                self.origins[override_files.own_path(item)] = paths
 
     def _already_in_the_corpus(self) -> set[str]:
         root = self._drafts.project.root
@@ -95,7 +97,7 @@ class AdoptedItems:
             if item.kind == "skill" and delivered.isdisjoint((path, posixpath.dirname(path))):
                 moves[posixpath.dirname(path)] = f"{SKILLS}/{item.name}"
             elif item.kind != "skill" and path not in (*delivered, STANDARD_FILE):
-                moves[path] = STANDARD_FILE if self._is_emptied(item) else own_files.own_path(item)
+                moves[path] = STANDARD_FILE if self._is_emptied(item) else override_files.own_path(item)
 
     def _is_emptied(self, item: Item) -> bool:
         """Other instruction files hold all its paragraphs."""

@@ -8,7 +8,6 @@ from skillkit._base.paths import LOCAL
 from skillkit._base.text import some
 from skillkit._model.artifacts import Note
 from skillkit._model.items import Item
-from skillkit._project import own_corpus
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.found import Found
 from skillkit._project.adoption.hooks import AdoptedHooks
@@ -25,6 +24,7 @@ from skillkit._project.adoption.trees import AdoptedParts
 from skillkit._project.install import InstallOptions
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
+from skillkit._project.plan_with_new_files import plan_with_new_files
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
 from skillkit._project.unmanaged import UnmanagedItems
@@ -96,7 +96,7 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     if manifest.origins:
         origins[OWN_MANIFEST] = manifest.origins
     return Adoption(
-        plan=own_corpus.plan_with(project, options, load_options, references.in_text(manifest.new_tables())),
+        plan=plan_with_new_files(project, options, load_options, references.in_text(manifest.new_tables())),
         origins=origins,
         notes=list(dict.fromkeys(notes)),
         originals=[

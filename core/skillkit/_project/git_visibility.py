@@ -13,7 +13,7 @@ from skillkit._model.artifacts import Artifact, Block, Entry
 from skillkit._plugins.registry import Plugin
 
 
-class Privacy:
+class GitVisibility:
     def __init__(self, tree: Tree, files: ProjectFiles, plugins: Iterable[Plugin]) -> None:
         self._tree = tree
         self._files = files
@@ -31,7 +31,7 @@ class Privacy:
         except SkillkitError:
             return artifact.path  # The plan reports it.
 
-    def is_for_git(self, artifact: Artifact) -> bool:
+    def is_seen_by_git(self, artifact: Artifact) -> bool:
         """Whether it goes into a file of the user's that git tracks, or is about to."""
         if not (isinstance(artifact, Block | Entry) and self._files.has(artifact.path)):
             return False
@@ -45,7 +45,7 @@ class Privacy:
         if not (isinstance(artifact, Entry) and artifact.path in self._local_settings):
             return None
         moved = replace(artifact, path=self._local_settings[artifact.path])
-        return None if self.is_for_git(moved) else moved
+        return None if self.is_seen_by_git(moved) else moved
 
     def tracked(self, paths: Collection[str]) -> set[str]:
         return repository.tracked(self._tree.root, paths)

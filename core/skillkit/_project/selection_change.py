@@ -3,24 +3,25 @@
 import glob
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any
 
-from skillkit._base.errors import NOTHING_WRITTEN, Problem, UsageError, suggestion
+from skillkit._base.errors import NOTHING_WRITTEN, UsageError
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._project import on_demand
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.source_reader import SourceReader
 from skillkit._project.sources import installed_sources, picks_key, picks_keys, saved_sources
+from skillkit._select import profiles
 from skillkit._select.picks import picked_by
+from skillkit._select.selectors import no_such_item
 from skillkit._sources.fetch import place_of
 from skillkit._sources.spec import Source
 from skillkit_runtime.selectors import matching
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class SelectionChange:
     """What the user chooses now. `None` keeps what is saved."""
 
     sources: Sequence[Source] = ()
@@ -37,38 +38,38 @@ class Choice:
     """Selectors to add."""
 
 
-def settings_for(
-    choice: Choice, project: InstallRoot, sources: Sequence[Source], reader: SourceReader
+def changed_settings(
+    change: SelectionChange, project: InstallRoot, sources: Sequence[Source], reader: SourceReader
 ) -> dict[str, Any]:
     """The new values of `picks`, `profiles`, `exclude` and `on_demand`, where they differ from the saved."""
-    editor = _Editor(project, sources, reader)
-    named = [source for source in sources if source in choice.sources] or list(sources)
-    if choice.only is not None:
-        editor.pick(named, choice.only)
-    if choice.profiles is not None and len(named) == len(sources) and choice.only is None:
-        editor.set_profiles_of_project(choice.profiles)
-    elif choice.profiles is not None:
-        editor.set_profiles_of(named, choice.profiles)
-    elif choice.only is None:
-        for source in choice.sources:
-            editor.welcome(source, choice.ask)
-    if editor.installed - set(map(place_of, sources)):
-        editor.drop_unknown_profiles(project)
-    for text, ids in choice.unpick.items():
-        editor.unpick(text, ids)
-    editor.exclude += choice.exclude
+    new = _NewSettings(project, sources, reader)
+    named = [source for source in sources if source in change.sources] or list(sources)
+    if change.only is not None:
+        new.pick(named, change.only)
+    if change.profiles is not None and len(named) == len(sources) and change.only is None:
+        new.set_profiles_of_project(change.profiles)
+    elif change.profiles is not None:
+        new.set_profiles_of(named, change.profiles)
+    elif change.only is None:
+        for source in change.sources:
+            new.add_new_source(source, change.ask)
+    if new.installed - set(map(place_of, sources)):
+        new.drop_unknown_profiles(project)
+    for text, ids in change.unpick.items():
+        new.unpick(text, ids)
+    new.exclude += change.exclude
     selectors = on_demand.carried_over(project, sources)
-    if choice.on_demand is not None:
-        is_for_all = not choice.sources and choice.only is None
-        corpora = None if is_for_all else {source: editor.corpus(source) for source in named}
-        if choice.on_demand:
-            selectors = on_demand.added(selectors, corpora, choice.only)
+    if change.on_demand is not None:
+        is_for_all = not change.sources and change.only is None
+        corpora = None if is_for_all else {source: new.corpus(source) for source in named}
+        if change.on_demand:
+            selectors = on_demand.added(selectors, corpora, change.only)
         else:
-            selectors = on_demand.removed(selectors, corpora, choice.only, project.config_path)
-    return editor.changes() | ({} if selectors == project.config.on_demand else {"on_demand": selectors})
+            selectors = on_demand.removed(selectors, corpora, change.only, project.config_path)
+    return new.changes() | ({} if selectors == project.config.on_demand else {"on_demand": selectors})
 
 
-class _Editor:
+class _NewSettings:
     def __init__(self, project: InstallRoot, sources: Sequence[Source], reader: SourceReader) -> None:
         self.config = config = project.config
         self.sources = sources
@@ -111,12 +112,7 @@ class _Editor:
             self.picks[source.text] = replace(picks, profiles=its_own or None)
 
     def set_profiles_of(self, sources: Sequence[Source], names: Sequence[str]) -> None:
-        known = {name.lower() for source in sources for name in self.corpus(source).manifest.profiles}
-        if unknown := [name for name in names if name.lower() not in known]:
-            where = ", ".join(source.text for source in sources)
-            raise UsageError(
-                *(Problem(f"has no profile '{n}'{suggestion(n, known)}", where) for n in unknown)
-            )
+        profiles.require_known(names, [self.corpus(source) for source in sources])
         for source in sources:
             its_own = _profiles_in(self.corpus(source), names)
             if its_own or not names:
@@ -125,7 +121,7 @@ class _Editor:
                     self.picks[source.text], profiles=its_own if its_own or self.profiles else None
                 )
 
-    def welcome(self, source: Source, ask: Callable[[Corpus], Picks] | None) -> None:
+    def add_new_source(self, source: Source, ask: Callable[[Corpus], Picks] | None) -> None:
         """A new source gives what it would give alone, though other sources' profiles are chosen."""
         if place_of(source) in self.installed or not (ask or self.profiles):
             return
@@ -166,7 +162,7 @@ class _Editor:
 
 
 def _profiles_in(corpus: Corpus, names: Sequence[str]) -> tuple[str, ...]:
-    known = {name.lower() for name in corpus.manifest.profiles}
+    known = profiles.names_in([corpus])
     return tuple(name for name in names if name.lower() in known)
 
 
@@ -180,20 +176,3 @@ def _refuse_unmatched(selectors: Sequence[str], corpora: Sequence[Corpus]) -> No
             problems += broken or [no_such_item(selector, corpora)]
     if problems:
         raise UsageError(*problems, remedy=f"{NOTHING_WRITTEN} `skillkit show SOURCE` lists its items.")
-
-
-def no_such_item(selector: str, corpora: Sequence[Corpus]) -> Problem:
-    """With the nearest names."""
-    ids = [item.id for corpus in corpora for item in corpus.items]
-    where = ", ".join(corpus.source for corpus in corpora)
-    return Problem(f"no item matches '{selector}'{nearest(selector, ids)}", where)
-
-
-def nearest(selector: str, ids: Sequence[str]) -> str:
-    """The end of a message about a selector that matches none of `ids`."""
-    name = selector.lower().rpartition(":")[2].rpartition("/")[2].strip("*? ")
-    names = sorted({id.partition("/")[2] for id in ids})
-    close = get_close_matches(name, names) or [other for other in names if name and name in other][:3]
-    close = close or get_close_matches(name, names, cutoff=0)
-    found = [id for other in close for id in dict.fromkeys(ids) if id.partition("/")[2] == other]
-    return f"; the nearest: {', '.join(found)}" if found else ""

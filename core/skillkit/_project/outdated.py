@@ -1,5 +1,6 @@
 """How a pinned source stands against what its repository offers now."""
 
+import shlex
 from dataclasses import dataclass
 
 from skillkit._disk.lock import Pin
@@ -31,6 +32,14 @@ class Releases:
     @property
     def is_behind(self) -> bool:
         return self.can_update or bool(self.beyond)
+
+    def advice(self) -> list[str]:
+        """What a plain `update` does not settle."""
+        messages = [self.moved_tag] if self.moved_tag else []
+        if self.beyond:
+            command = f"skillkit update {shlex.quote(self.beyond)}"
+            messages.append(f"there is a newer version, {self.newest}: `{command}` takes it")
+        return messages
 
 
 def releases_of(project: InstallRoot, text: str, pin: Pin) -> Releases:

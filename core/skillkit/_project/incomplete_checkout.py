@@ -1,4 +1,4 @@
-"""What a checkout leaves out is not gone. Nothing is removed on the strength of its absence."""
+"""Refusing to remove items that are only missing because of a sparse checkout or an empty submodule."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,7 +13,9 @@ from skillkit._project.plan import InternalPlan
 _SUBMODULE, _OUTSIDE_THE_CHECKOUT = "160000", "S"
 
 
-def require_all_in_sight(project: InstallRoot, plan: InternalPlan, source_folders: Sequence[Path]) -> None:
+def require_complete_checkout(
+    project: InstallRoot, plan: InternalPlan, source_folders: Sequence[Path]
+) -> None:
     """Raise if the plan takes something away, while git knows of sources that are not on the disk."""
     changes = plan.item_changes()
     if not (changes["removed"] or changes["changed"]):

@@ -16,7 +16,7 @@ from skillkit._read.folder import Folder
 from skillkit._sources.own import personal_layer, read_own
 
 
-def plan_with(
+def plan_with_new_files(
     project: InstallRoot, options: InstallOptions, load_options: LoadOptions, new_tables: str = ""
 ) -> InternalPlan:
     """Plan an install that reads `options.user_owned_files` as if they were there already.

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillkit._base.paths import STATE
 
 
-class AlreadySaid:
+class ReportedNotes:
     def __init__(self, project: Path) -> None:
         self._path = project / STATE / "reported"
         self._before: set[str] = set()
@@ -16,7 +16,7 @@ class AlreadySaid:
         with suppress(OSError, ValueError):
             self._before = set(self._path.read_text("ascii").split())
 
-    def is_news(self, facts: Iterable[object]) -> bool:
+    def is_new(self, facts: Iterable[object]) -> bool:
         """Whether any of `facts` was not in the last report. All are part of this one."""
         digests = {_digest(repr(fact)) for fact in facts}
         self._now |= digests

@@ -4,11 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import typer
-
-from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError
 from skillkit._cli import consent, report, summary
-from skillkit._cli.common import can_ask
+from skillkit._cli.common import can_ask, confirm_or_stop
 from skillkit._cli.output import print_json, say
 from skillkit._project.plan import InternalPlan
 
@@ -26,7 +23,7 @@ class Flags:
     as_json: bool = False
 
 
-def carry_out(
+def apply_and_report(
     plan: InternalPlan,
     verb: str,
     flags: Flags,
@@ -34,20 +31,20 @@ def carry_out(
     opening: Sequence[str] = (),
     warnings: Sequence[str] = (),
     more_json: Mapping[str, Any] = {},
-    only_looks: bool = False,
-    shown: Collection[str] = (),
+    is_preview: bool = False,
+    already_printed: Collection[str] = (),
 ) -> None:
     """`opening` are lines to start the report with, and `warnings` are said every time.
 
-    A dry run that `only_looks` needs no consent. `shown` are the files whose changes are already printed.
+    A dry run that `is_preview` needs no consent. `already_printed` are the files whose changes were shown.
     """
-    trust = flags.trust or only_looks
+    trust = flags.trust or is_preview
     is_interactive = not flags.dry_run and can_ask(as_json=flags.as_json)
     if plan.untrusted and not flags.trust:
-        consent.show_scripts(plan.untrusted, shown)
+        consent.show_scripts(plan.untrusted, already_printed)
     consent.show_suspicious_text(plan)  # after the scripts, which would scroll it out of sight
     if plan.untrusted and not flags.trust:
-        if only_looks:
+        if is_preview:
             consent.show_commands(plan.untrusted)
         elif is_interactive:
             plan.check(force=flags.force, trust=True)
@@ -78,5 +75,4 @@ def _confirm_removals(plan: InternalPlan) -> None:
         say(f"This removes {', '.join(items)}.", style="yellow", err=True)
     if harnesses:
         say(f"This removes the files for {', '.join(harnesses)}.", style="yellow", err=True)
-    if not typer.confirm("Go on?", err=True):
-        raise SkillkitError("you chose not to go on", remedy=NOTHING_WRITTEN)
+    confirm_or_stop("Go on?")
