@@ -7,13 +7,11 @@ import typer
 from skillkit._base.errors import UsageError
 from skillkit._base.text import some
 from skillkit._cli.common import Invocation, Json, User, invocation
+from skillkit._cli.named_source import read_source
 from skillkit._cli.output import print_json, progress, say, table
-from skillkit._cli.show import read_source
 from skillkit._model.items import Skill
-from skillkit._project.loading import load
-from skillkit._project.personal import load_personal, with_personal
+from skillkit._project.personal import load_selection
 from skillkit._project.source_reader import LoadOptions
-from skillkit._project.sources import saved_sources
 from skillkit._select.ranking import ranking_of
 
 _SHOWN_WORDS = 6
@@ -56,7 +54,7 @@ def find(
         print_json({"ok": True, "skills": rows})
     elif matches:
         cells = [
-            (m.name + " *" * (m.name in suggested), f"{m.score:.2f}", some(m.words, _SHOWN_WORDS))
+            (f"{m.name} *" if m.name in suggested else m.name, f"{m.score:.2f}", some(m.words, _SHOWN_WORDS))
             for m in matches
         ]
         table(("SKILL", "SCORE", "MATCHED"), cells)
@@ -70,9 +68,7 @@ def _installed(call: Invocation, user: bool) -> tuple[list[Skill], list[Skill]]:
     """All the skills, and those on demand."""
     with call.open_project(user=user) as project:
         project.require_set_up()
-        options = LoadOptions(progress=progress)
-        team = load(project, project.config, saved_sources(project), options).selection
-        selection = with_personal(team, load_personal(project, team, options))
+        selection = load_selection(project, LoadOptions(progress=progress))
     return list(selection.skills), [skill for skill in selection.skills if skill.id in selection.on_demand]
 
 
