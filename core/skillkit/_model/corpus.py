@@ -54,6 +54,8 @@ class Corpus:
     items: tuple[BaseItem, ...] = ()
     ids_by_file: Mapping[Path, str] = field(default_factory=dict)
     """The item that each file was read as. Several files may hold the same one."""
+    namesakes: tuple[tuple[Item, ...], ...] = ()
+    """Each group of skills that share a name, as they were before they were merged or renamed."""
     always: frozenset[str] = frozenset()
     """Ids of the items that are installed whatever the profiles."""
     readers: frozenset[str] = frozenset()

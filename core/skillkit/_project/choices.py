@@ -12,7 +12,7 @@ from skillkit._model.corpus import Corpus
 from skillkit._project import on_demand
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.source_reader import SourceReader
-from skillkit._project.sources import installed_sources, picks_key, picks_keys, saved_sources
+from skillkit._project.sources import installed_sources, only_picked, picks_key, picks_keys, saved_sources
 from skillkit._select.picks import picked_by
 from skillkit._sources import own
 from skillkit._sources.fetch import place_of
@@ -87,7 +87,9 @@ class _Editor:
                     self.keys[new.text] = saved_keys[old.text]
 
     def pick(self, sources: Sequence[Source], selectors: Sequence[str]) -> None:
-        corpora = {source: self.reader.read(source, with_unpublished=True) for source in sources}
+        wanted = {source: (*(self.picks[source.text].only or ()), *selectors) for source in sources}
+        self.reader.fetch_side_by_side(wanted)
+        corpora = {s: self.reader.read(s, with_unpublished=True, only=wanted[s]) for s in sources}
         _refuse_unmatched(selectors, list(corpora.values()))
         for source, corpus in corpora.items():
             found = {selector: ids for selector in selectors if (ids := picked_by(selector, corpus))}
@@ -128,7 +130,7 @@ class _Editor:
         """A new source gives what it would give alone, though other sources' profiles are chosen."""
         if place_of(source) in self.installed or not (ask or self.profiles):
             return
-        corpus = self.corpus(source)
+        corpus = self.reader.read(source, only=()) if ask else self.corpus(source)
         picks = ask(corpus) if ask else Picks()
         has_profiles = corpus.manifest.profiles and corpus.manifest.default_profiles is None
         if picks == Picks() and self.profiles and has_profiles and not _profiles_in(corpus, self.profiles):
@@ -155,7 +157,8 @@ class _Editor:
         return {key: value for key, value in values.items() if value != getattr(self.config, key)}
 
     def corpus(self, source: Source) -> Corpus:
-        return self.reader.read(source, with_unpublished=self.picks[source.text].only is not None)
+        picks = self.picks[source.text]
+        return self.reader.read(source, with_unpublished=picks.only is not None, only=only_picked(picks))
 
     def _take_back_exclusions(self, ids: Sequence[str], corpus: Corpus) -> None:
         """Of single items. A wildcard may mean others too, so it stays."""

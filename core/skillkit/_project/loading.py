@@ -18,7 +18,7 @@ from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.settings_items import settings_layer
 from skillkit._project.source_reader import LoadOptions, SourceReader
-from skillkit._project.sources import picks_key, picks_of, saved_sources
+from skillkit._project.sources import only_picked, picks_key, picks_of, saved_sources
 from skillkit._read.catalog import CATALOG
 from skillkit._read.dialects import BUILT_IN_READERS
 from skillkit._select.consent import Runnable
@@ -100,9 +100,10 @@ def _read_sources(
     picked: dict[Corpus, Picks] = {}
     notes: list[Note] = []
     all_picks = picks_of(project, config, sources)
+    reader.fetch_side_by_side({source: only_picked(all_picks[source.text]) for source in sources})
     for source in sources:
         picks = all_picks[source.text]
-        corpus = reader.read(source, with_unpublished=picks.only is not None)
+        corpus = reader.read(source, with_unpublished=picks.only is not None, only=only_picked(picks))
         if not (corpus.items or corpus.problems or corpus.manifest != Manifest() or project.is_set_up):
             raise _nothing_found(corpus)
         picked[corpus] = picks

@@ -47,7 +47,7 @@ class PackPlan:
 
 
 def plan_pack(source: Source, out: Path, plugins: Plugins, options: PackOptions) -> PackPlan:
-    corpus, _ = fetch(source, readers_of(plugins), None, options.progress)
+    corpus = fetch(source, readers_of(plugins), options.progress)
     selection = _selection(corpus, options)
     destination = Destination(out, PACK_LOCK)
     package = describe_package(corpus, options.version, destination.tree.root)

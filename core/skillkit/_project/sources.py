@@ -112,3 +112,8 @@ def picks_of(project: InstallRoot, config: Config, sources: Sequence[Source]) ->
     """By the text of each source."""
     keys = picks_keys(project, config, sources)
     return {s.text: config.picks[keys[s.text]] if s.text in keys else Picks() for s in sources}
+
+
+def only_picked(picks: Picks) -> tuple[str, ...] | None:
+    """The selectors, if nothing else is taken. With profiles, any broken item counts, so all are read."""
+    return None if picks.profiles else picks.only

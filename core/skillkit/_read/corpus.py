@@ -98,6 +98,7 @@ def read_corpus(
         ),
         items=(*markdown, *own_tables.values(), *parts),
         ids_by_file={c.path: id for c, id in resolved.ids.items() if not KINDS[c.kind].settings},
+        namesakes=reader.namesakes(),
         always=frozenset(always - {id for profile in profiles.values() for id in items.members(profile)}),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
         plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),

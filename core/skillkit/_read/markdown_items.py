@@ -54,6 +54,13 @@ class MarkdownReader:
                 read[candidate] = item
         return read
 
+    def namesakes(self) -> tuple[tuple[Item, ...], ...]:
+        """Of the skills that were read, each group that shares a name."""
+        by_name: dict[str, list[Item]] = {}
+        for skill in (item for item in self._by_file.values() if isinstance(item, Skill)):
+            by_name.setdefault(skill.name, []).append(skill)
+        return tuple(tuple(skills) for skills in by_name.values() if len(skills) > 1)
+
     def _item(self, candidate: Candidate) -> Item | None:
         folder, path = self.folder, candidate.path
         text = folder.read_text(path)

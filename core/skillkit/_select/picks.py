@@ -12,6 +12,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Item
+from skillkit._read.items import item_name, members
 from skillkit._read.links import relative_links
 from skillkit_runtime.selectors import matching
 
@@ -39,6 +40,38 @@ def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -
                 reasons[needed] = f"{NEEDED_BY}{id}"
                 queue.append(needed)
     return reasons
+
+
+def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
+    """The files that come with the picks, and those on which it depends which items the picks mean."""
+    taken = with_picks(corpus, only, excluded=())
+    items = [item for item in corpus.items if item.id in taken]
+    needed = _origins(items)
+    # An id that is asked for and not there may be one that a skill gets once its files are known.
+    asked = {id for item in items for id in needs_of(item, corpus)}
+    asked |= {id for profile in corpus.manifest.profiles.values() for id in members(profile)}
+    asked = (asked - {item.id for item in corpus.items}) | taken.keys()
+    for skills in corpus.namesakes:
+        ids, files = _possible_ids(skills, corpus), _origins(skills)
+        is_picked = any(matching(selector, ids, [corpus.source, corpus.name]) for selector in only)
+        # With no pick yet, the user is about to choose by name.
+        if is_picked or not only or ids & asked or files & needed:
+            needed |= files
+    return needed
+
+
+def _origins(items: Sequence[BaseItem]) -> set[Path]:
+    # A plugin's items share one tuple of its files.
+    lists = {id(files): files for item in items for files in (item.files, item.support_files)}
+    return {file.origin for files in lists.values() for file in files if file.origin}
+
+
+def _possible_ids(skills: Sequence[Item], corpus: Corpus) -> set[str]:
+    """Skills of one name merge if their files are equal. If not, a folder or a plugin gives each a prefix."""
+    prefixes = {name for skill in skills for name in skill.path.parent.parts[len(corpus.root.parts) :]}
+    prefixes |= {p.name for p in corpus.plugins if any(s.path.is_relative_to(p.root) for s in skills)}
+    name = skills[0].name
+    return {skills[0].id, *(f"skill/{item_name('skill', f'{prefix}-{name}')}" for prefix in prefixes)}
 
 
 def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:

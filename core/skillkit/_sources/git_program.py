@@ -2,8 +2,10 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 
@@ -23,25 +25,48 @@ _REPOSITORY_VARIABLES = (
 )
 _MISSING = "a git source needs `git` on the PATH"
 _METER = re.compile(r"(?:remote: )?(?P<text>[A-Z][a-z]+ (?:objects|deltas): +\d.*|Total \d.*)")
+_this_thread = threading.local()
+
+
+def may_ask() -> bool:
+    """Whether git can ask for a password."""
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def ask_nothing_in_this_thread() -> None:
+    """The questions of several gits would be mixed up on one terminal."""
+    _this_thread.asks_nothing = True
 
 
 def environment() -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    return variables if sys.stdin and sys.stdin.isatty() else variables | {"GIT_TERMINAL_PROMPT": "0"}
+    return variables if may_ask() and not _asks_nothing() else variables | {"GIT_TERMINAL_PROMPT": "0"}
+
+
+def _asks_nothing() -> bool:
+    return hasattr(_this_thread, "asks_nothing")
+
+
+def _command(arguments: tuple[str, ...]) -> list[str]:
+    # Git cannot keep ssh from asking.
+    without_ssh = ["-c", "protocol.ssh.allow=never"] if may_ask() and _asks_nothing() else []
+    return ["git", *without_ssh, *arguments]
 
 
 def run(*arguments: str) -> processes.Finished:
     try:
         # In our own process group, since git may ask for a password on the terminal.
-        return processes.run(["git", *arguments], env=environment(), own_group=False)
+        return processes.run(_command(arguments), env=environment(), own_group=False)
     except FileNotFoundError:
         raise UsageError(_MISSING) from None
 
 
-def run_with_progress(progress: Progress, *arguments: str) -> processes.Finished:
+def run_with_progress(progress: Progress, *arguments: str, stdin: bytes = b"") -> processes.Finished:
     """Passes on git's own progress meter, at growing intervals, so that a log does not fill up."""
     try:
-        git = processes.start(["git", *arguments], env=environment(), stderr=subprocess.PIPE, own_group=False)
+        git = processes.start(
+            _command(arguments), env=environment(), stdin=stdin, stderr=subprocess.PIPE, own_group=False
+        )
     except FileNotFoundError:
         raise UsageError(_MISSING) from None
     errors, pause, last = [], 1.0, time.monotonic()
@@ -54,6 +79,8 @@ def run_with_progress(progress: Progress, *arguments: str) -> processes.Finished
             elif time.monotonic() - last >= pause:
                 progress(meter["text"].strip())
                 pause, last = pause * 1.5, time.monotonic()
+    if git.returncode == -signal.SIGINT:  # Ctrl-C reaches only the main thread by itself.
+        raise KeyboardInterrupt
     return processes.Finished(git.returncode, False, "", "".join(errors))
 
 

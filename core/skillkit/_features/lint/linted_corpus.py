@@ -17,14 +17,16 @@ from skillkit._model.items import Item, Kind
 from skillkit._model.manifest import Preset
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install_root import InstallRoot, find_root, open_install_root
-from skillkit._project.sources import saved_sources
+from skillkit._project.source_reader import LoadOptions, SourceReader
+from skillkit._project.sources import only_picked, picks_of, saved_sources
 from skillkit._read import frontmatter, limits
 from skillkit._read.catalog import CATALOG
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import Candidate
+from skillkit._read.evaluations import EVALUATIONS
 from skillkit._read.folder import Folder
 from skillkit._read.published import Survey, survey
-from skillkit._sources.fetch import fetch, readers_of
+from skillkit._sources.fetch import readers_of
 
 
 class LintedCorpus:
@@ -75,11 +77,16 @@ class LintedCorpus:
     @cached_property
     def sources(self) -> list[Corpus]:
         """For a project's own corpus, the project's sources at their pinned commits."""
-        corpora = []
-        for source in saved_sources(self._project) if self.is_own else ():
-            pin = self._project.lock.sources.get(source.text)
-            corpora.append(fetch(source, readers_of(self.plugins), pin.commit if pin else None)[0])
-        return corpora
+        if not self.is_own:
+            return []
+        project, sources = self._project, saved_sources(self._project)
+        reader = SourceReader(
+            project, project.config, sources, LoadOptions(update_readers=True), project.lock
+        )
+        if (self.root.parent / EVALUATIONS).is_dir():  # The cases in every skill's folder are checked then.
+            return [reader.read(source) for source in sources]
+        picks = picks_of(project, project.config, sources)
+        return [reader.read(source, only=only_picked(picks[source.text])) for source in sources]
 
     @cached_property
     def own_ids(self) -> set[str]:
