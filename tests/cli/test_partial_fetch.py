@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from skillkit._model.config import Picks
 from skillkit._project.partial_reading import PartialReading
 from skillkit._read import limits
 from skillkit._sources import export, git_program
@@ -243,6 +244,22 @@ def test_the_result_is_that_of_reading_everything(layout, tmp_path, arrived, hom
     assert json.dumps(outcome).replace("in part", "whole") == json.dumps(expected)
 
 
+def test_the_list_on_a_terminal_fetches_no_skill_s_files(project, tmp_path, arrived, monkeypatch):
+    url = publish(tmp_path / "kit", LARGE | TWINS)
+    offered = []
+
+    def choose(corpus):
+        offered.extend(item.name for item in corpus.items)
+        return Picks(only=("skill/a",))
+
+    monkeypatch.setattr("skillkit._cli.install.can_ask", lambda **_: True)
+    monkeypatch.setattr("skillkit._cli.chooser.choose_items", choose)
+    project.install(url, harnesses="pi")
+    assert offered == ["a", "b", "c", "d", "one-x", "two-x"]
+    assert arrived().large_files == 3  # the pick's, and those on which the two names depend
+    assert (project / ".agents/skills/a/data.bin").read_bytes() == noise("a")
+
+
 def test_show_names_the_licence_above_a_subfolder(project, tmp_path, arrived):
     url = publish(tmp_path / "kit", LARGE | {"LICENSE": "MIT License\n"})
     assert project.run("show", f"{url}//skills/a", "--json").json["licence"] == "MIT License (LICENSE)"
@@ -258,8 +275,9 @@ def skillkit_discover(folder):
     index = folder / "index.txt"
     return Discovery(locations=[Location("rule", folder / index.read_text())] if index.exists() else [])
 """
-    add_plugin("toy", code)
     url = publish(tmp_path / "kit", LARGE | {"index.txt": "odd/x.md", "odd/x.md": "Found.\n"})
+    Project.create(tmp_path / "earlier").install(url, "--only", "a", harnesses="pi")
+    add_plugin("toy", code)
     project.install(url, "--only", "rule/x", harnesses="pi")
     assert "Found." in project.text("AGENTS.md")
 
@@ -329,7 +347,7 @@ def test_an_interrupted_fetch_keeps_what_it_had_finished(project, url, arrived, 
     assert (project / ".agents/skills/c/data.bin").read_bytes() == noise("c")
 
 
-def test_two_runs_fill_one_cache_at_once(tmp_path, url):
+def test_several_runs_fill_one_cache_at_once(tmp_path, url):
     projects = {name: Project.create(tmp_path / name) for name in "abc"}
     command = [sys.executable, "-m", "skillkit", "install", url, "--harnesses", "pi", "--only"]
     runs = [subprocess.Popen([*command, name], cwd=project.root) for name, project in projects.items()]

@@ -116,9 +116,10 @@ class SourceReader:
             # A third party's reader may open any file, without a word to us.
             only_the_core_reads = self._readers.keys() <= {*BUILT_IN_READERS, BUILT_IN}
             in_part = only_the_core_reads and (only is not None or is_subfolder)
-            self._opened[source.text] = open_source(
-                source, pin.commit if pin else None, self.options.progress, in_part=in_part
-            )
+            opened = open_source(source, pin.commit if pin else None, self.options.progress, in_part=in_part)
+            if not only_the_core_reads:
+                opened.fetch_every_file()
+            self._opened[source.text] = opened
         return self._opened[source.text]
 
     def _reading(

@@ -33,6 +33,10 @@ class OpenSource:
         commit = self.checkout.revision.commit
         return PartialFolder(self.root, label, self.checkout.folder, commit=commit, takes=takes)
 
+    def fetch_every_file(self) -> None:
+        if self.checkout and self.checkout.is_partial:
+            self.checkout.fetch_files(self.checkout.files)
+
 
 def readers_of(plugins: Iterable[Plugin]) -> Readers:
     """The core's readers, and those of plugins for formats of their own."""
@@ -42,18 +46,16 @@ def readers_of(plugins: Iterable[Plugin]) -> Readers:
 def fetch(source: Source, readers: Readers, progress: Callable[[str], None]) -> Corpus:
     """The corpus as it is now, with every file of its repository on the disk."""
     opened = open_source(source, None, progress, in_part=False)
+    opened.fetch_every_file()
     return read_corpus(opened.folder(takes=lambda _: True), opened.source.name, readers)
 
 
 def open_source(
     source: Source, pinned: str | None, progress: Callable[[str], None], *, in_part: bool
 ) -> OpenSource:
-    """With `in_part`, it is for the caller to fetch the files of a git source that it needs."""
+    """With `in_part`, a commit is fetched without its files. One in the cache may lack some either way."""
     if isinstance(source, GitSource):
-        opened = _from_git(source, pinned, progress, in_part)
-        if opened.checkout and opened.checkout.is_partial and not in_part:
-            opened.checkout.fetch_files(opened.checkout.files)
-        return opened
+        return _from_git(source, pinned, progress, in_part)
     if not disk.is_dir(source.path):
         cause = "is a file; name the folder that holds it" if disk.exists(source.path) else "no such folder"
         raise UsageError(Problem(cause, source.text))
