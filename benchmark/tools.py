@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from benchmark.corpora import write
 from benchmark.timing import Job, run
 from skillkit.formats import markdown
 
-SKILLKIT = str(Path(sys.executable).with_name("skillkit"))
 _RULESYNC_FEATURES = ["--features", "rules,skills,subagents,commands"]
 
 
