@@ -7,7 +7,6 @@ import typer
 from skillkit._cli.output import say, warn
 from skillkit._project.plan import InternalPlan
 from skillkit._select.consent import Runnable
-from skillkit._select.suspicious import suspicious_text
 
 _MOST_SCRIPT_LINES = 500
 
@@ -40,9 +39,13 @@ def show_scripts(runnables: Sequence[Runnable], shown: Collection[str] = ()) -> 
 
 def show_suspicious_text(plan: InternalPlan) -> None:
     """In the items that this run brings from a git source, new or changed. They may run no code at all."""
+    git_sources = plan.disk.lock.sources if plan.disk.lock else {}
+    if not git_sources:
+        return
+    from skillkit._select.suspicious import suspicious_text  # Its patterns are slow to compile.
+
     changes = plan.item_changes()
     ids = {*changes["added"], *changes["changed"], *(runnable.item.id for runnable in plan.untrusted)}
-    git_sources = plan.disk.lock.sources if plan.disk.lock else {}
     for item in plan.selection.items:
         if item.id in ids and item.source in git_sources:
             for passage in suspicious_text(item):

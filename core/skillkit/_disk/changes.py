@@ -45,6 +45,7 @@ class Changes:
     removed_paths: set[str] = field(default_factory=set)
     """Paths that we no longer use, whose folders may now be empty."""
     kept_folders: set[str] = field(default_factory=set)
+    """Folders of the user's, which stay even if they become empty."""
     is_project: bool = True
     """A project keeps its state folder, for the runtime. Any other plan removes it, unless it is in use."""
     keeps_state: bool = False

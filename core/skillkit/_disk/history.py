@@ -89,6 +89,7 @@ def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
     confirmed = (_confirmed(view, other, known, disputed) for other in doubtful)
     others += (other for other in (*confirmed, _as_merged(disputed)) if other.files or other.documents)
     return History(
+        # Again after the others, since the last lock is the one to go by.
         [lock, *others, lock, *journal] if others else [lock, *journal],
         versions[0] if len(versions) == 1 else None,
         record,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from skillkit._base.disk import disk
-from skillkit._base.errors import Problem, SkillkitError, Unreadable
+from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, Unreadable
 from skillkit._base.paths import OWN
 from skillkit._disk import documents
 from skillkit._disk.changes import Change, Changes
@@ -60,14 +60,14 @@ class _Planner:
         to_remove: Collection[str],
         earlier_locks: Callable[[], list[Lock]],
     ) -> None:
-        self.once_owned = cache(lambda: Owned(result.tree, earlier_locks()))
+        self.owned_earlier = cache(lambda: Owned(result.tree, earlier_locks()))
         self.result = result
         self.tree = result.tree
         self.wanted = wanted
         self.owned = Owned(self.tree, result.history)
         self.to_remove = to_remove
         self.problems = wanted.problems + self.owned.problems
-        self.respelt = self._find_respelt()
+        self.case_renamed = self._find_case_renamed()
         self.files: dict[str, str] = {}
         self.documents: dict[str, Document] = {}
 
@@ -83,29 +83,36 @@ class _Planner:
         folders = folders_of(in_use)
         self._plan_folders(folders, known)
         if self.problems:
-            raise SkillkitError(*self.problems, *result.conflicts, remedy="Nothing was written.")
+            raise SkillkitError(*self.problems, *result.conflicts, remedy=NOTHING_WRITTEN)
         result.removed_paths = (known | set(self.to_remove)) - in_use
         if lock:
             empty = tuple(sorted(result.kept_folders & folders))
             result.lock = replace(lock, files=self.files, documents=self.documents, empty_folders=empty)
         return result
 
-    def _find_respelt(self) -> set[str]:
+    def _find_case_renamed(self) -> set[str]:
         """Wanted paths that, on a disk that ignores letter case, lead to a file of ours that is to go."""
-        leaving = {path.casefold(): path for path in self.owned.files.keys() - self.wanted.files.keys()}
-        respelt = set()
-        for path in self.wanted.files if leaving else ():
-            old = leaving.get(path.casefold())
+        unwanted = {path.casefold(): path for path in self.owned.files.keys() - self.wanted.files.keys()}
+        case_renamed = set()
+        for path in self.wanted.files if unwanted else ():
+            old = unwanted.get(path.casefold())
             if old and self.tree.is_one_file(old, path):
-                respelt.add(path)
+                case_renamed.add(path)
                 self.owned.files[old] |= self.owned.files.get(path, set())  # from an interrupted run
-        return respelt
+        return case_renamed
 
     def _plan_file(self, path: str) -> None:
-        wanted, found = self.wanted.files.get(path), None if path in self.respelt else self.tree.read(path)
+        """Equal content needs no write, and is ours only if a lock says so.
+
+        Other content is replaced. Unless we wrote it, that is a conflict, and it is backed up.
+        """
+        wanted, found = (
+            self.wanted.files.get(path),
+            None if path in self.case_renamed else self.tree.read(path),
+        )
         if found and wanted and found.kind == wanted.kind and _same(found, wanted):
             is_known = path in self.owned.files or path in self.to_remove or path.startswith(OWN)
-            if is_known or self.once_owned().wrote(path, found):
+            if is_known or self.owned_earlier().wrote(path, found):
                 self.files[path] = wanted.fingerprint  # else the user's own copy serves, and stays theirs
                 if found.executable != wanted.executable and os.name != "nt":
                     self.result.changes.append(Change(path, found, wanted))
@@ -124,8 +131,8 @@ class _Planner:
         if not (is_ours or path in self.to_remove or self.owned.is_merged(path, found)):
             cause = documents.EDITED if path in self.owned.files else documents.NOT_OURS
             self.result.conflicts.append(Problem(cause, path))
-        is_lost = not is_ours and not (wanted and _differ_only_in_notice(found, wanted))
-        self.result.changes.append(Change(path, found, wanted, save=is_lost))
+        needs_backup = not is_ours and not (wanted and _differ_only_in_notice(found, wanted))
+        self.result.changes.append(Change(path, found, wanted, save=needs_backup))
 
     def _plan_document(self, path: str) -> None:
         wanted, owned = self.wanted.documents.get(path, {}), self.owned.documents.get(path, OwnedDocument())
@@ -133,7 +140,7 @@ class _Planner:
         side = found and settled(self.tree, path, found, owned)
 
         def wrote_before(address: Address, digest: str) -> bool:
-            return digest in self.once_owned().documents[path].parts[address]
+            return digest in self.owned_earlier().documents[path].parts[address]
 
         try:
             revision = documents.revise(path, side or found, wanted, owned, wrote_before)
@@ -142,7 +149,7 @@ class _Planner:
             self.problems.append(Problem(UNSETTLED, path, line) if line else error.at(path))
             return
         if found and side:
-            revision = _after_settling(revision, Change(path, found, side, save=True, shared=True))
+            revision = _after_resolving(revision, Change(path, found, side, save=True, shared=True))
         self.result.conflicts += revision.conflicts
         if revision.change:
             self.result.changes.append(revision.change)
@@ -163,9 +170,9 @@ class _Planner:
                 self.result.kept_folders.add(folder)
 
 
-def _after_settling(revision: documents.Revision, settling: Change) -> documents.Revision:
+def _after_resolving(revision: documents.Revision, resolving: Change) -> documents.Revision:
     """The backup holds both sides, so nothing in either stands in the way."""
-    change = replace(settling, after=revision.change.after) if revision.change else settling
+    change = replace(resolving, after=revision.change.after) if revision.change else resolving
     return documents.Revision(change, revision.record)
 
 

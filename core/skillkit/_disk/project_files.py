@@ -25,7 +25,7 @@ class ProjectFiles(UserFiles):
         self._tree = tree
         self._owned = Owned(tree, history)
         self._to_remove = to_remove
-        self.planned: str | None = None
+        self._simulated: str | None = None
         self._real: dict[str, str] = {}
         self._editors: dict[str, Editor | None] = {}
 
@@ -40,7 +40,7 @@ class ProjectFiles(UserFiles):
 
     def has(self, path: str) -> bool:
         real = self.real(path)
-        if real == self.planned:
+        if real == self._simulated:
             return True
         if real in self._to_remove or real in self._owned.files:
             return False
@@ -52,7 +52,8 @@ class ProjectFiles(UserFiles):
     def text(self, path: str) -> str:
         real = self.real(path)
         editor = self._editor(real) if self.has(path) else None
-        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self.planned else "")
+        # For a file that `with_rules_in` simulates, any text will do.
+        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self._simulated else "")
 
     def imports(self, path: str) -> list[str]:
         found = [path]
@@ -77,7 +78,7 @@ class ProjectFiles(UserFiles):
     def with_rules_in(self, path: str) -> "ProjectFiles":
         """The files as they would be if the universal rules were added to `path`."""
         view = copy.copy(self)
-        view.planned = self.real(path)
+        view._simulated = self.real(path)
         return view
 
     def is_inside(self, path: str) -> bool:

@@ -71,7 +71,9 @@ class _Merger:
         self._claim(harness, path, path, self.wanted.files.setdefault(path, content) == content)
 
     def _add_link(self, harness: str, link: Link) -> None:
-        path, target = self.tree.locate(link.path), posixpath.dirname(self.tree.locate(f"{link.target}/_"))
+        path = self.tree.locate(link.path)
+        # Through a made-up child, since `locate` resolves only a path's parents.
+        target = posixpath.dirname(self.tree.locate(f"{link.target}/_"))
         if path == target:
             return  # a link of the user's already leads there
         if self.links:

@@ -5,6 +5,7 @@ pydantic is imported on first use. That takes a fifth of a first install, which 
 
 import json
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -46,11 +47,13 @@ class Limits:
         return {**handler(source), **self._limits}
 
 
-@cache
-def adapter(shape: Any) -> "TypeAdapter[Any]":
+def _new_adapter(shape: Any) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
     return TypeAdapter(shape)
+
+
+adapter: Callable[[Any], "TypeAdapter[Any]"] = cache(_new_adapter)
 
 
 def load_toml(text: str, shape: type[T]) -> T:

@@ -90,7 +90,7 @@ class BaseItem:
 
 @dataclass(frozen=True, kw_only=True)
 class ManifestItem(BaseItem):
-    """An item that a settings file defines: an MCP server, a guard, a pattern, a gate or a hook."""
+    """An item that a settings file defines, such as an MCP server, a guard or a list of secrets."""
 
     settings: Settings
 
@@ -146,7 +146,7 @@ class Item(BaseItem):
         return replace(self, name=name, native_fields=native, overrides=overrides, keep_at=())
 
     def with_text(self, change: Callable[[str], str]) -> Self:
-        """The item with `change` applied to its bodies and to every string in its frontmatter."""
+        """With `change` applied to its description, its bodies and the frontmatter that is not translated."""
         names = ("description", "body", "native_body", "extra", "native_fields", "overrides")
         changed = {name: map_text(getattr(self, name), change) for name in names}
         is_same = all(value == getattr(self, name) for name, value in changed.items())

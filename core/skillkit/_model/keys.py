@@ -82,7 +82,6 @@ KEYS = (
     Key("plugins", (), runs_code=True),
     Key("apps", (), runs_code=True),
 )
-TEXT_KEYS = tuple(key.name for key in KEYS if key.value == "text")
 FLAG_KEYS = tuple(key.name for key in KEYS if key.value == "flag")
 GLOB_KEYS = tuple(key.name for key in KEYS if key.value == "globs")
 PORTABLE_KEYS = tuple(key.name for key in KEYS if key.is_portable)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._base.text import some
@@ -15,12 +16,14 @@ from skillkit._model.artifacts import Note
 from skillkit._model.harness import NextStep, Package
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems, Selection
-from skillkit._project.edits import Edits
 from skillkit._project.item_hashes import item_hashes
 from skillkit._project.versions import UPGRADE
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered
 from skillkit._select.consent import Runnable
+
+if TYPE_CHECKING:
+    from skillkit._project.edits import Edits
 
 BEHIND = "the files that git ignores are behind the sources, as after a pull"
 
@@ -63,7 +66,9 @@ class InternalPlan:
     def is_clean(self) -> bool:
         return not (self.changes or self.conflicts or self.disk.was_interrupted)
 
-    def edits(self) -> Edits:
+    def edits(self) -> "Edits":
+        from skillkit._project.edits import Edits  # needed only for a conflict
+
         assert self.context
         return Edits(self.context, self.selection, self.rendered, self.disk)
 

@@ -94,7 +94,7 @@ def generated_files(folder: Folder) -> set[str]:
 
 
 def _files_in(lock: Any) -> list[str]:
-    """Format 1 has a table of them, and format 2 a key for each."""
+    """Format 1 has a table of them, and format 2 a key for each. This layer cannot import `_disk.lock`."""
     keys = [key.removeprefix("file ") for key in lock if isinstance(key, str) and key.startswith("file ")]
     return keys or list(lock["files"])
 

@@ -6,21 +6,31 @@ from pathlib import Path
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import MANIFEST, OWN
-from skillkit._read.dialects import apm, ruler, rulesync, tree_hooks
+from skillkit._read.dialects import tree_hooks
 from skillkit._read.dialects.tool_tree import ToolTree, TreeFile
 from skillkit._read.discover import Candidate, is_passed_over, plugin_folders
 from skillkit._read.folder import Folder
 from skillkit._read.items import slug
 from skillkit._read.plugins import FoundPlugins
 
+_SIGNS = (".rulesync", ".ruler", ".apm", "apm.yml")
 _DECLARED_NAME = re.compile(r"(?m)^name: *(.+)$")
 
 
 def find_trees(folder: Folder, *, adopting: bool = False) -> list[ToolTree]:
     """Hooks that were adopted from a tree still count as one, unless it is their project that is adopting."""
     packages = [] if adopting else plugin_folders(folder)
-    trees = [*rulesync.read(folder), *ruler.read(folder), *apm.read(folder, packages)]
+    trees = []
+    if _may_hold_trees(folder, packages):
+        from skillkit._read.dialects import apm, ruler, rulesync  # Few sources need them.
+
+        trees = [*rulesync.read(folder), *ruler.read(folder), *apm.read(folder, packages)]
     return trees if adopting else [*trees, *tree_hooks.read_adopted(folder)]
+
+
+def _may_hold_trees(folder: Folder, packages: Sequence[Path]) -> bool:
+    roots = (folder.root, *packages)
+    return folder.root.name in _SIGNS or any(disk.exists(root / name) for root in roots for name in _SIGNS)
 
 
 def tree_candidates(folder: Folder, trees: Iterable[ToolTree]) -> list[Candidate]:

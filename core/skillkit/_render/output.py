@@ -27,12 +27,10 @@ class HarnessOutput:
 
 
 def render(context: RenderContext, harness: str) -> HarnessOutput:
-    """Living and held rules are the runtime's. A harness that turns out to have none gets scoped rules."""
+    """Living and `before-write` rules are left to the runtime, if the harness turns out to have one."""
     output = _call(context, Request(context, harness))
-    if (
-        not {rule.id for rule in context.living.rules if rule.globs}.union(context.held_rules)
-        <= output.carried()
-    ):
+    for_runtime = {rule.id for rule in context.living.rules if rule.globs}.union(context.held_rules)
+    if not for_runtime <= output.carried():  # It has none, so ask again with these as scoped rules.
         output = _call(context, Request(context, harness, with_living_rules=True))
         output.notes += (
             Note("no write is held for it: that needs the runtime", id) for id in context.held_rules

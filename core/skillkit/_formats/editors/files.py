@@ -19,7 +19,7 @@ _BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, 
 def editor_for(name: str, data: bytes | None) -> Editor:
     """The editor for a file's format. `data` is None for a new file."""
     suffix = name.rpartition(".")[2].lower()
-    has_lines = suffix.endswith(("ignore", "gitattributes")) or name.endswith("info/exclude")
+    has_lines = suffix.endswith(("ignore", "gitattributes"))
     editor = LineEditor if has_lines else _BY_SUFFIX.get(suffix, BlockEditor)
     return editor(editor.seed if data is None else decode(data, "utf-8"))
 
