@@ -25,13 +25,17 @@ def decode_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
 def find_line(text: str, *words: str) -> int:
     """The line of the last word that is found, or 0. Each is looked for from where the one before it is."""
     line = offset = 0
     for word in words:
         if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(text, offset):
             offset = found.start()
-            line = text.count("\n", 0, offset) + 1
+            line = line_at(text, offset)
     return line
 
 

@@ -106,10 +106,8 @@ class _Planner:
 
         Other content is replaced. Unless we wrote it, that is a conflict, and it is backed up.
         """
-        wanted, found = (
-            self.wanted.files.get(path),
-            None if path in self.case_renamed else self.tree.read(path),
-        )
+        wanted = self.wanted.files.get(path)
+        found = None if path in self.case_renamed else self.tree.read(path)
         if found and wanted and found.kind == wanted.kind and _same(found, wanted):
             is_known = path in self.owned.files or path in self.to_remove or path.startswith(OWN)
             if is_known or self.owned_earlier().wrote(path, found):

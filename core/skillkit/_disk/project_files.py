@@ -25,7 +25,7 @@ class ProjectFiles(UserFiles):
         self._tree = tree
         self._owned = Owned(tree, history)
         self._to_remove = to_remove
-        self._simulated: str | None = None
+        self.simulated_file: str | None = None
         self._real: dict[str, str] = {}
         self._editors: dict[str, Editor | None] = {}
 
@@ -40,7 +40,7 @@ class ProjectFiles(UserFiles):
 
     def has(self, path: str) -> bool:
         real = self.real(path)
-        if real == self._simulated:
+        if real == self.simulated_file:
             return True
         if real in self._to_remove or real in self._owned.files:
             return False
@@ -53,7 +53,7 @@ class ProjectFiles(UserFiles):
         real = self.real(path)
         editor = self._editor(real) if self.has(path) else None
         # For a file that `with_rules_in` simulates, any text will do.
-        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self._simulated else "")
+        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self.simulated_file else "")
 
     def imports(self, path: str) -> list[str]:
         found = [path]
@@ -78,7 +78,7 @@ class ProjectFiles(UserFiles):
     def with_rules_in(self, path: str) -> "ProjectFiles":
         """The files as they would be if the universal rules were added to `path`."""
         view = copy.copy(self)
-        view._simulated = self.real(path)
+        view.simulated_file = self.real(path)
         return view
 
     def is_inside(self, path: str) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+from skillkit._base.text import line_at
+
 _LABEL = r"(?: [^\n]*)?\r?"
 _LINES = r"(?:(?!<{7}|\|{7}|={7}\r?$|>{7})[^\n]*\n)*+"
 _CONFLICT = re.compile(
@@ -16,7 +18,7 @@ UNSETTLED = "has a merge conflict in what is yours; settle it, and run the comma
 def conflict_line(text: str) -> int:
     """The line of the first conflict, or 0."""
     found = _CONFLICT.search(text)
-    return text.count("\n", 0, found.start()) + 1 if found else 0
+    return line_at(text, found.start()) if found else 0
 
 
 def sides(text: str) -> list[str]:

@@ -186,6 +186,16 @@ class Rule(Item):
     before_write: bool | None = None
     """Whether the first write to one of its files waits for it. `None` leaves that to the project."""
 
+    @property
+    def is_scoped(self) -> bool:
+        """Whether it is sent with the files that its globs match."""
+        return bool(self.globs) and not self.is_inventory
+
+    @property
+    def is_unscoped(self) -> bool:
+        """Whether it is in every request, whole or as a line of a list."""
+        return not (self.globs or self.is_inventory)
+
 
 @dataclass(frozen=True, kw_only=True)
 class StandingRule(Rule):

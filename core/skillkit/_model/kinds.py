@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from skillkit._model.items import Kind
 from skillkit._model.manifest import Gate, Guard, Hook, Pattern
 from skillkit._model.mcp import McpServer
 from skillkit._model.permissions import Permissions
@@ -42,3 +43,11 @@ KINDS = {
     )
 }
 MANIFEST_KINDS = [kind for kind in KINDS.values() if kind.settings]
+KIND_FOLDERS: dict[str, Kind] = {
+    "rules": "rule",
+    "instructions": "rule",
+    "agents": "agent",
+    "commands": "command",
+    "prompts": "command",
+}
+"""The kind of the items in a folder of each name. Skills are found by their SKILL.md."""

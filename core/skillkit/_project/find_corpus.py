@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from skillkit._base.paths import CONFIG, MANIFEST, OWN
+from skillkit._model.kinds import KIND_FOLDERS
 from skillkit._plugins.registry import Plugins
 from skillkit._project.install_root import find_root, open_install_root
 from skillkit._project.sources import saved_sources
-from skillkit._read.discover import KIND_FOLDERS
 from skillkit._sources.spec import STARTER, FolderSource
 
 _ITEM_FOLDERS = ("skills", *KIND_FOLDERS)

@@ -15,6 +15,7 @@ from skillkit._project.install_root import InstallRoot
 from skillkit._project.partial_reading import Only, PartialReading, fetch_first_files
 from skillkit._read.corpus import read_corpus
 from skillkit._read.dialects import BUILT_IN_READERS
+from skillkit._select.selectors import bare_name
 from skillkit._sources.fetch import OpenSource, open_source, readers_of
 from skillkit._sources.spec import STARTER, GitSource, Revision, Source, parse_source
 
@@ -165,7 +166,7 @@ def _original_ids(project: InstallRoot) -> set[str]:
     """The ids that the installed items have in their sources."""
     ids = set(project.lock.items)
     for selector, name in project.config.rename.items():
-        original = selector.rpartition(":")[2].rpartition("/")[2].strip().lower()
+        original = bare_name(selector).strip().lower()
         ids |= {f"{kind}/{original}" for kind in KINDS if f"{kind}/{name}" in ids}
     return ids
 

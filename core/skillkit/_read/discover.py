@@ -10,17 +10,11 @@ from skillkit._base.errors import Unreadable
 from skillkit._base.paths import OWN
 from skillkit._model.harness import Location
 from skillkit._model.items import Kind
+from skillkit._model.kinds import KIND_FOLDERS
 from skillkit._read.dialects import Readers
 from skillkit._read.folder import Folder
 from skillkit._read.plugins import FoundPlugin, item_places
 
-KIND_FOLDERS: dict[str, Kind] = {
-    "rules": "rule",
-    "instructions": "rule",
-    "agents": "agent",
-    "commands": "command",
-    "prompts": "command",
-}
 _KIND_SUFFIXES: dict[str, Kind] = {
     ".instructions.md": "rule",
     ".mdc": "rule",

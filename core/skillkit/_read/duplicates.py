@@ -8,7 +8,8 @@ from pathlib import Path
 from skillkit._base.errors import Problem
 from skillkit._model.artifacts import RENAMED_DUPLICATE, Note
 from skillkit._model.items import BaseItem, Item, Rule
-from skillkit._read.discover import KIND_FOLDERS, Candidate
+from skillkit._model.kinds import KIND_FOLDERS
+from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
 from skillkit._read.items import item_name
 

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from skillkit._base.errors import Problem, Unreadable, suggestion
-from skillkit._base.text import decode_text, shown
+from skillkit._base.text import decode_text, line_at, shown
 from skillkit._formats.editors.jsonc_tree import Node, parse
 from skillkit._model.evaluation import EXTRA_TOOLS
 from skillkit._model.items import Rule, Skill
@@ -279,7 +279,7 @@ class _FileReader:
         self.seen.setdefault(value, self._line(node))
 
     def _line(self, node: Node) -> int:
-        return self.source.count("\n", 0, node.head or node.start) + 1
+        return line_at(self.source, node.head or node.start)
 
     def _report(self, node: Node, cause: str) -> None:
         self.found.problems.append(Problem(cause, self.shown, self._line(node)))

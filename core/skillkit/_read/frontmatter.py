@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import line_at
 from skillkit._model.keys import fold
 from skillkit._read import bounded_yaml, limits
 from skillkit._read.indentation import refuse_swallowed_keys
@@ -116,4 +117,4 @@ def parse(text: str) -> Page:
     content = len(rest) - len(rest.lstrip())
     start = offset + rest.rfind("\n", 0, content) + 1
     body = text[start:].rstrip()
-    return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
+    return Page(body and f"{body}\n", line_at(text, start), fields or {}, lines)

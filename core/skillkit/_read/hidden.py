@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import line_at
 
 _HIDDEN = re.compile("[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 # The same in UTF-8: the marks of direction, and the first byte of every tag character.
@@ -25,7 +26,7 @@ def refuse_hidden(text: str, *, line: int = 0) -> None:
         name = unicodedata.name(found[0], "a tag character").lower()
         raise Unreadable(
             f"holds the hidden character U+{ord(found[0]):04X} ({name}), which can disguise text; remove it",
-            line or text.count("\n", 0, found.start()) + 1,
+            line or line_at(text, found.start()),
         )
 
 

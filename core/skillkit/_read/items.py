@@ -26,7 +26,7 @@ NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
 RESERVED_WORD = re.compile("anthropic|claude")
 ROLES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
 """What a rule's `kind` may say."""
-_KIND_FOLDERS = {
+_KEEP_AT_FOLDERS = {
     "rule": ("rules", "instructions"),
     "agent": ("agents", "agent"),
     "command": ("commands", "command", "prompts"),
@@ -114,14 +114,14 @@ def _kept_paths(page: Page, kind: str) -> tuple[str, ...]:
     with page.reading("keep-at"):
         for path in paths:
             if not may_be_kept_at(kind, path):
-                folder = f".HARNESS/{_KIND_FOLDERS[kind][0]}"
+                folder = f".HARNESS/{_KEEP_AT_FOLDERS[kind][0]}"
                 raise Unreadable(f"must be a file in a harness's folder, such as {folder}/x.md, not '{path}'")
     return paths
 
 
 def may_be_kept_at(kind: str, path: str) -> bool:
     """Only among a harness's items of that kind, so that no source can name its settings."""
-    folders = "|".join(_KIND_FOLDERS[kind])
+    folders = "|".join(_KEEP_AT_FOLDERS[kind])
     return bool(
         re.fullmatch(rf"\.[\w-]+/(?:{folders})(?:/[\w@+(\[][\w@+()\[\] .-]*)+\.(?:md|mdc|toml)", path)
     )

@@ -3,8 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
+
+from skillkit._model.items import BaseItem, Item
 
 _LINK = re.compile(
     r"`(?P<code>\.\./[^`\s#]+)`"  # a path alone
@@ -27,6 +30,15 @@ class RelativeLink(NamedTuple):
 
     def path_from(self, folder: str) -> str:
         return os.path.normpath(os.path.join(folder, self.target))
+
+
+def markdown_texts(item: BaseItem) -> Iterator[tuple[Path, str]]:
+    """An item's body and each Markdown file that comes with it, after the file that it was read from."""
+    if isinstance(item, Item):
+        yield item.path, item.body
+    for file in item.files:
+        if file.origin and file.path.endswith(".md"):
+            yield file.origin, file.text
 
 
 def relative_links(text: str) -> Iterator[RelativeLink]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from skillkit._base.errors import Problem
+from skillkit._base.text import line_at
 from skillkit._formats.schema import load_toml, to_data
 from skillkit._model.kinds import MANIFEST_KINDS, KindInfo
 from skillkit._model.manifest import Manifest
@@ -62,4 +63,4 @@ def _mistakes(manifest: Manifest) -> Iterator[tuple[str, str]]:
 
 def _line_of(name: str, text: str) -> int:
     found = re.search(rf"""(?:\bid\s*=\s*|\bmcp\.|\[)["']?{re.escape(name)}["'\].]""", text)
-    return text.count("\n", 0, found.start()) + 1 if found else 0
+    return line_at(text, found.start()) if found else 0

@@ -85,7 +85,7 @@ def tokens_of(item: BaseItem) -> int | None:
 
 
 def _always_sent(item: BaseItem) -> str:
-    if isinstance(item, Rule) and not item.globs and not item.is_inventory:
+    if isinstance(item, Rule) and item.is_unscoped:
         return item.description if item.on_request else item.body
     is_listed = item.kind == "agent" or (isinstance(item, Skill) and not item.hidden)
     return item.name + item.description if is_listed else ""

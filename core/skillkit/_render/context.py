@@ -199,7 +199,7 @@ class RenderContext:
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
         held = {id for rule in self.standing_rules for id in rule.holds}
-        return tuple(r for r in self.selection.rules if not (r.globs or r.is_inventory or r.id in held))
+        return tuple(r for r in self.selection.rules if r.is_unscoped and r.id not in held)
 
     @cached_property
     def standing_rules(self) -> list[StandingRule]:
@@ -212,7 +212,7 @@ class RenderContext:
         The runtime alone delivers them: a harness that had them too would send them again after the write.
         """
         rules = (rule for rule in self.selection.rules if not isinstance(rule, StandingRule))
-        scoped = (rule for rule in rules if rule.globs and not rule.is_inventory)
+        scoped = (rule for rule in rules if rule.is_scoped)
         default = self.config.before_write
         return {r.id: r for r in scoped if (default if r.before_write is None else r.before_write)}
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from skillkit._base.paths import OWN
 from skillkit._model.items import Item, Skill
-from skillkit._read.links import RelativeLink, relative_links
+from skillkit._read.links import RelativeLink, markdown_texts, relative_links
 
 _IN_OWN_CORPUS = re.compile(rf"/{re.escape(OWN)}/(skill|rule|agent|command)s/([^/]+?)(?:\.md|(/.+))$")
 
@@ -64,7 +64,7 @@ class Links:
         return "".join(pieces) + text[at:]
 
     def targets(self, item: Item) -> Iterator[Item]:
-        texts = [(item.path, item.body), *markdown_files(item)]
+        texts = markdown_texts(item)
         return (found.item for path, text in texts for found in self._links(item, text, path) if found.item)
 
     def _links(self, item: Item, text: str, origin: Path) -> list[_Resolved]:
@@ -94,10 +94,3 @@ class Links:
             )
         destination = self._other_file(item, path)
         return None if destination is None else (None, destination)
-
-
-def markdown_files(item: Item) -> Iterator[tuple[Path, str]]:
-    """The origin and the text of each Markdown file that comes with an item."""
-    for file in item.files:
-        if file.origin and file.path.endswith(".md"):
-            yield file.origin, file.text

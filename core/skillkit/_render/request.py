@@ -42,7 +42,7 @@ class Request:
         self.rules: tuple[Rule, ...] = selection.rules
         self.unscoped_rules: tuple[Rule, ...] = context.unscoped_rules
         """The universal and the on-request rules, which `always_on_text` holds."""
-        scoped = [rule for rule in selection.rules if rule.globs and not rule.is_inventory]
+        scoped = [rule for rule in selection.rules if rule.is_scoped]
         self.scoped_rules: tuple[Rule, ...] = tuple(
             rule for rule in scoped if with_living_rules or not context.is_left_to_runtime(rule)
         )

@@ -8,7 +8,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
 from skillkit._model.selection import SelectedItems
-from skillkit._select.selectors import excluded_and_renamed
+from skillkit._select.selectors import bare_name, excluded_and_renamed
 from skillkit_runtime.selectors import matching
 
 SEARCH_SKILL = "search-skill-library"
@@ -47,6 +47,6 @@ def with_on_demand(
 
 
 def _unmatched(selector: str, selection: SelectedItems, config_path: str) -> Note:
-    name = selector.rpartition(":")[2].rpartition("/")[2]
+    name = bare_name(selector)
     hint = suggestion(name, {skill.name for skill in selection.skills} - {name})
     return Note(f"on_demand: '{selector}' in {config_path} matches no skill{hint}", needs_action=True)

@@ -13,7 +13,8 @@ from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Item
 from skillkit._read.items import item_name, members
-from skillkit._read.links import relative_links
+from skillkit._read.links import markdown_texts, relative_links
+from skillkit._select.references import needed_ids
 from skillkit_runtime.selectors import matching
 
 PICKED = "picked"
@@ -77,10 +78,8 @@ def _possible_ids(skills: Sequence[Item], corpus: Corpus) -> set[str]:
 def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
     """The ids that an item preloads, links to, or calls by a plugin's name. Not all need exist."""
     if isinstance(item, Agent):
-        yield from (corpus.references.get(name, f"skill/{name}") for name in item.skills)
-        servers = (tool.detail.partition("/")[0] for tool in item.tools or () if tool.name == "mcp")
-        yield from (corpus.references.get(f"mcp__{server}", f"mcp/{server}") for server in servers)
-    for origin, text in _texts(item):
+        yield from needed_ids(item, corpus)
+    for origin, text in markdown_texts(item):
         yield from (corpus.references[name] for name in _REFERENCE.findall(text) if name in corpus.references)
         for link in relative_links(text):
             target = Path(link.path_from(str(origin.parent)))
@@ -115,11 +114,3 @@ def stands_in_the_way(problem: Problem, corpus: Corpus, picks: Picks) -> bool:
     if id := corpus.unreadable.get(problem):
         return any(matching(selector, [id], [corpus.source, corpus.name]) for selector in picks.only)
     return not all(picked_by(selector, corpus) for selector in picks.only)
-
-
-def _texts(item: BaseItem) -> Iterator[tuple[Path, str]]:
-    if isinstance(item, Item):
-        yield item.path, item.body
-    for file in item.files:
-        if file.origin and file.path.endswith(".md"):
-            yield file.origin, file.data.decode(errors="replace")

@@ -27,7 +27,7 @@ def unmatched(config: Config, corpora: Sequence[Corpus], config_path: str) -> It
     for selector in (*config.exclude, *config.rename):
         if not any(_matching(selector, corpus) for corpus in corpora):
             names = {item.name for corpus in corpora for item in corpus.items}
-            hint = suggestion(selector.rpartition(":")[2].rpartition("/")[2], names)
+            hint = suggestion(bare_name(selector), names)
             yield Note(f"'{selector}' in {config_path} matches no item{hint}", needs_action=True)
 
 
@@ -52,9 +52,14 @@ def no_such_item(selector: str, corpora: Sequence[Corpus]) -> Problem:
 
 def nearest(selector: str, ids: Sequence[str]) -> str:
     """The end of a message about a selector that matches none of `ids`."""
-    name = selector.lower().rpartition(":")[2].rpartition("/")[2].strip("*? ")
+    name = bare_name(selector).lower().strip("*? ")
     names = sorted({id.partition("/")[2] for id in ids})
     close = get_close_matches(name, names) or [other for other in names if name and name in other][:3]
     close = close or get_close_matches(name, names, cutoff=0)
     found = [id for other in close for id in dict.fromkeys(ids) if id.partition("/")[2] == other]
     return f"; the nearest: {', '.join(found)}" if found else ""
+
+
+def bare_name(selector: str) -> str:
+    """The NAME of `[SOURCE:][KIND/]NAME`."""
+    return selector.rpartition(":")[2].rpartition("/")[2]

@@ -92,7 +92,7 @@ class _Probe:
 
     def run(self) -> Probed:
         hook_trials.start_log(self.scratch)
-        scoped = [i for i in self.items if isinstance(i, Rule) and i.globs and not i.is_inventory]
+        scoped = [i for i in self.items if isinstance(i, Rule) and i.is_scoped]
         script = Script(self.scratch, self.held_rules)
         first_writes = self._write_before_reading(script)
         reads = self._sample_paths(script, scoped, "probe")

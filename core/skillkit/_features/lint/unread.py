@@ -7,7 +7,8 @@ from pathlib import Path
 from skillkit._features.lint.findings import WARNING, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.spelling import meant
-from skillkit._read.discover import KIND_FOLDERS, is_passed_over
+from skillkit._model.kinds import KIND_FOLDERS
+from skillkit._read.discover import is_passed_over
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.published import NOT_LISTED
 

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from skillkit._base.text import line_at
+
 MISSING: Any = object()
 Key = tuple[str, ...]
 
@@ -94,4 +96,4 @@ class Editor(ABC):
         self.text = self.text[:start] + text.replace("\n", self.newline) + self.text[end:]
 
     def _line(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
+        return line_at(self.text, offset)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import line_at
 
 _MAX_DEPTH = 200
 _TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
@@ -58,7 +59,7 @@ class _Parser:
         return self.text[self.at : self.at + 1]
 
     def fail(self, expected: str) -> NoReturn:
-        raise Unreadable(f"is not valid JSON: expected {expected}", self.text.count("\n", 0, self.at) + 1)
+        raise Unreadable(f"is not valid JSON: expected {expected}", line_at(self.text, self.at))
 
     def value(self, depth: int) -> Node:
         if depth > _MAX_DEPTH:
