@@ -115,7 +115,8 @@ def build(
         bundle.save(folder / out)
     if as_json:
         return reports.result(decision, files=[path.name for path in bundle.files])
-    return say(f"Built and checked {bundle.version}: {len(bundle.files)} files in {out}.", style="green")
+    files = "1 file" if len(bundle.files) == 1 else f"{len(bundle.files)} files"
+    return say(f"Built and checked {bundle.version}: {files} in {out}.", style="green")
 
 
 @app.command()

@@ -81,7 +81,7 @@ def published(name):
     return json.loads((ROOT / f"schemas/{name}.schema.json").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("name", ["skillkit", "corpus"])
+@pytest.mark.parametrize("name", ["skillkit", "skillkit.local", "corpus"])
 def test_the_published_schemas_are_current(name):
     refresh = f"stale; run: uv run skillkit schema {name}.toml > schemas/{name}.schema.json"
     assert published(name) == cli("schema", f"{name}.toml").json, refresh
@@ -108,6 +108,7 @@ def test_the_schemas_accept_the_manuals_examples(name, doc):
     [
         ("skillkit", "source = []"),
         ("skillkit", 'links = "no"'),
+        ("skillkit.local", 'harnesses = ["claude"]'),
         ("corpus", "[profiles.a]\nskill = []"),
         ("corpus", '[[hooks]]\nid = "a"\nevent = "later"'),
         ("corpus", '[[guards]]\nid = "a b"'),

@@ -43,7 +43,7 @@ def _choices(overview: Overview) -> list[questionary.Choice]:
     rows: list[tuple[str, int | None, str]] = [
         (_EVERYTHING, total_tokens(default), count(len(default), "item"))
     ]
-    rows += ((item.id, item.tokens, item.description) for item in overview.items)
+    rows += ((item.id, item.tokens, item.summary) for item in overview.items)
     for profile in overview.profiles:
         size = "in another repository" if profile.is_remote else count(len(profile.items), "item")
         rows.append((f"{_PROFILE}{profile.name}", profile.tokens, f"{size}. {profile.description}"))

@@ -1,5 +1,6 @@
 """The commands by name. Each is imported when it is called, since start-up is most of a run."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pkgutil import resolve_name
@@ -10,6 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from skillkit._base.errors import UsageError
+from skillkit._plugins.registry import how_to_add_extra
 
 _BUILT_IN = {
     "init": "init:init",
@@ -33,12 +35,37 @@ _BUILT_IN = {
     "eval": "eval:app",
     "rules": "rules:app",
 }
+_EXTRAS = {"release": "release", "scenario": "pi"}
+"""The extra that brings each of the other first-party commands."""
+_ADVICE = {
+    "add": "`skillkit install SOURCE` adds a source, and `skillkit install --only {name}` an item of one",
+    "remove": "`skillkit uninstall {name}` removes an item or a source",
+    "upgrade": "`skillkit update` moves the sources to their newest commits",
+    "search": "`skillkit show SOURCE --search WORDS` searches a source, and `find` the installed skills",
+    "publish": "`skillkit pack` makes the packages to publish",
+}
+"""For the words that other package managers use."""
 
 
 class Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.commands = _Loader()  # type: ignore[assignment]
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        typed = args[0]
+        if (
+            (typed in _EXTRAS or typed in _ADVICE)
+            and not ctx.resilient_parsing
+            and typed not in self.commands
+        ):
+            if typed in _EXTRAS:
+                raise UsageError(
+                    f"the command '{typed}' is not installed; {how_to_add_extra(_EXTRAS[typed])}"
+                )
+            name = args[1] if len(args) == 2 and re.fullmatch(r"\w[\w,-]*", args[1]) else "NAME"
+            raise UsageError(f"there is no command '{typed}'; {_ADVICE[typed].format(name=name)}")
+        return super().resolve_command(ctx, args)
 
 
 class _Loader(Mapping[str, Any]):

@@ -22,6 +22,7 @@ from skillkit._cli.common import (
     invocation,
     split_names,
 )
+from skillkit._cli.items_as_sources import advice_on_items
 from skillkit._cli.output import progress
 from skillkit._cli.recursive import Recursive, in_each_project
 from skillkit._model.config import Picks
@@ -104,9 +105,11 @@ def install(
             languages=split_names(languages),
             finds_packages=True,
         )
-        plan = plan_install(
-            project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)
-        )
+        typed = dict(zip(named, sources or (), strict=True))
+        with advice_on_items(project, typed, split_names(only) or ()):
+            plan = plan_install(
+                project, options, LoadOptions(trust=trust, skip_invalid=skip_invalid, progress=progress)
+            )
         is_starter_implied = not (named or project.history) and project.config.sources is None
         flags = Flags(dry_run=dry_run, force=force, trust=trust, yes=yes, verbose=verbose, as_json=as_json)
         apply_and_report(plan, "Installed", flags, opening=_about_starter(plan) if is_starter_implied else ())

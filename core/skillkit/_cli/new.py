@@ -13,7 +13,9 @@ from skillkit._base.text import shown
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
 from skillkit._features.new.scaffolds import SCAFFOLDS
-from skillkit._model.kinds import KINDS
+from skillkit._formats.writing import toml_key, toml_value
+from skillkit._model.kinds import KINDS, MANIFEST_KINDS, KindInfo
+from skillkit._model.manifest import Manifest
 from skillkit._plugins.registry import Plugins, harness_extras
 from skillkit._project.find_corpus import corpus_to_extend
 from skillkit._read.corpus import read_corpus
@@ -38,7 +40,11 @@ def new(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start an item, its evaluation, a corpus or a plugin. Nothing that exists is overwritten."""
+    """Start an item, its evaluation, a corpus or a plugin. Nothing that exists is overwritten.
+
+    A `plugin` is a Python package that teaches skillkit a new harness. To publish your own items as a
+    plugin for Claude Code and the others, start a `corpus`, and run `skillkit pack` on it.
+    """
     call, kind = invocation(context), kind.strip().lower()
     if kind == "eval":
         from skillkit._features.new.evaluation import NEXT_STEP, first_cases
@@ -46,6 +52,8 @@ def new(
         root = (call.cwd / folder.expanduser()).resolve() if folder else corpus_to_extend(call.cwd)
         _create(first_cases(root, name.strip().lower()), [NEXT_STEP], call.cwd, as_json)
         return
+    if table := next((info for info in MANIFEST_KINDS if kind in (info.name, info.plural)), None):
+        raise UsageError(f"{table.label}s are tables in {MANIFEST}; {_how_to_add(table, name)}")
     if not (scaffold := SCAFFOLDS.get(kind)):
         raise UsageError(f"'{kind}' is no kind of thing that can be made{suggestion(kind, _KINDS)}")
     _check(kind, name, description)
@@ -62,6 +70,15 @@ def new(
         raise SkillkitError(Problem("is not empty", shown(root / name, call.cwd)), remedy=_UNTOUCHED)
     files = {root / path: text for path, text in scaffold.files(name, description.strip()).items()}
     _create(files, steps, call.cwd, as_json)
+
+
+def _how_to_add(kind: KindInfo, name: str) -> str:
+    empty = getattr(Manifest(), kind.plural)
+    if isinstance(empty, tuple):
+        table = f"`[[{kind.plural}]]` with `id = {toml_value(name)}`"
+    else:
+        table = f"`[{kind.plural}]`" if empty is None else f"`[{kind.plural}.{toml_key(name)}]`"
+    return f"add {table} there. `skillkit schema {MANIFEST}` lists its keys"
 
 
 def _create(files: Mapping[Path, str], steps: list[str], cwd: Path, as_json: bool) -> None:

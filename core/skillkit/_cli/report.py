@@ -46,6 +46,8 @@ def show(
         screen.say(f"{verb} {summary.contents(plan)}. Files: {summary.file_counts(plan)}.", style="green")
     for line in summary.changes(plan, in_full=verbose or dry_run):
         screen.say(f"  {line}")
+    if not dry_run and (line := summary.how_to_drop(plan)):
+        screen.say(f"  {line}")
     is_first = plan.disk.lock.items and not any(lock.items for lock in plan.disk.history)
     if (
         is_first

@@ -9,13 +9,13 @@ import typer
 from pydantic.json_schema import GenerateJsonSchema
 
 from skillkit._base.errors import UsageError, suggestion
-from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.paths import CONFIG, LOCAL_CONFIG, MANIFEST
 from skillkit._cli.output import print_json
 from skillkit._formats.schema import adapter
-from skillkit._model.config import Config
+from skillkit._model.config import Config, LocalConfig
 from skillkit._model.manifest import Manifest
 
-_FILES = {CONFIG: Config, MANIFEST: Manifest}
+_FILES = {CONFIG: Config, LOCAL_CONFIG: LocalConfig, MANIFEST: Manifest}
 _DRAFT_7 = "http://json-schema.org/draft-07/schema#"  # more TOML editors read it than any later draft
 
 

@@ -19,6 +19,7 @@ from skillkit._features.show.overview import ItemRow, Overview, overview_of, tot
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem
 from skillkit._project.item_diffs import written_text
+from skillkit._project.loading import left_out_line
 from skillkit._select.picks import picked_by
 from skillkit._select.selectors import no_such_item
 
@@ -50,11 +51,17 @@ def show(
     if as_json:
         text = {"text": _text(single)} if single else {}
         problems = [str(problem) for problem in corpus.problems]
+        problems += [corpus.why_empty] if corpus.why_empty else []
         print_json({**asdict(replace(overview, items=rows)), **text, "problems": problems})
     elif single:
         say(_text(single).rstrip("\n"))
         if single.files:
             say(f"It comes with: {', '.join(file.path for file in single.files)}", err=True)
+        for row in (row for row in rows if row.brings):
+            cost = f"about {row.brought_tokens:,} more tokens in every request"
+            say(f"Picking it also brings, for {cost}: {', '.join(row.brings)}", err=True)
+    elif corpus.why_empty:
+        say(f"{overview.source} gives nothing: {corpus.why_empty}")
     elif item is not None or words:
         _show_items(rows)
     else:
@@ -76,8 +83,11 @@ def _show_overview(overview: Overview, corpus: Corpus) -> None:
     default = [row for row in overview.items if row.is_default]
     cost = f"about {total_tokens(default):,} tokens in every request"
     say(f"A plain install takes {count(len(default), 'item')}, for {cost}.")
-    say()
-    _show_items(overview.items)
+    if overview.items:
+        say()
+        _show_items(overview.items)
+    elif corpus.left_out:
+        say(left_out_line(corpus))
     if overview.profiles:
         say()
         rows = [
@@ -93,10 +103,7 @@ def _show_items(items: Sequence[ItemRow]) -> None:
     if not items:
         say("No item matches.")
         return
-    rows = []
-    for item in items:
-        description = f"(unpublished) {item.description}" if item.unpublished else item.description
-        rows.append((item.id, "?" if item.tokens is None else f"{item.tokens:,}", description))
+    rows = [(item.id, "?" if item.tokens is None else f"{item.tokens:,}", item.summary) for item in items]
     _table(("ITEM", "TOKENS", "DESCRIPTION"), rows)
     if any(item.runs for item in items):
         say("\nWould run by itself:", style="bold")

@@ -13,6 +13,7 @@ from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICA
 from skillkit._model.harness import NextStep
 from skillkit._model.kinds import KINDS
 from skillkit._project.plan import InternalPlan
+from skillkit._select.picks import NEEDED_BY
 from skillkit._sources.spec import GitSource, parse_source
 
 _ITEMS_PER_NOTE = 2
@@ -87,14 +88,40 @@ def _version(source: GitSource, pin: Pin) -> str:
 def changes(plan: InternalPlan, *, in_full: bool) -> list[str]:
     """What is removed is always named in full."""
     lines = [some(list(moves(plan).values()))] if plan.moved_pins() else []
+    along = _needers(plan)
     for verb, ids in plan.item_changes().items():
         if ids:
+            ids.sort(key=lambda id: id in along)  # What the user asked for must not be cut off.
             lines.append(
                 f"{verb}: {', '.join(ids) if in_full or verb == 'removed' else _those_that_fit(ids)}"
             )
     if harnesses := plan.removed_harnesses():
         lines.append(f"removed harnesses: {', '.join(harnesses)}")
     return lines
+
+
+def how_to_drop(plan: InternalPlan) -> str:
+    """A line about the new items that came unasked, if there are any."""
+    needers = _needers(plan)
+    new = [
+        id for id in plan.item_changes()["added"] if id in needers and id not in plan.selection.personal_ids
+    ]
+    if not new:
+        return ""
+    example = min(new, key=lambda id: needers[id] in needers)  # One that a pick needs takes most with it.
+    user = " --user" if plan.context and plan.context.target == "user" else ""
+    command = f"`skillkit uninstall{user} {example}`"
+    if len(new) == 1:
+        return f"1 item came along with your picks. {command} drops it."
+    return f"{len(new):,} items came along with your picks. {command} drops one, and what only it needs."
+
+
+def _needers(plan: InternalPlan) -> dict[str, str]:
+    """By the id of each item that only came along, the item that needs it."""
+    reasons = plan.selection.reasons.items()
+    return {
+        id: why.removeprefix(NEEDED_BY).partition(",")[0] for id, why in reasons if why.startswith(NEEDED_BY)
+    }
 
 
 def _those_that_fit(names: Sequence[str]) -> str:

@@ -6,8 +6,15 @@ import tomllib
 from typing import Any
 
 from skillkit._base.errors import SkillkitError, Unreadable
+from skillkit._base.text import line_at
 
 _INVISIBLE = {"\xa0": "a no-break space", "\r": "a line break that is CR alone"}
+_JSON_CAUSES = {
+    r",\s*[\]}]": "it has a trailing comma",
+    r"//|/\*|#": "it has a comment",
+    r"['\u2018\u201c]": 'text needs straight double quotes (")',
+    r"<{7}": "it has a merge conflict",
+}
 # The time that tomllib takes grows with the square of a key's parts.
 _KEY_PARTS = 200
 _LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_KEY_PARTS}}}"""
@@ -34,11 +41,27 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise Unreadable(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
+        raise Unreadable(*_json_mistake(error)) from None
     except ValueError:  # Python's limit on the digits of an integer
         raise Unreadable("has a number that is too long") from None
     except RecursionError:
         raise Unreadable("is nested too deeply") from None
+
+
+def _json_mistake(error: json.JSONDecodeError) -> tuple[str, int]:
+    """The message and the line. Python says what it expected, which hides the usual causes."""
+    text, at = error.doc, error.pos
+    before = text[:at].rstrip()
+    if not text.strip():
+        return "is not valid JSON: it is empty", 0
+    if text.startswith(("]", "}"), at) and before.endswith(","):  # From Python 3.13, `at` is the comma.
+        at = len(before) - 1
+    causes = (cause for start, cause in _JSON_CAUSES.items() if re.compile(start).match(text, at))
+    cause = error.msg.removesuffix(" at")
+    lacks_a_value = before.endswith(":") and text.startswith(",", at)
+    if not lacks_a_value:
+        cause = next(causes, cause)
+    return f"is not valid JSON: {cause}", line_at(text, at)
 
 
 def read_toml(text: str, path: str) -> dict[str, Any]:

@@ -72,6 +72,8 @@ class Corpus:
     """By id, with the reason: the other such items, if they were asked for. Only a pick selects one."""
     is_packed: bool = False
     """Whether it is also published with `skillkit pack`."""
+    why_empty: str = ""
+    """For a source whose items are all skillkit's own output: that, and what to name in its place."""
     left_out: tuple[LeftOut, ...] = ()
     problems: tuple[Problem, ...] = ()
     unreadable: Mapping[Problem, str] = field(default_factory=dict)

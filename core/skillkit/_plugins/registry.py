@@ -174,10 +174,7 @@ class Plugins:
         if name in self.broken:
             return self.broken[name]
         if name in (extras := harness_extras()):
-            return (
-                f"the plugin for '{name}' is not installed; repeat the command that installed skillkit with "
-                f'the extra [{name}], such as `pip install ".[{name}]"` in its clone'
-            )
+            return f"the plugin for '{name}' is not installed; {how_to_add_extra(name)}"
         return f"unknown harness '{name}'{suggestion(name, {*self.loaded, *extras})}"
 
 
@@ -204,3 +201,10 @@ def harness_extras() -> list[str]:
     """The harnesses that have a first-party plugin, installed or not."""
     extras = own_distribution().metadata.get_all("Provides-Extra") or []
     return [extra for extra in extras if extra not in ("all", "harnesses", "release", "watch")]
+
+
+def how_to_add_extra(extra: str) -> str:
+    return (
+        f"repeat the command that installed skillkit with the extra [{extra}], "
+        f'such as `pip install ".[{extra}]"` in its clone'
+    )

@@ -75,7 +75,8 @@ def load(
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
-    select_options = replace(select_options or SelectOptions(), config_path=project.config_path)
+    root = project.root if project.target == "project" else None
+    select_options = replace(select_options or SelectOptions(), config_path=project.config_path, project=root)
     selection = select(
         [starter, [corpus for corpus in corpora if corpus not in starter]],
         layers,
@@ -156,9 +157,14 @@ def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:
 
 
 def _nothing_found(corpus: Corpus) -> UsageError:
+    if corpus.why_empty:
+        return UsageError(Problem(f"gives nothing: {corpus.why_empty}", corpus.source))
+    return UsageError(Problem(NO_ITEMS, corpus.source), remedy=left_out_line(corpus))
+
+
+def left_out_line(corpus: Corpus) -> str:
     left_out = [f"{shown(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
-    remedy = f"Left out: {some(left_out, 10)}." if left_out else ""
-    return UsageError(Problem(NO_ITEMS, corpus.source), remedy=remedy)
+    return f"Left out: {some(left_out, 10)}." if left_out else ""
 
 
 def _skipped(

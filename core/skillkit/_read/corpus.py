@@ -24,7 +24,7 @@ from skillkit._read.manifest import read_manifest, tables
 from skillkit._read.markdown_items import MarkdownReader, is_internal
 from skillkit._read.plugin_parts import name_other_parts, read_parts
 from skillkit._read.plugins import FoundPlugin, FoundPlugins
-from skillkit._read.published import Survey, survey
+from skillkit._read.published import Survey, survey, why_passed_over
 from skillkit._read.support import SupportFiles, read_attachment
 from skillkit._read.tree_parts import with_tree_parts
 
@@ -113,6 +113,7 @@ def read_corpus(
             or (manifest.name and manifest.version)
             or disk.exists(folder.root / RELEASE_SETTINGS)
         ),
+        why_empty="" if read or own_tables else why_passed_over(folder, found.generated),
         left_out=tuple(dict.fromkeys(folder.left_out)),
         problems=tuple(dict.fromkeys(folder.problems)),
         unreadable=reader.unreadable,

@@ -251,12 +251,13 @@ def _command(page: Page, common: dict[str, Any], written_in: Format) -> Command:
     else:
         body = placeholders.in_own_format(page.body)
     common["body"] = arguments.normalise(body.text)
-    common["description"] = common["description"] or _first_line(page.body)
+    has_braces = written_in.placeholders and written_in.placeholders.has_braces  # known to no other harness
+    common["description"] = common["description"] or _first_line(body.text if has_braces else page.body)
     if common["native_fields"] is not None and written_in.keeps_command_text and not common["templated"]:
         common["native_body"] = page.body
         if written_in.runs_every_backtick:
             common["native_expansions"] = arguments.expansions_inside_words(page.body)
-        if written_in.placeholders and written_in.placeholders.has_braces:
+        if has_braces:
             usual = arguments.SHELL_EXPANSION.findall(common["body"])
             found = arguments.braced_expansions(page.body)
             common["native_expansions"] = tuple(command for command in found if command not in usual)

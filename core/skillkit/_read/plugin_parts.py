@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from skillkit._base.disk import disk
 from skillkit._base.text import map_text
 from skillkit._model.items import ManifestItem
 from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._model.settings import Settings
+from skillkit._read.dialects.extensions import context_files
 from skillkit._read.dialects.hooks import read_hooks
 from skillkit._read.dialects.mcp import read_servers, with_variant
 from skillkit._read.dialects.plugin_layouts import DEFAULT_LAYOUT, NO_COUNTERPART, OPTION_VARIABLE
@@ -36,6 +38,12 @@ def name_other_parts(folder: Folder, plugin: FoundPlugin) -> None:
         ):
             folder.leave_out(place, f"skillkit cannot deliver a plugin's {label}")
     for manifest in plugin.manifests:
+        if manifest.layout.is_extension and manifest.fields.get("contextFileName"):
+            for name in context_files(manifest.layout.dialect, manifest.fields):
+                if not folder.has(plugin.root / name) or disk.is_dir(plugin.root / name):
+                    folder.leave_out(
+                        manifest.path, f"its `contextFileName` '{name}' is no file of the source"
+                    )
         commands = (place for place in manifest.listed("commands") or () if isinstance(place, dict))
         if any(
             "source" not in value for table in commands for value in table.values() if isinstance(value, dict)
@@ -77,7 +85,8 @@ class _Reader:
             for path, data in self._documents("hooks", manifest):
                 with self.folder.reporting(path):
                     data = map_text(data, lambda text: _OPTION.sub(self._option, text))
-                    for dialect, hook in list(read_hooks(data, manifest.layout.dialect)):
+                    leave_out = partial(self.folder.leave_out, path)
+                    for dialect, hook in list(read_hooks(data, manifest.layout.dialect, leave_out)):
                         if all(hook != other for _, other in found.setdefault(dialect, [])):
                             found[dialect].append((path, hook))
         distinct: dict[str, list[tuple[Path, PluginHook]]] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
-from skillkit._base.paths import LOCK, MANIFEST, PACK_LOCK
+from skillkit._base.paths import CONFIG, LOCK, MANIFEST, PACK_LOCK
 from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
@@ -91,6 +91,18 @@ def generated_files(folder: Folder) -> set[str]:
                 for side in sides(folder.read_text(lock)):
                     found |= {str(lock.parent / path) for path in _files_in(parse_json(side))}
     return found
+
+
+def why_passed_over(folder: Folder, generated: set[str]) -> str:
+    """What to tell someone who names skillkit's own output as a source."""
+    if not generated:
+        return ""
+    if folder.packs:
+        return (
+            "it holds the output of `skillkit pack`, which is for the harnesses' own installers; "
+            "name the corpus that was packed"
+        )
+    return f"it holds what skillkit installed there; name the `sources` in its {CONFIG}"
 
 
 def _files_in(lock: Any) -> list[str]:

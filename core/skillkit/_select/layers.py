@@ -20,6 +20,7 @@ from skillkit._model.kinds import KINDS
 from skillkit._model.selection import SelectedItems
 from skillkit._read import limits
 from skillkit._select import picks, profiles, references, selectors
+from skillkit._select.hook_doubts import hook_doubts
 from skillkit._select.options import SelectOptions
 from skillkit._select.portable import made_portable
 from skillkit._select.variables import VariableScopes
@@ -75,6 +76,7 @@ def select(
             *variables.notes(),
             *stack.notes,
             *stack.unmet_needs(chosen, new_names),
+            *hook_doubts(items, options.project),
             *remarks,
         ),
         ids_by_file=stack.ids_by_file,
@@ -217,7 +219,7 @@ class _Stack:
 def _why_nothing(corpus: Corpus) -> str:
     if corpus.items or corpus.remote_plugins:
         return "none of its items is selected; `skillkit show` lists them"
-    return "it holds no items"
+    return corpus.why_empty or "it holds no items"
 
 
 def _with_support_of(replaced: BaseItem, override: BaseItem) -> BaseItem:

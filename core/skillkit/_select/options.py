@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from skillkit._base.paths import CONFIG
 from skillkit._model.manifest import Variables
@@ -17,3 +18,5 @@ class SelectOptions:
     """For a personal selection: values that its templates see, and need not use."""
     team_ids: Collection[str] = ()
     """For a personal selection: the items that are installed beside it."""
+    project: Path | None = None
+    """The project's root. A package has none."""

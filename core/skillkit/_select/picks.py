@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from skillkit._base.errors import Problem
@@ -15,6 +15,7 @@ from skillkit._model.items import Agent, BaseItem, Item
 from skillkit._read.items import item_name, members
 from skillkit._read.links import markdown_texts, relative_links
 from skillkit._select.references import needed_ids
+from skillkit._select.selectors import nearest
 from skillkit_runtime.selectors import matching
 
 PICKED = "picked"
@@ -34,13 +35,28 @@ def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -
     """The reason for each item, by id."""
     items = {item.id: item for item in corpus.items if item.id not in excluded}
     reasons = {id: PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
-    queue = list(reasons)
+    along = _reached(list(reasons), items, lambda id: needs_of(items[id], corpus))
+    return reasons | {id: f"{NEEDED_BY}{needer}" for id, needer in along.items()}
+
+
+def brought_along(corpus: Corpus) -> dict[str, list[str]]:
+    """By the id of each item, the others that come with it when it is picked, the nearest first."""
+    needs = {item.id: list(dict.fromkeys(needs_of(item, corpus))) for item in corpus.items}
+    return {id: list(_reached([id], needs, needs.__getitem__)) for id in needs}
+
+
+def _reached(
+    picked: Sequence[str], available: Collection[str], needs: Callable[[str], Iterable[str]]
+) -> dict[str, str]:
+    """Each other item that the picks lead to, with the first that needs it."""
+    queue, seen, needers = list(picked), set(picked), {}
     for id in queue:
-        for needed in needs_of(items[id], corpus):
-            if needed in items and needed not in reasons:
-                reasons[needed] = f"{NEEDED_BY}{id}"
+        for needed in needs(id):
+            if needed in available and needed not in seen:
+                needers[needed] = id
+                seen.add(needed)
                 queue.append(needed)
-    return reasons
+    return needers
 
 
 def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
@@ -90,9 +106,9 @@ def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
 def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_path: str) -> Iterator[Note]:
     for selector in only:
         if not picked_by(selector, corpus):
-            yield Note(
-                f"the pick '{selector}' in {config_path} matches no item of {corpus.name}", needs_action=True
-            )
+            hint = nearest(selector, [item.id for item in corpus.items])
+            message = f"the pick '{selector}' in {config_path} matches no item of {corpus.name}{hint}"
+            yield Note(message, needs_action=True)
         elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
     for item in (item for item in corpus.items if item.id in reasons):

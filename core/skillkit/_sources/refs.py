@@ -38,6 +38,10 @@ class Refs:
                 return Revision(self._commits[name])
         if _ABBREVIATED_COMMIT.fullmatch(ref):
             return Revision(ref)
+        if meant := tags.other_spelling(ref, self.tags):
+            raise UsageError(
+                Problem(f"has no branch or tag '{ref}'; did you mean '{meant}'?", self._source.text)
+            )
         raise self._missing(f"has no branch or tag '{ref}'")
 
     def _missing(self, cause: str) -> UsageError:

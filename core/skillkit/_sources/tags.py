@@ -37,6 +37,22 @@ def newest(tags: Iterable[str], *, within: str = "", prefix: str = "") -> Versio
     return max((v for v in versions if not within or _allows(within, v)), default=None)
 
 
+def other_spelling(ref: str, tags: Iterable[str]) -> str:
+    """The tag that differs from `ref` only in its `v`, its letter case or its final zeros, or nothing."""
+
+    def plain(tag: str) -> tuple[object, ...]:
+        found = _TAG.fullmatch(tag.lower())
+        if not found:
+            return (tag.lower(),)
+        return found["prefix"], _padded(_numbers(found["numbers"])), found["prerelease"]
+
+    return min(
+        (tag for tag in tags if plain(tag) == plain(ref)),
+        key=lambda tag: abs(len(tag) - len(ref)),
+        default="",
+    )
+
+
 def _allows(ref: str, version: Version) -> bool:
     """As in npm: `~` keeps the minor version, and `^` the first number that is not zero."""
     lowest = _numbers(ref.lstrip("~^vV"))

@@ -155,6 +155,7 @@ SCAFFOLDS = {
     "corpus": Scaffold(_corpus, "Add to it with `skillkit -C {name} new skill NAME`.", is_item=False),
     "plugin": Scaffold(
         _plugin,
+        "This teaches skillkit a new harness. To publish skills as a plugin, use `new corpus` and `pack`.\n"
         "In skillkit's own environment, run `pip install -e ./{name} pytest`, and then `pytest {name}`.",
         is_item=False,
     ),

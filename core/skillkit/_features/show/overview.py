@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from skillkit._base.text import count
 from skillkit._features.show.licence import licence_of
 from skillkit._model.corpus import Corpus
-from skillkit._model.items import BaseItem
 from skillkit._render.budget import tokens_of
 from skillkit._select import profiles
+from skillkit._select.picks import brought_along
 from skillkit._select.suspicious import suspicious_text
 
 
@@ -24,6 +25,18 @@ class ItemRow:
     """Why its author does not publish it, or nothing."""
     suspicious: list[str]
     """Its passages that tell the model to hide something or to send data away."""
+    brings: list[str]
+    """The other items that a pick of it takes too."""
+    brought_tokens: int
+    """What those add to every request."""
+
+    @property
+    def summary(self) -> str:
+        """Its description, after what one should know before picking it."""
+        labels = ["(unpublished)"] if self.unpublished else []
+        if self.brings:
+            labels.append(f"(brings {count(len(self.brings), 'item')}, +{self.brought_tokens:,} tokens)")
+        return " ".join([*labels, self.description])
 
 
 @dataclass(frozen=True)
@@ -48,8 +61,22 @@ class Overview:
 
 def overview_of(corpus: Corpus) -> Overview:
     by_default = profiles.choose(corpus, (), ())
-    enabled = (item for item in corpus.items if item.is_enabled)
-    items = {item.id: _item_row(item, corpus, item.id in by_default) for item in enabled}
+    enabled = [item for item in corpus.items if item.is_enabled]
+    tokens, along = {item.id: tokens_of(item) for item in enabled}, brought_along(corpus)
+    items = {}
+    for item in enabled:
+        brings = [id for id in along[item.id] if id in tokens]
+        items[item.id] = ItemRow(
+            item.id,
+            " ".join(item.description.split()),
+            tokens[item.id],
+            list(item.code_that_runs()),
+            item.id in by_default,
+            corpus.unpublished.get(item.id, ""),
+            suspicious_text(item),
+            brings,
+            sum(tokens[id] or 0 for id in brings),
+        )
     remote = {plugin.name for plugin in corpus.remote_plugins}
     rows = []
     for name, profile in corpus.manifest.profiles.items():
@@ -69,15 +96,3 @@ def overview_of(corpus: Corpus) -> Overview:
 
 def total_tokens(items: Iterable[ItemRow]) -> int:
     return sum(item.tokens or 0 for item in items)
-
-
-def _item_row(item: BaseItem, corpus: Corpus, is_default: bool) -> ItemRow:
-    return ItemRow(
-        item.id,
-        " ".join(item.description.split()),
-        tokens_of(item),
-        list(item.code_that_runs()),
-        is_default,
-        corpus.unpublished.get(item.id, ""),
-        suspicious_text(item),
-    )

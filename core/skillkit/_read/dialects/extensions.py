@@ -39,7 +39,7 @@ def locations(harness: str, folder: Path) -> Iterator[Location]:
 def context_files(harness: str, manifest: dict[str, Any]) -> list[str]:
     """The files that an extension sends with every request."""
     names = manifest.get("contextFileName") or f"{harness.upper()}.md"
-    return [str(name) for name in names] if isinstance(names, list) else [str(names)]
+    return [str(name).replace("\0", "") for name in (names if isinstance(names, list) else [names])]
 
 
 def with_common_variables(data: Any) -> Any:

@@ -1,10 +1,11 @@
 """A hooks file, in the nested shape of Claude Code and Codex or the flat one of Copilot and Cursor."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from skillkit._base.errors import Unreadable
 from skillkit._model.plugin_hook import PluginHook
+from skillkit._read.dialects.hook_names import GROUP_KEYS, meant
 
 METADATA_KEYS = ("description", "version", "$schema")
 """The keys that may stand beside the events."""
@@ -13,8 +14,13 @@ _TEXT_KEYS = ("type", "command", "commandWindows", "bash", "powershell", "shell"
 _MAX_SECONDS = 10**6
 
 
-def read_hooks(data: Any, dialect: str) -> Iterator[tuple[str, PluginHook]]:
-    """Each handler, with the dialect that it is written in. `dialect` is that of the plugin's manifest."""
+def read_hooks(
+    data: Any, dialect: str, leave_out: Callable[[str], None] = lambda reason: None
+) -> Iterator[tuple[str, PluginHook]]:
+    """Each handler, with the dialect that it is written in. `dialect` is that of the plugin's manifest.
+
+    `leave_out` is told of each misspelt key beside a group's `hooks`.
+    """
     events = data.get("hooks", data) if isinstance(data, dict) else None
     if not isinstance(events, dict):
         raise Unreadable("must hold `hooks`, a table of events")
@@ -22,6 +28,9 @@ def read_hooks(data: Any, dialect: str) -> Iterator[tuple[str, PluginHook]]:
         if event in METADATA_KEYS:
             continue
         for group in _tables(groups, event):
+            for key in group if "hooks" in group else ():
+                if right := meant(key, GROUP_KEYS):
+                    leave_out(f"the key '{key}' at {event} is not read; did you mean '{right}'?")
             for handler in _tables(group["hooks"], event) if "hooks" in group else [group]:
                 yield _hook(event, group, handler, dialect)
 

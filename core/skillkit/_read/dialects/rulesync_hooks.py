@@ -3,30 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from skillkit._read.dialects.hook_names import CLAUDE_EVENTS, COPILOT_EVENTS, CURSOR_ONLY_EVENTS
 from skillkit._read.dialects.rulesync_targets import HARNESSES
 from skillkit._read.dialects.tool_tree import ToolTree, listed, table
 from skillkit._read.dialects.tree_hooks import add_hooks
 
-_SAME_IN_CLAUDE = """
-    sessionStart sessionEnd preToolUse postToolUse postToolUseFailure postToolBatch stop stopFailure
-    subagentStart subagentStop preCompact postCompact permissionRequest permissionDenied notification setup
-    worktreeCreate worktreeRemove messageDisplay instructionsLoaded userPromptExpansion taskCreated
-    taskCompleted teammateIdle configChange cwdChanged fileChanged directoryAdded elicitation
-    elicitationResult
-"""
-_CLAUDE_EVENTS = {event: event[0].upper() + event[1:] for event in _SAME_IN_CLAUDE.split()}
-_CLAUDE_EVENTS["beforeSubmitPrompt"] = "UserPromptSubmit"
-_COPILOT_EVENTS = {
-    "beforeSubmitPrompt": "userPromptSubmitted",
-    "stop": "agentStop",
-    "afterError": "errorOccurred",
-    "userPromptExpansion": "userPromptTransformed",
-}
-_ONLY_IN_CURSOR = """
-    beforeShellExecution afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile
-    afterFileEdit afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen
-"""
-_ONLY_IN = dict.fromkeys(_ONLY_IN_CURSOR.split(), "cursor") | {"afterError": "copilot"}
+_ONLY_IN = dict.fromkeys(CURSOR_ONLY_EVENTS, "cursor") | {"afterError": "copilot"}
 _LABELS = ("name", "description", "enabled")
 
 
@@ -42,9 +24,9 @@ def read_hooks_file(tree: ToolTree, path: Path) -> None:
 
     for event, definitions in shared.items():
         replaced_in = tuple(harness for harness, events in own.items() if event in events)
-        if event in _CLAUDE_EVENTS:
+        if event in CLAUDE_EVENTS:
             handlers = _handlers(tree, path, event, definitions)
-            add_hooks(tree, path, _CLAUDE_EVENTS[event], handlers, but_not=replaced_in)
+            add_hooks(tree, path, CLAUDE_EVENTS[event], handlers, but_not=replaced_in)
         elif event in _ONLY_IN:
             own.setdefault(_ONLY_IN[event], {}).setdefault(event, definitions)
         else:
@@ -58,9 +40,9 @@ def _add_for(harness: str, tree: ToolTree, path: Path, event: str, handlers: lis
     if harness == "cursor":
         add_hooks(tree, path, event, handlers, only=harness)
     elif harness == "copilot":
-        add_hooks(tree, path, _COPILOT_EVENTS.get(event, event), [*map(_for_copilot, handlers)], only=harness)
-    elif event in _CLAUDE_EVENTS or event[:1].isupper():
-        add_hooks(tree, path, _CLAUDE_EVENTS.get(event, event), handlers, only=harness)
+        add_hooks(tree, path, COPILOT_EVENTS.get(event, event), [*map(_for_copilot, handlers)], only=harness)
+    elif event in CLAUDE_EVENTS or event[:1].isupper():
+        add_hooks(tree, path, CLAUDE_EVENTS.get(event, event), handlers, only=harness)
     else:
         tree.source.leave_out(path, f"skillkit cannot deliver hooks on `{event}`")
 
