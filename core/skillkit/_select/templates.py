@@ -17,7 +17,8 @@ _MARKER = re.compile(
 
 def tokens(text: str) -> list[str]:
     """The variables that `text` uses, each once, in order."""
-    return list(dict.fromkeys(marker["line_name"] or marker["name"] for marker in _MARKER.finditer(text)))
+    markers = _MARKER.finditer(text) if "{{" in text else ()
+    return list(dict.fromkeys(marker["line_name"] or marker["name"] for marker in markers))
 
 
 def render_text(text: str, values: Mapping[str, object]) -> str:

@@ -11,8 +11,9 @@ from skillkit._base.errors import Problem, Unreadable
 from skillkit._base.text import decode_text
 from skillkit._features.lint.findings import Edit, Level, LintFinding
 from skillkit._features.lint.header import Header
-from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, mentions_in
+from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, NamedPath, mentions_in, possible_paths
 from skillkit._features.lint.outline import Outline
+from skillkit._features.lint.skim import Skim
 from skillkit._model.items import Item, Kind, Skill
 from skillkit._model.keys import fold
 from skillkit._read import frontmatter
@@ -41,7 +42,7 @@ class Document:
     @cached_property
     def decoding_problem(self) -> Problem | None:
         try:
-            decode_text(self.data)
+            _ = self.text
         except Unreadable as error:
             return error.at(self.path)
         return None
@@ -58,8 +59,26 @@ class Document:
         return 1
 
     @cached_property
+    def markdown(self) -> str:
+        """The text from `body_line` on."""
+        return "\n".join(self.lines[self.body_line - 1 :])
+
+    @cached_property
+    def skim(self) -> Skim:
+        return Skim(self.markdown)
+
+    @cached_property
     def outline(self) -> Outline:
-        return Outline("\n".join(self.lines[self.body_line - 1 :]), self.body_line)
+        """Slow. A check first makes sure, by a search or from the `skim`, that it may find something."""
+        return Outline(self.markdown, self.body_line)
+
+    def has_anchor(self, anchor: str) -> bool:
+        return anchor in self.skim.anchors or anchor in self.outline.anchors
+
+    @cached_property
+    def possible_paths(self) -> set[NamedPath]:
+        """Those of all `mentions`, and perhaps more. It takes no parsing."""
+        return possible_paths(self.markdown)
 
     @cached_property
     def mentions(self) -> list[Mention]:

@@ -26,6 +26,14 @@ _STAND_IN = re.compile(
     r"|(?i:lorem ipsum|replace (?:me\b|with (?:a |the )?description)|insert instructions (?:here|below)"
     r"|[\[<]?(?:your |add |insert )?(?:skill )?(?:description|instructions) (?:goes? )?here\b)"
 )
+# Whatever `_STAND_IN` matches holds one of these.
+_CUES = (*_WRITTEN_BY_NEW, "TODO", "FIXME", "TBD")
+_CUES_IN_ANY_CASE = (
+    re.compile("lorem ipsum"),
+    re.compile("replace (?:me|with (?:a |the )?description)"),
+    re.compile("description (?:goes? )?here"),
+    re.compile("instructions (?:below|(?:goes? )?here)"),
+)
 _STAND_IN_DESCRIPTION = re.compile(
     r"(?i)\W*(?:todo|tbd|fixme|placeholder|description|x+)?\W*|.*\b(?-i:TODO|TBD)(?::.*|\W*)|<[^<>]*>"
 )
@@ -79,7 +87,7 @@ def _conflicts(document: Document, lines: list[int]) -> Iterator[LintFinding]:
 
 
 def _stand_ins(document: Document) -> Iterator[LintFinding]:
-    if "template" in document.path.name.lower():
+    if "template" in document.path.name.lower() or not _has_a_cue(document.skim.prose):
         return
     for sentence in (*document.outline.sentences, *document.outline.comments):
         if _STAND_IN.match(sentence.text):
@@ -89,7 +97,14 @@ def _stand_ins(document: Document) -> Iterator[LintFinding]:
             )
 
 
+def _has_a_cue(text: str) -> bool:
+    lowered = text.lower()
+    return any(cue in text for cue in _CUES) or any(cue.search(lowered) for cue in _CUES_IN_ANY_CASE)
+
+
 def _open_fence(document: Document) -> Iterator[LintFinding]:
+    if document.skim.is_plain or not ("```" in document.text or "~~~" in document.text):
+        return
     fences = document.outline.fences
     if not (unclosed := next((fence for fence in fences if not fence.is_closed), None)):
         return

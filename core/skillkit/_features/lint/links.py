@@ -20,6 +20,9 @@ _KIND_BY_FOLDER = {kind.plural: kind.name for kind in KINDS.values() if not kind
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for text in document.texts():
+        targets = text.skim.link_targets
+        if targets is not None and not any(_why_dead(linted, text, target) for target in targets):
+            continue
         for link in text.outline.links:
             if cause := _why_dead(linted, text, link.text):
                 message = f"the link to '{unquote(link.text)}' is dead: {cause}"
@@ -49,7 +52,7 @@ def _why_dead(linted: LintedCorpus, document: Document, link: str) -> str:
     if not anchor or re.fullmatch(r"l\d+(?:-l\d+)?", anchor) or target.suffix.lower() != ".md":
         return ""
     linked = document if target == document.path else linted.document_at(target)
-    is_dead = linked and not linked.decoding_problem and anchor not in linked.outline.anchors
+    is_dead = linked and not linked.decoding_problem and not linked.has_anchor(anchor)
     return _NO_HEADING if is_dead else ""
 
 

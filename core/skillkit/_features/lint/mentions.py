@@ -27,10 +27,14 @@ _CONTEXT = 60
 
 
 @dataclass(frozen=True)
-class Mention:
+class NamedPath:
     path: str
     variable: str
     """The name of the variable that the path starts from, if it does."""
+
+
+@dataclass(frozen=True)
+class Mention(NamedPath):
     line: int
     before: str
     """The sentence or the command, up to the path."""
@@ -39,6 +43,19 @@ class Mention:
     is_run: bool
     is_run_directly: bool
     """With no interpreter before it, so that the system must be able to start it."""
+
+
+def possible_paths(markdown: str) -> set[NamedPath]:
+    """Every path in the text, be it in a link or in code."""
+    lines = " ".join(line for line in markdown.split("\n") if "/" in line)
+    # The mark of a quotation, or a link, may touch a path.
+    words = {word for word in lines.replace(">", " ").replace("[", " ").split() if "/" in word}
+    matches = _PATH.finditer(" ".join(words))
+    return {NamedPath(match["path"], _variable(match)) for match in matches if "/" in match[0]}
+
+
+def may_be_a_program(path: str) -> bool:
+    return "." not in path.rpartition("/")[2] or path.endswith(SCRIPT_SUFFIXES)
 
 
 def mentions_in(outline: Outline) -> Iterator[Mention]:
@@ -69,14 +86,17 @@ def _mentions(span: Span, *, is_in_block: bool) -> Iterator[Mention]:
         before, after = span.text[: match.start()], span.text[match.end() :]
         is_direct = _is_run_directly(match, before, after, is_in_block=is_in_block)
         is_run = is_direct or bool(_INTERPRETER.search(before[-_CONTEXT:]))
-        variable = match["variable"] or match["base"] or ""
         line = span.line_at(match.start())
-        yield Mention(match["path"], variable, line, before, after, is_in_block, is_run, is_direct)
+        yield Mention(match["path"], _variable(match), line, before, after, is_in_block, is_run, is_direct)
+
+
+def _variable(match: re.Match[str]) -> str:
+    return match["variable"] or match["base"] or ""
 
 
 def _is_run_directly(match: re.Match[str], before: str, after: str, *, is_in_block: bool) -> bool:
     """A bare `scripts/fill.py` only names the script, and a model puts `python` before it."""
-    if "." in match["path"].rpartition("/")[2] and not match["path"].endswith(SCRIPT_SUFFIXES):
+    if not may_be_a_program(match["path"]):
         return False
     is_spelt_as_a_command = match[0] != match["path"]
     has_arguments = bool(re.match(r"""["']? (?:--?\w|[\w<"'$./\[])""", after))

@@ -12,7 +12,7 @@ from pathlib import Path
 from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._features.lint.mentions import Mention, mentions_in_commands
+from skillkit._features.lint.mentions import Mention, NamedPath, mentions_in_commands
 from skillkit._features.lint.outline import Span
 from skillkit._features.lint.spelling import meant
 from skillkit._model.items import BaseItem, ManifestItem
@@ -43,6 +43,8 @@ _REMEDY = "Add the file, or correct the path."
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for text in document.texts():
+        if not any(_may_be_missing(linted, document, named) for named in own_paths(document, text)):
+            continue
         settled = {mention.path for mention in text.mentions if _is_not_meant_to_exist(mention)}
         settled |= {link.text.removeprefix("./") for link in text.outline.links}  # `dead-link` has these
         for mention in text.mentions:
@@ -63,7 +65,13 @@ def check_commands(linted: LintedCorpus) -> Iterator[LintFinding]:
                     yield linted.in_file(item.path, "missing-file", [mention.path], message, _REMEDY)
 
 
-def start_of(linted: LintedCorpus, document: ItemDocument, mention: Mention) -> Path | None:
+def own_paths(document: ItemDocument, text: Document) -> set[NamedPath]:
+    """All in one of the item's texts that may have a `start_of`, and perhaps more."""
+    has_a_start = document.kind == "skill" or any(variable in text.text for variable in ROOT_VARIABLES)
+    return text.possible_paths if has_a_start else set()
+
+
+def start_of(linted: LintedCorpus, document: ItemDocument, mention: NamedPath) -> Path | None:
     """The folder that a path starts from, unless that is the project or is not known."""
     if mention.variable in ROOT_VARIABLES:
         return _plugin_root(linted, document.item)
@@ -74,6 +82,22 @@ def start_of(linted: LintedCorpus, document: ItemDocument, mention: Mention) -> 
 
 def _plugin_root(linted: LintedCorpus, item: BaseItem | None) -> Path:
     return item.plugin.root if item and item.plugin else linted.root
+
+
+def _may_be_missing(linted: LintedCorpus, document: ItemDocument, named: NamedPath) -> bool:
+    """What can be told without the sentence around the path."""
+    if not _FILE.fullmatch(named.path) or not (start := start_of(linted, document, named)):
+        return False
+    is_in_a_usual_folder = named.path.partition("/")[0] in _USUAL_FOLDERS
+    if not (named.variable or is_in_a_usual_folder or _has_its_folder(linted, document, named.path)):
+        return False
+    wanted = os.path.normpath(start / named.path)
+    return str(linted.on_disk(Path(wanted))) != wanted
+
+
+def _has_its_folder(linted: LintedCorpus, skill: ItemDocument, path: str) -> bool:
+    folder, slash, _ = path.partition("/")
+    return folder != ".." and bool(slash and linted.on_disk(skill.path.parent / folder))
 
 
 def _is_not_meant_to_exist(mention: Mention) -> bool:
@@ -108,7 +132,7 @@ def _is_of_the_skill(linted: LintedCorpus, skill: ItemDocument, text: Document, 
     if folder in _REFERENCE_FOLDERS:
         return True
     is_used = mention.is_run or bool(_TO_BE_USED.search(mention.before[-100:]))
-    has_folder = folder != ".." and "/" in mention.path and bool(linted.on_disk(skill.path.parent / folder))
+    has_folder = _has_its_folder(linted, skill, mention.path)
     if folder in _USUAL_FOLDERS:
         return has_folder or (is_used and text is skill)
     return has_folder and is_used

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillkit._features.lint.documents import ItemDocument
+from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Agent
@@ -18,6 +18,9 @@ _NAMED = re.compile(
     rf"|\b(?i:use|invoke|load|see)\s+the\s+(?=\w+-)(?![\w-]+-(?:specific|level|related|based|in|\w+ed)\s){_NAME}\s+skill\b"
     rf"|\bSkill\(\"?{_NAME}\"?\)"
 )
+_CUE = "kill"
+"""A quick test for "skill" and "Skill"."""
+_QUOTATION_MARKS = re.compile(r"\n[ \t>]*>")
 _MADE_UP = re.compile(r"(?:my|your|some|other|example)-.*|(?:skill-)?name|skill|foo|x")
 _REMEDY = "Correct the name, or add the skill."
 
@@ -30,14 +33,29 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
     if document.is_root:  # A skill alone in its repository can only mean skills from elsewhere.
         return
     for text in document.texts():
+        if not any(any(_unknown_names(linted, passage)) for passage in _passages(text)):
+            continue
         seen = set()
         for paragraph in text.outline.paragraphs:
-            for match in _NAMED.finditer(paragraph.text) if "kill" in paragraph.text else ():
-                name = match[match.lastindex or 0]
-                if name not in seen and not _MADE_UP.fullmatch(name) and not _exists(linted, name):
+            for match in _unknown_names(linted, paragraph.text):
+                if (name := match[match.lastindex or 0]) not in seen:
                     seen.add(name)
                     message = f"sends the model to '{name}', which is no skill of this corpus"
                     yield text.finding("unknown-skill", paragraph.line_at(match.end()), message, _REMEDY)
+
+
+def _passages(document: Document) -> Iterator[str]:
+    """Each paragraph that may name a skill is within one of these. It takes no parsing."""
+    for passage in document.skim.prose.split("\n\n"):
+        if _CUE in passage:
+            yield _QUOTATION_MARKS.sub("\n", passage)
+
+
+def _unknown_names(linted: LintedCorpus, text: str) -> Iterator[re.Match[str]]:
+    for match in _NAMED.finditer(text) if _CUE in text else ():
+        name = match[match.lastindex or 0]
+        if not _MADE_UP.fullmatch(name) and not _exists(linted, name):
+            yield match
 
 
 def _exists(linted: LintedCorpus, name: str) -> bool:

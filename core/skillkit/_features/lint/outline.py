@@ -66,9 +66,9 @@ class Outline:
         for opening, inline in pairwise(self._tokens):
             if opening.type == "heading_open":
                 text = self._plain(inline)
-                slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")  # as GitHub makes it
-                anchor = f"{slug}-{seen[slug]}" if seen[slug] else slug
-                seen[slug] += 1
+                name = slug(text)
+                anchor = f"{name}-{seen[name]}" if seen[name] else name
+                seen[name] += 1
                 # One inside a quotation or a list does not divide the text.
                 level = 0 if opening.level else int(opening.tag[1])
                 headings.append(Heading(text, *self._extent(opening), level, inline.content, anchor))
@@ -153,9 +153,9 @@ class Outline:
     @cached_property
     def _inline(self) -> list[tuple[Token, int]]:
         """The parts, with their lines, of each paragraph that may hold a link or HTML."""
-        return self._parts("[<")
+        return self._parts("<", "[" if self._definitions else "](")
 
-    def _parts(self, marks: str) -> list[tuple[Token, int]]:
+    def _parts(self, *marks: str) -> list[tuple[Token, int]]:
         """Parsing inside paragraphs is most of the cost, so it is done only in those with one of `marks`."""
         parts = []
         for block in self._tokens:
@@ -178,6 +178,11 @@ class Outline:
         blocks = ((token, self._extent(token)[0]) for token in self._tokens if token.type == "html_block")
         for token, line in (*blocks, *(pair for pair in self._inline if pair[0].type == "html_inline")):
             yield Span(_HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), token.content), line)
+
+
+def slug(heading: str) -> str:
+    """The anchor that GitHub makes of a heading's text."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def sentences(text: Span) -> list[Span]:

@@ -42,7 +42,6 @@ from skillkit._plugins.registry import Plugins
 
 _ITEM_CHECKS = (
     frontmatter_syntax.check,
-    strict_yaml.check,
     keys.check,
     skills.check,
     descriptions.check,
@@ -61,7 +60,7 @@ _ITEM_CHECKS = (
     templates.check,
     verification.check,
 )
-_STYLE_CHECKS = (contents.check, wording.check)
+_PRESET_CHECKS = {"style": (contents.check, wording.check), "spec": (strict_yaml.check,)}
 """All their findings need the preset, so without it they are not even run."""
 _CORPUS_CHECKS = (
     unread.check,
@@ -105,7 +104,7 @@ def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False, stri
 
 
 def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
-    item_checks = (*_ITEM_CHECKS, *_STYLE_CHECKS) if "style" in linted.presets else _ITEM_CHECKS
+    item_checks = [*_ITEM_CHECKS, *(check for preset in linted.presets for check in _PRESET_CHECKS[preset])]
     found: list[LintFinding] = []
     for document in linted.documents:
         is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)

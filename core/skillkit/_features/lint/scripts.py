@@ -15,8 +15,8 @@ from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.leftovers import conflict_lines
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._features.lint.mentions import Mention, mentions_in_commands
-from skillkit._features.lint.missing import start_of
+from skillkit._features.lint.mentions import NamedPath, may_be_a_program, mentions_in_commands
+from skillkit._features.lint.missing import own_paths, start_of
 from skillkit._features.lint.outline import Span
 from skillkit._model.items import ManifestItem
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES
@@ -28,9 +28,10 @@ _INTERPRETER_BY_SUFFIX = {".py": "python", ".sh": "bash", ".bash": "bash"}
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     for script in document.scripts:
         yield from _syntax(script)
+    texts = [text for text in document.texts() if _names_a_program(linted, document, text)]
     run_directly = {
         start / mention.path: (text, mention)
-        for text in reversed(document.texts())
+        for text in reversed(texts)  # reversed, so that the first use wins
         for mention in reversed(text.mentions)
         if mention.is_run_directly and (start := start_of(linted, document, mention))
     }
@@ -58,7 +59,16 @@ def check_hooks(linted: LintedCorpus) -> Iterator[LintFinding]:
             yield from _syntax(script, reports_conflicts=True)
 
 
-def _cannot_start(linted: LintedCorpus, path: Path, mention: Mention) -> tuple[str, str] | None:
+def _names_a_program(linted: LintedCorpus, document: ItemDocument, text: Document) -> bool:
+    """One that is there, and could not be started by itself."""
+    return any(
+        _cannot_start(linted, start / named.path, named)
+        for named in own_paths(document, text)
+        if may_be_a_program(named.path) and (start := start_of(linted, document, named))
+    )
+
+
+def _cannot_start(linted: LintedCorpus, path: Path, mention: NamedPath) -> tuple[str, str] | None:
     if not (script := linted.document_at(path)) or script.decoding_problem:
         return None
     runs = f"runs '{mention.path}' by itself, but"

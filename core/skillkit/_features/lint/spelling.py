@@ -16,7 +16,7 @@ _VARIABLES = (
     *plugin_layouts.SKILL_VARIABLES,
     *plugin_layouts.PROJECT_VARIABLES,
 )
-_PLACEHOLDER = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)|\$\{(\w+)\}|(?<!\$)\{\{ *(\w+) *\}\}")
+_PLACEHOLDER = re.compile(r"\$(?<![\\$]\$)([A-Za-z_]\w*)|\$\{(\w+)\}|\{(?<!\$\{)\{ *(\w+) *\}\}")
 
 
 def meant(word: str, known: Iterable[str]) -> str:
@@ -59,6 +59,9 @@ def _models(document: ItemDocument) -> Iterator[LintFinding]:
 
 
 def _placeholders(document: ItemDocument) -> Iterator[LintFinding]:
+    if "$" not in document.text and "{{" not in document.text:
+        return
+    # Reversed, so that the first use wins.
     for written, match in {m[0]: m for m in reversed(list(_PLACEHOLDER.finditer(document.text)))}.items():
         name = match[match.lastindex or 0]
         right = _right_spelling(document, match, name)

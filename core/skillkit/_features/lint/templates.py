@@ -17,7 +17,7 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
     if document.item.templated:
         yield from _mistakes(linted, document, document.description, document.line_of("description"))
         yield from _mistakes(linted, document, document.page.body, document.page.body_line)
-    for unfilled in document.texts():
+    for unfilled in document.texts() if linted.manifest.variables else ():
         if unfilled is document and document.item.templated:
             continue
         remedy = "Add `template: true`." if unfilled is document else _NOT_IN_REFERENCES
@@ -44,7 +44,7 @@ def _mistakes(linted: LintedCorpus, document: ItemDocument, text: str, start: in
 def _first_uses(text: str, start: int) -> dict[str, int]:
     """The line on which each variable is first used."""
     lines: dict[str, int] = {}
-    for number, line in enumerate(text.split("\n"), start):
+    for number, line in enumerate(text.split("\n"), start) if "{{" in text else ():
         for name in tokens(line):
             lines.setdefault(name, number)
     return lines
