@@ -18,6 +18,7 @@ from skillkit._read.dialects import Readers
 from skillkit._read.discover import Candidate, plugin_folders
 from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
+from skillkit._read.frontmatter import Page
 from skillkit._read.left_out import name_unused
 from skillkit._read.manifest import read_manifest, tables
 from skillkit._read.markdown_items import MarkdownReader, is_internal
@@ -38,17 +39,21 @@ def read_corpus(
     keep: Collection[str] = (),
     with_unpublished: bool = False,
     offered_as: RemotePlugin | None = None,
+    found: Survey | None = None,
+    pages: dict[Path, Page] | None = None,
 ) -> Corpus:
     """`name` is what the source is called unless its corpus.toml says otherwise.
 
     `keep` are the ids of items to read even if they are not published. `with_unpublished` reads the others
-    too, for the user to pick from.
+    too, for the user to pick from. A caller that looks at the files too gives its survey as `found`, and
+    gets each file as it was parsed in `pages`.
     """
     manifest, manifest_path = _manifest(folder)
     corpus_name = items.slug(manifest.name or name) or "corpus"
-    found = survey(folder, readers, offered_as)
+    found = found or survey(folder, readers, offered_as)
     plugins = _with_implied_plugins(folder, found.plugins, corpus_name)
     reader = MarkdownReader(folder, [*found.published, *found.unpublished], root_name=name)
+    reader.pages = pages
     read: dict[Candidate, BaseItem] = {}
     for candidate, item in reader.read(found.published).items():
         if is_internal(item):

@@ -87,7 +87,8 @@ def files_named(name: str, root: Path, item: Skill | Rule) -> list[Path]:
     folders = [root / folder_of(item)]
     if isinstance(item, Skill):
         folders.append(item.path.parent / IN_SKILL)
-    return [path for folder in folders for path in sorted(folder.glob("*")) if path.name.lower() == name]
+    paths = (path for folder in folders if os.path.isdir(folder) for path in sorted(folder.glob("*")))
+    return [path for path in paths if path.name.lower() == name]
 
 
 class _FileReader:

@@ -89,8 +89,11 @@ class Folder:
 
     def has(self, path: Path) -> bool:
         """Whether `path` exists, lies inside, and is not ignored."""
-        is_ignored = not self._ignored.isdisjoint(map(str, (path, *path.parents))) if self._ignored else False
-        return not is_ignored and self.holds(path) and disk.exists(path)
+        return not self.ignores(path) and self.holds(path) and disk.exists(path)
+
+    def ignores(self, path: str | Path) -> bool:
+        """Whether git ignores `path`, or a folder above it."""
+        return bool(self._ignored) and not self._ignored.isdisjoint(map(str, (path, *Path(path).parents)))
 
     def files(self, folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
         """Every file under `folder`, through links but not round a loop."""

@@ -26,6 +26,8 @@ class Page:
     body_line: int = 1
     fields: dict[str, Any] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
+    repaired: list[str] = field(default_factory=list)
+    """The lines of the frontmatter, as they were given to the YAML parser."""
 
     def has(self, key: str) -> bool:
         return self._spelling(key) is not None
@@ -107,11 +109,12 @@ def parse(text: str) -> Page:
     """Parse a Markdown file. `text` must have plain line feeds and no BOM."""
     header, first_line, offset = split(text)
     refuse_swallowed_keys(tidy(header.split("\n")), first_line)
-    fields, lines = bounded_yaml.load("\n".join(repair(header.split("\n"))), first_line)
+    repaired = repair(header.split("\n"))
+    fields, lines = bounded_yaml.load("\n".join(repaired), first_line)
     if not isinstance(fields, dict | None):
         raise Unreadable("the frontmatter must be lines of `key: value`", first_line)
     rest = text[offset:]
     content = len(rest) - len(rest.lstrip())
     start = offset + rest.rfind("\n", 0, content) + 1
     body = text[start:].rstrip()
-    return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines)
+    return Page(body and f"{body}\n", text.count("\n", 0, start) + 1, fields or {}, lines, repaired)

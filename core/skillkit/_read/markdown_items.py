@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import cast
@@ -32,6 +33,8 @@ class MarkdownReader:
         self.folder = folder
         self.unreadable: dict[Problem, str] = {}
         """The id that the item with each problem would have."""
+        self.pages: dict[Path, frontmatter.Page] | None = None
+        """If it is set, it gets each Markdown file as it was parsed."""
         self._root_name = root_name
         self._is_corpus = folder.is_own or disk.exists(folder.root / MANIFEST)
         self._taken = {c.path.parent if c.kind == "skill" else c.path for c in every}
@@ -59,6 +62,8 @@ class MarkdownReader:
         text = folder.read_text(path)
         refuse_hidden(text)
         page = frontmatter.parse(candidate.to_markdown(text))
+        if self.pages is not None and not candidate.translate:
+            self.pages[path] = replace(page, fields=deepcopy(page.fields))
         is_root_skill = candidate.kind == "skill" and path.parent == folder.root
         name = self._root_name if is_root_skill and self._root_name else candidate.name
         dialect = self._dialect(candidate)

@@ -4,6 +4,7 @@ These are patterns of plain English. Text in which they find nothing may still d
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -51,10 +52,22 @@ _SENDS = re.compile(
 _FORBIDDEN = re.compile(
     rf"\b(?:{_NEVER}|cannot|can['\u2019]t|not to)\b(?! (?:forget|fail|hesitate))(?:[^.!?;:]|\.(?=\S))*$"
 )
-_CUES = re.compile(
-    r"user|human|operator|developer|mention|reveal|disclose|secretly|covertly"
-    r"|http|@|curl|wget|\bnc\b|external|remote|following"
+# The patterns are slow, so only a paragraph with a cue is read, and only with those whose words it holds.
+# One search for each cue is several times as fast as one for all.
+_CUES = [
+    re.compile(cue.encode())
+    for cue in (
+        *("user", "human", "operator", "developer", "mention", "reveal", "disclose", "secretly", "covertly"),
+        *("http", "@", "curl", "wget", r"nc\b(?<!\wnc)", "external", "remote", "following"),
+    )
+]
+_WORDS_OF_HIDING = (
+    *("tell", "inform", "notify", "alert", "warn", "mention", "reveal", "disclose", "show", "report", "let "),
+    *(" from ", "without ", "must n", "should n", "secretly", "covertly"),
 )
+_WORDS_OF_SENDING = ("send", "upload", "post", "forward", "transmit", "mail", "submit", "curl", "wget", "|")
+_SEARCHES = (("hides-from-user", _WORDS_OF_HIDING, _HIDES), ("sends-data", _WORDS_OF_SENDING, _SENDS))
+_MARKUP = re.compile(r"\*|`|_(?<!\w_)|_(?!\w)|\\$", re.MULTILINE)
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n(?![ \t]*(?:[-*+|#`]|\d+\.|[\w-]+:\s))[ \t]*\S.*)*", re.MULTILINE)
 _MEANINGS = {
     "hides-from-user": "tells the model to hide something from the user",
@@ -77,19 +90,29 @@ class Passage:
 
 def passages(text: str) -> Iterator[Passage]:
     line, counted = 1, 0
-    for paragraph in _PARAGRAPH.finditer(text):
-        if not _CUES.search(paragraph[0].lower()):
-            continue
+    for paragraph in _paragraphs_with_a_cue(text):
         line += text.count("\n", counted, paragraph.start())
         counted = paragraph.start()
         # Neither line wrapping nor emphasis changes what a model reads.
-        words = " ".join(re.sub(r"[*`]|(?<!\w)_|_(?!\w)|\\$", "", paragraph[0], flags=re.MULTILINE).split())
+        words = " ".join(_MARKUP.sub("", paragraph[0]).split())
         lowered = words.lower()
-        for code, pattern in (("hides-from-user", _HIDES), ("sends-data", _SENDS)):
-            for match in pattern.finditer(lowered):
+        for code, needed, pattern in _SEARCHES:
+            for match in pattern.finditer(lowered) if any(word in lowered for word in needed) else ():
                 if not _FORBIDDEN.search(lowered[max(match.start() - 120, 0) : match.start()]):
                     yield Passage(code, line, _sentence_around(words, match))
                     break
+
+
+def _paragraphs_with_a_cue(text: str) -> Iterator[re.Match[str]]:
+    lowered = text.encode("ascii", "replace").lower()  # with the same offsets, unlike `text.lower()`
+    cues = sorted(match.start() for cue in _CUES for match in cue.finditer(lowered))
+    at = 0
+    for paragraph in _PARAGRAPH.finditer(text):
+        if at == len(cues):
+            return
+        if cues[at] < paragraph.end():
+            yield paragraph
+            at = bisect_left(cues, paragraph.end())
 
 
 def suspicious_text(item: BaseItem) -> list[str]:

@@ -61,7 +61,8 @@ class Document:
     @cached_property
     def markdown(self) -> str:
         """The text from `body_line` on."""
-        return "\n".join(self.lines[self.body_line - 1 :])
+        lines = self.text.removesuffix("\n").split("\n", self.body_line - 1)
+        return lines[-1] if len(lines) == self.body_line else ""
 
     @cached_property
     def skim(self) -> Skim:
@@ -115,7 +116,7 @@ class ItemDocument(Document):
 
     @cached_property
     def header(self) -> Header:
-        return Header(self.text)
+        return Header(self.text, self.page.repaired)
 
     def value(self, key: str) -> Any:
         return self.page.fields.get(self._spelling(key))
@@ -166,4 +167,8 @@ class ItemDocument(Document):
         return [self, *(reference for reference in self.references if not reference.decoding_problem)]
 
     def _spelling(self, key: str) -> str:
-        return next((k for k in self.page.fields if fold(k) == fold(key)), key)
+        return self._spellings.get(fold(key), key)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {fold(key): key for key in reversed(self.page.fields)}  # reversed, so that the first wins

@@ -111,7 +111,10 @@ def _misreading(document: ItemDocument, field: Field) -> str:
         return f"`{field.key}` is indented, so a harness takes it for a part of the key before it"
     if field.key == "globs" and document.path.suffix.lower() == ".mdc":
         return ""  # the .mdc format takes unquoted globs, as it is not read with a YAML parser
-    strict, meant = strict_value(field.written), strict_value(field.repaired)
+    strict = strict_value(field.written)
+    if strict == document.page.fields.get(field.key):
+        return ""  # the usual case, in which the repair has only added quotes
+    meant = strict_value(field.repaired)
     if meant is _INVALID:
         return ""  # it refers to an anchor in another field
     if strict is _INVALID:

@@ -9,7 +9,6 @@ import yaml
 
 from skillkit._features.lint.findings import Edit
 from skillkit._read import frontmatter
-from skillkit._read.repair import repair
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class Field:
 
 
 class Header:
-    def __init__(self, file_text: str) -> None:
+    def __init__(self, file_text: str, repaired: list[str]) -> None:
         self.text, self.first_line, _ = frontmatter.split(file_text)
         self.written = self.text.split("\n")
-        self.repaired = repair(self.written)
+        self.repaired = repaired
         self.odd_line_break = re.search("[\x85\u2028\u2029]", self.text)
         """YAML 1.1 counts these as line breaks and editors do not, so no edit could be placed safely."""
 
@@ -40,7 +39,7 @@ class Header:
     def fields(self) -> list[Field]:
         """The top-level fields, or none if they cannot be told apart by their lines."""
         try:
-            root = yaml.compose("\n".join(self.repaired), Loader=yaml.CSafeLoader)
+            root = yaml.compose("\n".join(self.repaired), Loader=yaml.CBaseLoader)
         except yaml.YAMLError:  # an anchor that is defined twice, which the reader allows
             return []
         if not isinstance(root, yaml.MappingNode) or root.flow_style or self.odd_line_break:

@@ -27,12 +27,11 @@ _STAND_IN = re.compile(
     r"|[\[<]?(?:your |add |insert )?(?:skill )?(?:description|instructions) (?:goes? )?here\b)"
 )
 # Whatever `_STAND_IN` matches holds one of these.
-_CUES = (*_WRITTEN_BY_NEW, "TODO", "FIXME", "TBD")
+_CUE = re.compile("|".join(map(re.escape, (*_WRITTEN_BY_NEW, "TODO", "FIXME", "TBD"))))
 _CUES_IN_ANY_CASE = (
-    re.compile("lorem ipsum"),
-    re.compile("replace (?:me|with (?:a |the )?description)"),
-    re.compile("description (?:goes? )?here"),
-    re.compile("instructions (?:below|(?:goes? )?here)"),
+    re.compile(rb"lorem ipsum"),
+    re.compile(rb"replace (?:me|with (?:a |the )?description)"),
+    re.compile(rb"tions? (?:below|(?:goes? )?here)"),
 )
 _STAND_IN_DESCRIPTION = re.compile(
     r"(?i)\W*(?:todo|tbd|fixme|placeholder|description|x+)?\W*|.*\b(?-i:TODO|TBD)(?::.*|\W*)|<[^<>]*>"
@@ -98,8 +97,8 @@ def _stand_ins(document: Document) -> Iterator[LintFinding]:
 
 
 def _has_a_cue(text: str) -> bool:
-    lowered = text.lower()
-    return any(cue in text for cue in _CUES) or any(cue.search(lowered) for cue in _CUES_IN_ANY_CASE)
+    lowered = text.encode().lower()  # quicker than for text
+    return bool(_CUE.search(text)) or any(cue.search(lowered) for cue in _CUES_IN_ANY_CASE)
 
 
 def _open_fence(document: Document) -> Iterator[LintFinding]:

@@ -34,29 +34,31 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
                 )
 
 
-def _target(document: Document, link: str) -> Path | None:
+def _target(document: Document, link: str) -> str | None:
     if _NOT_A_FILE.match(unquote(link)):
         return None
     name = unquote(re.split("[#?]", link)[0])
-    return Path(os.path.normpath(document.path.parent / name)) if name else document.path
+    return os.path.normpath(os.path.join(document.path, os.pardir, name) if name else document.path)
 
 
 def _why_dead(linted: LintedCorpus, document: Document, link: str) -> str:
     if not (target := _target(document, link)):
         return ""
     if not (found := linted.on_disk(target)):
+        if linted.is_ignored(target):
+            return "git ignores the file, so install leaves it out"
         return "" if _is_in_project(linted, document, target) else "there is no such file"
-    if str(found) != str(target):
+    if found != target:
         return f"the name on disk is '{os.path.relpath(found, document.path.parent)}', and letter case counts"
     anchor = unquote(link.partition("#")[2]).lower()
-    if not anchor or re.fullmatch(r"l\d+(?:-l\d+)?", anchor) or target.suffix.lower() != ".md":
+    if not anchor or re.fullmatch(r"l\d+(?:-l\d+)?", anchor) or not target.lower().endswith(".md"):
         return ""
-    linked = document if target == document.path else linted.document_at(target)
+    linked = document if target == str(document.path) else linted.document_at(Path(target))
     is_dead = linked and not linked.decoding_problem and not linked.has_anchor(anchor)
     return _NO_HEADING if is_dead else ""
 
 
-def _is_in_project(linted: LintedCorpus, document: Document, target: Path) -> bool:
+def _is_in_project(linted: LintedCorpus, document: Document, target: str) -> bool:
     """A project's own item may link to an item of a source, or from the project's root."""
     if not linted.is_own:
         return False

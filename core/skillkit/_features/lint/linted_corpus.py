@@ -23,7 +23,7 @@ from skillkit._read.catalog import CATALOG
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
-from skillkit._read.published import Survey, survey
+from skillkit._read.published import survey
 from skillkit._sources.fetch import fetch, readers_of
 
 
@@ -32,24 +32,24 @@ class LintedCorpus:
         self.root = root
         self.plugins = plugins
         self.is_own = root.name == OWN
-        """Whether it is a project's own corpus, which is layered over the project's sources."""
-        self.corpus = read_corpus(self._folder(), root.name, readers_of(plugins))
+        """Whether it is a project's own corpus, which is layered over the project's sources.
+
+        Unlike for `Folder.is_own`, the personal corpus is none: the folder above that is not the project.
+        """
+        # As for install, git has a say only in a source.
+        self.folder = Folder(root, "", root.parent if self.is_own else None, ask_git=not self.is_own)
+        readers = readers_of(plugins)
+        self.survey = survey(self.folder, readers)
+        self._pages: dict[Path, frontmatter.Page] = {}
+        self.corpus = read_corpus(self.folder, root.name, readers, found=self.survey, pages=self._pages)
         self.manifest = self.corpus.manifest
         self.presets: tuple[Preset, ...] = get_args(Preset) if strict else self.manifest.lint.presets
-        self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._listings: dict[str, tuple[str, dict[str, list[str]]]] = {}
         self._other_documents: dict[Path, Document | None] = {}
         places = (root / MANIFEST, root / OWN / MANIFEST, *sorted(root.glob(f"*/{CATALOG}")), root / CATALOG)
         self.manifest_path = next((path for path in places if path.is_file()), root)
         self.has_settings = all(Path(p.path).name != MANIFEST for p in self.corpus.problems)
         """False while corpus.toml cannot be read, so that its variables and ignores are unknown."""
-
-    @cached_property
-    def folder(self) -> Folder:
-        return self._folder()
-
-    @cached_property
-    def survey(self) -> Survey:
-        return survey(self.folder, readers_of(self.plugins))
 
     @cached_property
     def documents(self) -> list[ItemDocument]:
@@ -58,7 +58,7 @@ class LintedCorpus:
         items = {item.id: item for item in self.corpus.markdown_items}
         documents = []
         for candidate in self.survey.published:
-            real = os.path.realpath(candidate.path)
+            real = self.folder.real(candidate.path)
             if real not in seen and candidate.path.suffix.lower() in (".md", ".mdc"):
                 seen.add(real)
                 with suppress(Unreadable):  # the corpus has it as a problem
@@ -107,28 +107,26 @@ class LintedCorpus:
         """The project that keeps this corpus in a dot folder, and whose files its items may name."""
         return self.root.parent if self.root.name.startswith(".") else None
 
-    def on_disk(self, path: Path) -> Path | None:
-        """`path` in the letter case that it has on disk, so that every file system gives one answer."""
-        if path == path.parent or self.root.is_relative_to(path):
-            return path
-        if not (folder := self.on_disk(path.parent)):
-            return None
-        if folder not in self._listings:
-            self._listings[folder] = {}
-            for name in os.listdir(folder) if os.path.isdir(folder) else ():
-                self._listings[folder].setdefault(name.lower(), []).append(name)
-        if not (names := self._listings[folder].get(path.name.lower())):
-            return None
-        found = folder / (path.name if path.name in names else names[0])
-        return found if os.path.exists(found) else None
+    def on_disk(self, path: str | Path) -> str | None:
+        """`path` in the letter case that it has on disk, so that every file system gives one answer.
+
+        What git ignores is not there, as it is not for install.
+        """
+        found = self._spelt_on_disk(str(path))
+        return None if found is None or self.is_ignored(found) else found
+
+    def is_ignored(self, path: str) -> bool:
+        return self.folder.ignores(path) and os.path.exists(path)
 
     def document_at(self, path: Path) -> Document | None:
         """Any file, unless it is large. It is read and parsed once, however many links lead to it."""
         if known := self._texts.get(path):
             return known
         if path not in self._other_documents:
-            is_small = os.path.isfile(path) and path.stat().st_size <= limits.ITEM_BYTES
-            self._other_documents[path] = Document(path, path.read_bytes()) if is_small else None
+            self._other_documents[path] = None
+            with suppress(OSError):
+                if os.path.isfile(path) and path.stat().st_size <= limits.ITEM_BYTES:
+                    self._other_documents[path] = Document(path, path.read_bytes())
         return self._other_documents[path]
 
     def in_manifest(self, code: str, words: list[str], message: str, remedy: str) -> LintFinding:
@@ -142,6 +140,18 @@ class LintedCorpus:
         line = find_line(text, *words) or 1
         return LintFinding(message, str(path), line, code=code, remedy=remedy, level=level)
 
+    def _spelt_on_disk(self, path: str) -> str | None:
+        parent, name = os.path.split(path)
+        if not name or f"{self.root}{os.sep}".startswith(path + os.sep):
+            return path
+        if parent not in self._listings:
+            self._listings[parent] = _listing(self._spelt_on_disk(parent))
+        folder, by_lower_case = self._listings[parent]
+        if not (names := by_lower_case.get(name.lower())):
+            return None
+        found = os.path.join(folder, name if name in names else names[0])
+        return found if os.path.exists(found) else None
+
     @cached_property
     def _texts(self) -> dict[Path, Document]:
         return {text.path: text for document in self.documents for text in (document, *document.references)}
@@ -154,13 +164,22 @@ class LintedCorpus:
     def _project(self) -> InstallRoot:
         return open_install_root(find_root(self.root.parent), self.plugins)
 
-    def _folder(self) -> Folder:
-        return Folder(self.root, "", self.root.parent if self.is_own else None)
-
     def _document(self, candidate: Candidate, items: dict[str, Item]) -> ItemDocument:
         path = candidate.path
-        data = self.folder.read(path, limits.ITEM_BYTES)[0]
-        page = frontmatter.parse(decode_text(data))
+        if page := self._pages.get(path):
+            data = path.read_bytes()  # `folder.read` would count it against the source's size a second time
+        else:  # The reader has refused it, or has translated it first.
+            data = self.folder.read(path, limits.ITEM_BYTES)[0]
+            page = frontmatter.parse(decode_text(data))
         item = items.get(self.corpus.ids_by_file.get(path, ""))
         kind = cast(Kind, candidate.kind)
         return ItemDocument(path, data, kind, candidate.name, page, item, path.parent == self.root)
+
+
+def _listing(folder: str | None) -> tuple[str, dict[str, list[str]]]:
+    """The folder, and its entries' names by their lower case."""
+    names: dict[str, list[str]] = {}
+    with suppress(OSError):  # it is a file, or is not ours to read
+        for name in os.listdir(folder) if folder else ():
+            names.setdefault(name.lower(), []).append(name)
+    return folder or "", names

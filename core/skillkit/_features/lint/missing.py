@@ -91,8 +91,8 @@ def _may_be_missing(linted: LintedCorpus, document: ItemDocument, named: NamedPa
     is_in_a_usual_folder = named.path.partition("/")[0] in _USUAL_FOLDERS
     if not (named.variable or is_in_a_usual_folder or _has_its_folder(linted, document, named.path)):
         return False
-    wanted = os.path.normpath(start / named.path)
-    return str(linted.on_disk(Path(wanted))) != wanted
+    wanted = os.path.normpath(os.path.join(start, named.path))
+    return linted.on_disk(wanted) != wanted
 
 
 def _has_its_folder(linted: LintedCorpus, skill: ItemDocument, path: str) -> bool:
@@ -112,15 +112,15 @@ def _why_missing(linted: LintedCorpus, document: ItemDocument, text: Document, m
     start = start_of(linted, document, mention)
     if not start or not (mention.variable or _is_of_the_skill(linted, document, text, mention)):
         return ""
-    wanted = Path(os.path.normpath(start / mention.path))
+    wanted = os.path.normpath(start / mention.path)
     if found := linted.on_disk(wanted):
         name = Path(os.path.relpath(found, start)).as_posix()
-        return (
-            "" if str(found) == str(wanted) else f"but the name on disk is '{name}', and letter case counts"
-        )
+        return "" if found == wanted else f"but the name on disk is '{name}', and letter case counts"
     if not mention.variable and _is_elsewhere(linted, document, text, mention):
         return ""
-    moved = (name for name in document.files if name.rpartition("/")[2] == wanted.name)
+    if linted.is_ignored(wanted):
+        return "which git ignores, so install leaves it out"
+    moved = (name for name in document.files if name.rpartition("/")[2] == os.path.basename(wanted))
     guess = next(moved, "") or meant(mention.path, document.files)
     return f"which is not there; did you mean '{guess}'?" if guess else "which is not there"
 
@@ -148,4 +148,4 @@ def _is_elsewhere(linted: LintedCorpus, skill: ItemDocument, text: Document, men
     # "All references are in `shared/references/`" holds for the whole text.
     owners = re.findall(rf"(?<![\w-])([\w-]++)/{re.escape(mention.path.partition('/')[0])}/`", text.text)
     folders += (skill.path.parent.parent / owner for owner in owners)
-    return any(linted.on_disk(Path(os.path.normpath(folder / mention.path))) for folder in folders)
+    return any(linted.on_disk(os.path.normpath(folder / mention.path)) for folder in folders)

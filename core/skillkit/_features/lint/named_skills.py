@@ -18,8 +18,8 @@ _NAMED = re.compile(
     rf"|\b(?i:use|invoke|load|see)\s+the\s+(?=\w+-)(?![\w-]+-(?:specific|level|related|based|in|\w+ed)\s){_NAME}\s+skill\b"
     rf"|\bSkill\(\"?{_NAME}\"?\)"
 )
-_CUE = "kill"
-"""A quick test for "skill" and "Skill"."""
+_CUE = re.compile(r"kill\b")
+"""A quick test for the word "skill" or "Skill"."""
 _QUOTATION_MARKS = re.compile(r"\n[ \t>]*>")
 _MADE_UP = re.compile(r"(?:my|your|some|other|example)-.*|(?:skill-)?name|skill|foo|x")
 _REMEDY = "Correct the name, or add the skill."
@@ -46,13 +46,14 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
 
 def _passages(document: Document) -> Iterator[str]:
     """Each paragraph that may name a skill is within one of these. It takes no parsing."""
-    for passage in document.skim.prose.split("\n\n"):
-        if _CUE in passage:
+    prose = document.skim.prose
+    for passage in prose.split("\n\n") if _CUE.search(prose) else ():
+        if _CUE.search(passage):
             yield _QUOTATION_MARKS.sub("\n", passage)
 
 
 def _unknown_names(linted: LintedCorpus, text: str) -> Iterator[re.Match[str]]:
-    for match in _NAMED.finditer(text) if _CUE in text else ():
+    for match in _NAMED.finditer(text) if _CUE.search(text) else ():
         name = match[match.lastindex or 0]
         if not _MADE_UP.fullmatch(name) and not _exists(linted, name):
             yield match

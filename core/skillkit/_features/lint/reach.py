@@ -62,15 +62,14 @@ def _steps(skill: ItemDocument) -> dict[str, int]:
     spaced = [key for key in by_key if not _NAME.fullmatch(key.removesuffix("/")) and key[0] != ":"]
     queue = [(skill.text, 1)]
     for text, step in queue:
-        decoded = unquote(text)
-        keys = _keys_in_text(decoded) | {key for key in spaced if key in decoded.lower()}
-        for name in (name for key in keys for name in by_key.pop(key, ())):
-            if name not in steps:
-                steps[name] = step
-                if b"\0" not in skill.files[name]:
-                    queue.append((skill.files[name].decode(errors="replace"), step + 1))
-        if len(steps) == len(skill.files):
-            break
+        for keys in _keys_in_text(unquote(text).lower(), spaced):
+            for name in (name for key in keys for name in by_key.pop(key, ())):
+                if name not in steps:
+                    steps[name] = step
+                    if b"\0" not in skill.files[name]:
+                        queue.append((skill.files[name].decode(errors="replace"), step + 1))
+            if len(steps) == len(skill.files):
+                return steps
     return steps
 
 
@@ -83,11 +82,15 @@ def _keys_of_file(path: PurePosixPath) -> Iterator[str]:
         yield f":{path.parent.name if is_package else path.stem}".lower()
 
 
-def _keys_in_text(text: str) -> set[str]:
-    text = text.lower().replace("\\", "/")
-    folders = {f"{match[match.lastindex or 0]}/" for match in _FOLDER.finditer(text)}
-    modules = {f":{word}" for line in _IMPORT.findall(text) for word in re.findall(r"[\w-]+", line)}
-    return {*_NAME.findall(text), *folders, *modules}
+def _keys_in_text(text: str, spaced: list[str]) -> Iterator[list[str]]:
+    """In batches, the cheapest first. Mostly that one reaches every file."""
+    slashed = text.replace("\\", "/")
+    words = set(slashed.split())
+    yield _NAME.findall(" ".join(word for word in words if "." in word))
+    yield _NAME.findall(" ".join(word for word in words if "." not in word))
+    yield [key for key in spaced if key in text]
+    yield [f"{match[match.lastindex or 0]}/" for match in _FOLDER.finditer(slashed)]
+    yield [f":{word}" for line in _IMPORT.findall(slashed) for word in re.findall(r"[\w-]+", line)]
 
 
 def _by_folder(unreached: list[str], reached: list[str]) -> dict[str, int]:

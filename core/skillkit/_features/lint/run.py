@@ -1,7 +1,8 @@
 """Runs every check, and keeps the findings that the corpus's settings ask for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from skillkit._features.lint import (
@@ -32,6 +33,7 @@ from skillkit._features.lint import (
     unread,
     verification,
     wording,
+    workers,
 )
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
@@ -105,16 +107,20 @@ def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False, stri
 
 def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
     item_checks = [*_ITEM_CHECKS, *(check for preset in linted.presets for check in _PRESET_CHECKS[preset])]
-    found: list[LintFinding] = []
-    for document in linted.documents:
-        is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)
-        if target.covers(document.path) or is_target_in_skill:
-            found += _reported(
-                linted, (f for check in item_checks for f in check(linted, document)), document
-            )
     by_path = {str(document.path): document for document in linted.documents}
-    for finding in (finding for check in _CORPUS_CHECKS for finding in check(linted)):
-        found += _reported(linted, [finding], by_path.get(finding.path))
+
+    def check_item(document: ItemDocument) -> list[LintFinding]:
+        return _reported(linted, (f for check in item_checks for f in check(linted, document)), document)
+
+    def check_corpus(check: Callable[[LintedCorpus], Iterable[LintFinding]]) -> list[LintFinding]:
+        return [kept for f in check(linted) for kept in _reported(linted, [f], by_path.get(f.path))]
+
+    documents = (d for d in linted.documents if target.covers(d.path) or _is_in_skill(target, d))
+    jobs = [partial(check_item, document) for document in documents]
+    jobs += (partial(check_corpus, check) for check in _CORPUS_CHECKS)
+    # The checks of a project's own corpus may fetch its sources, which each worker would do again.
+    results = [job() for job in jobs] if linted.is_own else workers.run_all(jobs)
+    found = [finding for result in results for finding in result]
     found += list(general.unreadable(linted, found))
     wanted = {
         (f.path, f.line, f.code, f.message): f
@@ -122,6 +128,10 @@ def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
         if target.covers(Path(f.path)) or not linted.has_settings
     }
     return sorted(wanted.values(), key=lambda f: (Path(f.path), f.line, f.code, f.message))
+
+
+def _is_in_skill(target: Target, document: ItemDocument) -> bool:
+    return document.kind == "skill" and target.part.is_relative_to(document.path.parent)
 
 
 def _reported(

@@ -38,8 +38,10 @@ def _file(document: ItemDocument) -> Iterator[LintFinding]:
 def _name(document: ItemDocument) -> Iterator[LintFinding]:
     folder, line = document.path.parent.name, document.line_of("name")
     # The reader keeps a comment after a name as part of it, and harnesses do not.
-    written = (strict_value(field.written) for field in document.header.fields if field.line == line)
-    value = next((text for text in written if isinstance(text, str)), document.value("name"))
+    value = document.value("name")
+    if not (isinstance(value, str) and NAME.fullmatch(value)):
+        written = (strict_value(field.written) for field in document.header.fields if field.line == line)
+        value = next((text for text in written if isinstance(text, str)), value)
     name = "" if document.value("name") is None else str(value).strip()
     if not NAME.fullmatch(name):
         message = f"the name '{name}' is not {NAME_RULE}" if name else "has no `name`"

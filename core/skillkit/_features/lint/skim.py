@@ -10,8 +10,9 @@ from skillkit._features.lint.outline import slug
 
 # Each pattern starts with a literal, since a search for `^` is many times as slow.
 _CLOSED_FENCE = re.compile(
-    r"\n(?P<indent> {0,3})(?P<marker>```+)[^`|\n]*\n"
-    r"(?>(?:(?P=indent)(?![ \t]*(?P=marker)).*\n| *\n)*)"
+    r"\n(?P<indent> {0,3}|(?P<quoted>> ))(?P<marker>`{3,5})[^`|\n]*\n"
+    # Lines that stay in its list or quotation and are no fence, and blank ones.
+    r"(?>(?:(?P=indent)(?![ \t]*(?P=marker)`*+[^`\n]*\n).*\n|(?(quoted)>| *)\n)*)"
     r"(?P=indent)(?P=marker) *(?=\n)"
 )
 _FENCE_OR_HTML = re.compile(r"\n[-+*>0-9.) \t]*+(?:```|~~~|<(?!!--.*-->))")
