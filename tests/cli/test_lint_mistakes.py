@@ -1,6 +1,7 @@
 """What lint finds with no preset, what the presets add, and the forms in which it reports."""
 
 import os
+import sys
 
 import pytest
 
@@ -163,3 +164,73 @@ def test_suspicious_text_is_shown_before_consent(project, corpus, home, runs_cod
 
     project.install(url, "--trust", harnesses="claude")
     assert "tells the model" not in project.run("install").text
+
+
+def test_an_unused_variable_is_an_error_where_install_refuses_it(corpus, tmp_path):
+    files = pdf() | {"corpus.toml": "[variables]\na = 1\n"}
+    assert graded(corpus(files)) == ["corpus.toml:2 error unused-variable"]
+    project = write(tmp_path / "project", {})
+    assert "'a'" in cli("-C", project, "install", tmp_path / "corpus", "--harnesses", "claude", code=1).err
+
+    write(project / ".skillkit", files)
+    assert graded(project, ".skillkit") == [".skillkit/corpus.toml:2 warning unused-variable"]
+
+
+@pytest.mark.parametrize(
+    ("word", "template", "found"),
+    [
+        ("{{a}}{{nope}}", "true", ["corpus.toml:7 error template"]),
+        ("{{#a}}", "true", ["corpus.toml:7 error template"]),
+        ("{{a}}", "true", []),
+        ("{{nope}}", "false", ["corpus.toml:2 error unused-variable"]),
+    ],
+)
+def test_the_template_in_a_hook(corpus, word, template, found):
+    hook = f'id = "greet"\nevent = "start"\ntemplate = {template}\ncommand = ["echo", "{word}"]\n'
+    assert graded(corpus(pdf() | {"corpus.toml": f"[variables]\na = 1\n[[hooks]]\n{hook}"})) == found
+
+
+def test_a_token_without_a_value_in_a_summary_or_an_argument_hint(corpus):
+    files = {
+        "commands/a.md": page(argument_hint="[{{v}}]", description="Does it.", template=True),
+        "rules/b.md": page(summary="For {{v}}.", kind="rules", paths=["src/**"], template=True),
+    }
+    assert graded(corpus(files)) == ["commands/a.md:2 error template", "rules/b.md:2 error template"]
+
+
+def test_what_git_ignores_is_not_there(corpus):
+    files = pdf("Read [it](ref.md).\n\nRead references/a.md.\n") | {
+        "skills/pdf/ref.md": "Text.\n",
+        "skills/pdf/references/a.md": "Text.\n",
+        "drafts/skills/z/SKILL.md": page(name="z"),
+        ".gitignore": "drafts/\nref.md\nreferences/\n",
+    }
+    folder = corpus(files)
+    assert graded(folder) == ["drafts/skills/z/SKILL.md:1 error skill-description"]
+
+    commit(folder)
+    assert graded(folder) == [f"{SKILL}:6 error dead-link", f"{SKILL}:8 error missing-file"]
+    assert all("git ignores" in finding["message"] for finding in lint(folder))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="lint starts workers only on Linux")
+@pytest.mark.parametrize("trouble", ["none", "no fork", "killed"])
+def test_workers_change_nothing_in_the_output(corpus, monkeypatch, trouble):
+    folder = corpus({f"rules/r{n}.md": page(f"See [it](gone-{n}.md).\n", Paths="a/**") for n in range(300)})
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})
+    alone = lint(folder)
+    assert len(alone) == 600
+    forks, fork = [], os.fork
+
+    def troubled_fork():
+        forks.append(trouble)
+        if trouble == "no fork":
+            raise BlockingIOError
+        if (pid := fork()) == 0 and trouble == "killed":
+            os._exit(1)
+        return pid
+
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2})
+    monkeypatch.setattr(os, "fork", troubled_fork)
+    assert lint(folder) == alone
+    assert len(forks) == 2

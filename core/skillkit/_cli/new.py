@@ -90,7 +90,7 @@ def _steps_to_add(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]
     """What else the user must do to add the item to the corpus. Raises if its name is taken."""
     if not root.is_dir():
         return []
-    corpus = read_corpus(Folder(root, ""), root.name, readers_of(plugins))
+    corpus = read_corpus(Folder(root, "", ask_git=root.name != OWN), root.name, readers_of(plugins))
     if taken := next((item for item in corpus.items if item.id == id), None):
         problem = Problem(f"is already the {taken.kind} '{taken.name}'", shown(taken.path, cwd))
         raise SkillkitError(problem, remedy=_UNTOUCHED)

@@ -31,5 +31,6 @@ def _corpus_with(root: Path, ids: set[str]) -> SelectedItems:
     selection = select_items([root], None, {}, user_layer=False)
     if ids <= {item.id for item in selection.markdown_items}:
         return selection
-    profiles = read_corpus(Folder(root, ""), root.name, readers_of(Plugins())).manifest.profiles
+    folder = Folder(root, "", ask_git=True)
+    profiles = read_corpus(folder, root.name, readers_of(Plugins())).manifest.profiles
     return select_items([root], None, {}, user_layer=False, profiles=tuple(profiles) or None)

@@ -51,6 +51,6 @@ def _missing(document: ItemDocument, line: int) -> Iterator[LintFinding]:
         message = "has no `description`, by which models choose a skill"
         yield document.finding("skill-description", line, message, "Say what it does and when to use it.")
     elif document.kind != "rule" or (isinstance(item, Rule) and item.on_request and not item.is_living):
-        stand_in = "name" if document.kind == "rule" else "first line"
-        message = f"has no `description`, so the {document.kind} is listed by its {stand_in}"
+        listed_by = "name" if document.kind == "rule" else "first line"
+        message = f"has no `description`, so the {document.kind} is listed by its {listed_by}"
         yield document.finding("description-missing", line, message, "Say in one sentence what it is for.")

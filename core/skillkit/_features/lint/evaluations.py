@@ -21,10 +21,10 @@ def check(linted: LintedCorpus) -> Iterator[LintFinding]:
         yield as_finding(problem, root / problem.path, "evaluation", _REMEDY)
     for item in items.values():
         for path in (*files_named(TASKS_FILE, root, item), *files_named(TRIGGER_FILE, root, item)):
-            yield from _stand_in(linted.document_at(path))
+            yield from _placeholder(linted.document_at(path))
 
 
-def _stand_in(cases: Document | None) -> Iterator[LintFinding]:
+def _placeholder(cases: Document | None) -> Iterator[LintFinding]:
     if cases and not cases.decoding_problem and (offset := cases.text.find(_WRITTEN_BY_NEW)) >= 0:
         message = "still has a case that `skillkit new eval` wrote, which measures nothing"
         yield cases.finding("placeholder", cases.line_at(offset), message, "Write a case of your own.")

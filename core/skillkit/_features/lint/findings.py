@@ -85,7 +85,7 @@ CODES = {
     "unknown-skill": Code(WARNING, "An item names a skill that the corpus lacks"),
     "template": Code(ERROR, "A template cannot be filled"),
     "template-off": Code(WARNING, "A variable is named in a file that is not filled"),
-    "unused-variable": Code(WARNING_OR_STYLE, "No template uses a variable"),
+    "unused-variable": Code(ERROR, "No template uses a variable"),
     "profile": Code(ERROR, "A profile names what is not there"),
     "literal-token": Code(WARNING, "A token is written out in a setting"),
     "listing-budget": Code(WARNING_OR_STYLE, "The skills overflow a harness's listing"),

@@ -1,4 +1,4 @@
-"""What is left over from writing a file: stand-in text, conflict markers, open fences, the author's paths."""
+"""What is left over from writing a file: placeholders, conflict markers, open fences, the author's paths."""
 
 import re
 from collections.abc import Iterator
@@ -20,20 +20,20 @@ _WRITTEN_BY_NEW = (
     "Say what to do with this subject",
     "Say what to do when none is given",
 )
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     "|".join(map(re.escape, _WRITTEN_BY_NEW))
     + r"|(?:<!--\s*|\[|\*\*)?(?:TODO|FIXME|TBD)(?:\(\w+\))?(?::|\]| -|\.?\Z| (?:add|write|fill|describe)\b)"
     r"|(?i:lorem ipsum|replace (?:me\b|with (?:a |the )?description)|insert instructions (?:here|below)"
     r"|[\[<]?(?:your |add |insert )?(?:skill )?(?:description|instructions) (?:goes? )?here\b)"
 )
-# Whatever `_STAND_IN` matches holds one of these.
+# Whatever `_PLACEHOLDER` matches holds one of these.
 _CUE = re.compile("|".join(map(re.escape, (*_WRITTEN_BY_NEW, "TODO", "FIXME", "TBD"))))
 _CUES_IN_ANY_CASE = (
     re.compile(rb"lorem ipsum"),
     re.compile(rb"replace (?:me|with (?:a |the )?description)"),
     re.compile(rb"tions? (?:below|(?:goes? )?here)"),
 )
-_STAND_IN_DESCRIPTION = re.compile(
+_PLACEHOLDER_DESCRIPTION = re.compile(
     r"(?i)\W*(?:todo|tbd|fixme|placeholder|description|x+)?\W*|.*\b(?-i:TODO|TBD)(?::.*|\W*)|<[^<>]*>"
 )
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: [^<>\n].*)?$", re.MULTILINE)
@@ -51,12 +51,12 @@ _PATH_REMEDY = "Start the path from the skill, from the project or from `~`."
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
     description = document.description
-    if description and (_STAND_IN.match(description) or _STAND_IN_DESCRIPTION.fullmatch(description)):
+    if description and (_PLACEHOLDER.match(description) or _PLACEHOLDER_DESCRIPTION.fullmatch(description)):
         message = "the description is still a placeholder, and the item is chosen by it"
         line, remedy = document.line_of("description"), "Say what it does and when to use it."
         yield document.finding("placeholder", line, message, remedy, level=ERROR)
     for text in document.texts():
-        yield from _stand_ins(text)
+        yield from _placeholders(text)
         yield from _open_fence(text)
         yield from _conflicts(text, [n for n in conflict_lines(text) if n not in text.outline.fenced_lines])
         yield from _personal_paths(text)
@@ -85,11 +85,11 @@ def _conflicts(document: Document, lines: list[int]) -> Iterator[LintFinding]:
         yield document.finding("conflict-marker", lines[0], "holds a marker of a merge conflict", remedy)
 
 
-def _stand_ins(document: Document) -> Iterator[LintFinding]:
+def _placeholders(document: Document) -> Iterator[LintFinding]:
     if "template" in document.path.name.lower() or not _has_a_cue(document.skim.prose):
         return
     for sentence in (*document.outline.sentences, *document.outline.comments):
-        if _STAND_IN.match(sentence.text):
+        if _PLACEHOLDER.match(sentence.text):
             message = f"is still to be filled in: '{' '.join(sentence.text.split())[:80]}'"
             yield document.finding(
                 "placeholder", sentence.line, message, "Write the text, or remove the line."

@@ -12,7 +12,7 @@ from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.kinds import KINDS
 
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|.*(?:\{\{|\$)")  # a URL, a site's path, or a placeholder
-_STAND_IN = re.compile(r"(?i)(?:[\w-]*[_-])?(?:url|link|path|href)|\.{3}|.*(?:path/to/|[{<*]).*")
+_PLACEHOLDER = re.compile(r"(?i)(?:[\w-]*[_-])?(?:url|link|path|href)|\.{3}|.*(?:path/to/|[{<*]).*")
 _NO_HEADING = "there is no such heading"
 _ITEM_PATH = re.compile(r"([^/]+)/([^/]+?)(?:\.md|/.*)")
 _KIND_BY_FOLDER = {kind.plural: kind.name for kind in KINDS.values() if not kind.settings}
@@ -26,8 +26,8 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
         for link in text.outline.links:
             if cause := _why_dead(linted, text, link.text):
                 message = f"the link to '{unquote(link.text)}' is dead: {cause}"
-                # A model still finds the file, and a stand-in only shows the form of a link.
-                is_harmless = cause == _NO_HEADING or _STAND_IN.fullmatch(unquote(link.text))
+                # A model still finds the file, and a placeholder only shows the form of a link.
+                is_harmless = cause == _NO_HEADING or _PLACEHOLDER.fullmatch(unquote(link.text))
                 level = WARNING_OR_STYLE if is_harmless else None
                 yield text.finding(
                     "dead-link", link.line, message, "Correct the link, or remove it.", level=level

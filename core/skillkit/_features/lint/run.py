@@ -10,27 +10,27 @@ from skillkit._features.lint import (
     descriptions,
     evaluations,
     frontmatter_syntax,
-    general,
     globs,
     ignores,
     keys,
     leftovers,
     links,
     living,
-    missing,
+    missing_files,
     named_skills,
     profiles,
-    reach,
+    reader_problems,
     scripts,
+    similar_descriptions,
     skills,
     spelling,
-    strict_yaml,
     suspicious,
     templates,
     tokens,
     tools,
-    twins,
-    unread,
+    unlinked_files,
+    unread_files,
+    validator_yaml,
     verification,
     wording,
     workers,
@@ -47,10 +47,10 @@ _ITEM_CHECKS = (
     keys.check,
     skills.check,
     descriptions.check,
-    general.check,
+    reader_problems.check,
     links.check,
-    reach.check,
-    missing.check,
+    unlinked_files.check,
+    missing_files.check,
     scripts.check,
     named_skills.check,
     leftovers.check,
@@ -62,16 +62,17 @@ _ITEM_CHECKS = (
     templates.check,
     verification.check,
 )
-_PRESET_CHECKS = {"style": (contents.check, wording.check), "spec": (strict_yaml.check,)}
+_PRESET_CHECKS = {"style": (contents.check, wording.check), "spec": (validator_yaml.check,)}
 """All their findings need the preset, so without it they are not even run."""
 _CORPUS_CHECKS = (
-    unread.check,
-    twins.check,
-    missing.check_commands,
+    unread_files.check,
+    similar_descriptions.check,
+    missing_files.check_commands,
     scripts.check_hooks,
     leftovers.check_commands,
     profiles.check,
     globs.check_manifest,
+    templates.check_hooks,
     templates.check_variables,
     tokens.check,
     evaluations.check,
@@ -121,7 +122,7 @@ def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
     # The checks of a project's own corpus may fetch its sources, which each worker would do again.
     results = [job() for job in jobs] if linted.is_own else workers.run_all(jobs)
     found = [finding for result in results for finding in result]
-    found += list(general.unreadable(linted, found))
+    found += list(reader_problems.unreadable(linted, found))
     wanted = {
         (f.path, f.line, f.code, f.message): f
         for f in found

@@ -16,7 +16,7 @@ from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.leftovers import conflict_lines
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.mentions import NamedPath, may_be_a_program, mentions_in_commands
-from skillkit._features.lint.missing import own_paths, start_of
+from skillkit._features.lint.missing_files import own_paths, start_of
 from skillkit._features.lint.outline import Span
 from skillkit._model.items import ManifestItem
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES

@@ -1,11 +1,12 @@
 """Misspelt models and placeholders. No list of names is complete, so only a near miss is reported."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
+from skillkit._features.lint.near_miss import near_miss
 from skillkit._read.dialects import plugin_layouts
 from skillkit._read.dialects.known_names import MODEL_WORDS, OTHER_MODEL_WORDS
 
@@ -17,20 +18,6 @@ _VARIABLES = (
     *plugin_layouts.PROJECT_VARIABLES,
 )
 _PLACEHOLDER = re.compile(r"\$(?<![\\$]\$)([A-Za-z_]\w*)|\$\{(\w+)\}|\{(?<!\$\{)\{ *(\w+) *\}\}")
-
-
-def meant(word: str, known: Iterable[str]) -> str:
-    """The known word that differs by one letter, or by two that are swapped. Else nothing."""
-    return next((name for name in known if _is_one_slip(word.lower(), name.lower())), "")
-
-
-def _is_one_slip(typed: str, right: str) -> bool:
-    if typed == right or abs(len(typed) - len(right)) > 1:
-        return False
-    while typed and right and typed[0] == right[0]:
-        typed, right = typed[1:], right[1:]
-    swapped = typed[1:2] + typed[:1] + typed[2:]
-    return right in (typed[1:], swapped) or right[1:] in (typed, typed[1:])
 
 
 def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]:
@@ -50,7 +37,7 @@ def _models(document: ItemDocument) -> Iterator[LintFinding]:
             words = [
                 word for word in re.findall("[A-Za-z]{3,}", model) if word.lower() not in OTHER_MODEL_WORDS
             ]
-            if slips := {word: right for word in words if (right := meant(word, MODEL_WORDS))}:
+            if slips := {word: right for word in words if (right := near_miss(word, MODEL_WORDS))}:
                 corrected = model
                 for word, right in slips.items():
                     corrected = corrected.replace(word, right)
@@ -75,13 +62,13 @@ def _right_spelling(document: ItemDocument, match: re.Match[str], name: str) -> 
     is_template_token = match[0].startswith("{{")
     if is_template_token and (document.kind != "command" or (document.item and document.item.templated)):
         return ""
-    if name == _ARGUMENTS or (name.isupper() and meant(name, [_ARGUMENTS])):
+    if name == _ARGUMENTS or (name.isupper() and near_miss(name, [_ARGUMENTS])):
         return f"${_ARGUMENTS}"
     if name.upper() in (_ARGUMENTS, "ARGUMENT", "ARGS") and document.kind == "command":
         # In a block of code, these are ordinary variables.
         is_code = document.line_at(match.start()) in document.outline.fenced_lines
         return "" if is_code else f"${_ARGUMENTS}"
-    if name not in _VARIABLES and (variable := meant(name, _VARIABLES)):
+    if name not in _VARIABLES and (variable := near_miss(name, _VARIABLES)):
         return f"${{{variable}}}"
     return ""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from skillkit._base.text import find_line
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import ManifestItem
@@ -15,7 +14,6 @@ def check(linted: LintedCorpus) -> Iterator[LintFinding]:
         if not (isinstance(item, ManifestItem) and isinstance(item.settings, McpServer)):
             continue
         for token in literal_tokens(item.name, item.settings):
-            line = find_line(item.path.read_text("utf-8", "replace"), item.name, *token.key) or 1
             message = f"in the MCP server '{item.name}', {token.message}"
             remedy = f"Revoke it if it was ever committed, {token.advice}."
-            yield LintFinding(message, str(item.path), line, code="literal-token", remedy=remedy)
+            yield linted.in_file(item.path, "literal-token", [item.name, *token.key], message, remedy)

@@ -9,7 +9,7 @@ from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import ERROR, STYLE, Level, LintFinding
 from skillkit._features.lint.keys import proper_spelling
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._features.lint.spelling import meant
+from skillkit._features.lint.near_miss import near_miss
 from skillkit._model.tools import EVERY_TOOL, parse_tool, split_tools
 from skillkit._read.dialects.known_names import UNTRANSLATED_TOOLS
 
@@ -46,7 +46,7 @@ def _level(name: str, vocabulary: tuple[str, ...] | None) -> Level | None:
         return ERROR
     if name in UNTRANSLATED_TOOLS:
         return STYLE
-    return ERROR if meant(name, _COMMON_NAMES) else None
+    return ERROR if near_miss(name, _COMMON_NAMES) else None
 
 
 def _outside_vocabulary(

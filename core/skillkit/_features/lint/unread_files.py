@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skillkit._features.lint.findings import WARNING, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._features.lint.spelling import meant
+from skillkit._features.lint.near_miss import near_miss
 from skillkit._read.discover import KIND_FOLDERS, is_passed_over
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.published import NOT_LISTED
@@ -58,7 +58,9 @@ def _mistake(linted: LintedCorpus, path: Path) -> tuple[str, str] | None:
     if folders[-1] in KIND_FOLDERS:
         if path.suffix or _has_header_of_an_item(linted, path):
             return "is not read as an item, since its name does not end in .md", "Rename it."
-    elif (folder := meant(folders[-1], ("skills", *KIND_FOLDERS))) and _has_header_of_an_item(linted, path):
+    elif (folder := near_miss(folders[-1], ("skills", *KIND_FOLDERS))) and _has_header_of_an_item(
+        linted, path
+    ):
         return (
             f"is not read, since no items are looked for in '{path.parent.name}'",
             f"Move it to `{folder}/`.",
@@ -86,7 +88,7 @@ def _is_no_item(path: Path) -> bool:
 
 
 def _is_nearly_skill_file(path: Path) -> bool:
-    return bool(_NEARLY_SKILL_FILE.fullmatch(path.name) or meant(path.name, ["skill.md"]))
+    return bool(_NEARLY_SKILL_FILE.fullmatch(path.name) or near_miss(path.name, ["skill.md"]))
 
 
 def _is_where_items_are(linted: LintedCorpus, folder: Path) -> bool:

@@ -13,8 +13,8 @@ from skillkit._features.lint.documents import Document, ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._features.lint.mentions import Mention, NamedPath, mentions_in_commands
+from skillkit._features.lint.near_miss import near_miss
 from skillkit._features.lint.outline import Span
-from skillkit._features.lint.spelling import meant
 from skillkit._model.items import BaseItem, ManifestItem
 from skillkit._read.dialects.plugin_layouts import ROOT_VARIABLES, SKILL_VARIABLES
 
@@ -121,7 +121,7 @@ def _why_missing(linted: LintedCorpus, document: ItemDocument, text: Document, m
     if linted.is_ignored(wanted):
         return "which git ignores, so install leaves it out"
     moved = (name for name in document.files if name.rpartition("/")[2] == os.path.basename(wanted))
-    guess = next(moved, "") or meant(mention.path, document.files)
+    guess = next(moved, "") or near_miss(mention.path, document.files)
     return f"which is not there; did you mean '{guess}'?" if guess else "which is not there"
 
 
