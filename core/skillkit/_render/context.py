@@ -26,6 +26,7 @@ from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
 from skillkit._render.plugin_hooks import PluginHooks
 from skillkit._render.plugin_references import resolved, with_names
+from skillkit._render.server_fitting import Fitting
 from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
@@ -62,6 +63,8 @@ class RenderContext:
         self.plugin_hooks = PluginHooks(self)
         self.indexes: dict[bool, str] = {}
         """The runtime's compiled index, by whether it holds the scoped rules. The harnesses share it."""
+        self.fitted_servers: dict[str, list[Fitting]] = {}
+        """By harness, what `fit_servers` has worked out."""
 
     def with_only(self, harness: str, *items: BaseItem) -> "RenderContext":
         """The same run, had only this harness and these items been chosen."""

@@ -45,8 +45,11 @@ class Fitting:
 
 
 def fit_servers(context: "RenderContext", harness: str) -> list[Fitting]:
-    items = (item for item in context.selection.manifest_items if isinstance(item.settings, McpServer))
-    return [_fit_shared(context, item, harness) for item in items]
+    if harness not in context.fitted_servers:
+        items = (item for item in context.selection.manifest_items if isinstance(item.settings, McpServer))
+        sharing = _sharing(context, harness)
+        context.fitted_servers[harness] = [_fit_shared(context, item, harness, sharing) for item in items]
+    return context.fitted_servers[harness]
 
 
 def unmatched_overrides(context: "RenderContext") -> Iterator[Note]:
@@ -54,9 +57,9 @@ def unmatched_overrides(context: "RenderContext") -> Iterator[Note]:
         yield Note(f"{CONFIG} has overrides for the MCP server '{name}', which is not selected")
 
 
-def _fit_shared(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
+def _fit_shared(context: "RenderContext", item: ManifestItem, harness: str, sharing: list[str]) -> Fitting:
     """Harnesses that read one file get one entry: its owner's, with the native keys of them all."""
-    owner, *readers = _sharing(context, harness)
+    owner, *readers = sharing
     fitting = _fit(context, item, owner)
     for reader in readers:
         theirs = _fit(context, item, reader)
