@@ -8,10 +8,10 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
-from skillkit._disk.documents import open_editor
+from skillkit._disk.documents import open_editor, remove_our_parts
 from skillkit._disk.lock import Lock
 from skillkit._disk.owned import Owned, OwnedDocument
-from skillkit._disk.settle import settled, without_ours
+from skillkit._disk.settle import settled
 from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._model.user_files import UserFiles
@@ -25,7 +25,7 @@ class ProjectFiles(UserFiles):
         self._tree = tree
         self._owned = Owned(tree, history)
         self._to_remove = to_remove
-        self.planned: str | None = None
+        self.simulated_file: str | None = None
         self._real: dict[str, str] = {}
         self._editors: dict[str, Editor | None] = {}
 
@@ -40,7 +40,7 @@ class ProjectFiles(UserFiles):
 
     def has(self, path: str) -> bool:
         real = self.real(path)
-        if real == self.planned:
+        if real == self.simulated_file:
             return True
         if real in self._to_remove or real in self._owned.files:
             return False
@@ -52,7 +52,8 @@ class ProjectFiles(UserFiles):
     def text(self, path: str) -> str:
         real = self.real(path)
         editor = self._editor(real) if self.has(path) else None
-        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self.planned else "")
+        # For a file that `with_rules_in` simulates, any text will do.
+        return (editor.text if editor else "") + ("\n(the rules)\n" if real == self.simulated_file else "")
 
     def imports(self, path: str) -> list[str]:
         found = [path]
@@ -77,7 +78,7 @@ class ProjectFiles(UserFiles):
     def with_rules_in(self, path: str) -> "ProjectFiles":
         """The files as they would be if the universal rules were added to `path`."""
         view = copy.copy(self)
-        view.planned = self.real(path)
+        view.simulated_file = self.real(path)
         return view
 
     def is_inside(self, path: str) -> bool:
@@ -97,6 +98,6 @@ class ProjectFiles(UserFiles):
         try:
             found = None if real in self._to_remove else self._tree.read(self._tree.follow(real))
             found = found and (settled(self._tree, real, found, owned) or found)
-            return without_ours(open_editor(real, found), owned)
+            return remove_our_parts(open_editor(real, found), owned)
         except (Unreadable, SkillkitError):
             return None  # the plan reports it, if we have anything to write there

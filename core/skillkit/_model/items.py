@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -28,6 +29,14 @@ class Attachment:
     executable: bool = False
     origin: Path | None = field(default=None, compare=False, repr=False)
     """The file that it was read from."""
+
+    @cached_property
+    def text(self) -> str:
+        """Bytes that are not UTF-8 are kept as surrogates, so that `with_text` gives them back."""
+        return self.data.decode(errors="surrogateescape")
+
+    def with_text(self, text: str) -> Self:
+        return self if text == self.text else replace(self, data=text.encode(errors="surrogateescape"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +90,7 @@ class BaseItem:
 
 @dataclass(frozen=True, kw_only=True)
 class ManifestItem(BaseItem):
-    """An item that a settings file defines: an MCP server, a guard, a pattern, a gate or a hook."""
+    """An item that a settings file defines, such as an MCP server, a guard or a list of secrets."""
 
     settings: Settings
 
@@ -137,9 +146,11 @@ class Item(BaseItem):
         return replace(self, name=name, native_fields=native, overrides=overrides, keep_at=())
 
     def with_text(self, change: Callable[[str], str]) -> Self:
-        """The item with `change` applied to its bodies and to every string in its frontmatter."""
+        """With `change` applied to its description, its bodies and the frontmatter that is not translated."""
         names = ("description", "body", "native_body", "extra", "native_fields", "overrides")
-        return replace(self, **{name: map_text(getattr(self, name), change) for name in names})
+        changed = {name: map_text(getattr(self, name), change) for name in names}
+        is_same = all(value == getattr(self, name) for name, value in changed.items())
+        return self if is_same else replace(self, **changed)
 
     @property
     def is_enabled(self) -> bool:
@@ -174,6 +185,16 @@ class Rule(Item):
     triggers: tuple[str, ...] = ()
     before_write: bool | None = None
     """Whether the first write to one of its files waits for it. `None` leaves that to the project."""
+
+    @property
+    def is_scoped(self) -> bool:
+        """Whether it is sent with the files that its globs match."""
+        return bool(self.globs) and not self.is_inventory
+
+    @property
+    def is_unscoped(self) -> bool:
+        """Whether it is in every request, whole or as a line of a list."""
+        return not (self.globs or self.is_inventory)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
+from skillkit._base.errors import NO_ITEMS, NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import shown, some
 from skillkit._disk.lock import PROJECT_FORMAT, Lock, Pin
@@ -18,12 +18,13 @@ from skillkit._project.consent import check_consent
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.settings_items import settings_layer
 from skillkit._project.source_reader import LoadOptions, SourceReader
-from skillkit._project.sources import picks_key, picks_of, saved_sources
+from skillkit._project.sources import only_picked, picks_key, picks_of, saved_sources
 from skillkit._read.catalog import CATALOG
 from skillkit._read.dialects import BUILT_IN_READERS
 from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
 from skillkit._select.on_demand import with_on_demand
+from skillkit._select.options import SelectOptions
 from skillkit._select.picks import stands_in_the_way
 from skillkit._sources import own
 from skillkit._sources.spec import STARTER, FolderSource, Source
@@ -56,6 +57,7 @@ def load(
     options: LoadOptions,
     reader: SourceReader | None = None,
     own_layers: Sequence[Layer] | None = None,
+    select_options: SelectOptions | None = None,
 ) -> Loaded:
     """`reader` is one that has already read some of the sources. `own_layers` replace the project's."""
     reader = reader or source_reader(project, config, sources, options)
@@ -73,11 +75,18 @@ def load(
     skipped = _skipped(every, project, options)
     notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
+    select_options = replace(select_options or SelectOptions(), config_path=project.config_path)
     selection = select(
-        [starter, [corpus for corpus in corpora if corpus not in starter]], layers, config, picked
+        [starter, [corpus for corpus in corpora if corpus not in starter]],
+        layers,
+        config,
+        picked,
+        select_options,
     )
     selection = replace(selection, notes=(*notes, *selection.notes))
-    selection = with_on_demand(selection, config, _names_in_selectors(sources, corpora, layers))
+    selection = with_on_demand(
+        selection, config, _names_in_selectors(sources, corpora, layers), project.config_path
+    )
     consent = check_consent(selection, reader, trust=options.trust)
     readers = {name for corpus in corpora for name in corpus.readers} - BUILT_IN_READERS.keys()
     return Loaded(
@@ -93,6 +102,11 @@ def load(
     )
 
 
+def load_saved(project: InstallRoot, options: LoadOptions) -> Loaded:
+    """The team's selection, as it is saved."""
+    return load(project, project.config, saved_sources(project), options)
+
+
 def _read_sources(
     project: InstallRoot, config: Config, sources: Sequence[Source], reader: SourceReader
 ) -> tuple[dict[Corpus, Picks], list[Note]]:
@@ -100,12 +114,14 @@ def _read_sources(
     picked: dict[Corpus, Picks] = {}
     notes: list[Note] = []
     all_picks = picks_of(project, config, sources)
+    reader.fetch_side_by_side({source: only_picked(all_picks[source.text]) for source in sources})
     for source in sources:
         picks = all_picks[source.text]
-        corpus = reader.read(source, with_unpublished=picks.only is not None)
+        corpus = reader.read(source, with_unpublished=picks.only is not None, only=only_picked(picks))
         if not (corpus.items or corpus.problems or corpus.manifest != Manifest() or project.is_set_up):
             raise _nothing_found(corpus)
         picked[corpus] = picks
+        # With `only` alone, the project's profiles choose no remote plugin.
         asked = config.profiles if picks == Picks() else picks.profiles or ()
         for remote in reader.remote_plugins(source, corpus, {name.lower() for name in asked}):
             picked[remote] = Picks(profiles=())
@@ -134,7 +150,7 @@ def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:
     lock = project.lock
     if lock.format < PROJECT_FORMAT and options.update and lock.sources:
         with suppress(SkillkitError):  # If the old commit is gone, all its code is asked about again.
-            before = load(project, project.config, saved_sources(project), replace(options, update=()))
+            before = load_saved(project, replace(options, update=()))
             return replace(lock, format=PROJECT_FORMAT, sources=before.pins, kept=before.kept)
     return lock
 
@@ -142,7 +158,7 @@ def _lock_to_go_by(project: InstallRoot, options: LoadOptions) -> Lock:
 def _nothing_found(corpus: Corpus) -> UsageError:
     left_out = [f"{shown(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
     remedy = f"Left out: {some(left_out, 10)}." if left_out else ""
-    return UsageError(Problem("holds no skills, rules, agents or commands", corpus.source), remedy=remedy)
+    return UsageError(Problem(NO_ITEMS, corpus.source), remedy=remedy)
 
 
 def _skipped(
@@ -155,15 +171,16 @@ def _skipped(
             path = problem.path.removeprefix(corpus.source).lstrip("/")
             found.setdefault(f"{corpus.name}:{path}", []).append(problem)
     # Without its corpus.toml, a source would lose its guards and install every profile.
-    vital = [key for key in found if key.endswith(f":{MANIFEST}")]
-    refused = vital if options.skip_invalid else [key for key in found if key not in project.lock.skipped]
-    if (
-        project.lock.format < PROJECT_FORMAT and project.lock.items
-    ):  # Its writer did not read a plugin's JSON.
+    manifests = [key for key in found if key.endswith(f":{MANIFEST}")]
+    refused = manifests if options.skip_invalid else [key for key in found if key not in project.lock.skipped]
+    # A lock of format 1 was written without reading plugins' JSON, so a broken one must not stop it now.
+    if project.lock.format < PROJECT_FORMAT and project.lock.items:
         refused = [key for key in refused if not key.endswith(".json") or key.endswith(CATALOG)]
     if refused:
         remedy = (
-            NOTHING_WRITTEN if vital else f"{NOTHING_WRITTEN} Mend these, or go without them: --skip-invalid."
+            NOTHING_WRITTEN
+            if manifests
+            else f"{NOTHING_WRITTEN} Mend these, or go without them: --skip-invalid."
         )
         raise SkillkitError(*(problem for key in refused for problem in found[key]), remedy=remedy)
     return found

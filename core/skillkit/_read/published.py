@@ -59,7 +59,7 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
             return ""
         if is_test_data(candidate.path.relative_to(folder.root)):
             return _TEST_DATA
-        has_manifest = result.plugins.lists_everything or not roots.isdisjoint(candidate.path.parents)
+        has_manifest = result.plugins.lists_everything or bool(roots and roots & {*candidate.path.parents})
         return NOT_LISTED if has_manifest and not is_corpus else ""
 
     reasons = {candidate: why_not(candidate) for candidate in candidates}
@@ -82,11 +82,6 @@ def survey(folder: Folder, readers: Readers, offered_as: RemotePlugin | None = N
     return result
 
 
-def discover(folder: Folder, readers: Readers) -> list[Candidate]:
-    """The file of each published item."""
-    return survey(folder, readers).published
-
-
 def generated_files(folder: Folder) -> set[str]:
     """What skillkit itself wrote, in a source that is also a project or holds a packed tree."""
     found: set[str] = set()
@@ -99,7 +94,7 @@ def generated_files(folder: Folder) -> set[str]:
 
 
 def _files_in(lock: Any) -> list[str]:
-    """Format 1 has a table of them, and format 2 a key for each."""
+    """Format 1 has a table of them, and format 2 a key for each. This layer cannot import `_disk.lock`."""
     keys = [key.removeprefix("file ") for key in lock if isinstance(key, str) and key.startswith("file ")]
     return keys or list(lock["files"])
 

@@ -26,6 +26,7 @@ from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
 from skillkit._render.plugin_hooks import PluginHooks
 from skillkit._render.plugin_references import resolved, with_names
+from skillkit._render.server_fitting import Fitting
 from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
@@ -62,6 +63,8 @@ class RenderContext:
         self.plugin_hooks = PluginHooks(self)
         self.indexes: dict[bool, str] = {}
         """The runtime's compiled index, by whether it holds the scoped rules. The harnesses share it."""
+        self.fitted_servers: dict[str, list[Fitting]] = {}
+        """By harness, what `fit_servers` has worked out."""
 
     def with_only(self, harness: str, *items: BaseItem) -> "RenderContext":
         """The same run, had only this harness and these items been chosen."""
@@ -199,7 +202,7 @@ class RenderContext:
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
         held = {id for rule in self.standing_rules for id in rule.holds}
-        return tuple(r for r in self.selection.rules if not (r.globs or r.is_inventory or r.id in held))
+        return tuple(r for r in self.selection.rules if r.is_unscoped and r.id not in held)
 
     @cached_property
     def standing_rules(self) -> list[StandingRule]:
@@ -212,7 +215,7 @@ class RenderContext:
         The runtime alone delivers them: a harness that had them too would send them again after the write.
         """
         rules = (rule for rule in self.selection.rules if not isinstance(rule, StandingRule))
-        scoped = (rule for rule in rules if rule.globs and not rule.is_inventory)
+        scoped = (rule for rule in rules if rule.is_scoped)
         default = self.config.before_write
         return {r.id: r for r in scoped if (default if r.before_write is None else r.before_write)}
 
@@ -268,8 +271,7 @@ class RenderContext:
             frontmatter |= skill.overrides.get(harness, {})
         yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)), carries=[skill.id])
         for file in skill.files:
-            at, data = f"{posixpath.dirname(path)}/{file.path}", file.data
+            at = f"{posixpath.dirname(path)}/{file.path}"
             if file.origin and file.path.endswith(".md"):
-                text = self.relink(skill, data.decode(errors="surrogateescape"), at, origin=file.origin)
-                data = text.encode(errors="surrogateescape")
-            yield File(at, data, executable=file.executable)
+                file = file.with_text(self.relink(skill, file.text, at, origin=file.origin))
+            yield File(at, file.data, executable=file.executable)

@@ -6,13 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from skillkit._base.errors import Problem
-from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.paths import MANIFEST
 from skillkit._base.text import count
 from skillkit._model.artifacts import Note
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Item
-from skillkit._read.links import relative_links
+from skillkit._read.items import item_name, members
+from skillkit._read.links import markdown_texts, relative_links
+from skillkit._select.references import needed_ids
 from skillkit_runtime.selectors import matching
 
 PICKED = "picked"
@@ -41,13 +43,43 @@ def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -
     return reasons
 
 
+def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
+    """The files that come with the picks, and those on which it depends which items the picks mean."""
+    taken = with_picks(corpus, only, excluded=())
+    items = [item for item in corpus.items if item.id in taken]
+    needed = _origins(items)
+    # An id that is asked for and not there may be one that a skill gets once its files are known.
+    asked = {id for item in items for id in needs_of(item, corpus)}
+    asked |= {id for profile in corpus.manifest.profiles.values() for id in members(profile)}
+    asked = (asked - {item.id for item in corpus.items}) | taken.keys()
+    for skills in corpus.namesakes:
+        ids, files = _possible_ids(skills, corpus), _origins(skills)
+        is_picked = any(matching(selector, ids, [corpus.source, corpus.name]) for selector in only)
+        # With no pick yet, the user is about to choose by name.
+        if is_picked or not only or ids & asked or files & needed:
+            needed |= files
+    return needed
+
+
+def _origins(items: Sequence[BaseItem]) -> set[Path]:
+    # A plugin's items share one tuple of its files.
+    lists = {id(files): files for item in items for files in (item.files, item.support_files)}
+    return {file.origin for files in lists.values() for file in files if file.origin}
+
+
+def _possible_ids(skills: Sequence[Item], corpus: Corpus) -> set[str]:
+    """Skills of one name merge if their files are equal. If not, a folder or a plugin gives each a prefix."""
+    prefixes = {name for skill in skills for name in skill.path.parent.parts[len(corpus.root.parts) :]}
+    prefixes |= {p.name for p in corpus.plugins if any(s.path.is_relative_to(p.root) for s in skills)}
+    name = skills[0].name
+    return {skills[0].id, *(f"skill/{item_name('skill', f'{prefix}-{name}')}" for prefix in prefixes)}
+
+
 def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
     """The ids that an item preloads, links to, or calls by a plugin's name. Not all need exist."""
     if isinstance(item, Agent):
-        yield from (corpus.references.get(name, f"skill/{name}") for name in item.skills)
-        servers = (tool.detail.partition("/")[0] for tool in item.tools or () if tool.name == "mcp")
-        yield from (corpus.references.get(f"mcp__{server}", f"mcp/{server}") for server in servers)
-    for origin, text in _texts(item):
+        yield from needed_ids(item, corpus)
+    for origin, text in markdown_texts(item):
         yield from (corpus.references[name] for name in _REFERENCE.findall(text) if name in corpus.references)
         for link in relative_links(text):
             target = Path(link.path_from(str(origin.parent)))
@@ -55,11 +87,11 @@ def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
             yield from [corpus.ids_by_file[path] for path in owners if path in corpus.ids_by_file][:1]
 
 
-def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str]) -> Iterator[Note]:
+def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_path: str) -> Iterator[Note]:
     for selector in only:
         if not picked_by(selector, corpus):
             yield Note(
-                f"the pick '{selector}' in {CONFIG} matches no item of {corpus.name}", needs_action=True
+                f"the pick '{selector}' in {config_path} matches no item of {corpus.name}", needs_action=True
             )
         elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
@@ -82,11 +114,3 @@ def stands_in_the_way(problem: Problem, corpus: Corpus, picks: Picks) -> bool:
     if id := corpus.unreadable.get(problem):
         return any(matching(selector, [id], [corpus.source, corpus.name]) for selector in picks.only)
     return not all(picked_by(selector, corpus) for selector in picks.only)
-
-
-def _texts(item: BaseItem) -> Iterator[tuple[Path, str]]:
-    if isinstance(item, Item):
-        yield item.path, item.body
-    for file in item.files:
-        if file.origin and file.path.endswith(".md"):
-            yield file.origin, file.data.decode(errors="replace")

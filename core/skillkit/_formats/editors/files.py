@@ -1,5 +1,6 @@
 """Choosing the editor for a file."""
 
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ _BY_SUFFIX: dict[str, type[Editor]] = {"json": JsonEditor, "jsonc": JsonEditor, 
 def editor_for(name: str, data: bytes | None) -> Editor:
     """The editor for a file's format. `data` is None for a new file."""
     suffix = name.rpartition(".")[2].lower()
-    has_lines = suffix.endswith(("ignore", "gitattributes")) or name.endswith("info/exclude")
+    has_lines = suffix.endswith(("ignore", "gitattributes"))
     editor = LineEditor if has_lines else _BY_SUFFIX.get(suffix, BlockEditor)
     return editor(editor.seed if data is None else decode(data, "utf-8"))
 
@@ -26,7 +27,8 @@ def editor_for(name: str, data: bytes | None) -> Editor:
 def value_in(path: Path, key: Key) -> Any:
     """The value of `key` in a file, or None if the file cannot be read or lacks the key."""
     try:
-        value = editor_for(path.name, disk.read(path) if path.is_file() else None).get(Address(key))
+        is_file = disk.exists(path) and stat.S_ISREG(disk.stat(path).st_mode)
+        value = editor_for(path.name, disk.read(path) if is_file else None).get(Address(key))
     except (Unreadable, OSError):
         return None
     return None if value is MISSING else value

@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NoReturn
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import line_at
 
 _MAX_DEPTH = 200
 _TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|-?\d[\d.eE+-]*|true|false|null')
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     start: int
     end: int = 0
@@ -23,6 +26,15 @@ class Node:
     """Where it starts as a child: at its key, if it has one."""
     comma: int | None = None
     """The offset of the comma that follows it."""
+
+    @cached_property
+    def by_name(self) -> dict[str | None, list["Node"]]:
+        """An object's children by key, or an array's strings by value. Its other elements are under None."""
+        named = defaultdict(list)
+        for child in self.children:
+            is_listed_text = child.key is None and isinstance(child.value, str)
+            named[child.value if is_listed_text else child.key].append(child)
+        return named
 
 
 def parse(text: str) -> Node | None:
@@ -47,7 +59,7 @@ class _Parser:
         return self.text[self.at : self.at + 1]
 
     def fail(self, expected: str) -> NoReturn:
-        raise Unreadable(f"is not valid JSON: expected {expected}", self.text.count("\n", 0, self.at) + 1)
+        raise Unreadable(f"is not valid JSON: expected {expected}", line_at(self.text, self.at))
 
     def value(self, depth: int) -> Node:
         if depth > _MAX_DEPTH:
