@@ -227,7 +227,7 @@ def test_workers_change_nothing_in_the_output(corpus, monkeypatch, trouble):
         if trouble == "no fork":
             raise BlockingIOError
         if (pid := fork()) == 0 and trouble == "killed":
-            os._exit(1)
+            monkeypatch.setattr("multiprocessing.connection.Connection.send", lambda *_: os._exit(1))
         return pid
 
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2})

@@ -1,12 +1,10 @@
 """The cases of an evaluation, as they are read from an author's files and stored with a run."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
-from pydantic import Field
-
-IF_SET = Field(exclude_if=lambda value: not value)
-"""Marks a stored field that is written only when it holds something."""
+IF_SET = {"exclude_if": lambda value: not value}
+"""Marks a stored field that is written only when it holds something. pydantic reads this metadata."""
 RULE_PREFIX = "rule/"
 
 
@@ -60,8 +58,8 @@ class Task:
     assertions: tuple[str, ...]
     """Those that a model grades."""
     files: tuple[str, ...] = ()
-    checks: Annotated[tuple[Check, ...], IF_SET] = ()
-    tools: Annotated[tuple[str, ...], IF_SET] = ()
+    checks: tuple[Check, ...] = field(default=(), metadata=IF_SET)
+    tools: tuple[str, ...] = field(default=(), metadata=IF_SET)
     """The extra tools that it cannot do without."""
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Annotated, Protocol
 
@@ -61,7 +61,7 @@ class Answer:
     seconds: float
     verdicts: tuple[Verdict, ...] | None
     """Those of the checks, and then the grader's."""
-    files: Annotated[dict[str, str], IF_SET]
+    files: dict[str, str] = field(metadata=IF_SET)
 
 
 Measure = Callable[[Answer], float | None]

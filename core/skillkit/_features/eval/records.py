@@ -25,7 +25,7 @@ class Target:
     thinking: str | None = None
     base_url: str | None = None
     listing_budget: int | None = None
-    allow: Annotated[tuple[str, ...], IF_SET] = ()
+    allow: tuple[str, ...] = field(default=(), metadata=IF_SET)
 
     def __str__(self) -> str:
         model = self.model or "its default model"
@@ -38,7 +38,7 @@ class Scope:
 
     runs: Annotated[int, Field(ge=1)]
     skill: tuple[str, ...] = ()
-    rule: Annotated[tuple[str, ...], IF_SET] = ()
+    rule: tuple[str, ...] = field(default=(), metadata=IF_SET)
     split: str | None = None
     limit: int | None = None
     shard: Annotated[str, Field(pattern=r"^[1-9]\d*/[1-9]\d*$")] = "1/1"
@@ -121,9 +121,9 @@ class Result(Record):
     input_tokens: int | None
     output_tokens: int | None
     seconds: float
-    files: Annotated[dict[str, str], IF_SET] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict, metadata=IF_SET)
     """The text of each file that the session wrote, changed or deleted."""
-    checks: Annotated[tuple[Verdict, ...], IF_SET] = ()
+    checks: tuple[Verdict, ...] = field(default=(), metadata=IF_SET)
     """One for each check of the task, in order."""
 
     @property

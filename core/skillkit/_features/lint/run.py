@@ -117,8 +117,8 @@ def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
         return [kept for f in check(linted) for kept in _reported(linted, [f], by_path.get(f.path))]
 
     documents = (d for d in linted.documents if target.covers(d.path) or _is_in_skill(target, d))
-    jobs = [partial(check_item, document) for document in documents]
-    jobs += (partial(check_corpus, check) for check in _CORPUS_CHECKS)
+    jobs = [partial(check_corpus, check) for check in _CORPUS_CHECKS]
+    jobs += (partial(check_item, document) for document in documents)
     # The checks of a project's own corpus may fetch its sources, which each worker would do again.
     results = [job() for job in jobs] if linted.is_own else workers.run_all(jobs)
     found = [finding for result in results for finding in result]

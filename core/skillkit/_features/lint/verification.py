@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
-
 from skillkit._base.errors import Unreadable, suggestion
 from skillkit._base.text import decode_text
 from skillkit._features.lint.documents import VERIFICATION, ItemDocument
 from skillkit._features.lint.findings import LintFinding, as_finding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._formats.schema import FORMAT, Table, load_json
+from skillkit._formats.schema import FORMAT, Limits, Table, load_json
 from skillkit._model.items import Skill
 
-Text = Annotated[str, Field(pattern=r"\S")]
+Text = Annotated[str, Limits(pattern=r"\S")]
 _SHAPE = 'Write {"input": "...", "assertions": [{"value": "...", "file": "references/x.md"}]}.'
 
 
@@ -29,7 +27,7 @@ class Assertion(Table):
 @dataclass(frozen=True)
 class Verification(Table):
     input: Text
-    assertions: Annotated[tuple[Assertion, ...], Field(min_length=1)]
+    assertions: Annotated[tuple[Assertion, ...], Limits(min_length=1)]
     format: int = FORMAT
     # Published corpora have these, and no assertion depends on them.
     skill: str = ""

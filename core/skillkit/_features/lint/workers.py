@@ -4,6 +4,7 @@ A process that is not forked would have to import and read everything again, whi
 A pool would need semaphores, which some sandboxes forbid, and would outlive a parent that is killed.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -16,18 +17,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _JOBS_WORTH_A_PROCESS = 100
 _MOST_PROCESSES = 8
+_BATCHES = 64
 
 
 def run_all(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    """The results, in order. A job may run in another process or twice, so it must only return its result."""
+    """The results, in order. A job may run in another process or twice, so it must only return its result.
+
+    The first jobs are started first, so the long ones belong there.
+    """
     processes = min(_usable_cores(), len(jobs) // _JOBS_WORTH_A_PROCESS, _MOST_PROCESSES)
-    if processes < 2:
-        return _run(jobs)
-    shares = [jobs[start::processes] for start in range(processes)]
-    with ExitStack() as workers:
-        receivers = [_start(share, workers) for share in shares[1:]]
-        results = [_run(shares[0]), *map(_results, receivers, shares[1:])]
-    return [results[at % processes][at // processes] for at in range(len(jobs))]
+    results = _shared(jobs, processes) if processes > 1 else {}
+    # The jobs of a worker that failed are done here, where an error is reported as it is without workers.
+    return [results[at] if at in results else job() for at, job in enumerate(jobs)]
 
 
 def _usable_cores() -> int:
@@ -36,30 +37,44 @@ def _usable_cores() -> int:
     return 1  # Windows cannot fork, and on macOS it is not safe.
 
 
-def _run(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    return [job() for job in jobs]
+def _shared(jobs: Sequence[Callable[[], T]], processes: int) -> dict[int, T]:
+    """By each job's index. A pipe holds a byte for each batch, and a process that is free takes the next."""
+    waiting, filling = os.pipe()
+    os.write(filling, bytes(range(_BATCHES)))
+    os.close(filling)
+
+    def take_batches() -> dict[int, T]:
+        results: dict[int, T] = {}
+        while batch := os.read(waiting, 1):
+            results |= {at: jobs[at]() for at in range(batch[0], len(jobs), _BATCHES)}
+        return results
+
+    with ExitStack() as cleanup:
+        cleanup.callback(os.close, waiting)
+        gc.freeze()  # or a collection would touch every object, and so copy its page
+        cleanup.callback(gc.unfreeze)
+        receivers = [_start_worker(take_batches, cleanup) for _ in range(processes - 1)]
+        results = take_batches()
+        for receiver in receivers:
+            with suppress(EOFError, OSError):
+                results |= receiver.recv()
+    return results
 
 
-def _start(jobs: Sequence[Callable[[], T]], workers: ExitStack) -> "Connection":
+def _start_worker(work: Callable[[], object], cleanup: ExitStack) -> "Connection":
+    """Returns where its result arrives. If it fails, or cannot be started, that is closed without one."""
     import multiprocessing  # A small corpus is spared the import.
 
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
-    def work() -> None:
+    def work_and_send() -> None:
         receiver.close()  # or sending would wait for ever if the parent is gone
         with suppress(BaseException):
-            sender.send(_run(jobs))
+            sender.send(work())
 
-    worker = multiprocessing.get_context("fork").Process(target=work)
+    worker = multiprocessing.get_context("fork").Process(target=work_and_send)
     with sender, suppress(OSError):  # There may be a limit on processes.
         worker.start()
-        workers.callback(worker.join)
-        workers.callback(worker.kill)
-    return workers.enter_context(receiver)
-
-
-def _results(receiver: "Connection", jobs: Sequence[Callable[[], T]]) -> list[T]:
-    """The jobs of a worker that failed are done here, where an error is reported as it is without workers."""
-    with suppress(EOFError, OSError):
-        return list(receiver.recv())
-    return _run(jobs)
+        cleanup.callback(worker.join)
+        cleanup.callback(worker.kill)
+    return cleanup.enter_context(receiver)
