@@ -108,9 +108,10 @@ def test_a_wrong_ref_or_subfolder(project, repository, suffix, message):
     assert message in project.refuses("install", repository.as_uri() + suffix, code=2)
 
 
-def test_credentials_reach_no_file_and_no_message(project, server, home):
+@pytest.mark.parametrize("picks", [[], ["--only", "s"]])
+def test_credentials_reach_no_file_and_no_message(project, server, home, picks):
     assert "wr0ng" not in project.refuses("install", f"http://user:wr0ng@{server}", code=2)
-    result = project.install(f"http://user:s3cret@{server}", "--json")
+    result = project.install(f"http://user:s3cret@{server}", *picks, "--json")
     assert project.body(BODY) == "One.\n"
     assert "s3cret" not in result.text + str(project.snapshot()) + str(Project(home).snapshot())
     project.run("status", "--check")

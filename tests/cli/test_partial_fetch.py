@@ -260,6 +260,19 @@ def test_the_list_on_a_terminal_fetches_no_skill_s_files(project, tmp_path, arri
     assert (project / ".agents/skills/a/data.bin").read_bytes() == noise("a")
 
 
+def test_copies_in_place_of_links_are_fetched_too(project, tmp_path, arrived, monkeypatch):
+    url = publish(tmp_path / "kit", LARGE | {"skills/a/site": Path("../../site")})
+
+    def without_the_privilege(*arguments):
+        raise OSError
+
+    monkeypatch.setattr(Path, "symlink_to", without_the_privilege)
+    project.install(url, "--only", "a", harnesses="pi")
+    project.run("status", "--check", "--json")
+    assert (project / ".agents/skills/a/site/film.bin").read_bytes() == noise("film")
+    assert arrived() == Arrived(requests=3, large_files=2)
+
+
 def test_show_names_the_licence_above_a_subfolder(project, tmp_path, arrived):
     url = publish(tmp_path / "kit", LARGE | {"LICENSE": "MIT License\n"})
     assert project.run("show", f"{url}//skills/a", "--json").json["licence"] == "MIT License (LICENSE)"

@@ -130,11 +130,13 @@ class SourceReader:
             pin = self._pin(source)
             revision = Revision(pin.commit, pin.tag) if pin else opened.checkout.revision
             self.revisions.setdefault(source.text, revision)
+        # An older lock does not say which of its items are unpublished, so any of them may be.
+        keep = self.lock.kept if self.lock.format >= PROJECT_FORMAT else _original_ids(self.project)
         read = partial(
             read_corpus,
             name=source.name,
             readers=self._readers,
-            keep=self.lock.kept if self.lock.format >= PROJECT_FORMAT else _original_ids(self.project),
+            keep=keep,
             with_unpublished=with_unpublished,
             offered_as=offered_as,
         )

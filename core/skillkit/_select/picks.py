@@ -16,8 +16,8 @@ from skillkit._read.items import item_name, members
 from skillkit._read.links import relative_links
 from skillkit_runtime.selectors import matching
 
-PICKED = "picked"
-NEEDED_BY = "needed by "
+_PICKED = "picked"
+_NEEDED_BY = "needed by "
 _REFERENCE = re.compile(r"mcp__plugin_[\w-]+?(?=__)|[\w-]{1,100}+(?::[\w-]++)++")
 
 
@@ -32,12 +32,12 @@ def picked_by(selector: str, corpus: Corpus) -> list[str]:
 def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -> dict[str, str]:
     """The reason for each item, by id."""
     items = {item.id: item for item in corpus.items if item.id not in excluded}
-    reasons = {id: PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
+    reasons = {id: _PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
     queue = list(reasons)
     for id in queue:
-        for needed in needs_of(items[id], corpus):
+        for needed in _needs_of(items[id], corpus):
             if needed in items and needed not in reasons:
-                reasons[needed] = f"{NEEDED_BY}{id}"
+                reasons[needed] = f"{_NEEDED_BY}{id}"
                 queue.append(needed)
     return reasons
 
@@ -48,7 +48,7 @@ def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
     items = [item for item in corpus.items if item.id in taken]
     needed = _origins(items)
     # An id that is asked for and not there may be one that a skill gets once its files are known.
-    asked = {id for item in items for id in needs_of(item, corpus)}
+    asked = {id for item in items for id in _needs_of(item, corpus)}
     asked |= {id for profile in corpus.manifest.profiles.values() for id in members(profile)}
     asked = (asked - {item.id for item in corpus.items}) | taken.keys()
     for skills in corpus.namesakes:
@@ -74,7 +74,7 @@ def _possible_ids(skills: Sequence[Item], corpus: Corpus) -> set[str]:
     return {skills[0].id, *(f"skill/{item_name('skill', f'{prefix}-{name}')}" for prefix in prefixes)}
 
 
-def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
+def _needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
     """The ids that an item preloads, links to, or calls by a plugin's name. Not all need exist."""
     if isinstance(item, Agent):
         yield from (corpus.references.get(name, f"skill/{name}") for name in item.skills)
@@ -90,20 +90,20 @@ def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
 
 def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str]) -> Iterator[Note]:
     for selector in only:
-        if not picked_by(selector, corpus):
+        if not (ids := picked_by(selector, corpus)):
             yield Note(
                 f"the pick '{selector}' in {CONFIG} matches no item of {corpus.name}", needs_action=True
             )
-        elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
+        elif not glob.has_magic(selector) and reasons.keys().isdisjoint(ids):
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
     for item in (item for item in corpus.items if item.id in reasons):
-        if reasons[item.id].startswith(NEEDED_BY):
+        if reasons[item.id].startswith(_NEEDED_BY):
             yield Note(f"comes along, as it is {reasons[item.id]}", item.id)
         if item.support_files:
             yield Note(
                 f"brings {count(len(item.support_files), 'file')} from elsewhere in its source", item.id
             )
-        for needed in dict.fromkeys(needs_of(item, corpus)):
+        for needed in dict.fromkeys(_needs_of(item, corpus)):
             if needed not in reasons and any(other.id == needed for other in corpus.items):
                 yield Note(f"needs {needed}, which is excluded", item.id, needs_action=True)
 
