@@ -117,6 +117,18 @@ def test_credentials_reach_no_file_and_no_message(project, server, home, picks):
     project.run("status", "--check")
 
 
+def test_a_server_of_plain_files_gives_what_a_cached_part_lacks(project, repository, server, home):
+    move_on(repository, {**skill("t"), "skills/t/notes.txt": "Notes."})
+    git(repository, "config", "uploadpack.allowFilter", "true")
+    git(repository, "update-server-info")
+    url = f"http://user:s3cret@{server}"
+    write(home, {".gitconfig": f'[url "{repository.as_uri()}"]\ninsteadOf = {url}\n'})
+    project.install(url, "--only", "s")
+    write(home, {".gitconfig": f'[url "{url}"]\ninsteadOf = http://{server}\n'})
+    project.install("--only", "t")
+    assert project.text(".agents/skills/t/notes.txt") == "Notes."
+
+
 def test_a_link_out_of_the_repository_is_refused(project, repository, tmp_path):
     (repository / "skills/s/leak").symlink_to(write(tmp_path, {"secret": "x"}) / "secret")
     commit(repository)

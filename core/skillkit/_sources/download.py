@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from skillkit._base.errors import Problem, UsageError
 from skillkit._sources.cache_check import hash_algorithm
@@ -12,21 +13,34 @@ from skillkit_runtime.processes import Finished
 
 NO_BLOBS, NO_TREES = "blob:none", "tree:0"
 _REMOTE = "skillkit-source"
+_ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_ALL_HISTORY = 2**31 - 1
+
+
+class _Request(NamedTuple):
+    wanted: tuple[str, ...]
+    depth: int = 0
+    filter: str = ""
+    """Only with a depth, which git's "dumb" HTTP refuses. Given a filter, that starts itself without end."""
+    stdin: bytes = b""
 
 
 def fetch_commit(
     source: GitSource, repository: Path, commit: str, progress: Progress, *, depth: int = 1, filter: str = ""
 ) -> str:
-    """Returns the whole id of `commit`, which may be abbreviated. A server is free to ignore `filter`."""
-    fetch = _prepare(source, repository, commit, filter)
-    done = None
+    """Returns the whole id of `commit`, which may be abbreviated.
+
+    A server may ignore or refuse `filter`, and not every one gives out a single commit.
+    """
+    _create(source, repository, commit)
     if COMMIT.fullmatch(commit):
-        done = run_with_progress(progress, *fetch, f"--depth={depth}", _REMOTE, commit)
-    if not done or (done.exit_code and not _refuses(filter, done)):  # Not every server gives out one commit.
-        everything = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-        done = run_with_progress(progress, *fetch, _REMOTE, *everything)
-    if _refuses(filter, done):
-        return fetch_commit(source, repository, commit, progress, depth=depth)
+        requests = [_Request((commit,), depth, filter), _Request((commit,), depth), _Request(_ALL_REFS)]
+    else:
+        requests = [_Request(_ALL_REFS, _ALL_HISTORY, filter), _Request(_ALL_REFS)]
+    for request in dict.fromkeys(requests):
+        done = _fetch(source, repository, request, progress)
+        if not done.exit_code:
+            break
     output(source, done)
     found = run(f"--git-dir={repository}", "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}")
     if found.exit_code:
@@ -38,28 +52,28 @@ def fetch_blobs(
     source: GitSource, repository: Path, commit: str, blobs: Collection[str], progress: Progress
 ) -> None:
     """In one request, into a new repository. If the server gives out no single blobs, the whole commit."""
-    fetch = _prepare(source, repository, commit, NO_BLOBS)
-    request = "".join(f"{blob}\n" for blob in sorted(blobs)).encode()
-    if run_with_progress(progress, *fetch, "--stdin", _REMOTE, stdin=request).exit_code:
+    _create(source, repository, commit)
+    request = _Request(("--stdin",), 1, NO_BLOBS, "".join(f"{blob}\n" for blob in sorted(blobs)).encode())
+    if _fetch(source, repository, request, progress).exit_code:
         fetch_commit(source, repository, commit, progress)
 
 
-def _refuses(filter: str, done: Finished) -> bool:
-    """A server may know filters, and yet forbid this one."""
-    return bool(filter and done.exit_code and f"filter '{filter.partition(':')[0]}" in done.stderr)
-
-
-def _prepare(source: GitSource, repository: Path, commit: str, filter: str) -> list[str]:
-    """Makes the repository, and returns the start of a command that fetches into it."""
+def _create(source: GitSource, repository: Path, commit: str) -> None:
     if not COMMIT.fullmatch(commit):  # Any whole id shows the hash algorithm. The user's default may differ.
         commit = output(source, run("ls-remote", "--", source.url)).partition("\t")[0]
     hashes = f"--object-format={hash_algorithm(commit)}"
     output(source, run("init", "--quiet", "--bare", "--template=", hashes, str(repository)))
+
+
+def _fetch(source: GitSource, repository: Path, request: _Request, progress: Progress) -> Finished:
     # Given a URL and a filter, git would save the URL with its credentials, and fetch from it unasked.
-    settings = {f"remote.{_REMOTE}.url": source.url, "maintenance.auto": "false", "gc.auto": "0"}
+    settings = [f"remote.{_REMOTE}.url={source.url}", "maintenance.auto=false", "gc.auto=0"]
     options = ["--progress", "--no-tags", "--no-recurse-submodules"]
-    if filter:
-        settings |= {f"remote.{_REMOTE}.promisor": "true", f"remote.{_REMOTE}.partialCloneFilter": filter}
-        options.append(f"--filter={filter}")
-    flags = (word for key, value in settings.items() for word in ("-c", f"{key}={value}"))
-    return [f"--git-dir={repository}", *flags, "fetch", *options]
+    if request.depth:
+        options.append(f"--depth={request.depth}")
+        if request.filter:
+            options.append(f"--filter={request.filter}")
+            settings.append(f"remote.{_REMOTE}.promisor=true")
+            settings.append(f"remote.{_REMOTE}.partialCloneFilter={request.filter}")
+    git = (f"--git-dir={repository}", *(word for setting in settings for word in ("-c", setting)))
+    return run_with_progress(progress, *git, "fetch", *options, _REMOTE, *request.wanted, stdin=request.stdin)
