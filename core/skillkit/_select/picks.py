@@ -18,7 +18,7 @@ from skillkit._select.references import needed_ids
 from skillkit._select.selectors import nearest
 from skillkit_runtime.selectors import matching
 
-PICKED = "picked"
+_PICKED = "picked"
 NEEDED_BY = "needed by "
 _REFERENCE = re.compile(r"mcp__plugin_[\w-]+?(?=__)|[\w-]{1,100}+(?::[\w-]++)++")
 
@@ -34,14 +34,14 @@ def picked_by(selector: str, corpus: Corpus) -> list[str]:
 def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -> dict[str, str]:
     """The reason for each item, by id."""
     items = {item.id: item for item in corpus.items if item.id not in excluded}
-    reasons = {id: PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
-    along = _reached(list(reasons), items, lambda id: needs_of(items[id], corpus))
+    reasons = {id: _PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
+    along = _reached(list(reasons), items, lambda id: _needs_of(items[id], corpus))
     return reasons | {id: f"{NEEDED_BY}{needer}" for id, needer in along.items()}
 
 
 def brought_along(corpus: Corpus) -> dict[str, list[str]]:
     """By the id of each item, the others that come with it when it is picked, the nearest first."""
-    needs = {item.id: list(dict.fromkeys(needs_of(item, corpus))) for item in corpus.items}
+    needs = {item.id: list(dict.fromkeys(_needs_of(item, corpus))) for item in corpus.items}
     return {id: list(_reached([id], needs, needs.__getitem__)) for id in needs}
 
 
@@ -65,7 +65,7 @@ def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
     items = [item for item in corpus.items if item.id in taken]
     needed = _origins(items)
     # An id that is asked for and not there may be one that a skill gets once its files are known.
-    asked = {id for item in items for id in needs_of(item, corpus)}
+    asked = {id for item in items for id in _needs_of(item, corpus)}
     asked |= {id for profile in corpus.manifest.profiles.values() for id in members(profile)}
     asked = (asked - {item.id for item in corpus.items}) | taken.keys()
     for skills in corpus.namesakes:
@@ -91,7 +91,7 @@ def _possible_ids(skills: Sequence[Item], corpus: Corpus) -> set[str]:
     return {skills[0].id, *(f"skill/{item_name('skill', f'{prefix}-{name}')}" for prefix in prefixes)}
 
 
-def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
+def _needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
     """The ids that an item preloads, links to, or calls by a plugin's name. Not all need exist."""
     if isinstance(item, Agent):
         yield from needed_ids(item, corpus)
@@ -105,11 +105,11 @@ def needs_of(item: BaseItem, corpus: Corpus) -> Iterator[str]:
 
 def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_path: str) -> Iterator[Note]:
     for selector in only:
-        if not picked_by(selector, corpus):
+        if not (ids := picked_by(selector, corpus)):
             hint = nearest(selector, [item.id for item in corpus.items])
             message = f"the pick '{selector}' in {config_path} matches no item of {corpus.name}{hint}"
             yield Note(message, needs_action=True)
-        elif not glob.has_magic(selector) and reasons.keys().isdisjoint(picked_by(selector, corpus)):
+        elif not glob.has_magic(selector) and reasons.keys().isdisjoint(ids):
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
     for item in (item for item in corpus.items if item.id in reasons):
         if reasons[item.id].startswith(NEEDED_BY):
@@ -118,7 +118,7 @@ def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_p
             yield Note(
                 f"brings {count(len(item.support_files), 'file')} from elsewhere in its source", item.id
             )
-        for needed in dict.fromkeys(needs_of(item, corpus)):
+        for needed in dict.fromkeys(_needs_of(item, corpus)):
             if needed not in reasons and any(other.id == needed for other in corpus.items):
                 yield Note(f"needs {needed}, which is excluded", item.id, needs_action=True)
 

@@ -1,7 +1,8 @@
 """Runs every check, and keeps the findings that the corpus's settings ask for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from skillkit._features.lint import (
@@ -9,29 +10,30 @@ from skillkit._features.lint import (
     descriptions,
     evaluations,
     frontmatter_syntax,
-    general,
     globs,
     ignores,
     keys,
     leftovers,
     links,
     living,
-    missing,
+    missing_files,
     named_skills,
     profiles,
-    reach,
+    reader_problems,
     scripts,
+    similar_descriptions,
     skills,
     spelling,
-    strict_yaml,
     suspicious,
     templates,
     tokens,
     tools,
-    twins,
-    unread,
+    unlinked_files,
+    unread_files,
+    validator_yaml,
     verification,
     wording,
+    workers,
 )
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
@@ -42,14 +44,13 @@ from skillkit._plugins.registry import Plugins
 
 _ITEM_CHECKS = (
     frontmatter_syntax.check,
-    strict_yaml.check,
     keys.check,
     skills.check,
     descriptions.check,
-    general.check,
+    reader_problems.check,
     links.check,
-    reach.check,
-    missing.check,
+    unlinked_files.check,
+    missing_files.check,
     scripts.check,
     named_skills.check,
     leftovers.check,
@@ -61,16 +62,17 @@ _ITEM_CHECKS = (
     templates.check,
     verification.check,
 )
-_STYLE_CHECKS = (contents.check, wording.check)
+_PRESET_CHECKS = {"style": (contents.check, wording.check), "spec": (validator_yaml.check,)}
 """All their findings need the preset, so without it they are not even run."""
 _CORPUS_CHECKS = (
-    unread.check,
-    twins.check,
-    missing.check_commands,
+    unread_files.check,
+    similar_descriptions.check,
+    missing_files.check_commands,
     scripts.check_hooks,
     leftovers.check_commands,
     profiles.check,
     globs.check_manifest,
+    templates.check_hooks,
     templates.check_variables,
     tokens.check,
     evaluations.check,
@@ -105,24 +107,32 @@ def lint(targets: Iterable[Target], plugins: Plugins, *, fix: bool = False, stri
 
 
 def _findings(linted: LintedCorpus, target: Target) -> list[LintFinding]:
-    item_checks = (*_ITEM_CHECKS, *_STYLE_CHECKS) if "style" in linted.presets else _ITEM_CHECKS
-    found: list[LintFinding] = []
-    for document in linted.documents:
-        is_target_in_skill = document.kind == "skill" and target.part.is_relative_to(document.path.parent)
-        if target.covers(document.path) or is_target_in_skill:
-            found += _reported(
-                linted, (f for check in item_checks for f in check(linted, document)), document
-            )
+    item_checks = [*_ITEM_CHECKS, *(check for preset in linted.presets for check in _PRESET_CHECKS[preset])]
     by_path = {str(document.path): document for document in linted.documents}
-    for finding in (finding for check in _CORPUS_CHECKS for finding in check(linted)):
-        found += _reported(linted, [finding], by_path.get(finding.path))
-    found += list(general.unreadable(linted, found))
+
+    def check_item(document: ItemDocument) -> list[LintFinding]:
+        return _reported(linted, (f for check in item_checks for f in check(linted, document)), document)
+
+    def check_corpus(check: Callable[[LintedCorpus], Iterable[LintFinding]]) -> list[LintFinding]:
+        return [kept for f in check(linted) for kept in _reported(linted, [f], by_path.get(f.path))]
+
+    documents = (d for d in linted.documents if target.covers(d.path) or _is_in_skill(target, d))
+    jobs = [partial(check_corpus, check) for check in _CORPUS_CHECKS]
+    jobs += (partial(check_item, document) for document in documents)
+    # The checks of a project's own corpus may fetch its sources, which each worker would do again.
+    results = [job() for job in jobs] if linted.is_own else workers.run_all(jobs)
+    found = [finding for result in results for finding in result]
+    found += list(reader_problems.unreadable(linted, found))
     wanted = {
         (f.path, f.line, f.code, f.message): f
         for f in found
         if target.covers(Path(f.path)) or not linted.has_settings
     }
     return sorted(wanted.values(), key=lambda f: (Path(f.path), f.line, f.code, f.message))
+
+
+def _is_in_skill(target: Target, document: ItemDocument) -> bool:
+    return document.kind == "skill" and target.part.is_relative_to(document.path.parent)
 
 
 def _reported(
