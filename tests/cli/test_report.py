@@ -96,7 +96,8 @@ def test_a_slow_fetch_shows_its_progress(project, corpus, tmp_path, monkeypatch)
     real_git = subprocess.check_output(["sh", "-c", "command -v git"], text=True).strip()
     meter = "sleep 1.1; printf 'Receiving objects:  50%% (1/2)\\r' >&2"
     tools = write(
-        tmp_path / "bin", {"git": f'#!/bin/sh\n[ "$2" != fetch ] || {{ {meter}; }}\nexec {real_git} "$@"\n'}
+        tmp_path / "bin",
+        {"git": f'#!/bin/sh\ncase " $* " in *" fetch "*) {meter};; esac\nexec {real_git} "$@"\n'},
     )
     (tools / "git").chmod(0o755)
     monkeypatch.setenv("PATH", str(tools), prepend=os.pathsep)
