@@ -19,9 +19,10 @@ from skillkit._cli.common import (
     split_names,
 )
 from skillkit._cli.output import progress
+from skillkit._project.adoption.named import plan_adoption_of
 from skillkit._project.adoption.plan import Adoption, plan_adoption
 from skillkit._project.install_root import InstallRoot
-from skillkit._project.overrides import plan_overrides
+from skillkit._project.overrides import NotAnEdit, name_in, plan_overrides
 from skillkit._project.source_reader import LoadOptions
 
 Probe = Annotated[
@@ -48,13 +49,22 @@ def adopt(
     load_options = LoadOptions(skip_invalid=skip_invalid, progress=progress)
     with call.open_project() as project:
         if paths:
-            plan, origins = plan_overrides(project, [call.cwd / p for p in paths], load_options, force=force)
-            apply_and_report(
-                plan, "Installed", flags, opening=_lines(origins, flags), more_json={"adopted": origins}
-            )
+            _adopt_paths(project, [call.cwd / path for path in paths], load_options, flags)
         else:
             adoption = plan_adoption(project, split_names(harnesses), load_options)
             _adopt_repository(project, adoption, flags, probe=probe)
+
+
+def _adopt_paths(project: InstallRoot, paths: list[Path], load_options: LoadOptions, flags: Flags) -> None:
+    try:
+        plan, origins = plan_overrides(project, paths, load_options, force=flags.force)
+    except NotAnEdit as refusal:
+        adoption = plan_adoption_of(project, [name_in(project, p) for p in paths], refusal, load_options)
+        _adopt_repository(project, adoption, flags, probe=False)
+    else:
+        apply_and_report(
+            plan, "Installed", flags, opening=_lines(origins, flags), more_json={"adopted": origins}
+        )
 
 
 def _adopt_repository(project: InstallRoot, adoption: Adoption, flags: Flags, *, probe: bool) -> None:

@@ -47,6 +47,7 @@ def show(
     for line in summary.changes(plan, in_full=verbose or dry_run):
         screen.say(f"  {line}")
     is_first = plan.disk.lock.items and not any(lock.items for lock in plan.disk.history)
+    commit_advice = ""
     if (
         is_first
         and not dry_run
@@ -54,9 +55,11 @@ def show(
         and plan.context.target == "project"
         and summary.top_paths(plan)
     ):
-        screen.say(f"Commit these, and teammates get the same: {' '.join(summary.top_paths(plan))}")
+        commit_advice = f"Commit these, and teammates get the same: {' '.join(summary.top_paths(plan))}"
     if verbose:
         show_all(plan, warnings)
+        if commit_advice:
+            say(commit_advice)
         return
 
     reported = ReportedNotes(plan.disk.tree.root)
@@ -72,7 +75,10 @@ def show(
         if reported.is_new((harness, step, subject) for subject in ("", *step.about))
     ]
     urgent = [pair for pair in notes if pair[1].needs_action]
+    screen.reserve(commit_advice)
     screen.section(_ATTENTION, [*warnings, *summary.note_lines(urgent)], style="yellow")
+    if commit_advice:  # after the warnings, since one may be of a token in those files
+        say(commit_advice)
     screen.section(_STEPS, summary.step_lines(steps))
     major = summary.note_lines(
         pair for pair in notes if not pair[1].needs_action and summary.is_major(pair[1])
@@ -117,7 +123,10 @@ class _Screen:
 
     def say(self, line: str, style: str | None = None) -> None:
         say(line, style=style)
-        self._rows_left -= self._rows(line)
+        self.reserve(line)
+
+    def reserve(self, line: str) -> None:
+        self._rows_left -= self._rows(line) if line else 0
 
     def section(self, heading: str, lines: Sequence[str], style: str | None = None) -> None:
         rows, fitting = 1, []

@@ -7,8 +7,9 @@ import typer
 from skillkit._base.text import count, some
 from skillkit._cli import report, summary
 from skillkit._cli.common import Json, User, Verbose, invocation
-from skillkit._cli.output import print_json, progress, say, warn
+from skillkit._cli.output import print_json, progress, say, show_section, warn
 from skillkit._cli.recursive import Recursive, in_each_project
+from skillkit._disk.changes import Change
 from skillkit._project.install import InstallOptions, plan_install
 from skillkit._project.partial_check import check_without, lacking_plugins
 from skillkit._project.plan import BEHIND, InternalPlan
@@ -17,6 +18,10 @@ from skillkit._project.versions import UPGRADE
 
 _MOST_PATHS = 12
 _STATES = {"create": "missing", "update": "out of date", "delete": "no longer wanted"}
+_NO_LINKS = (
+    "git checks links out as plain files where `core.symlinks` is false; clone with `-c core.symlinks=true`, "
+    "or set `links = false` in skillkit.toml, run `skillkit install` and commit the copies"
+)
 
 
 def status(
@@ -79,7 +84,7 @@ def _show_drift(plan: InternalPlan) -> None:
         say(f"  {BEHIND}")
     disputed = {problem.path for problem in plan.conflicts}
     drift = [
-        f"{change.path}: {_STATES[change.action]}" for change in plan.changes if change.path not in disputed
+        f"{change.path}: {_state(plan, change)}" for change in plan.changes if change.path not in disputed
     ]
     for line in (*map(str, plan.conflicts), *drift[:_MOST_PATHS]):
         say(f"  {line}")
@@ -92,3 +97,25 @@ def _show_drift(plan: InternalPlan) -> None:
         say(f"{advice}, and `install --force` replaces it.")
     else:
         say("`skillkit install` brings it up to date.")
+    ignored = [("", plan.ignored_output[c.path]) for c in plan.changes if c.path in plan.ignored_output]
+    causes = summary.note_lines(ignored)
+    if any(map(_is_link_as_file, plan.changes)):
+        causes.append(_NO_LINKS)
+    show_section("So that it does not happen in each clone:", causes)
+
+
+def _state(plan: InternalPlan, change: Change) -> str:
+    if _is_link_as_file(change):
+        return "a plain file in place of a link"
+    if change.action == "create" and change.path in plan.ignored_output:
+        return "missing, and git ignores it"
+    if change.before and change.after and change.before == change.after:
+        return "others can read it, unlike its original"
+    return _STATES[change.action]
+
+
+def _is_link_as_file(change: Change) -> bool:
+    before, after = change.before, change.after
+    return bool(
+        before and after and (before.kind, after.kind) == ("file", "link") and before.data == after.data
+    )

@@ -61,7 +61,7 @@ def top_paths(plan: InternalPlan) -> list[str]:
         {
             change.path.partition("/")[0]
             for change in plan.changes
-            if change.path not in plan.disk.private_paths
+            if change.path not in plan.disk.private_paths and change.path not in plan.ignored_output
         }
     )
 

@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from skillkit._cli import summary
 from skillkit._cli.apply_and_report import Flags, apply_and_report
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, User, Yes, invocation, split_names
+from skillkit._cli.output import show_section
 from skillkit._project.uninstall import plan_uninstall
 
 
@@ -26,3 +28,5 @@ def uninstall(
     with call.open_project(user=user) as project:
         plan = plan_uninstall(project, sources or (), split_names(harnesses) or (), call.cwd)
         apply_and_report(plan, "Kept", Flags(dry_run=dry_run, force=force, yes=yes, as_json=as_json))
+    if plan.disk.lock is None and not as_json:
+        show_section("Notes:", summary.note_lines(plan.rendered.notes))

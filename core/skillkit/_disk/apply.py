@@ -119,7 +119,8 @@ def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
             _keep_owner(plan.tree.root / change.path, staged)
             shutil.copymode(plan.tree.root / change.path, staged)
         else:
-            _write(staged, after.data, 0o777 if after.executable else 0o666, flush=change.shared)
+            mode = (0o777 if after.executable else 0o666) & ~after.umask
+            _write(staged, after.data, mode, flush=change.shared)
     if plan.record:
         _write(stage / "record", plan.record[1], flush=True)
     locks = [*plan.history, *([plan.lock] if plan.lock else [])]

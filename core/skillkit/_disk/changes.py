@@ -24,7 +24,9 @@ class Change:
     @property
     def only_adds_run_bit(self) -> bool:
         before, after = self.before, self.after
-        return bool(before and after and after.executable and before.fingerprint == after.fingerprint)
+        if not (before and after and after.executable) or before.executable:
+            return False
+        return before.fingerprint == after.fingerprint
 
     @property
     def action(self) -> str:

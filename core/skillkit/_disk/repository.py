@@ -36,6 +36,14 @@ def ignoring_rule(root: Path, path: str) -> tuple[str, str]:
     return ("", "") if pattern.startswith("!") else (place.rpartition(":")[0], pattern)
 
 
+def ignoring_rules(root: Path, paths: Collection[str]) -> dict[str, tuple[str, str]]:
+    """`ignoring_rule` for many paths, also tracked ones. The status cache does not repeat this."""
+    command = ("check-ignore", "--verbose", "--no-index", "-z", "--stdin")
+    fields = git_output(str(root), *command, stdin="".join(f"./{path}\0" for path in paths)).split("\0")
+    rules = zip(fields[0::4], fields[2::4], fields[3::4], strict=False)
+    return {path[2:]: (file, pattern) for file, pattern, path in rules if not pattern.startswith("!")}
+
+
 def before_the_merge(root: Path, path: str) -> bytes | None:
     """The common ancestor of a file that has a conflict: empty if both sides added it, else None."""
     stages = [line.split()[2] for line in disk.git(root, "ls-files", "--unmerged", "--", path).splitlines()]

@@ -22,6 +22,8 @@ class Content:
     kind: Literal["file", "link", "folder"]
     data: bytes = field(default=b"", repr=False)
     executable: bool = False
+    umask: int = field(default=0, compare=False)
+    """The permissions that a new file must not get, whatever the process's own umask allows."""
 
     @property
     def fingerprint(self) -> str:

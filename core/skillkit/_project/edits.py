@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
-from skillkit._base.paths import LOCAL, OWN
+from skillkit._base.paths import LOCAL, MANIFEST, OWN
 from skillkit._base.text import decode_text
 from skillkit._disk.changes import Changes
 from skillkit._disk.documents import open_editor
 from skillkit._disk.exclude import Exclusions
 from skillkit._disk.tree import Content
 from skillkit._formats.editors.base import MISSING, Address
-from skillkit._model.artifacts import Artifact, Block, File, Link
+from skillkit._model.artifacts import Artifact, Block, Entry, File, Link
 from skillkit._model.items import Attachment, Item, Rule
 from skillkit._model.keys import GLOB_KEYS
 from skillkit._model.selection import SelectedItems
@@ -31,6 +31,7 @@ from skillkit._render.context import RenderContext
 from skillkit._render.formatters import RUFF_SETTINGS, without_switches
 from skillkit._render.gather import Rendered
 from skillkit._render.library import HIDING_KEY
+from skillkit._render.notice import own_file
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
@@ -80,6 +81,20 @@ class Edits:
     def carried_by(self, path: str) -> set[str]:
         return {id for _, artifact in self.artifacts if artifact.path == path for id in artifact.carries}
 
+    def places_to_edit(self, path: str) -> list[str]:
+        """The files in which to make an edit to a server, a hook or a check, which cannot be read back."""
+        entries = [a for _, a in self.artifacts if isinstance(a, Entry) and self.tree.follow(a.path) == path]
+        if not (entries and path in self.edited):
+            return []
+        try:
+            editor = open_editor(path, self.tree.read(path))
+            edited = [e for e in entries if editor.get(Address(e.key, e.member)) != e.value]
+        except Unreadable:
+            return []
+        ids = {id for entry in edited for id in entry.carries} - self.items.keys()
+        items = (item for item in self.context.selection.items if item.id in ids)
+        return sorted({own_file(item) or f"{OWN}/{MANIFEST}" for item in items})
+
     def in_file(self, path: str) -> Iterator[tuple[Item, str]]:
         """Each item that the edit changes, found by `carries`, with the text of its override."""
         tree = self.tree
@@ -123,7 +138,10 @@ class Edits:
                 files.pop(RUFF_SETTINGS, None)
             if skill.id in self.context.selection.on_demand:
                 text = self._as_if_listed(skill, text, files)
-            attached = tuple(Attachment(name, file.data, file.executable) for name, file in files.items())
+            attached = tuple(
+                Attachment(name, file.data, file.executable, self.tree.root / folder / name)
+                for name, file in files.items()
+            )
             skill = replace(
                 self._require_overridable(skill), files=attached, path=self.tree.root / folder / "SKILL.md"
             )

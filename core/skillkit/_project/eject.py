@@ -18,6 +18,7 @@ from skillkit._project.install_root import InstallRoot
 from skillkit._project.personal import has_personal_files
 from skillkit._project.plan import InternalPlan
 from skillkit._project.records import add_exclusions
+from skillkit._project.unknown_lines import save_unknown_lines
 from skillkit._project.versions import downgrade
 from skillkit._render.formatters import without_switches
 from skillkit._render.gather import Rendered
@@ -39,7 +40,7 @@ def plan_eject(project: InstallRoot) -> InternalPlan:
     plan.changes += rewrite(tree, record_path(project.lock_path), None)
     plan.changes += rewrite(tree, project.lock_path, None)
     plan.changes += (replace(change, save=True) for change in rewrite(tree, project.config_path, None))
-    notes = [("", note) for note in _notes(project, owned, stays_ignored)]
+    notes = [("", note) for note in (*_notes(project, owned, stays_ignored), *save_unknown_lines(plan))]
     return InternalPlan(disk=plan, rendered=Rendered(notes=notes), downgrade=downgrade(project))
 
 

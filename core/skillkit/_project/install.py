@@ -18,7 +18,9 @@ from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
 from skillkit._model.selection import SelectedItems
 from skillkit._project import config_file
+from skillkit._project.file_modes import keep_unreadable, umasks_of
 from skillkit._project.git_visibility import GitVisibility
+from skillkit._project.ignored_output import ignored_output
 from skillkit._project.incomplete_checkout import require_complete_checkout
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.loading import load, source_reader
@@ -38,6 +40,7 @@ from skillkit._project.records import (
 from skillkit._project.selection_change import SelectionChange, changed_settings
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import saved_sources
+from skillkit._project.unknown_lines import save_unknown_lines
 from skillkit._project.versions import downgrade
 from skillkit._render.context import RenderContext
 from skillkit._sources.spec import GitSource, Source, parse_source
@@ -89,6 +92,9 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     full_lock = combined([team_lock, lock_of_person(personal)]) if personal else team_lock
     is_committed = config.commit or project.target != "project"
 
+    umasks = umasks_of(output, selection, options.user_owned_files)
+    unknown_lines: list[Note] = []
+
     def plan_disk(*, copies: bool) -> Changes:
         tree = project.tree
         result = compare(
@@ -114,6 +120,8 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         assert result.lock
         hidden = visibility.to_exclude(result.private_paths - result.removed_paths, result.lock.documents)
         add_exclusions(result, project, hidden, is_personal=personal is not None)
+        keep_unreadable(result, umasks)
+        unknown_lines.extend(save_unknown_lines(result))
         return result
 
     plan = InternalPlan(
@@ -128,7 +136,10 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
         with_copies=None if config.links else lambda: plan_disk(copies=True),
     )
     require_complete_checkout(project, plan, [*loaded.folders, *(personal.folders if personal else ())])
-    plan.rendered.notes += (("", note) for note in _notes(project, options, plan, visibility))
+    if project.target == "project":
+        plan.ignored_output = ignored_output(plan.disk)
+    notes = [*plan.ignored_output.values(), *unknown_lines, *_notes(project, options, plan, visibility)]
+    plan.rendered.notes += (("", note) for note in notes)
     return plan
 
 

@@ -9,6 +9,7 @@ from skillkit._base.disk import disk
 from skillkit._base.paths import LOCAL, OWN
 from skillkit._disk.tree import Content
 from skillkit._model.items import Attachment, Item, Rule
+from skillkit._project.file_modes import umask_of
 from skillkit._read.items import place_in_tree
 from skillkit._render.links import Links
 
@@ -29,7 +30,7 @@ def files_of(item: Item, text: str, is_personal: Callable[[Attachment], bool]) -
     for file in item.files:
         owner = replace(item, source=LOCAL) if is_personal(file) else item
         files[f"{posixpath.dirname(own_path(owner))}/{file.path}"] = Content(
-            "file", file.data, file.executable
+            "file", file.data, file.executable, umask_of(file.origin)
         )
     return files
 

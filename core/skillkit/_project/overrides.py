@@ -16,6 +16,18 @@ from skillkit._project.plan_with_new_files import plan_with_new_files
 from skillkit._project.source_reader import LoadOptions
 
 
+class NotAnEdit(UsageError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            Problem("is not an edited skill, rule, agent or command that skillkit manages", path)
+        )
+        self.path = path
+
+
+def name_in(project: InstallRoot, path: Path) -> str:
+    return os.path.relpath(os.path.realpath(path), project.root).replace(os.sep, "/")
+
+
 def plan_overrides(
     project: InstallRoot, paths: Sequence[Path], load_options: LoadOptions, *, force: bool = False
 ) -> tuple[InternalPlan, dict[str, list[str]]]:
@@ -29,15 +41,18 @@ def plan_overrides(
     origins: dict[str, list[str]] = {}
     adopted_ids = set()
     for path in paths:
-        name = os.path.relpath(os.path.realpath(path), project.root).replace(os.sep, "/")
+        name = name_in(project, path)
         try:
             found = list(edits.in_file(project.tree.locate(name)))
         except (Unreadable, ValueError) as error:
             raise SkillkitError(Problem(str(error), name, getattr(error, "line", 0))) from None
-        if not found:
+        if not found and (places := edits.places_to_edit(project.tree.locate(name))):
             raise UsageError(
-                Problem("is not an edited skill, rule, agent or command that skillkit manages", name)
+                Problem("an edit to a server, a hook or a check cannot be adopted", name),
+                remedy=f"Make it in {' or '.join(places)}, and run `skillkit install --force`.",
             )
+        if not found:
+            raise NotAnEdit(name)
         for item, text in found:
             new = override_files.files_of(item, text, partial(edits.is_personal, item))
             if any(files.get(key, content) != content for key, content in new.items()):

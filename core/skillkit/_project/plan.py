@@ -43,6 +43,8 @@ class InternalPlan:
     """By the text of a git source as it is now, its pin before this run."""
     named_for_removal: Collection[str] = ()
     """The items and harnesses that the user has asked to remove. About any other, a terminal asks first."""
+    ignored_output: Mapping[str, Note] = field(default_factory=dict)
+    """By path: what is meant to be committed, though git ignores it."""
     downgrade: Problem | None = None
     """Set if a newer skillkit wrote the project's files."""
     with_copies: Callable[[], Changes] | None = None
@@ -74,21 +76,25 @@ class InternalPlan:
 
     def adoptable(self) -> list[str]:
         """The paths in conflict that `adopt PATH` would accept."""
-        if not (self.context and self.context.target == "project" and self.disk.history) or self.downgrade:
-            return []
-        edits = self.edits()
-        return sorted(filter(edits.can_be_kept, edits.edited))
+        edits = self._edits_to_keep()
+        return sorted(filter(edits.can_be_kept, edits.edited)) if edits else []
 
     def advice_on_edits(self) -> str:
         """What to do about the conflicts, short of force. It names only commands that would work."""
         if not (self.disk.is_project and self.disk.history):
             return ""
-        adoptable = self.adoptable()
-        if not adoptable:
-            return "`skillkit diff` shows an edit"
-        if set(adoptable) == {problem.path for problem in self.conflicts}:
-            return "`skillkit diff` shows an edit, `adopt PATH` keeps it"
-        return f"`skillkit diff` shows an edit, `adopt PATH` keeps that of {some(adoptable)}"
+        advice = ["`skillkit diff` shows an edit"]
+        if adoptable := self.adoptable():
+            is_all = set(adoptable) == {problem.path for problem in self.conflicts}
+            advice.append(f"`adopt PATH` keeps {'it' if is_all else f'that of {some(adoptable)}'}")
+        edits = self._edits_to_keep()
+        if edits and (places := {place for path in edits.edited for place in edits.places_to_edit(path)}):
+            advice.append(f"a change to an entry belongs in {' or '.join(sorted(places))}")
+        return ", ".join(advice)
+
+    def _edits_to_keep(self) -> "Edits | None":
+        is_installed = self.context and self.context.target == "project" and self.disk.history
+        return self.edits() if is_installed and not self.downgrade else None
 
     def check(self, *, force: bool, trust: bool) -> None:
         """Raise if the plan needs a permission that it does not have."""

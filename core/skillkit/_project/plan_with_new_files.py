@@ -33,7 +33,7 @@ def plan_with_new_files(
             path = Path(scratch, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content.data)
-            path.chmod(0o755 if content.executable else 0o644)
+            path.chmod((0o755 if content.executable else 0o644) & ~content.umask)
         if new_tables:  # The other tables may name scripts, which are not here.
             Path(scratch, OWN, MANIFEST).write_bytes(new_tables.encode())
         # The name and the place of the real corpus decide where its hooks' scripts are installed.

@@ -28,6 +28,8 @@ class ProjectOutput:
     """Those of the team's sources."""
     private: set[str] = field(default_factory=set)
     """The files and links that git is not to see."""
+    umasks: dict[str, int] = field(default_factory=dict)
+    """By path, for personal files beside a team's skill: the permissions that their originals lack."""
 
     def is_private(self, path: str) -> bool:
         """Where links are off, a folder of copies stands for one."""

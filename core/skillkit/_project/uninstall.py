@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError, suggestion
-from skillkit._base.paths import LOCAL, LOCAL_CONFIG, MANIFEST
+from skillkit._base.paths import BACKUPS, LOCAL, LOCAL_CONFIG, MANIFEST, OWN
 from skillkit._disk.plan import compare, rewrite
+from skillkit._model.artifacts import Note
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems
 from skillkit._project.config_file import without_selection
@@ -18,9 +20,14 @@ from skillkit._project.records import add_exclusions, unrecorded_output
 from skillkit._project.selection_change import SelectionChange
 from skillkit._project.source_reader import LoadOptions
 from skillkit._project.sources import find_source, named_sources, saved_sources
+from skillkit._project.unknown_lines import save_unknown_lines
+from skillkit._render.gather import Rendered
 from skillkit._select.selectors import nearest
 from skillkit._sources.spec import Source, without_credentials
 from skillkit_runtime.selectors import matching
+
+# By name only, so that a corpus that cannot be read does not stand in the way of an uninstall.
+_HOLD_ITEMS = (MANIFEST, "skills", "rules", "agents", "commands", "hooks", "local")
 
 
 def plan_uninstall(
@@ -142,4 +149,27 @@ def _everything(project: InstallRoot) -> InternalPlan:
         )
         changes.changes += rewrite(project.tree, project.config_path, left)
     everything = {name for lock in project.history for name in (*lock.items, *lock.harnesses)}
-    return InternalPlan(harnesses=project.lock.harnesses, disk=changes, named_for_removal=everything)
+    notes = [*_what_stays(project), *save_unknown_lines(changes)]
+    return InternalPlan(
+        harnesses=project.lock.harnesses,
+        disk=changes,
+        rendered=Rendered(notes=[("", note) for note in notes]),
+        named_for_removal=everything,
+    )
+
+
+def _what_stays(project: InstallRoot) -> Iterator[Note]:
+    """After `adopt`, the files that go now were the only ones of the project's that a harness read."""
+    folder = project.root / OWN
+    names = {entry.name for entry in disk.entries(folder)} if disk.is_dir(folder) else set()
+    if not project.lock.harnesses or names.isdisjoint(_HOLD_ITEMS):
+        return
+    harnesses = ",".join(project.lock.harnesses)
+    if project.target == "user":
+        yield Note(f"your own items stay in ~/{OWN}/, where no harness reads them")
+        return
+    yield Note(f"the project's own items stay in {OWN}/, where no harness reads them", needs_action=True)
+    yield Note(f"to deliver them again: `skillkit init --harnesses {harnesses}`, then `skillkit install`")
+    yield Note("to keep them working without skillkit: deliver them again, then `skillkit eject`")
+    backup = f" or in {BACKUPS}/" if disk.is_dir(project.root / BACKUPS) else ""
+    yield Note(f"`uninstall` puts back no file that `adopt` took; look for those in git's history{backup}")

@@ -48,11 +48,19 @@ def pattern(place: str) -> str:
 
 def attributes(generated: Generated, lists: Sequence[str]) -> Iterator[Block]:
     """Reviews fold the files, and scripts keep LF. `lists` are files that git may merge by union."""
-    lines = []
-    for place in generated.places:
-        everything = "**" if place.endswith("/") else ""
-        lines.append(f"{pattern(place)}{everything} linguist-generated text=auto eol=lf")
+    lines = [_marked_as_generated(place) for place in generated.places]
     lines += (f"{pattern(path)} eol=crlf" for path in generated.files if path.lower().endswith(_NEEDS_CRLF))
     if lines:
         lines += (f"{pattern(path)} merge=union" for path in (ATTRIBUTES, *lists))
         yield Block(ATTRIBUTES, "generated", in_order("\n".join(lines)))
+
+
+def possible_lines(place: str) -> list[str]:
+    """Every line that `attributes` or a list of ignored paths may have for it."""
+    start = pattern(place)
+    return [start, _marked_as_generated(place), f"{start} eol=crlf", f"{start} merge=union"]
+
+
+def _marked_as_generated(place: str) -> str:
+    everything = "**" if place.endswith("/") else ""
+    return f"{pattern(place)}{everything} linguist-generated text=auto eol=lf"

@@ -38,7 +38,20 @@ def personal_layer(root: Path) -> list[Corpus]:
     if not disk.is_dir(folder):
         return []
     is_users_link = disk.is_link(folder) and not disk.git(root, "ls-files", "--", LOCAL)
-    return [read_own(Folder(folder, LOCAL, folder if is_users_link else root), "local")]
+    local = Folder(folder, LOCAL, folder if is_users_link else root)
+    if local.holds(local.root):
+        # These are delivered with the team's skills, so they must not be reported as unused.
+        beside = filter(local.holds, folders_beside_skills(local.root))
+        local.files_read.update(str(file) for path in beside for file in (path, *local.walk(path)))
+    return [read_own(local, "local")]
+
+
+def folders_beside_skills(personal: Path) -> list[Path]:
+    """The folders in the personal layer's `skills` that hold no skill, only files for one of the team's."""
+    base = Folder(personal / "skills", ".")
+    entries = base.entries(base.root) if disk.is_dir(base.root) else ()
+    folders = [personal / "skills" / entry.name for entry in entries if disk.is_dir(entry)]
+    return [path for path in folders if all(file.name.lower() != "skill.md" for file in base.walk(path))]
 
 
 def read_own(folder: Folder, name: str) -> Corpus:

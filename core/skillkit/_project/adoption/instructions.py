@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import OWN
 from skillkit._disk.exclude import Exclusions
+from skillkit._model.artifacts import Note
 from skillkit._model.items import Item, Rule
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.found import Found
@@ -18,7 +20,7 @@ _PLACEHOLDER = f"<!-- Edit the instructions in {OWN}/rules. Keep this file, so t
 
 
 class Instructions:
-    """Changes `found`, so that each paragraph reaches each harness once."""
+    """Changes `found`, so that each paragraph reaches each harness once, also beside the project's rules."""
 
     def __init__(self, drafts: Drafts, found: Found) -> None:
         self._drafts = drafts
@@ -26,8 +28,24 @@ class Instructions:
         self._files = drafts.user_files()
         self._harnesses = [plugin.harness for plugin in drafts.plugins]
         self._placeholders: list[str] = []
+        self._own_rules = [
+            item for corpus in drafts.project.own_layer() for item in corpus.items if isinstance(item, Rule)
+        ]
         self._keep_team_files()
+        self._drop_placeholders()
         self._keep_paragraphs_once()
+        self._number_additions()
+
+    def notes(self) -> Iterator[Note]:
+        """Text that was written for one harness may mislead the others."""
+        for candidate in self._found.instruction_files():
+            path = self._found.path(candidate)
+            is_read_by_all = all(reads(harness, self._files, path) for harness in self._harnesses)
+            if self._found.read[candidate].body and not is_read_by_all:
+                message = (
+                    f"its text now reaches every harness; look in {OWN}/rules for what was meant for one"
+                )
+                yield Note(message, path)
 
     def leave_placeholders(self) -> None:
         """Put a comment in each team file that must still exist. Call it after removing the originals."""
@@ -61,8 +79,30 @@ class Instructions:
                 reason = f"its text would go into {names[-1]}, which git ignores, so teammates would lose it"
                 self._found.leave(candidate, reason)
 
+    def _drop_placeholders(self) -> None:
+        """Someone has written below the comment that an earlier run left."""
+        for candidate in self._found.instruction_files():
+            item = self._found.read[candidate]
+            if _PLACEHOLDER.strip() in item.body:
+                body = item.body.replace(_PLACEHOLDER.strip(), "").strip() + "\n"
+                self._found.rewrite(candidate, replace(item, body=body))
+
+    def _number_additions(self) -> None:
+        """What was added to a file that is adopted already becomes a further rule."""
+        read = self._found.read
+        own = {rule.name for rule in self._own_rules}
+        for candidate in self._found.instruction_files():
+            if (name := read[candidate].name) in own:
+                taken = own | {item.name for item in read.values()}
+                free = next(f"{name}-{n}" for n in count(2) if f"{name}-{n}" not in taken)
+                read[candidate] = read[candidate].renamed(free)
+
     def _keep_paragraphs_once(self) -> None:
-        known: set[str] = set()
+        universal = (
+            r for r in self._own_rules if not (r.globs or r.on_request or r.languages or r.is_living)
+        )
+        delivered = self._drafts.project.lock.items
+        known = {text for rule in universal if rule.id in delivered for text in paragraphs_in(rule.body)}
         for path in self._staying_files():
             theirs = paragraphs_in(self._text_of(path))
             sharing = [c for c in self._found.instruction_files() if theirs & self._paragraphs(c)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
-from skillkit._base.paths import LOCAL, OWN, SKILLS
+from skillkit._base.paths import LOCAL, SKILLS
 from skillkit._base.text import decode_text
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Note
@@ -22,6 +22,7 @@ from skillkit._read.discover import Candidate
 from skillkit._read.duplicates import comparable
 from skillkit._read.write_back import with_dialect, with_keys
 from skillkit._render.instructions import STANDARD_FILE
+from skillkit._render.notice import own_file
 from skillkit._sources import own
 
 
@@ -81,7 +82,8 @@ class AdoptedItems:
         present = {item.id: item for corpus in corpora for item in corpus.markdown_items}
         clashes = [
             Problem(
-                f"differs from the {item.kind} '{item.name}' in {OWN}; rename or remove one",
+                f"differs from the {item.kind} '{item.name}' in {own_file(present[id])}; "
+                "give it another name, or move what is new into that file and delete this one",
                 self._drafts.folder.show(item.path),
             )
             for id, item in self.items.items()

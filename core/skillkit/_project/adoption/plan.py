@@ -63,6 +63,7 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     adopted_trees = AdoptedTrees(project, folder, trees, manifest)
     hooks = AdoptedHooks(drafts)
     notes = [*unmanaged.notes, *found.notes, *output.notes, *adopted_trees.notes, *hooks.notes]
+    notes += instructions.notes()
     notes += adopt_servers(drafts, manifest)
     notes += adopt_permissions(drafts, manifest)
     skipped = _skipped(folder, load_options)

@@ -59,7 +59,8 @@ class References:
                 yield Note("now names the new place of a file that has moved", path)
         patterns = [word for path in self._moves for word in ("-e", path)]
         listing = disk.git(project.root, "grep", "-lzIF", "--untracked", *patterns)
-        for path in sorted(set(listing.split("\0")) - {"", *ours, *drafts.to_remove, project.lock_path}):
+        others = set(listing.split("\0")) - {"", *ours, *drafts.to_remove, project.lock_path}
+        for path in sorted(filter(drafts.user_files().has, others)):  # not what is generated
             text = disk.read(project.root / path).decode(errors="replace")
             for old in sorted({match["path"] for match in self._mention.finditer(text) if match["path"]}):
                 yield Note(f"mentions {old}, which is now {self._moves[old]}", path, needs_action=True)

@@ -9,6 +9,7 @@ from skillkit._base.paths import OWN
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import LEFT_IN_PLACE, Note
 from skillkit._project.adoption.own_manifest import OWN_MANIFEST, OwnManifest
+from skillkit._project.file_modes import umask_of
 from skillkit._project.install_root import InstallRoot
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.dialects.tree_hooks import HOOKS_FILE, as_adopted
@@ -95,7 +96,7 @@ class AdoptedTrees:
         for path in sorted({path for script in scripts for path in files_beside(tree, script)} - set(paths)):
             with self._folder.reporting(path):
                 file = read_attachment(self._folder, path, f"{base}/{_place_in_corpus(tree, path)}")
-                self.files[file.path] = Content("file", file.data, file.executable)
+                self.files[file.path] = Content("file", file.data, file.executable, umask_of(path))
                 message = "copied with the hooks, and left in place in case something else runs it"
                 self.notes.append(Note(message, self._folder.show(path)))
         self.files[f"{base}/{HOOKS_FILE}"] = Content("file", as_adopted(hooks).encode())
