@@ -51,7 +51,10 @@ class References:
             return
         project = drafts.project
         ours = [path for path in (STANDARD_FILE, *harness_files(drafts)) if drafts.is_users_file(path)]
+        files = drafts.user_files()
         for path in dict.fromkeys(ours):
+            if path in project.lock.documents and self.in_text(files.text(path)) == files.text(path):
+                continue  # Any mention is in a part that skillkit wrote.
             is_small = disk.stat(project.root / path).st_size <= limits.ITEM_BYTES
             content = project.tree.read(path) if is_small else None
             if content and (changed := self.in_file(content)) != content:
@@ -60,7 +63,7 @@ class References:
         patterns = [word for path in self._moves for word in ("-e", path)]
         listing = disk.git(project.root, "grep", "-lzIF", "--untracked", *patterns)
         others = set(listing.split("\0")) - {"", *ours, *drafts.to_remove, project.lock_path}
-        for path in sorted(filter(drafts.user_files().has, others)):  # not what is generated
+        for path in sorted(filter(files.has, others)):  # not what is generated
             text = disk.read(project.root / path).decode(errors="replace")
             for old in sorted({match["path"] for match in self._mention.finditer(text) if match["path"]}):
                 yield Note(f"mentions {old}, which is now {self._moves[old]}", path, needs_action=True)
