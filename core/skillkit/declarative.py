@@ -1,10 +1,10 @@
 """A harness as data: a plugin lists the parts that it takes, and the core renders them."""
 
 from skillkit._render.declarative.declaration import Declaration, PackageSwitch, Part, UserStep
-from skillkit._render.declarative.hooks import HookCall, Hooks, NestedHooks
+from skillkit._render.declarative.extension import Extension
+from skillkit._render.declarative.hooks import GroupedHooks, HookCall, Hooks, NestedHooks
 from skillkit._render.declarative.items import Agents, Commands, ScopedRules, Translation
 from skillkit._render.declarative.parts import (
-    Extension,
     Instructions,
     InstructionsFile,
     Manifests,
@@ -19,6 +19,7 @@ __all__ = [
     "Commands",
     "Declaration",
     "Extension",
+    "GroupedHooks",
     "HookCall",
     "Hooks",
     "Instructions",

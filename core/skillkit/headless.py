@@ -20,6 +20,7 @@ from skillkit._model.headless import (
     ToolCall,
     Turn,
     Write,
+    calls_from,
     tagged_skills,
 )
 
@@ -43,5 +44,6 @@ __all__ = [
     "ToolCall",
     "Turn",
     "Write",
+    "calls_from",
     "tagged_skills",
 ]

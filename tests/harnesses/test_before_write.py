@@ -5,7 +5,6 @@ import pytest
 from skillkit.headless import Delegate, Edit, Read, Shell, Write
 from skillkit_runtime.before_write import HELD
 from support import page
-from support.real import HEADLESS
 from support.sample import assert_absent, assert_once
 
 pytestmark = pytest.mark.harness
@@ -57,8 +56,6 @@ def test_no_write_is_held_for_a_rule_that_is_there_or_opts_out(harness, installe
     assert [installed.text(name) for name in ("old.sql", "notes.txt")] == ["two\n", "one\n"]
 
 
-# Gemini CLI's hooks do not tell an agent from its parent.
-@pytest.mark.parametrize("harness", [name for name in HEADLESS if name != "gemini"], indirect=True)
 def test_a_subagent_waits_for_its_own_copy_and_a_long_rule_is_not_cut(harness, installed):
     child = [Write("child.py", "first\n"), Write("child.py", "second\n")]
     steps = [Read("old.py"), Delegate("helper", "Count the herons.", child), Write("main.go", "one\n")]

@@ -12,7 +12,7 @@ from uv import find_uv_bin
 from skillkit._drive.session import record
 from skillkit._plugins.registry import Plugins
 from skillkit.headless import Read, ToolCall, Write
-from support import ROOT, run_pytest, write
+from support import ROOT, run_pytest, skill, write
 from support.pins import WITHOUT_PLUGIN, pins_of
 from support.real import npm_bin
 from support.sample import SAMPLE, SOURCE_FILES, assert_absent, assert_once
@@ -94,9 +94,10 @@ def test_the_probe_starts_the_projects_hooks_only_when_asked(cline, project, cor
     project.write({".cline/hooks/PreToolUse": f"#!/bin/sh\ntouch '{tmp_path}/started'\n"})
     (project / ".cline/hooks/PreToolUse").chmod(0o755)
     rules = {name: SAMPLE[name] for name in ("rules/always.md", "rules/python.md")}
-    project.install(corpus(rules), harnesses="cline")
+    project.install(corpus(rules | skill("tidy", description="Tidies the tables.")), harnesses="cline")
 
-    project.run("doctor", "--probe", code=1)  # a scoped rule that is only listed counts as missing
+    report = project.run("doctor", "--probe", code=1).text  # a scoped rule that is only listed is missing
+    assert "skill/tidy: Cline does not list the whole description" in report
     assert not (tmp_path / "started").exists()
 
     project.run("doctor", "--probe", "--run-project-code", code=1)

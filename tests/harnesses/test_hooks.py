@@ -19,6 +19,7 @@ from support.sample import (
     SOURCE_FILES,
     assert_absent,
     assert_once,
+    counts,
 )
 
 pytestmark = pytest.mark.harness
@@ -52,6 +53,11 @@ EAGER_COMPACTION = {
     "COPILOT_BACKGROUND_COMPACTION_THRESHOLD": "0.001",
     "COPILOT_BUFFER_EXHAUSTION_THRESHOLD": "0.002",
 }
+EAGER_COMPACTION_FILES = {
+    ".codex/config.toml": "model_auto_compact_token_limit = 50\n",
+    ".gemini/settings.json": '{"model": {"compressionThreshold": 0.00001}}\n',
+    ".qwen/settings.json": '{"context": {"autoCompactThreshold": 0.00001}}\n',
+}
 # What each allowlist leaves a delegated agent. Copilot has no web tools while it is offline.
 TOOLS = {
     "claude": {
@@ -68,11 +74,21 @@ TOOLS = {
         "Task, Skill": "skill task read_agent list_agents write_agent",
         "TodoWrite, mcp__near__echo": "update_todo near-echo",
     },
+    "gemini": {
+        "": "complete_task",
+        "Read, Grep, Glob": "read_file grep_search glob list_directory complete_task",
+        "Edit, Write, Bash": "replace write_file run_shell_command complete_task",
+        "WebFetch, WebSearch, Skill": "web_fetch google_web_search activate_skill complete_task",
+        "TodoWrite, mcp__near__echo": "write_todos mcp_near_echo complete_task",
+    },
+    "qwen": {
+        "": "",
+        "Read, Grep, Glob": "read_file grep_search glob",
+        "Edit, Write, Bash": "edit notebook_edit write_file run_shell_command",
+        "WebFetch, Skill": "web_fetch skill",
+        "TodoWrite, mcp__near__echo": "todo_write mcp__near__echo",
+    },
 }
-
-
-# docs/harnesses.md has what Gemini CLI and Qwen Code do in these cases.
-first_three = pytest.mark.parametrize("harness", ["claude", "codex", "copilot"], indirect=True)
 
 
 @pytest.fixture(params=["claude", "codex", "copilot", "gemini", "qwen"])
@@ -119,7 +135,6 @@ def test_a_failing_gate_sends_the_agent_back_but_not_for_ever(harness, project, 
     assert transcript.exit_code == 0
 
 
-@first_three
 def test_a_subagent_has_its_own_rules_and_leaves_the_gates_to_its_parent(harness, project, install):
     install({"corpus.toml": GATE.replace("exit 1", "exit 0")})
     script = [Read("src/one.py"), Read("src/two.py"), Write("notes.txt", "one\n")]
@@ -133,7 +148,8 @@ def test_a_subagent_has_its_own_rules_and_leaves_the_gates_to_its_parent(harness
 
     child = transcript.children["scout"]
     assert_absent(child[0].text, "PYTHON-RULE")
-    assert_once(child[-1].text, "PYTHON-RULE", "AGENT-BODY", "UNIVERSAL-RULE")
+    assert_once(child[-1].text, "AGENT-BODY", "UNIVERSAL-RULE")
+    assert child[-1].text.count("PYTHON-RULE") == (harness.name != "qwen")  # It sends a rule once a session.
     assert_once(transcript.last, "PYTHON-RULE")
     assert (project / "not-yet").exists()
     assert project.text("gate.log") == "run\n"
@@ -250,7 +266,6 @@ def test_a_long_rule_is_never_silently_cut(harness, project, install):
         assert_once(transcript.last, long.strip())
 
 
-@first_three
 def test_a_start_in_a_subfolder(harness, project, install):
     install()
 
@@ -262,8 +277,10 @@ def test_a_start_in_a_subfolder(harness, project, install):
         cwd="src",
     )
 
-    assert_once(transcript.last, "UNIVERSAL-RULE", "SKILL-DESCRIPTION", "AGENT-DESCRIPTION", "PYTHON-RULE")
-    if harness.name == "claude":  # it reads .claude/settings.json only where it starts
+    due = ["UNIVERSAL-RULE", "SKILL-DESCRIPTION", "AGENT-DESCRIPTION", "PYTHON-RULE"]
+    arriving = {"gemini": [], "qwen": ["UNIVERSAL-RULE"]}.get(harness.name, due)
+    assert counts(transcript.last, *due) == {marker: marker in arriving for marker in due}
+    if harness.name in ("claude", "gemini", "qwen"):  # they read their settings only where they start
         assert_absent(transcript.last, HINT, "GUARD-MESSAGE")
     else:
         assert_once(transcript.last, f"{HINT} {project / SKILL_FILE})", "GUARD-MESSAGE")
@@ -286,9 +303,8 @@ def test_without_python_every_call_goes_through(harness, project, install, tmp_p
     assert (transcript.exit_code, len(transcript.main)) == (0, 2)
 
 
-@first_three
 def test_after_a_compaction_guidance_comes_again(harness, project, install):
-    project.write({".codex/config.toml": "model_auto_compact_token_limit = 50\n"})
+    project.write(EAGER_COMPACTION_FILES)
     install()
 
     transcript = harness.run(

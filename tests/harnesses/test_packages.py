@@ -14,16 +14,13 @@ from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
 from skillkit.headless import CallMcp, Delegate, Read, Write
 from support import Project, mcp_server, page, real_corpus, skill
-from support.real import HEADLESS, Harness
+from support.real import Harness
 from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
 
 EXTENSIONS = ("gemini", "qwen")
-"""No project can switch off an extension of theirs."""
-yielding = pytest.mark.parametrize(
-    "harness", [name for name in HEADLESS if name not in EXTENSIONS], indirect=True
-)
+"""No file in a project can switch off an extension of theirs, so the user must."""
 SERVER = f"""
 [mcp.near]
 command = {json.dumps(sys.executable)}
@@ -65,6 +62,12 @@ class Native:
             if step["command"]:
                 self.command(*step["command"], *(["--consent"] if self.harness.name in EXTENSIONS else []))
         return out / self.harness.name
+
+    def install_managed(self, source):
+        """Installs, and then does what `install` says about this harness's extension."""
+        for step in self.project.install(source, "--json").json["steps"]:
+            if step["command"][:2] == [self.harness.name, "extensions"]:
+                self.command(*step["command"])
 
     def run(self, *script, **options):
         return self.harness.run(self.project.root, *script, home=self.home, **options)
@@ -108,14 +111,6 @@ def assert_sample_arrives_once(native, *, is_packaged):
     assert len(set(transcript.main[0].tools)) == len(transcript.main[0].tools)
 
 
-@pytest.mark.parametrize("harness", EXTENSIONS, indirect=True)
-def test_an_extension_brings_each_item_once(native, corpus):
-    native.install(corpus(SAMPLE | {"corpus.toml": GUARD + SERVER}, "kit"))
-
-    assert_sample_arrives_once(native, is_packaged=True)
-
-
-@yielding
 def test_a_package_yields_to_a_managed_install_and_comes_back(native, project, corpus):
     source = corpus(SAMPLE | {"corpus.toml": GUARD + SERVER}, "kit")
     native.project.write({".codex/config.toml": "[features]\nomit_skill_descriptions = false\n"})
@@ -126,14 +121,15 @@ def test_a_package_yields_to_a_managed_install_and_comes_back(native, project, c
     assert not (project / ".skillkit").exists()
     assert {path.name for path in package.rglob("*")} == own_files
 
-    project.install(source)
+    native.install_managed(source)
     assert_sample_arrives_once(native, is_packaged=False)
 
     project.run("uninstall")
+    if native.harness.name in EXTENSIONS:
+        native.command(native.harness.name, "extensions", "enable", "kit", "--scope", "workspace")
     assert_once(native.run().first, "UNIVERSAL-RULE", "SKILL-DESCRIPTION")
 
 
-@yielding
 def test_a_real_corpus_arrives_once_natively_and_beside_a_managed_install(native, project):
     """Managed alone is shown by the probe's test."""
     source, name = real_corpus("cratis"), native.harness.name
@@ -158,11 +154,30 @@ def test_a_real_corpus_arrives_once_natively_and_beside_a_managed_install(native
         return {(v.kind, v.state) for v in verdicts if v.state != "once"} - over_budget
 
     assert faults() == ({("agents", "missing")} if name == "codex" else set())
-    project.install(source)
+    native.install_managed(source)
     assert faults() == set()
 
 
-@pytest.mark.parametrize("name", ["claude", "copilot", "opencode", "pi"])
+@pytest.mark.parametrize("harness", EXTENSIONS, indirect=True)
+def test_doctor_finds_an_extension_that_is_on_beside_an_install(native, project, corpus, monkeypatch):
+    name, source = native.harness.name, corpus(SAMPLE, "kit")
+    native.install(source)
+    project.install(source, harnesses=name)
+    monkeypatch.setenv("HOME", str(native.home))
+    steps = Write("db/one.sql", "one\n"), Write("generated/api.txt", "edited\n")
+
+    both = native.run(*steps).last
+    assert both.count("UNIVERSAL-RULE") == 2
+    assert_once(both, HINT, "GUARD-MESSAGE")  # the extension's runtime does yield
+    assert_once(native.run(*steps, cwd="src").last, "GUARD-MESSAGE")  # but not where the project's is not run
+
+    remedy = f"{name} extensions disable kit --scope workspace"
+    assert remedy in project.run("doctor", code=1).text
+    native.command(*remedy.split())
+    assert remedy not in project.run("doctor").text
+
+
+@pytest.mark.parametrize("name", ["claude", "copilot", "gemini", "opencode", "pi", "qwen"])
 def test_a_packaged_agent_runs_with_the_universal_rules(natives, name, corpus):
     natives[name].install(corpus(SAMPLE, "kit"))
     agent = "kit:scout" if name in ("claude", "copilot") else "scout"

@@ -31,11 +31,7 @@ def as_people_run_it(harness):
         def launch(self, run):
             launch = super().launch(run)
             argv = [word.replace("danger-full-access", "read-only") for word in launch.argv]
-            argv = [
-                word
-                for word in argv
-                if not word.startswith(("--settings", "--allow-all", "--auto", "--yolo"))
-            ]
+            argv = [word for word in argv if not word.startswith(("--settings", "--allow-all", "--auto"))]
             trust = {"projects": {str(run.project): {"hasTrustDialogAccepted": True}}}
             return replace(launch, argv=argv, files={**launch.files, ".claude.json": json.dumps(trust)})
 
@@ -112,8 +108,9 @@ def test_ask_beats_allow(harness, project, entry, step):
     """One to a run, since OpenCode stops at the first question."""
     allowed = '["Bash(touch *)", "Edit", "mcp__far"]'
     install(project, harness, f'[permissions]\nallow = {allowed}\nask = ["{entry}"]\n')
-    # These two get no `allow`, or none for paths, and would refuse the step anyway.
-    is_lenient = harness.name == "copilot" or (harness.name == "codex" and isinstance(step, Write))
+    # These get no `allow`, or none for paths, and would refuse the step anyway.
+    is_lenient = harness.name in ("copilot", "gemini", "qwen")
+    is_lenient |= harness.name == "codex" and isinstance(step, Write)
 
     transcript = (harness if is_lenient else as_people_run_it(harness)).run(
         project.root, Shell("touch free"), step

@@ -37,6 +37,11 @@ class Run:
     env: Mapping[str, str] = field(default_factory=dict)
     """The variables that the caller adds, such as one that moves the harness's folder."""
 
+    @property
+    def typed(self) -> str:
+        """What a user would type: the prompt, after `/command` if there is one."""
+        return f"/{self.command} {self.prompt}" if self.command else self.prompt
+
 
 Dialogue: TypeAlias = Callable[[Iterator[str]], Iterator[str]]
 """Reads the harness's output lines and yields its input lines. When it returns, the input is closed."""
@@ -155,6 +160,13 @@ class Copy:
         paths = (path.relative_to(self.root).as_posix() for p in patterns for path in self.root.glob(p))
         return sorted(p for p in paths if not any(f"{ours}/".startswith(f"{p}/") for ours in self.managed))
 
+    def holding(self, text: str, pattern: str) -> list[str]:
+        """The files that match and hold `text`, such as the commands that run a program."""
+        files = (path for path in sorted(self.root.glob(pattern)) if path.is_file())
+        return [
+            path.relative_to(self.root).as_posix() for path in files if text.encode() in path.read_bytes()
+        ]
+
 
 @dataclass(frozen=True)
 class Omit:
@@ -208,6 +220,17 @@ class Headless(ABC):
         that starts a process, such as MCP servers and hooks.
         """
         return ()
+
+
+def calls_from(
+    table: Mapping[type, tuple[str, Mapping[str, object]]], action: Action, run: Run
+) -> list[ToolCall]:
+    """For `tool_calls`: the tool of the action's class, with the action's fields in place of `{field}`."""
+    (name, arguments), values = table[type(action)], dict(vars(action))
+    if "path" in values:
+        values["path"] = run.project / values["path"]
+    given = {k: v.format(**values) if isinstance(v, str) else v for k, v in arguments.items()}
+    return [ToolCall(name.format(**values), action.arguments if isinstance(action, CallMcp) else given)]
 
 
 def tagged_skills(request: str) -> list[tuple[str, str]]:

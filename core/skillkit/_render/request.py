@@ -88,6 +88,11 @@ class Request:
         """
         return tuple(command.renamed(name) for name, command in self._commands_by_name.items())
 
+    @property
+    def packed_sources(self) -> tuple[str, ...]:
+        """The package names of those sources that are also published with `skillkit pack`."""
+        return tuple(self._context.packed)
+
     def published_plugins(self, *marketplaces: str) -> list[str]:
         """`plugin@marketplace` for each native plugin that the selected items come from.
 

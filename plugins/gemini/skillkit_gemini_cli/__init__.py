@@ -1,16 +1,14 @@
 """The skillkit plugin for Gemini CLI."""
 
-from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import Harness, McpSupport
+from skillkit import Harness
 from skillkit.declarative import (
     Agents,
     Commands,
     Declaration,
     Extension,
-    HookCall,
-    Hooks,
+    GroupedHooks,
     Instructions,
     Part,
     Servers,
@@ -33,25 +31,8 @@ _TOOLS = {
     "fetch": ["web_fetch"],
     "websearch": ["google_web_search"],
     "skill": ["activate_skill"],
+    "todo": ["write_todos"],
 }
-_MCP = McpSupport(
-    transports=["http", "sse"],
-    keys={
-        "cwd": "cwd",
-        "oauth.client_id": "oauth.clientId",
-        "oauth.client_secret": "oauth.clientSecret",
-        "oauth.scopes": "oauth.scopes",
-        "oauth.callback_url": "oauth.redirectUri",
-    },
-    package_root="${extensionPath}",
-)
-
-
-def _hook_group(call: HookCall) -> object:
-    handler = {"type": "command", "command": call.command, "timeout": 1000 * call.timeout}
-    return {"hooks": [{**handler, "env": call.env} if call.env else handler]}
-
-
 _AGENTS = Agents(
     "{folder}/agents/{name}.md",
     tools=_TOOLS,
@@ -61,12 +42,11 @@ _AGENTS = Agents(
 )
 _COMMANDS = Commands("{folder}/commands/{name}.toml", body_key="prompt", braces=True)
 _SERVERS = Servers("{folder}/settings.json", http={"type": "http"})
-_HOOKS = Hooks(
+_HOOKS = GroupedHooks(
     "{folder}/settings.json",
     files("skillkit_gemini_cli") / "dialect.py",
     events=dialect.EVENTS,
-    handler=_hook_group,
-    has_groups=True,
+    timeout=lambda seconds: 1000 * seconds,
     root_variable="GEMINI_PROJECT_DIR",
 )
 _PARTS: list[Part] = [skills.deliver, _AGENTS, _COMMANDS]
@@ -80,7 +60,7 @@ skillkit_declaration = Declaration(
         root_files=["GEMINI.md", ".geminiignore"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
         hook_events=["start", "prompt", "before_tool", "after_tool", "stop", "end"],
-        mcp=_MCP,
+        mcp=Extension.MCP,
         secrets_limit="",
     ),
     signs_of_use=[".gemini", "GEMINI.md"],
@@ -93,16 +73,6 @@ skillkit_declaration = Declaration(
         UserStep("accept the agents when asked", when=lambda request: request.agents, for_each=["agent"]),
     ],
     user=[*_PARTS, Instructions("{folder}/GEMINI.md"), _SERVERS, _HOOKS],
-    package=[
-        *_PARTS,
-        Extension("{folder}/gemini-extension.json", "{folder}/GEMINI.md", _SERVERS),
-        replace(
-            _HOOKS,
-            path="{folder}/hooks/hooks.json",
-            root_variable="SKILLKIT_EXTENSION",
-            root_placeholder="${extensionPath}",
-        ),
-        UserStep("install the extension", ["gemini", "extensions", "install", "{folder}"]),
-    ],
+    package=[*_PARTS, Extension("gemini", "GEMINI.md", _SERVERS, _HOOKS, "hooks/hooks.json")],
     headless="skillkit_gemini_cli.headless:GeminiHeadless",
 )

@@ -14,6 +14,16 @@ _OURS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
 }
+_CHANGE = {"old_string": "{old}", "new_string": "{new}", "instruction": "Replace it."}
+_CALLS = {
+    headless.Read: ("read_file", {"file_path": "{path}"}),
+    headless.Write: ("write_file", {"file_path": "{path}", "content": "{text}"}),
+    headless.Edit: ("replace", {"file_path": "{path}", **_CHANGE}),
+    headless.Shell: ("run_shell_command", {"command": "{command}"}),
+    headless.LoadSkill: ("activate_skill", {"name": "{name}"}),
+    headless.Delegate: ("invoke_agent", {"agent_name": "{agent}", "prompt": "{prompt}"}),
+    headless.CallMcp: ("mcp_{server}_{tool}", {}),
+}
 
 
 class GeminiHeadless(Headless):
@@ -21,13 +31,12 @@ class GeminiHeadless(Headless):
     tested_version = "0.72.0"
 
     def launch(self, run: Run) -> Launch:
-        prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
         home = os.path.relpath(run.env.get("GEMINI_CLI_HOME", run.home), run.home)
         installed = pick(run.home / home / _SETTINGS, "hooks", "mcpServers", "skills")  # by `install --user`
         agents = run.project.glob(".gemini/agents/*.md")
         accepted = {str(run.project): {path.stem: sha256(path.read_bytes()).hexdigest() for path in agents}}
         return Launch(
-            [self.executable, "--yolo", "--model=gemini-2.5-pro", f"--prompt={prompt}"],
+            [self.executable, "--yolo", "--model=gemini-2.5-pro", f"--prompt={run.typed}"],
             env={
                 "GOOGLE_GEMINI_BASE_URL": run.endpoint,
                 "GEMINI_API_KEY": run.api_key,
@@ -49,24 +58,7 @@ class GeminiHeadless(Headless):
         yield from (Omit(_SETTINGS, (key,)) for key in (*_OURS, "telemetry"))
         if not copy.allow_code:
             yield from (Omit(_SETTINGS, (key,)) for key in ("hooks", "mcp", "mcpServers", "tools"))
-            for path in copy.root.glob(".gemini/commands/**/*.toml"):
-                if b"!{" in path.read_bytes():
-                    yield Omit(path.relative_to(copy.root).as_posix())
+            yield from map(Omit, copy.holding("!{", ".gemini/commands/**/*.toml"))
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
-        match action:
-            case headless.Read(path):
-                return [ToolCall("read_file", {"file_path": str(run.project / path)})]
-            case headless.Write(path, text):
-                return [ToolCall("write_file", {"file_path": str(run.project / path), "content": text})]
-            case headless.Edit(path, old, new):
-                change = {"old_string": old, "new_string": new, "instruction": "Replace it."}
-                return [ToolCall("replace", {"file_path": str(run.project / path), **change})]
-            case headless.Shell(command):
-                return [ToolCall("run_shell_command", {"command": command})]
-            case headless.LoadSkill(name):
-                return [ToolCall("activate_skill", {"name": name})]
-            case headless.Delegate(agent, prompt):
-                return [ToolCall("invoke_agent", {"agent_name": agent, "prompt": prompt})]
-            case headless.CallMcp(server, tool, arguments):
-                return [ToolCall(f"mcp_{server}_{tool}", arguments)]
+        return headless.calls_from(_CALLS, action, run)

@@ -1,17 +1,15 @@
 """The skillkit plugin for Qwen Code."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from skillkit import Artifact, Harness, McpServer, McpSupport, Note, Request, UserFiles
+from skillkit import Harness, McpServer, Note, PermissionSupport, UserFiles
 from skillkit.declarative import (
     Agents,
     Commands,
     Declaration,
     Extension,
-    HookCall,
-    Hooks,
+    GroupedHooks,
     Instructions,
     Part,
     ScopedRules,
@@ -22,6 +20,7 @@ from skillkit.declarative import (
 from skillkit.formats import markdown
 from skillkit.translate import mcp_fields
 from skillkit_qwen_code import dialect
+from skillkit_runtime import nested
 
 _BUILTIN_COMMANDS = """
     advisor agents approval-mode arena auth batch branch btw bug cd clear compress compress-fast config
@@ -43,24 +42,10 @@ _TOOLS = {
     "skill": ["skill"],
     "todo": ["todo_write"],
 }
-_MCP = McpSupport(
-    transports=["http", "sse"],
-    keys={
-        "cwd": "cwd",
-        "oauth.client_id": "oauth.clientId",
-        "oauth.client_secret": "oauth.clientSecret",
-        "oauth.scopes": "oauth.scopes",
-        "oauth.callback_url": "oauth.redirectUri",
-    },
-    fills_defaults=False,
-    passes_environment=True,
-    package_root="${extensionPath}",
-)
-_MEMORY_FILES = ("QWEN.md", "AGENTS.md")
 
 
 def _files_read(user_files: UserFiles) -> list[str]:
-    return [path for name in _MEMORY_FILES for path in (name, *user_files.imports(name))]
+    return [path for name in ("QWEN.md", "AGENTS.md") for path in (name, *user_files.imports(name))]
 
 
 def _server(name: str, server: McpServer) -> tuple[dict[str, object], list[Note]]:
@@ -76,38 +61,16 @@ def _agent_page(fields: dict[str, object], body: str) -> str:
     return markdown(fields, body if len(body.strip()) >= 10 else f"Your instructions:\n\n{body}")
 
 
-def _hook_group(call: HookCall) -> object:
-    """It takes a timeout of 1000 or more for milliseconds."""
-    timeout = call.timeout if call.timeout < 1000 else 1000 * call.timeout
-    handler = {"type": "command", "command": call.command, "timeout": timeout}
-    return {"hooks": [{**handler, "env": call.env} if call.env else handler]}
-
-
 _SERVERS = Servers("{folder}/settings.json", translate=_server)
-_HOOKS = Hooks(
+_HOOKS = GroupedHooks(
     "{folder}/settings.json",
     files("skillkit_qwen_code") / "dialect.py",
-    events=dialect.EVENTS,
-    handler=_hook_group,
-    has_groups=True,
+    events=nested.EVENTS,
+    secret_events=[dialect.BATCH_EVENT],
+    timeout=lambda seconds: seconds if seconds < 1000 else 1000 * seconds,  # from 1000 on, milliseconds
     root_variable="QWEN_PROJECT_DIR",
     rules=False,
 )
-_PACKAGED_HOOKS = replace(
-    _HOOKS,
-    path="{folder}/qwen-extension.json",
-    root_variable="SKILLKIT_EXTENSION",
-    root_placeholder="${extensionPath}",
-)
-
-
-def _hooks(request: Request) -> Iterator[Artifact]:
-    hooks = _PACKAGED_HOOKS if request.target == "package" else _HOOKS
-    if request.ids_of("secrets"):
-        hooks = replace(hooks, events={**hooks.events, dialect.BATCH_EVENT: "after_tool"})
-    return hooks(request)
-
-
 _PARTS: list[Part] = [
     Skills(),
     ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
@@ -130,13 +93,14 @@ skillkit_declaration = Declaration(
         instructions=_files_read,
         root_files=["QWEN.md", ".qwenignore", ".mcp.json"],
         builtin_commands=_BUILTIN_COMMANDS.split(),
-        hook_events=list(dialect.EVENTS.values()),
+        hook_events=list(nested.EVENTS.values()),
         hook_limits={
             "before_tool": "it cannot rewrite the tool's input here",
             "subagent": "the context that it adds does not reach the agent here",
             "end": "it does not run at the end of a session without a UI",
         },
-        mcp=_MCP,
+        mcp=replace(Extension.MCP, fills_defaults=False, passes_environment=True),
+        permissions=PermissionSupport(hook_can_ask=True),
         secrets_limit="a failed command's output is covered only if it is the last call of its turn",
     ),
     signs_of_use=[".qwen", "QWEN.md"],
@@ -144,14 +108,10 @@ skillkit_declaration = Declaration(
         *_PARTS,
         Instructions("QWEN.md"),
         _SERVERS,
-        _hooks,
+        _HOOKS,
         UserStep("start it in the project's root, and trust the folder if asked"),
     ],
-    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS, _hooks],
-    package=[
-        *_PARTS,
-        Extension("{folder}/qwen-extension.json", "{folder}/QWEN.md", _SERVERS, _hooks),
-        UserStep("install the extension", ["qwen", "extensions", "install", "{folder}"]),
-    ],
+    user=[*_PARTS, Instructions("{folder}/QWEN.md"), _SERVERS, _HOOKS],
+    package=[*_PARTS, Extension("qwen", "QWEN.md", _SERVERS, _HOOKS)],
     headless="skillkit_qwen_code.headless:QwenHeadless",
 )

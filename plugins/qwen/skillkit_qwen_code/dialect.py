@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from skillkit_runtime import Json, nested
-from skillkit_runtime.events import Event, Outcome
-from skillkit_runtime.parts import exit_code_in, text_of
+import os
 
-EVENTS = nested.EVENTS
+from skillkit_runtime import Json, nested, parts
+from skillkit_runtime.events import Event, Outcome
+
 BATCH_EVENT = "PostToolBatch"
-_STANDARD_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
-    "run_shell_command": ("Bash", {}),
-    "read_file": ("Read", {}),
-    "write_file": ("Write", {}),
+_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
+    "monitor": ("Monitor", {}),
     "edit": ("Edit", {}),
     "notebook_edit": ("NotebookEdit", {}),
-    "grep_search": ("Grep", {}),
-    "glob": ("Glob", {}),
-    "web_fetch": ("WebFetch", {}),
     "web_search": ("WebSearch", {}),
     "skill": ("Skill", {}),
     "agent": ("Agent", {}),
@@ -25,39 +20,29 @@ _STANDARD_TOOLS: dict[str, tuple[str, dict[str, str]]] = {
 
 def parse(payload: Json, arguments: list[str]) -> Event | None:
     event = nested.parse(payload)
-    if event is None:
-        return None
-    if event.kind == "prompt" and not event.prompt:  # It announces each round of tool results too.
+    if not event or (event.kind == "prompt" and not event.prompt):  # as after each round of tool results
         return None
     event.rules = "never"
-    event.add_arguments(payload.get("tool_input"), _STANDARD_TOOLS)
+    event.launch = os.environ.get("QWEN_PROJECT_DIR")
     event.output = result_of(payload) or event.output
-    given = payload.get("tool_input") or {}
-    path = given.get("file_path") or given.get("notebook_path")
-    if event.tool in ("run_shell_command", "monitor"):
-        event.command = given.get("command", "")
-        event.exit_code = exit_code_in(event.output)
-        event.cwd = given.get("directory") or event.cwd
-    elif event.tool == "skill":
-        event.skills = [given["skill"].rpartition(":")[2]]
-    elif event.tool == "read_file" and path:
-        event.reads = [path]
-    elif event.tool in ("write_file", "edit", "notebook_edit") and path:
-        event.writes = [path]
+    parts.add_call(event, payload, _TOOLS)
     return event
 
 
 def reply(event: Event, outcome: Outcome) -> Json | None:
-    return nested.reply(event, outcome)
+    answer = nested.reply(event, outcome)
+    if answer and outcome.permission == "ask":
+        answer["hookSpecificOutput"]["permissionDecision"] = "ask"
+    return answer
 
 
 def result_of(payload: Json) -> str:
     """No hook of its own can replace a failed call's output. That of the batch can, for the last call."""
     if payload["hook_event_name"] != BATCH_EVENT:
-        return text_of((payload.get("tool_response") or {}).get("llmContent"))
+        return parts.result_of(payload)
     response = payload["tool_calls"][-1].get("tool_response") or {}
-    parts = (part.get("functionResponse", {}) for part in response.get("response_parts") or ())
-    return text_of([part.get("response", {}).get("error") for part in parts])
+    results = (part.get("functionResponse", {}) for part in response.get("response_parts") or ())
+    return parts.text_of([result.get("response", {}).get("error") for result in results])
 
 
 def with_result(answer: Json, result: str) -> Json:

@@ -11,6 +11,16 @@ from skillkit.headless import Action, Copy, Headless, Launch, Omit, Run, ToolCal
 _SETTINGS = ".qwen/settings.json"
 _OURS = {"privacy": {"usageStatisticsEnabled": False}, "memory": {"enableManagedAutoMemory": False}}
 _CREDENTIAL_KEYS = ("env", "security", "model", "modelProviders", "telemetry")
+_TASK = {"subagent_type": "{agent}", "prompt": "{prompt}", "description": "Delegate"}
+_CALLS = {
+    headless.Read: ("read_file", {"file_path": "{path}"}),
+    headless.Write: ("write_file", {"file_path": "{path}", "content": "{text}"}),
+    headless.Edit: ("edit", {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
+    headless.Shell: ("run_shell_command", {"command": "{command}", "is_background": False}),
+    headless.LoadSkill: ("skill", {"skill": "{name}"}),
+    headless.Delegate: ("agent", {**_TASK, "run_in_background": False}),
+    headless.CallMcp: ("mcp__{server}__{tool}", {}),
+}
 
 
 class QwenHeadless(Headless):
@@ -19,11 +29,10 @@ class QwenHeadless(Headless):
 
     def launch(self, run: Run) -> Launch:
         """Folder trust is off by default, so `run.trusted` changes nothing."""
-        prompt = f"/{run.command} {run.prompt}" if run.command else run.prompt
         folder = os.path.relpath(run.env.get("QWEN_HOME", run.home / ".qwen"), run.home)
         installed = pick(run.home / folder / "settings.json", "hooks", "mcpServers")  # by `install --user`
         return Launch(
-            [self.executable, "--auth-type=openai", "--yolo", f"--prompt={prompt}"],
+            [self.executable, "--auth-type=openai", "--yolo", f"--prompt={run.typed}"],
             env={
                 "OPENAI_BASE_URL": f"{run.endpoint}/v1",
                 "OPENAI_API_KEY": run.api_key,
@@ -40,25 +49,7 @@ class QwenHeadless(Headless):
         if not copy.allow_code:
             yield Omit(".mcp.json")
             yield from (Omit(_SETTINGS, (key,)) for key in ("hooks", "mcp", "mcpServers", "tools"))
-            for path in copy.root.glob(".qwen/commands/**/*.*"):
-                if path.is_file() and b"!{" in path.read_bytes():
-                    yield Omit(path.relative_to(copy.root).as_posix())
+            yield from map(Omit, copy.holding("!{", ".qwen/commands/**/*"))
 
     def tool_calls(self, action: Action, run: Run) -> list[ToolCall]:
-        match action:
-            case headless.Read(path):
-                return [ToolCall("read_file", {"file_path": str(run.project / path)})]
-            case headless.Write(path, text):
-                return [ToolCall("write_file", {"file_path": str(run.project / path), "content": text})]
-            case headless.Edit(path, old, new):
-                change = {"old_string": old, "new_string": new}
-                return [ToolCall("edit", {"file_path": str(run.project / path), **change})]
-            case headless.Shell(command):
-                return [ToolCall("run_shell_command", {"command": command, "is_background": False})]
-            case headless.LoadSkill(name):
-                return [ToolCall("skill", {"skill": name})]
-            case headless.Delegate(agent, prompt):
-                task = {"subagent_type": agent, "prompt": prompt, "description": "Delegate"}
-                return [ToolCall("agent", {**task, "run_in_background": False})]
-            case headless.CallMcp(server, tool, arguments):
-                return [ToolCall(f"mcp__{server}__{tool}", arguments)]
+        return headless.calls_from(_CALLS, action, run)

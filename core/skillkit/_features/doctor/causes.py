@@ -20,6 +20,7 @@ _TEXT_FILES = (".md", ".mdc", ".toml")
 class Causes:
     def __init__(self, subject: Subject, plugin: Plugin, scratch: Path) -> None:
         self.subject = subject
+        self.plugin = plugin
         self.title = plugin.harness.title
         self.scratch = scratch
 
@@ -58,11 +59,20 @@ class Causes:
                 return f"{change.path} is {'not what skillkit would write' if change.before else 'missing'}"
         if verdict.state == "cut" and verdict.item == f"skill/{SEARCH_SKILL}":
             return "its name says what it does"
+        if verdict.state == "cut" and verdict.kind == "skills":
+            return self._cause_of_cut_listing
         if verdict.state == "cut":
-            return "over the listing's budget" if verdict.kind == "skills" else f"{self.title} drops the end"
+            return f"{self.title} drops the end"
         if verdict.state == "missing" and holders and not plan:
             return f"{self.title} does not take it from {some(holders)}"
         return ""
+
+    @cached_property
+    def _cause_of_cut_listing(self) -> str:
+        request = self.subject.request(self.plugin)
+        if self.plugin.listing(request, request.skills).budget is None:
+            return f"{self.title} does not list the whole description"
+        return "over the listing's budget"
 
     @cached_property
     def _texts(self) -> dict[str, str]:

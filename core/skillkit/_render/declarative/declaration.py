@@ -11,6 +11,7 @@ from skillkit._model.checkup import Checkup, Finding, Listing
 from skillkit._model.harness import Discovery, Harness, Maintainer, NextStep, Release
 from skillkit._model.items import Skill
 from skillkit._plugins.hookspecs import hookimpl
+from skillkit._render.declarative.extension import Extension
 from skillkit._render.declarative.paths import PathPattern, fill
 from skillkit._render.request import Request
 
@@ -109,6 +110,8 @@ class Declaration:
         for part in self._parts(request):
             if isinstance(part, UserStep) and part.when(request):
                 yield part.filled(request)
+        for extension in self._extensions():
+            yield from extension.steps(request)
 
     @hookimpl
     def skillkit_yield_to_managed(self, request: Request, package: str) -> Iterator[Entry]:
@@ -146,8 +149,14 @@ class Declaration:
         return self.listing(request, skills) if self.listing else None
 
     @hookimpl
-    def skillkit_diagnose(self, request: Request, checkup: Checkup) -> Iterable[Finding]:
-        return self.diagnose(request, checkup) if self.diagnose else ()
+    def skillkit_diagnose(self, request: Request, checkup: Checkup) -> Iterator[Finding]:
+        for extension in self._extensions():
+            yield from extension.findings(request, checkup)
+        if self.diagnose:
+            yield from self.diagnose(request, checkup)
+
+    def _extensions(self) -> list[Extension]:
+        return [part for part in self.package if isinstance(part, Extension)]
 
     def _parts(self, request: Request) -> Sequence[Part]:
         if request.target == "package":

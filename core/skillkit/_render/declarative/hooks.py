@@ -20,8 +20,6 @@ class HookCall:
     powershell: str
     timeout: int
     """In seconds."""
-    env: Mapping[str, str] = field(default_factory=dict)
-    """The variables that the handler must set, if any."""
 
 
 @dataclass(frozen=True)
@@ -83,36 +81,11 @@ class _HooksFile:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hooks(_HooksFile):
-    """Hooks in a JSON file, as a list of handlers for each event under `hooks`."""
-
+class _EventTable(_HooksFile):
     events: Mapping[str, str]
     """The neutral event of each native one."""
-    handler: Callable[[HookCall], object]
     arguments: Sequence[str] = ()
     """For the dialect. `{event}` is the native event."""
-    command_key: str = "command"
-    """With `powershell_key`: where a handler has its line, for a plugin's hook in this harness's format."""
-    powershell_key: str = ""
-    has_groups: bool = False
-    """Whether each element of an event's list holds its handlers under `hooks`."""
-    root_placeholder: str = ""
-    """For a harness that sets no variable: the text that it replaces with the package's folder.
-
-    `HookCall.env` then gives it to `root_variable`.
-    """
-
-    @property
-    def _env(self) -> dict[str, str]:
-        return {self.root_variable: self.root_placeholder} if self.root_placeholder else {}
-
-    def _native(self, hook: NativeHook) -> dict[str, Any]:
-        if self.has_groups:
-            env = {**hook.fields.get("env", {}), **self._env}
-            return _group(replace(hook, fields={**hook.fields, "env": env}) if env else hook)
-        lines = {self.command_key: hook.command, self.powershell_key: hook.powershell}
-        ours = {key: value for key, value in {"matcher": hook.matcher, **lines}.items() if key and value}
-        return {**hook.fields, **ours}
 
     def _hooks(self, runtime: Runtime, chunks: Sequence[str]) -> dict[str, list[object]]:
         hooks = {
@@ -129,7 +102,55 @@ class Hooks(_HooksFile):
         arguments = [*(argument.format(event=name) for argument in self.arguments), *more]
         command = runtime.command(*arguments, root_variable=self.root_variable)
         powershell = runtime.powershell(*arguments, root_variable=self.root_variable)
-        return self.handler(HookCall(command, powershell, runtime.timeout(self.events[name]), self._env))
+        return self._element(HookCall(command, powershell, runtime.timeout(self.events[name])))
+
+    def _element(self, call: HookCall) -> object:
+        """What an event's list holds for one call of the runtime."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hooks(_EventTable):
+    """Hooks in a JSON file, as a list of handlers for each event under `hooks`."""
+
+    handler: Callable[[HookCall], object]
+    command_key: str = "command"
+    """With `powershell_key`: where a handler has its line, for a plugin's hook in this harness's format."""
+    powershell_key: str = ""
+
+    def _element(self, call: HookCall) -> object:
+        return self.handler(call)
+
+    def _native(self, hook: NativeHook) -> dict[str, Any]:
+        lines = {self.command_key: hook.command, self.powershell_key: hook.powershell}
+        ours = {key: value for key, value in {"matcher": hook.matcher, **lines}.items() if key and value}
+        return {**hook.fields, **ours}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupedHooks(_EventTable):
+    """Like `Hooks`, where each element of an event's list is a group with its handlers under `hooks`."""
+
+    timeout: Callable[[int], int] = lambda seconds: seconds
+    """From seconds to the harness's unit."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Variables that every handler sets."""
+    secret_events: Sequence[str] = ()
+    """More native events that bring a tool's result. They are registered only to hide secrets."""
+
+    def __call__(self, request: Request) -> Iterator[Artifact]:
+        more = dict.fromkeys(self.secret_events, "after_tool") if request.ids_of("secrets") else {}
+        return _HooksFile.__call__(replace(self, events={**self.events, **more}), request)
+
+    def _element(self, call: HookCall) -> object:
+        handler = {"type": "command", "command": call.command, "timeout": self.timeout(call.timeout)}
+        return {"hooks": [self._with_env(handler)]}
+
+    def _native(self, hook: NativeHook) -> dict[str, Any]:
+        return _group(replace(hook, fields=self._with_env(hook.fields)))
+
+    def _with_env(self, handler: Mapping[str, Any]) -> dict[str, Any]:
+        return {**handler, "env": {**handler.get("env", {}), **self.env}} if self.env else dict(handler)
 
 
 @dataclass(frozen=True, kw_only=True)

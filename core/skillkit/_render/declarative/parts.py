@@ -1,15 +1,13 @@
 """The parts for skills, universal rules and a package's manifests."""
 
-import json
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from skillkit._formats.writing import json_text, markdown
 from skillkit._model.artifacts import Artifact, Block, File, Link, Note
 from skillkit._render.declarative.paths import PathPattern, fill
-from skillkit._render.declarative.servers import Servers
 from skillkit._render.request import Request
 
 
@@ -80,39 +78,6 @@ class Manifests:
         yield File(fill(self.marketplace, request), json_text(marketplace))
         plugin = {**request.package.manifest, **self.plugin_fields(request)}
         yield File(fill(self.plugin, request), json_text(plugin))
-
-
-@dataclass(frozen=True)
-class Extension:
-    """A package whose manifest holds the servers, and names a file with the universal rules."""
-
-    manifest: str
-    context_file: str
-    servers: Servers
-    hooks: Callable[[Request], Iterable[Artifact]] = lambda request: ()
-    """A part whose path is the manifest's, for a harness that fills in variables only there."""
-
-    def __call__(self, request: Request) -> Iterator[Artifact | Note]:
-        package, path = request.package, fill(self.context_file, request)
-        fields: dict[str, Any] = {
-            "name": package.name,
-            "version": package.version,
-            "description": package.description,
-        }
-        if text := request.always_on_text(at=path):
-            fields["contextFileName"] = posixpath.basename(path)
-            yield File(path, f"{text}\n", carries=[rule.id for rule in request.unscoped_rules])
-        servers, notes = self.servers.table(request)
-        fields[self.servers.key] = servers or None
-        manifest, ids = fill(self.manifest, request), [f"mcp/{name}" for name in servers]
-        for artifact in self.hooks(request):
-            if isinstance(artifact, File) and artifact.path == manifest:
-                fields |= json.loads(artifact.content)
-                ids += artifact.carries
-            else:
-                yield artifact
-        yield File(manifest, json_text(fields), carries=ids)
-        yield from notes
 
 
 @dataclass(frozen=True)
