@@ -122,6 +122,35 @@ def test_gemini_is_told_of_agents_md_unless_it_reads_that_already(project, corpu
     assert {path: project.snapshot()[path] for path in own} == {path: before[path] for path in own}
 
 
+@pytest.mark.parametrize(
+    ("own", "source", "names"),
+    [
+        ({"GEMINI.md": "Ours.\n"}, RULE, ["GEMINI.md", ".gemini/skillkit-always.md"]),
+        ({}, skill("tidy"), ["GEMINI.md", "AGENTS.md"]),
+    ],
+    ids=["a-copy", "no-rules"],
+)
+def test_the_users_text_in_agents_md_reaches_gemini_once(project, corpus, own, source, names):
+    project.write({"AGENTS.md": "Ours.\n", **own})
+
+    project.install(corpus(source), harnesses="copilot,gemini")
+
+    assert project.data(SETTINGS)["context"]["fileName"] == names
+    project.run("status", "--check")
+
+
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
+@pytest.mark.parametrize(("options", "scope"), [([], "workspace"), (["--user"], "user")])
+def test_install_says_how_to_switch_off_the_extension_of_a_packed_source(
+    project, corpus, name, options, scope
+):
+    source = corpus({**RULE, "corpus.toml": 'name = "kit"\nversion = "1.0.0"\n'})
+
+    report = project.install(source, *options, harnesses=name).text
+
+    assert f"{name} extensions disable kit --scope {scope}" in report
+
+
 def test_a_project_that_names_its_harnesses_keeps_exactly_those(project, corpus):
     project.install(corpus(RULE), harnesses="claude")
     project.write({".gemini/settings.json": "{}\n", "QWEN.md": "Ours.\n"})

@@ -204,8 +204,9 @@ def test_a_skill_in_context_is_not_hinted_at(harness, project, install):
         command="typed",
     )
 
-    assert [name for name in names if f"Body of {name}." in transcript.last] == names[:-1]
-    assert [name for name in names if f"{name} (matches" in transcript.last] == ["unseen"]
+    unseen = names[-2:] if harness.name == "gemini" else names[-1:]  # It loads a typed skill only in its UI.
+    assert [name for name in names if f"Body of {name}." not in transcript.last] == unseen
+    assert [name for name in names if f"{name} (matches" in transcript.last] == unseen
 
 
 def hinted_skill(name):

@@ -22,9 +22,10 @@ def test_a_thousand_skills_cost_little_and_the_right_one_is_found(harness, proje
 
     widest = harness.run(project.root, prompt=WIDEST_PROMPT).first
     print(f"{harness.name}: {len(widest) - len(bare):,} more characters")  # for the docs, with -s
-    assert len(set(re.findall(r"calibrating-gadgets-of-type-\d+", widest))) == 5
+    assert len(set(re.findall(r"calibrating-gadgets-of-type-\d+ \(", widest))) == 5
     assert SEARCH in widest
-    assert len(widest) - len(bare) < 2000
+    # These two show the model the first entries of the project's folders, which the library now fills.
+    assert len(widest) - len(bare) < {"gemini": 12_000, "qwen": 3000}.get(harness.name, 2000)
 
     path = ".agents/skills/pdf-forms/SKILL.md"
     search = Shell("python3 .skillkit/managed/find.py slow query")

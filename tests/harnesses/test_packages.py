@@ -60,7 +60,7 @@ class Native:
         ).json
         for step in report["steps"]:
             if step["command"]:
-                self.command(*step["command"], *(["--consent"] if self.harness.name in EXTENSIONS else []))
+                self.command(*step["command"])
         return out / self.harness.name
 
     def install_managed(self, source):

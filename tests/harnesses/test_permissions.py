@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from skillkit.formats import toml_value
-from skillkit.headless import CallMcp, Read, Shell, Write
+from skillkit.headless import CallMcp, Read, Shell, ToolCall, Write
 from support import mcp_server
 
 pytestmark = pytest.mark.harness
@@ -65,6 +65,17 @@ def test_deny_holds_even_where_every_call_is_allowed(harness, project):
     texts = ("PRIVATE-TEXT", "PUBLIC-TEXT", "echo:one", "echo:two")
     assert [text for text in texts if text in transcript.last] == ["PUBLIC-TEXT", "echo:two"]
     assert "The permission Bash(touch no *) denies this command" in transcript.last
+
+
+@pytest.mark.parametrize("harness", ["qwen"], indirect=True)
+def test_deny_holds_for_a_tool_that_is_called_through_another(harness, project):
+    install(project, harness, '[permissions]\ndeny = ["mcp__near__echo"]\n')
+    calls = ({"name": f"mcp__{name}__echo", "arguments": {"text": name}} for name in ("near", "far"))
+
+    transcript = harness.run(project.root, *(ToolCall("tool_call", call) for call in calls))
+
+    assert [name for name in ("near", "far") if f"echo:{name}" in transcript.last] == ["far"]
+    assert "The permission mcp__near__echo denies this call" in transcript.last
 
 
 @pytest.mark.parametrize("harness", ["claude", "codex", "opencode"], indirect=True)

@@ -68,7 +68,10 @@ def test_six_routes(harness, installed):
     expected = [*(f"HARMLESS-{word}" for word in harmless), "EXAMPLE-TEXT", "PORT=3000"]
     expected += ["DB_PASSWORD=[secret:DB_PASSWORD]", "SOME_API_KEY=[secret:SOME_API_KEY]"]
     assert [text for text in expected if text not in transcript.last] == []
-    assert transcript.last.count("Its keys are DB_PASSWORD, PORT.") == (1 if harness.name == "gemini" else 2)
+    told = [request.text.count("Its keys are DB_PASSWORD, PORT.") for request in transcript.main[1:3]]
+    if harness.name == "gemini":  # It refuses to read .env itself, before any hook runs.
+        assert "Path not in workspace" in transcript.main[1].text
+    assert told == ([0, 1] if harness.name == "gemini" else [1, 2])
 
 
 def test_servers_subagents_gates_and_writes(harness, installed):

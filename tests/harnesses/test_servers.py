@@ -3,7 +3,6 @@
 import json
 import shutil
 from contextlib import contextmanager
-from dataclasses import replace
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 from queue import Queue
@@ -12,10 +11,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from skillkit._drive.session import execute, offline_run
 from skillkit.headless import CallMcp
 from support import git, mcp_server
-from support.real import drop_abandoned_locks
 
 pytestmark = pytest.mark.harness
 
@@ -102,21 +99,12 @@ def test_they_work_from_a_package(harness, project, plugin, harness_home, offlin
     shutil.rmtree(plugin)
     for step in report["steps"]:
         if step["command"]:
-            run_command(harness, project, harness_home, *step["command"])
+            harness.command(project.root, harness_home, *step["command"])
 
     prefix = "plugin_kit_" if harness.name == "claude" else ""
     transcript = harness.run(project.root, *calls(prefix), home=harness_home, env={"TOKEN": "secret"})
 
     assert_servers_work(transcript, owner=harness_home, project=project.root, start=project.root)
-
-
-def run_command(harness, project, home, *argv):
-    with offline_run() as run:
-        run = replace(run, home=home, project=project.root, cwd=project.root)
-        launch = replace(harness.headless.launch(run), argv=argv, dialogue=None)
-        outcome = execute(launch, run, {}, timeout=90)
-    assert outcome.exit_code == 0, outcome
-    drop_abandoned_locks(home)
 
 
 @contextmanager
@@ -193,4 +181,4 @@ def test_remote_servers_connect_with_all_their_settings(harness, project, corpus
     assert "echo:scoped:" in transcript.last
     assert ("echo:moved:secret" in transcript.last) == (harness.name != "copilot")
     assert ("echo:older:sse" in transcript.last) == ("older" in names)
-    assert ("echo:port:" in transcript.last) == (harness.name in ("claude", "opencode"))
+    assert ("echo:port:" in transcript.last) == (harness.name in ("claude", "gemini", "opencode", "qwen"))

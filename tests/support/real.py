@@ -63,6 +63,8 @@ class Harness:
 
     def command(self, project, home, *argv, env=None):
         """Run one of the harness's own commands, such as one that installs a package. Needs `offline`."""
+        if argv[1:3] == ("extensions", "install"):
+            argv += ("--consent",)  # or it would ask
         with offline_run() as run:
             run = replace(run, home=home, project=project, cwd=project)
             launch = replace(self.headless.launch(run), argv=argv, dialogue=None)

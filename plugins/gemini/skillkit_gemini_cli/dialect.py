@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from skillkit_runtime import Json
 from skillkit_runtime.events import Event, Outcome
@@ -42,6 +43,7 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
         sent_back=payload.get("stop_hook_active"),
         limit=32_000,  # it cuts a result at 64 KiB, and the tool's own output comes first
     )
+    event.skills = re.findall(r"^Follow this skill, whose files are in `.*/(.+)`", event.prompt)
     add_call(event, payload, _TOOLS)
     if event.tool and event.tool != "invoke_agent":
         event.subagent = _running_agent(payload.get("transcript_path", ""), event.session)

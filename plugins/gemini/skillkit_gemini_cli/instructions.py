@@ -10,20 +10,17 @@ _OWN_FILE = ".gemini/skillkit-always.md"
 
 
 def files_read(files: UserFiles) -> list[str]:
-    """AGENTS.md counts among them, since `in_project` adds it to the setting."""
-    read = _read_already(files)
-    return read if _is_among("AGENTS.md", read, files) else [*read, "AGENTS.md"]
+    return [*_read_already(files), *_added(files)]
 
 
 def in_project(request: Request) -> Iterator[Artifact | Note]:
     yield from request.instructions(_OWN_FILE)
-    path, files = request.shared_instructions or _OWN_FILE, request.files
-    if not request.unscoped_rules or _is_among(path, _read_already(files), files):
-        return
+    files, rules_file = request.files, request.unscoped_rules and (request.shared_instructions or _OWN_FILE)
+    paths = [path for path in (*_added(files), _OWN_FILE) if path == rules_file or files.text(path)]
     if isinstance(files.value(_SETTINGS, *_KEY), list):
-        yield Entry(_SETTINGS, _KEY, path, member=path)
-    else:
-        yield Entry(_SETTINGS, _KEY, [*_names(files), path], displaces=True)
+        yield from (Entry(_SETTINGS, _KEY, path, member=path) for path in paths)
+    elif paths:
+        yield Entry(_SETTINGS, _KEY, [*_names(files), *paths], displaces=True)
 
 
 def _names(files: UserFiles) -> list[str]:
@@ -32,10 +29,13 @@ def _names(files: UserFiles) -> list[str]:
 
 
 def _read_already(files: UserFiles) -> list[str]:
-    """It sends a file once, under however many names it is linked."""
-    names = {files.real(name): name for name in _names(files)}.values()
+    """It reads GEMINI.md whatever the setting says, and a linked file once."""
+    names = {files.real(name): name for name in ("GEMINI.md", *_names(files))}.values()
     return [path for name in names for path in (name, *files.imports(name))]
 
 
-def _is_among(path: str, others: list[str], files: UserFiles) -> bool:
-    return files.real(path) in map(files.real, others)
+def _added(files: UserFiles) -> list[str]:
+    """`in_project` adds AGENTS.md to the setting, unless it or a copy of it is read already."""
+    read, text = _read_already(files), files.text("AGENTS.md")
+    is_read = files.real("AGENTS.md") in map(files.real, read) or (text and text in map(files.text, read))
+    return [] if is_read else ["AGENTS.md"]

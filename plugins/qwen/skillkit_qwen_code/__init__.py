@@ -73,7 +73,7 @@ _HOOKS = GroupedHooks(
 )
 _PARTS: list[Part] = [
     Skills(),
-    ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True),
+    ScopedRules("{folder}/rules/{name}.md", globs_key="paths", drops_frontmatter=True, loads_unscoped=True),
     Agents(
         "{folder}/agents/{name}.md",
         tools=_TOOLS,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from skillkit_runtime import Json, nested, parts
 from skillkit_runtime.events import Event, Outcome
@@ -24,6 +25,7 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
         return None
     event.rules = "never"
     event.launch = os.environ.get("QWEN_PROJECT_DIR")
+    event.skills = re.findall(r"^Base directory for this skill: .*[/\\](.+)", event.prompt)
     event.output = result_of(payload) or event.output
     parts.add_call(event, payload, _TOOLS)
     return event

@@ -63,7 +63,7 @@ class ServersTrial:
 def _lists_tool(name: str, sent: Request) -> bool:
     """A harness that loads tools on demand names each, or each server, on a line of its own."""
     spelt = re.sub(r"[\W_]", "[-_.]", name)
-    return bool(re.search(rf"(?m)^(?:- )?mcp__{spelt}(?:__[\w.-]+$|:|$)", sent.text))
+    return bool(re.search(rf'(?m)^(?:- )?"?mcp__{spelt}(?:__[\w.-]+(?:$|":)|:|$)', sent.text))
 
 
 def _may_need_credentials(server: McpServer) -> bool:
