@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from skillkit._drive.mock import google_generate_content
 from skillkit.headless import Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
 from skillkit_runtime.commands import MAX_SEND_BACKS
 from support import mcp_server, page, skill
@@ -86,7 +87,7 @@ TOOLS = {
         "Read, Grep, Glob": "read_file grep_search glob",
         "Edit, Write, Bash": "edit notebook_edit write_file run_shell_command",
         "WebFetch, Skill": "web_fetch skill",
-        "TodoWrite, mcp__near__echo": "todo_write mcp__near__echo",
+        "TodoWrite, mcp__near__echo": "mcp__near__echo",  # its todo list is off by default
     },
 }
 
@@ -279,7 +280,7 @@ def test_a_start_in_a_subfolder(harness, project, install):
     )
 
     due = ["UNIVERSAL-RULE", "SKILL-DESCRIPTION", "AGENT-DESCRIPTION", "PYTHON-RULE"]
-    arriving = {"gemini": [], "qwen": ["UNIVERSAL-RULE"]}.get(harness.name, due)
+    arriving = {"gemini": [], "qwen": ["UNIVERSAL-RULE", "PYTHON-RULE"]}.get(harness.name, due)
     assert counts(transcript.last, *due) == {marker: marker in arriving for marker in due}
     if harness.name in ("claude", "gemini", "qwen"):  # they read their settings only where they start
         assert_absent(transcript.last, HINT, "GUARD-MESSAGE")
@@ -304,8 +305,10 @@ def test_without_python_every_call_goes_through(harness, project, install, tmp_p
     assert (transcript.exit_code, len(transcript.main)) == (0, 2)
 
 
-def test_after_a_compaction_guidance_comes_again(harness, project, install):
+def test_after_a_compaction_guidance_comes_again(harness, project, install, monkeypatch):
     project.write(EAGER_COMPACTION_FILES)
+    # Gemini CLI keeps a summary only if that is shorter than what the model says it got.
+    monkeypatch.setitem(google_generate_content._USAGE, "promptTokenCount", 100_000)
     install()
 
     transcript = harness.run(
@@ -314,7 +317,10 @@ def test_after_a_compaction_guidance_comes_again(harness, project, install):
 
     before_a_hint = [text for request in transcript.requests for text in request.text.split(HINT)[:-1]]
     hinted_files = {name for text in before_a_hint for name in re.findall(r"file\d\.sql", text)[-1:]}
-    assert len(hinted_files) > 1
+    if harness.name == "gemini":  # No hook tells that it has compressed, so the hint stays lost.
+        assert (hinted_files, HINT in transcript.last) == ({"file0.sql"}, False)
+    else:
+        assert len(hinted_files) > 1
 
 
 @pytest.mark.parametrize("name", TOOLS)

@@ -12,7 +12,7 @@ import pytest
 from skillkit import load
 from skillkit._drive.traces import Tracer
 from skillkit._features.doctor.verdicts import Judge, expected_text
-from skillkit.headless import CallMcp, Delegate, Read, Write
+from skillkit.headless import CallMcp, Delegate, Read, Shell, Write
 from support import Project, mcp_server, page, real_corpus, skill
 from support.real import Harness
 from support.sample import GUARD, HINT, SAMPLE, SOURCE_FILES, assert_absent, assert_once, counts
@@ -164,12 +164,12 @@ def test_doctor_finds_an_extension_that_is_on_beside_an_install(native, project,
     native.install(source)
     project.install(source, harnesses=name)
     monkeypatch.setenv("HOME", str(native.home))
-    steps = Write("db/one.sql", "one\n"), Write("generated/api.txt", "edited\n")
 
-    both = native.run(*steps).last
+    both = native.run(Write("db/one.sql", "one\n"), Write("generated/api.txt", "edited\n")).last
     assert both.count("UNIVERSAL-RULE") == 2
     assert_once(both, HINT, "GUARD-MESSAGE")  # the extension's runtime does yield
-    assert_once(native.run(*steps, cwd="src").last, "GUARD-MESSAGE")  # but not where the project's is not run
+    in_subfolder = native.run(Shell("echo edited > ../generated/api.txt"), cwd="src").last
+    assert_once(in_subfolder, "GUARD-MESSAGE")  # but not where the project's does not run
 
     remedy = f"{name} extensions disable kit --scope workspace"
     assert remedy in project.run("doctor", code=1).text

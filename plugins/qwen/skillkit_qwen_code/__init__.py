@@ -77,6 +77,7 @@ _PARTS: list[Part] = [
     Agents(
         "{folder}/agents/{name}.md",
         tools=_TOOLS,
+        no_tools=["none"],
         mcp_tool="mcp__{server}__{tool}",
         model=lambda model: model.id if model.id.startswith("qwen") else None,
         keep=["color"],

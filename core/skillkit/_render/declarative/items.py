@@ -144,6 +144,8 @@ class Agents(_ItemFiles[Agent]):
     model: Callable[[Model], str | None] = lambda model: None
     when_read_only: Mapping[str, Any] = field(default_factory=dict)
     """Keys that keep an agent from changing anything."""
+    no_tools: Sequence[str] = ()
+    """Stands for an empty list of tools, if the harness would take that for all of them."""
 
     def _items(self, request: Request) -> Sequence[Agent]:
         return request.agents
@@ -157,7 +159,8 @@ class Agents(_ItemFiles[Agent]):
         notes = []
         restrictions = self.when_read_only if item.is_read_only else {}
         if item.allowed is not None and self.tools is not None:
-            fields["tools"], lost = tool_names(item, item.allowed, self.tools, self.mcp_tool)
+            names, lost = tool_names(item, item.allowed, self.tools, self.mcp_tool)
+            fields["tools"] = names or list(self.no_tools)
             notes += request.unless_overridden(item, tools=[*lost, *_widened(item, self.tools)])
         elif item.allowed is not None:
             has = "every tool that only reads" if restrictions else "all the session's tools"
