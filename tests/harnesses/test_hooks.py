@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from skillkit._drive.mock import google_generate_content
 from skillkit.headless import Delegate, Edit, LoadSkill, Read, Say, Shell, ToolCall, Write
 from skillkit_runtime.commands import MAX_SEND_BACKS
 from support import mcp_server, page, skill
@@ -56,7 +55,6 @@ EAGER_COMPACTION = {
 }
 EAGER_COMPACTION_FILES = {
     ".codex/config.toml": "model_auto_compact_token_limit = 50\n",
-    ".gemini/settings.json": '{"model": {"compressionThreshold": 0.00001}}\n',
     ".qwen/settings.json": '{"context": {"autoCompactThreshold": 0.00001}}\n',
 }
 # What each allowlist leaves a delegated agent. Copilot has no web tools while it is offline.
@@ -261,11 +259,24 @@ def test_a_long_rule_is_never_silently_cut(harness, project, install):
     transcript = harness.run(project.root, Write("app.ts", "app\n"), Write("src/new.py", "new\n"))
 
     assert_once(transcript.last, fitting.strip())
-    if harness.name in ("copilot", "gemini"):
+    if harness.name == "copilot":
         assert_once(transcript.last, "rules/python.md applies to src/new.py. Too long to show: read it now.")
         assert_absent(transcript.last, "long 0000")
     else:
         assert_once(transcript.last, long.strip())
+
+
+@pytest.mark.parametrize("harness", ["gemini"], indirect=True)
+def test_a_rule_is_not_lost_behind_a_long_output(harness, project, install):
+    line, rule = "x = 1  # " + "padding " * 11 + "\n", "".join(f"long {n:04}\n" for n in range(2500))
+    project.write({"src/huge.py": line * 900, "big.ts": line * 500, "big.go": line * 500})
+    install({"rules/web.md": page(rule, paths="**/*.ts"), "rules/go.md": page("GO-RULE\n", paths="**/*.go")})
+
+    transcript = harness.run(
+        project.root, Read("src/huge.py"), Read("src/one.py"), Read("big.ts"), Shell("cat big.go")
+    )
+
+    assert_once(transcript.last, "PYTHON-RULE", "GO-RULE", "web.md applies to big.ts. Too long to show")
 
 
 def test_a_start_in_a_subfolder(harness, project, install):
@@ -305,10 +316,8 @@ def test_without_python_every_call_goes_through(harness, project, install, tmp_p
     assert (transcript.exit_code, len(transcript.main)) == (0, 2)
 
 
-def test_after_a_compaction_guidance_comes_again(harness, project, install, monkeypatch):
+def test_after_a_compaction_guidance_comes_again(harness, project, install):
     project.write(EAGER_COMPACTION_FILES)
-    # Gemini CLI keeps a summary only if that is shorter than what the model says it got.
-    monkeypatch.setitem(google_generate_content._USAGE, "promptTokenCount", 100_000)
     install()
 
     transcript = harness.run(
@@ -317,8 +326,8 @@ def test_after_a_compaction_guidance_comes_again(harness, project, install, monk
 
     before_a_hint = [text for request in transcript.requests for text in request.text.split(HINT)[:-1]]
     hinted_files = {name for text in before_a_hint for name in re.findall(r"file\d\.sql", text)[-1:]}
-    if harness.name == "gemini":  # No hook tells that it has compressed, so the hint stays lost.
-        assert (hinted_files, HINT in transcript.last) == ({"file0.sql"}, False)
+    if harness.name == "gemini":  # It announces a compression before each request, and here makes none.
+        assert hinted_files == {"file0.sql"}
     else:
         assert len(hinted_files) > 1
 

@@ -45,7 +45,10 @@ def test_a_fresh_install_of_a_real_corpus_has_nothing_missing_or_doubled(project
         **dict.fromkeys(HEADLESS, "probed"),
         "cursor": "unprobeable",
     }
-    assert {(name, state) for (name, _), (state, _) in troubles(result).items()} == {("copilot", "cut")}
+    assert {(name, *trouble) for (name, _), trouble in troubles(result).items()} == {
+        ("copilot", "cut", "over the listing's budget"),
+        ("gemini", "cut", "too long for a hook, so the model is told to read it"),
+    }
     for name in HEADLESS:
         tried = [item["item"] for item in harnesses[name]["items"] if item["state"] != "untried"]
         kinds = [id.partition("/")[0] for id in tried]

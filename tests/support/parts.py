@@ -27,7 +27,10 @@ SLOW_FILES = {
     "test_two_clones.py",
 }
 # They show the README's promises, so a sample keeps all their harnesses.
-NEVER_SAMPLED = {"test_conformance.py", "test_secrets.py", "test_published_plugins.py", "test_suite.py"}
+NEVER_SAMPLED = {"test_conformance.py", "test_suite.py"}
+# So do these, but of two harnesses that are slow to start and share most of their code, it keeps one.
+HARDLY_SAMPLED = {"test_secrets.py", "test_published_plugins.py"}
+RELATED_HARNESSES = ("gemini", "qwen")
 EVERY_TEST = pytest.StashKey[list[pytest.Item]]()
 
 
@@ -53,7 +56,8 @@ def outside_the_sample(items):
     """A test's name decides which harness it keeps, so each harness gets its share of the tests."""
     cases_by_test = defaultdict(list)
     for item in items:
-        if part_of(item) in REAL_HARNESSES and item.path.name not in NEVER_SAMPLED:
+        sampled = RELATED_HARNESSES if item.path.name in HARDLY_SAMPLED else REAL_HARNESSES
+        if part_of(item) in sampled and item.path.name not in NEVER_SAMPLED:
             cases_by_test[item.nodeid.partition("[")[0]].append(item)
     for test, cases in cases_by_test.items():
         names = sorted({part_of(case) for case in cases})

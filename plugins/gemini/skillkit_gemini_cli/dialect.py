@@ -41,10 +41,13 @@ def parse(payload: Json, arguments: list[str]) -> Event | None:
         source=payload.get("source") or payload.get("trigger"),
         resumed=payload.get("source") == "resume",
         sent_back=payload.get("stop_hook_active"),
-        limit=32_000,  # it cuts a result at 64 KiB, and the tool's own output comes first
     )
     event.skills = re.findall(r"^Follow this skill, whose files are in `.*/(.+)`", event.prompt)
     add_call(event, payload, _TOOLS)
+    # Context follows the tool's output. Of both it keeps a command's last 32,000 characters, or else 64 KiB.
+    event.limit = 30_000 if event.command else 58_000 - len(event.output.encode(errors="replace"))
+    if event.limit < 1000:  # Guidance would be cut off, so it waits for another call.
+        event.parts, event.limit = ["guards"], 1000
     if event.tool and event.tool != "invoke_agent":
         event.subagent = _running_agent(payload.get("transcript_path", ""), event.session)
     if server := payload.get("mcp_context"):
