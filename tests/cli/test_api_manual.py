@@ -37,6 +37,7 @@ WRITTEN_BY_PART = {
     "Options for a file for each item": (".acme/agents/scout.md", "about: "),
     "`Servers`": (".acme/settings.json", "{env:DOCS_TOKEN}"),
     "`Hooks`": (".acme/hooks.json", '"beforeTool"'),
+    "`GroupedHooks`": (".acme/settings.json", '"AfterTool"'),
     "`NestedHooks`": (".acme/settings.json", '"PreToolUse"'),
 }
 

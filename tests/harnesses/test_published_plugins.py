@@ -10,7 +10,6 @@ from skillkit.headless import CallMcp, Delegate, Edit, Read, Say, Shell, Write
 from skillkit_claude.headless import ClaudeHeadless
 from support import Project, page, real_corpus
 from support.kit import KIT, command, plugin
-from support.real import HEADLESS
 from support.sample import assert_absent, assert_once, counts
 
 pytestmark = pytest.mark.harness
@@ -116,8 +115,6 @@ def test_a_refused_prompt_never_reaches_the_model(harness, project, corpus):
     assert not [request for request in transcript.requests if "SWORDFISH" in request.text]
 
 
-# Gemini CLI has no events for a subagent.
-@pytest.mark.parametrize("harness", [name for name in HEADLESS if name != "gemini"], indirect=True)
 def test_a_subagent_and_the_end_have_their_own_events(harness, project, corpus):
     events = ["SessionStart", "UserPromptSubmit", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"]
     hooks = {event: [command(RECORD, "kit:helper" if "Subagent" in event else None)] for event in events}
@@ -129,8 +126,11 @@ def test_a_subagent_and_the_end_have_their_own_events(harness, project, corpus):
 
     if harness.name == "qwen":  # Without a UI, it announces no end.
         events.pop()
+    if harness.name == "gemini":  # It has no events for a subagent.
+        events = [event for event in events if "Subagent" not in event]
     assert [payload["hook_event_name"] for payload in payloads(project)] == events
-    assert transcript.children["helper"][-1].text.count("FOR-THE-HELPER") == (harness.name != "qwen")
+    is_told = harness.name not in ("gemini", "qwen")
+    assert transcript.children["helper"][-1].text.count("FOR-THE-HELPER") == is_told
     assert_absent(transcript.last, "FOR-THE-HELPER")
 
 
