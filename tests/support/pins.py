@@ -26,9 +26,9 @@ def manifest_to_install(manifest):
         return manifest.read_bytes()
     on_trial = json.loads((folder / "versions.json").read_bytes())
     content = json.loads(manifest.read_bytes())
-    for package in content["dependencies"].keys() & on_trial.keys():
-        content["dependencies"][package] = on_trial[package]
-    return json.dumps(content).encode()
+    changed = {package: on_trial[package] for package in content["dependencies"] if package in on_trial}
+    content["dependencies"] |= changed
+    return json.dumps(content).encode() if changed else manifest.read_bytes()
 
 
 def is_named_for(harness, text):

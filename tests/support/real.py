@@ -132,7 +132,8 @@ def npm_bin(manifest, prepare=None):
         if prepare:
             prepare(folder)
 
-    return cached(content, install, pins.trial_folder() or CACHE) / "node_modules" / ".bin"
+    is_pinned = content == manifest.read_bytes()
+    return cached(content, install, CACHE if is_pinned else pins.trial_folder()) / "node_modules" / ".bin"
 
 
 def _add_ripgrep(folder):
