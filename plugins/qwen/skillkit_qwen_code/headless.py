@@ -12,7 +12,7 @@ _SETTINGS = ".qwen/settings.json"
 _OURS = {"privacy": {"usageStatisticsEnabled": False}, "memory": {"enableManagedAutoMemory": False}}
 _CREDENTIAL_KEYS = ("env", "security", "model", "modelProviders", "telemetry")
 _TASK = {"subagent_type": "{agent}", "prompt": "{prompt}", "description": "Delegate"}
-_CALLS = {
+_CALLS: dict[type, tuple[str, dict[str, object]]] = {
     headless.Read: ("read_file", {"file_path": "{path}"}),
     headless.Write: ("write_file", {"file_path": "{path}", "content": "{text}"}),
     headless.Edit: ("edit", {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
