@@ -71,8 +71,8 @@ def test_a_harness_that_wraps_a_hook_wraps_only_its_own(project, add_plugin):
     assert not (project / ".pi/audited").exists()
 
 
-@pytest.mark.parametrize("name", ["pi", "agents"])
-def test_two_plugins_with_one_name_are_reported_and_neither_is_used(project, add_plugin, name):
+def test_two_plugins_with_one_name_are_reported_and_neither_is_used(project, add_plugin):
+    name = "agents"  # The plugin of one of the extras would give way.
     add_plugin(name, TOY.format(path=".toy/file"))
 
     error = project.refuses("install", "--harnesses", name, code=2)

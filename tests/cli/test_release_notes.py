@@ -69,7 +69,16 @@ def test_a_corpus_lists_its_items_and_each_harness_says_how_to_install(project, 
     text = notes(project)
     assert "- Added: `skill/new`\n- Changed: `skill/edited`\n- Removed: `skill/gone`\n" in text
     sections = dict(part.split("\n\n", 1) for part in text.split("\n### ")[1:])
-    assert list(sections) == ["Claude Code", "Codex", "GitHub Copilot", "Cursor", "OpenCode", "Pi"]
+    assert list(sections) == [
+        "Claude Code",
+        "Codex",
+        "GitHub Copilot",
+        "Cursor",
+        "Gemini CLI",
+        "OpenCode",
+        "Pi",
+        "Qwen Code",
+    ]
     assert "pi install -l npm:kit-pi@0.1.1\n" in sections["Pi"]
     assert "opencode plugin kit-opencode@0.1.1\n" in sections["OpenCode"]
     assert "claude plugin marketplace add /path/to/my-project-plugins" in sections["Claude Code"]

@@ -13,7 +13,7 @@ import skillkit
 from skillkit.formats import toml_text
 from support import HARNESSES, Project, page, real_corpus, skill
 
-SUBSETS = [subset for size in range(1, 7) for subset in combinations(HARNESSES, size)]
+SUBSETS = [subset for size in range(1, len(HARNESSES) + 1) for subset in combinations(HARNESSES, size)]
 # The folders that each harness reads and does not merge by name, from probes and, for Cursor, its docs.
 READS = {
     "claude": ("AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/", ".claude/commands/"),
@@ -21,8 +21,10 @@ READS = {
     # A skill of its own hides the command of that name in .claude/commands.
     "copilot": ("AGENTS.md", ".claude/rules/", ".github/instructions/", ".github/skills/"),
     "cursor": ("AGENTS.md", ".cursor/rules/", ".cursor/skills/", ".codex/skills/"),
+    "gemini": ("AGENTS.md", "GEMINI.md", ".gemini/skillkit-always.md", ".gemini/commands/"),
     "opencode": ("AGENTS.md", ".opencode/commands/"),
     "pi": ("AGENTS.md", ".pi/prompts/"),
+    "qwen": ("AGENTS.md", "QWEN.md", ".qwen/rules/", ".qwen/commands/"),
 }
 
 
@@ -38,7 +40,7 @@ def test_every_subset_of_harnesses_reads_each_item_once(project, corpus):
         changes = skillkit.plan(project.root, source, harnesses=subset).changes
         for harness in subset:
             read = b"".join(change.after.data for change in changes if change.path.startswith(READS[harness]))
-            has_native_scoping = harness in ("claude", "copilot", "cursor")
+            has_native_scoping = harness in ("claude", "copilot", "cursor", "qwen")
             counts = [read.count(marker) for marker in (b"UNIVERSAL", b"SCOPED", b"COMMAND")]
             assert counts == [1, has_native_scoping, 1], (subset, harness)
 

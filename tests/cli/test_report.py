@@ -12,6 +12,8 @@ NOISY = {
     f"agents/a{n}.md": page(description="A.", tools=f"Read, odd{n}", **{f"key{n}": 1}) for n in range(30)
 }
 COMMAND_FILES = {
+    "gemini": ".gemini/commands/{}.toml",
+    "qwen": ".qwen/commands/{}.md",
     "claude": ".claude/commands/{}.md",
     "codex": ".codex/skills/{}/SKILL.md",
     "copilot": ".github/skills/{}/SKILL.md",
@@ -83,7 +85,8 @@ def test_only_new_notes_and_steps_are_shown(project, corpus):
     corpus({"agents/b.md": page(description="B.", tools="strange")})
     second = project.run("install").out
     assert "`strange`" in second
-    assert [text for text in ("`odd`", "To take effect") if text in second] == []
+    assert [text for text in ("`odd`", "trust the") if text in second] == []
+    assert second.split("To take effect:\n")[1].startswith("  gemini: accept the agents when asked\nNotes")
 
     corpus({"corpus.toml": '[mcp.a]\ncommand = "a"\n[mcp.b]\ncommand = "b"\n'})
     third = project.run("install").out

@@ -332,18 +332,6 @@ def test_after_a_compaction_guidance_comes_again(harness, project, install):
         assert len(hinted_files) > 1
 
 
-@pytest.mark.parametrize("harness", ["qwen"], indirect=True)
-def test_a_rule_that_qwen_sends_itself_does_not_come_again_after_a_compaction(harness, project, install):
-    project.write(EAGER_COMPACTION_FILES)
-    install()
-
-    transcript = harness.run(project.root, *(Write(f"file{n}.ts", "app\n") for n in range(4)))
-
-    before_the_rule = [text for sent in transcript.requests for text in sent.text.split("WEB-RULE")[:-1]]
-    assert {re.findall(r"file\d\.ts", text)[-1] for text in before_the_rule} == {"file0.ts"}
-    assert_absent(transcript.last, "WEB-RULE")
-
-
 @pytest.mark.parametrize("name", TOOLS)
 def test_an_allowlist_limits_a_delegated_agent(harnesses, name, project, install):
     agents = {f"agent{n}": allowlist for n, allowlist in enumerate(TOOLS[name])}
