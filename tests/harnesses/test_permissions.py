@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from skillkit.formats import toml_value
-from skillkit.headless import CallMcp, Read, Shell, Write
+from skillkit.headless import CallMcp, Read, Shell, ToolCall, Write
 from support import mcp_server
 
 pytestmark = pytest.mark.harness
@@ -31,11 +31,7 @@ def as_people_run_it(harness):
         def launch(self, run):
             launch = super().launch(run)
             argv = [word.replace("danger-full-access", "read-only") for word in launch.argv]
-            argv = [
-                word
-                for word in argv
-                if not word.startswith(("--settings", "--allow-all", "--auto", "--yolo"))
-            ]
+            argv = [word for word in argv if not word.startswith(("--settings", "--allow-all", "--auto"))]
             trust = {"projects": {str(run.project): {"hasTrustDialogAccepted": True}}}
             return replace(launch, argv=argv, files={**launch.files, ".claude.json": json.dumps(trust)})
 
@@ -69,6 +65,17 @@ def test_deny_holds_even_where_every_call_is_allowed(harness, project):
     texts = ("PRIVATE-TEXT", "PUBLIC-TEXT", "echo:one", "echo:two")
     assert [text for text in texts if text in transcript.last] == ["PUBLIC-TEXT", "echo:two"]
     assert "The permission Bash(touch no *) denies this command" in transcript.last
+
+
+@pytest.mark.parametrize("harness", ["qwen"], indirect=True)
+def test_deny_holds_for_a_tool_that_is_called_through_another(harness, project):
+    install(project, harness, '[permissions]\ndeny = ["mcp__near__echo"]\n')
+    calls = ({"name": f"mcp__{name}__echo", "arguments": {"text": name}} for name in ("near", "far"))
+
+    transcript = harness.run(project.root, *(ToolCall("tool_call", call) for call in calls))
+
+    assert [name for name in ("near", "far") if f"echo:{name}" in transcript.last] == ["far"]
+    assert "The permission mcp__near__echo denies this call" in transcript.last
 
 
 @pytest.mark.parametrize("harness", ["claude", "codex", "opencode"], indirect=True)
@@ -112,8 +119,9 @@ def test_ask_beats_allow(harness, project, entry, step):
     """One to a run, since OpenCode stops at the first question."""
     allowed = '["Bash(touch *)", "Edit", "mcp__far"]'
     install(project, harness, f'[permissions]\nallow = {allowed}\nask = ["{entry}"]\n')
-    # These two get no `allow`, or none for paths, and would refuse the step anyway.
-    is_lenient = harness.name == "copilot" or (harness.name == "codex" and isinstance(step, Write))
+    # These get no `allow`, or none for paths, and would refuse the step anyway.
+    is_lenient = harness.name in ("copilot", "gemini", "qwen")
+    is_lenient |= harness.name == "codex" and isinstance(step, Write)
 
     transcript = (harness if is_lenient else as_people_run_it(harness)).run(
         project.root, Shell("touch free"), step

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from skillkit._formats.writing import markdown, toml_text
 from skillkit._model.artifacts import File, Note
-from skillkit._model.items import Agent, Command, Item, Rule
+from skillkit._model.items import Agent, Command, Item, Rule, StandingRule
 from skillkit._model.models import Model
 from skillkit._render.declarative.paths import fill
 from skillkit._render.request import Request
@@ -112,6 +112,8 @@ class ScopedRules(_ItemFiles[Rule]):
     with_description: bool = False
     drops_frontmatter: bool = False
     """The harness sends only the body, so a comment on where to edit the rule costs nothing."""
+    loads_unscoped: bool = False
+    """The harness loads a rule at the start only if it has no globs, so a standing rule gets none."""
 
     def _has_room_for_notice(self, request: Request) -> bool:
         return self.drops_frontmatter and not request.is_read_by_others(fill(self.path, request))
@@ -123,6 +125,8 @@ class ScopedRules(_ItemFiles[Rule]):
         return (self.globs_key, *self.fields)
 
     def _translate(self, request: Request, item: Rule) -> Translation:
+        if self.loads_unscoped and isinstance(item, StandingRule):
+            return Translation({}, item.body)
         globs, notes = plain_globs(item)
         fields: dict[str, Any] = {"description": item.description or None} if self.with_description else {}
         fields[self.globs_key] = self.separator.join(globs) if self.separator else globs
@@ -140,6 +144,8 @@ class Agents(_ItemFiles[Agent]):
     model: Callable[[Model], str | None] = lambda model: None
     when_read_only: Mapping[str, Any] = field(default_factory=dict)
     """Keys that keep an agent from changing anything."""
+    no_tools: Sequence[str] = ()
+    """Stands for an empty list of tools, if the harness would take that for all of them."""
 
     def _items(self, request: Request) -> Sequence[Agent]:
         return request.agents
@@ -153,7 +159,8 @@ class Agents(_ItemFiles[Agent]):
         notes = []
         restrictions = self.when_read_only if item.is_read_only else {}
         if item.allowed is not None and self.tools is not None:
-            fields["tools"], lost = tool_names(item, item.allowed, self.tools, self.mcp_tool)
+            names, lost = tool_names(item, item.allowed, self.tools, self.mcp_tool)
+            fields["tools"] = names or list(self.no_tools)
             notes += request.unless_overridden(item, tools=[*lost, *_widened(item, self.tools)])
         elif item.allowed is not None:
             has = "every tool that only reads" if restrictions else "all the session's tools"
