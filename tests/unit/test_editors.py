@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from skillkit._base.errors import Unreadable
 from skillkit._formats.editors.base import MISSING, Address
-from skillkit._formats.editors.blocks import BlockEditor, defuse
+from skillkit._formats.editors.blocks import BlockEditor, escape_markers
 from skillkit._formats.editors.jsonc import JsonEditor
 from skillkit._formats.editors.toml import TomlEditor
 
@@ -126,7 +126,9 @@ def test_toml(text, save, additions, data):
     st.data(),
 )
 def test_blocks(text, save, bodies, data):
-    entries = {Address((str(n),)): defuse(body.replace("\r", "")).strip() for n, body in enumerate(bodies)}
+    entries = {
+        Address((str(n),)): escape_markers(body.replace("\r", "")).strip() for n, body in enumerate(bodies)
+    }
     assert_round_trip(BlockEditor, save(text), entries, data)
 
 

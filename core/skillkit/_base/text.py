@@ -39,16 +39,16 @@ def find_line(text: str, *words: str) -> int:
     return line
 
 
-def count(number: int, noun: str) -> str:
+def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def shown(path: Path, base: Path) -> str:
+def display_path(path: Path, base: Path) -> str:
     """`path` for a message: relative to `base`, if it lies there."""
     return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
 
 
-def some(names: Sequence[str], most: int = 3) -> str:
+def first_few(names: Sequence[str], most: int = 3) -> str:
     """The first few names, and how many more there are."""
     if len(names) <= most + 1:
         return ", ".join(names)

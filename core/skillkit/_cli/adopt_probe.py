@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError, UsageError
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli.output import progress
 from skillkit._drive.session import stopping_children
 from skillkit._features.doctor.before_after import Comparison, compare
@@ -35,7 +35,7 @@ def lines(comparisons: Mapping[str, Comparison]) -> list[str]:
         if result.cause:
             found.append(f"{name}: not probed: {result.cause}")
         else:
-            found.append(f"{name}: the same before and after, in {count(len(result.same), 'item')}")
+            found.append(f"{name}: the same before and after, in {plural(len(result.same), 'item')}")
     return found
 
 

@@ -12,7 +12,7 @@ from skillkit._cli.commands import Commands
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import report_failure
 from skillkit._cli.status_cache import StatusCache
-from skillkit._plugins.registry import own_distribution
+from skillkit._plugins.registry import skillkit_distribution
 
 app = typer.Typer(
     cls=Commands,
@@ -24,7 +24,7 @@ app = typer.Typer(
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        print(f"skillkit {own_distribution().version}")
+        print(f"skillkit {skillkit_distribution().version}")
         raise typer.Exit
 
 

@@ -8,7 +8,7 @@ import questionary
 import typer
 from prompt_toolkit.output import create_output
 
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli.output import escaped
 from skillkit._features.show.overview import Overview, overview_of, total_tokens
 from skillkit._model.config import Picks
@@ -41,11 +41,11 @@ def choose_harnesses(titles: dict[str, str], in_use: Sequence[str]) -> list[str]
 def _choices(overview: Overview) -> list[questionary.Choice]:
     default = [item for item in overview.items if item.is_default]
     rows: list[tuple[str, int | None, str]] = [
-        (_EVERYTHING, total_tokens(default), count(len(default), "item"))
+        (_EVERYTHING, total_tokens(default), plural(len(default), "item"))
     ]
     rows += ((item.id, item.tokens, item.summary) for item in overview.items)
     for profile in overview.profiles:
-        size = "in another repository" if profile.is_remote else count(len(profile.items), "item")
+        size = "in another repository" if profile.is_remote else plural(len(profile.items), "item")
         rows.append((f"{_PROFILE}{profile.name}", profile.tokens, f"{size}. {profile.description}"))
     width = max(len(value) for value, _, _ in rows)
     columns = shutil.get_terminal_size().columns - _MARGIN

@@ -79,7 +79,7 @@ class Invocation:
     @cached_property
     def plugins(self) -> Plugins:
         plugins = Plugins()
-        for cause in (*plugins.broken.values(), *plugins.replaced):
+        for cause in (*plugins.broken.values(), *plugins.override_warnings):
             warn(cause)
         return plugins
 
@@ -97,7 +97,7 @@ class Invocation:
 
     def cache_status(self, plan: InternalPlan) -> None:
         """Let the status cache answer this command next time, if the plan had nothing to do."""
-        if self.status_cache and not (self.plugins.broken or self.plugins.replaced):
+        if self.status_cache and not (self.plugins.broken or self.plugins.override_warnings):
             answer = summary.up_to_date(plan) if plan.is_clean else None
             self.status_cache.save(str(plan.disk.tree.root), self.inputs, self.plugins.modules, answer)
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._cli.output import print_json, progress, say, table
 from skillkit._drive.programs import find_program
 from skillkit._drive.session import stopping_children
@@ -85,7 +85,7 @@ def _print_changes(changes: Sequence[Difference]) -> None:
     for change in changes:
         subjects[replace(change, subject="")].append(change.subject)
     for change, names in subjects.items():
-        line = f"{change.harness}: {some(names)}: {change.before or 'not there'} -> {change.after or 'gone'}"
+        line = f"{change.harness}: {first_few(names)}: {change.before or 'not there'} -> {change.after or 'gone'}"
         say(f"  {line}", style="red" if change.is_worse else None)
 
 
@@ -95,7 +95,7 @@ def _print_troubles(name: str, result: Probed) -> None:
         if verdict.state not in (*AS_INTENDED, "untried"):
             troubles[verdict.state, verdict.cause].append(verdict.item)
     for (state, cause), items in troubles.items():
-        line = ": ".join(filter(None, (name, state, some(items, 2), cause)))
+        line = ": ".join(filter(None, (name, state, first_few(items, 2), cause)))
         say(line, style="yellow" if state == "cut" else "red")
 
 

@@ -3,7 +3,7 @@
 import typer
 
 from skillkit._base.errors import NOTHING_WRITTEN
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Json, User, Yes, can_ask, confirm_or_stop, invocation
 from skillkit._cli.output import print_json, say, show_section
@@ -32,7 +32,7 @@ def eject(
         result = {"ok": True, "dry_run": dry_run, **summary.as_json(plan), "kept": kept}
         print_json({**result, "backup": backup and str(backup)})
         return
-    files = count(len(kept), "file")
+    files = plural(len(kept), "file")
     if dry_run:
         say(f"Would leave {files} to you, and remove the lock and the settings. {NOTHING_WRITTEN}")
     else:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import typer
 
 from skillkit._base.errors import UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import print_json, say, table, truncated
 from skillkit._features.eval.corpus import EvaluatedCorpus, named_corpus
@@ -54,7 +54,7 @@ def _show(report: OfflineReport) -> None:
             "missed" if query.should_trigger else "suggested",
             str(query.rank or "-"),
             truncated(query.query, _QUERY_WIDTH),
-            some(query.matched),
+            first_few(query.matched),
         )
         for query in report.queries
         if not query.correct

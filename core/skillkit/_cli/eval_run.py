@@ -13,7 +13,7 @@ from typing import Any
 import typer
 
 from skillkit._base.errors import Problem, UsageError
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import print_json, progress, say, table, truncated, warn
 from skillkit._features.eval import isolation, preflight
@@ -139,7 +139,7 @@ def _announce(batch: Batch[R], total: int, options: CallOptions) -> None:
     calls, done = len(batch.calls), total - len(batch.calls)
     verb = "Would make" if options.dry_run else "Making"
     already = f" ({done:,} already done)" if done else ""
-    message = f"{verb} {count(calls, 'paid call')} to {batch.runner.target}{already}."
+    message = f"{verb} {plural(calls, 'paid call')} to {batch.runner.target}{already}."
     say(message, style="bold", err=options.as_json or not options.dry_run)
     if options.dry_run:
         if options.as_json:

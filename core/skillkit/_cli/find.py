@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from skillkit._base.errors import UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._cli.common import Invocation, Json, User, invocation
 from skillkit._cli.named_source import read_source
 from skillkit._cli.output import print_json, progress, say, table
@@ -54,7 +54,11 @@ def find(
         print_json({"ok": True, "skills": rows})
     elif matches:
         cells = [
-            (f"{m.name} *" if m.name in suggested else m.name, f"{m.score:.2f}", some(m.words, _SHOWN_WORDS))
+            (
+                f"{m.name} *" if m.name in suggested else m.name,
+                f"{m.score:.2f}",
+                first_few(m.words, _SHOWN_WORDS),
+            )
             for m in matches
         ]
         table(("SKILL", "SCORE", "MATCHED"), cells)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillkit._base.errors import SkillkitError, UsageError
 from skillkit._base.paths import LOCAL_CONFIG, MANAGED, OWN, STATE
-from skillkit._base.text import shown
+from skillkit._base.text import display_path
 from skillkit._cli.common import Invocation
 from skillkit._cli.output import progress, report_failure, say
 from skillkit._project.install import InstallOptions, plan_install
@@ -98,7 +98,7 @@ def _edits(project: InstallRoot, folders: list[Path]) -> Iterator[None]:
     )
     for number, changes in enumerate(watcher):
         if number == 0:
-            names = ", ".join(shown(path, project.root) for path in (config, *present))
+            names = ", ".join(display_path(path, project.root) for path in (config, *present))
             say(f"Watching {names}. Ctrl-C stops.", err=True)
         # Editors save by renaming, which would end a watch on the file itself.
         before = settings_bytes

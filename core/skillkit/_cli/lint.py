@@ -10,14 +10,14 @@ import typer
 
 from skillkit._base.errors import NO_ITEMS, Problem, UsageError
 from skillkit._base.paths import MANIFEST
-from skillkit._base.text import count, shown
+from skillkit._base.text import display_path, plural
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
 from skillkit._cli.recursive import Recursive
 from skillkit._features.lint import run, targets
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.sarif import sarif_log
-from skillkit._plugins.registry import own_distribution
+from skillkit._plugins.registry import skillkit_distribution
 
 
 class Format(StrEnum):
@@ -49,12 +49,12 @@ def lint(
     if not (report.items or report.findings or any((target.root / MANIFEST).exists() for target in chosen)):
         raise UsageError(Problem(NO_ITEMS, corpus or str(call.cwd)))
     passed = not any(strict or finding.severity == "error" for finding in report.findings)
-    fixed = sorted(shown(path, call.cwd) for path in report.fixed)
+    fixed = sorted(display_path(path, call.cwd) for path in report.fixed)
     if as_json or form is Format.json:
         findings = [_as_json(finding, call.cwd) for finding in report.findings]
         print_json({"ok": passed, "items": report.items, "findings": findings, "fixed": fixed})
     elif form is Format.sarif:
-        print_json(sarif_log(report.findings, _checkout(call.cwd), own_distribution().version))
+        print_json(sarif_log(report.findings, _checkout(call.cwd), skillkit_distribution().version))
     else:
         for path in fixed:
             say(f"Fixed {path}")
@@ -70,7 +70,7 @@ def _as_json(finding: LintFinding, cwd: Path) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
-        "path": shown(Path(finding.path), cwd),
+        "path": display_path(Path(finding.path), cwd),
         "line": finding.line,
         "message": finding.message,
         "remedy": finding.remedy,
@@ -80,7 +80,7 @@ def _as_json(finding: LintFinding, cwd: Path) -> dict[str, Any]:
 
 def _print(finding: LintFinding, cwd: Path) -> None:
     message = " ".join(finding.message.split("\n"))
-    place = f"{shown(Path(finding.path), cwd)}:{finding.line}"
+    place = f"{display_path(Path(finding.path), cwd)}:{finding.line}"
     color = "red" if finding.severity == "error" else "yellow"
     say(f"{place}: {finding.severity}: {message} [{finding.code}]", style=color)
     say(f"  {finding.remedy}")
@@ -88,7 +88,7 @@ def _print(finding: LintFinding, cwd: Path) -> None:
 
 def _annotate(finding: LintFinding, cwd: Path) -> None:
     """Print a GitHub Actions annotation. Its path is relative to the root of the checkout."""
-    path = shown(Path(finding.path), _checkout(cwd))
+    path = display_path(Path(finding.path), _checkout(cwd))
     file = _escape(path).replace(":", "%3A").replace(",", "%2C")
     text = _escape(f"{finding.message}\n{finding.remedy}")
     say(f"::{finding.severity} file={file},line={finding.line},title={finding.code}::{text}")
@@ -104,7 +104,7 @@ def _escape(text: str) -> str:
 
 def _summary(report: run.Report) -> str:
     severities = Counter(str(finding.severity) for finding in report.findings)
-    found = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
+    found = " and ".join(plural(number, severity) for severity, number in sorted(severities.items()))
     fixable = sum(finding.edit is not None for finding in report.findings)
-    summary = f"Checked {count(report.items, 'item')}: {found or 'no findings'}."
+    summary = f"Checked {plural(report.items, 'item')}: {found or 'no findings'}."
     return f"{summary} --fix repairs {fixable}." if fixable else summary

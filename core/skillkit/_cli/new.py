@@ -9,7 +9,7 @@ import typer
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError, suggestion
 from skillkit._base.paths import MANIFEST, OWN
-from skillkit._base.text import shown
+from skillkit._base.text import display_path
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say
 from skillkit._features.new.scaffolds import SCAFFOLDS
@@ -67,7 +67,7 @@ def new(
     if scaffold.is_item:
         steps += _steps_to_add(root, f"{kind}/{name}", call.plugins, call.cwd)
     elif (root / name).is_dir() and any(entry != ".git" for entry in os.listdir(root / name)):
-        raise SkillkitError(Problem("is not empty", shown(root / name, call.cwd)), remedy=_UNTOUCHED)
+        raise SkillkitError(Problem("is not empty", display_path(root / name, call.cwd)), remedy=_UNTOUCHED)
     files = {root / path: text for path, text in scaffold.files(name, description.strip()).items()}
     _create(files, steps, call.cwd, as_json)
 
@@ -83,7 +83,7 @@ def _how_to_add(kind: KindInfo, name: str) -> str:
 
 def _create(files: Mapping[Path, str], steps: list[str], cwd: Path, as_json: bool) -> None:
     _write(files, cwd)
-    created = [shown(path, cwd) for path in files]
+    created = [display_path(path, cwd) for path in files]
     if as_json:
         print_json({"ok": True, "created": created, "steps": steps})
     else:
@@ -109,16 +109,18 @@ def _steps_to_add(root: Path, id: str, plugins: Plugins, cwd: Path) -> list[str]
         return []
     corpus = read_corpus(Folder(root, "", ask_git=root.name != OWN), root.name, readers_of(plugins))
     if taken := next((item for item in corpus.items if item.id == id), None):
-        problem = Problem(f"is already the {taken.kind} '{taken.name}'", shown(taken.path, cwd))
+        problem = Problem(f"is already the {taken.kind} '{taken.name}'", display_path(taken.path, cwd))
         raise SkillkitError(problem, remedy=_UNTOUCHED)
     if corpus.manifest.default_profiles is None or root.name == OWN:
         return []
-    return [f"Projects get it only once a profile in {shown(root / MANIFEST, cwd)} names it."]
+    return [f"Projects get it only once a profile in {display_path(root / MANIFEST, cwd)} names it."]
 
 
 def _write(files: Mapping[Path, str], cwd: Path) -> None:
     if existing := [path for path in files if os.path.lexists(path)]:
-        raise SkillkitError(*(Problem("exists", shown(path, cwd)) for path in existing), remedy=_UNTOUCHED)
+        raise SkillkitError(
+            *(Problem("exists", display_path(path, cwd)) for path in existing), remedy=_UNTOUCHED
+        )
     for path, text in files.items():
         data = text.encode()
         path.parent.mkdir(parents=True, exist_ok=True)

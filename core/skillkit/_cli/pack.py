@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._cli import summary
 from skillkit._cli.common import DryRun, Force, Harnesses, Json, Languages, Profiles, invocation, split_names
 from skillkit._cli.output import print_json, progress, say, show_section, warn
@@ -71,7 +71,7 @@ def pack(
 def _check(packed: PackPlan, out: Path) -> None:
     problems = []
     if stale := [change.path for change in packed.plan.changes]:
-        problems.append(Problem(f"is stale; pack it again: {some(stale)}", str(out)))
+        problems.append(Problem(f"is stale; pack it again: {first_few(stale)}", str(out)))
     if packed.needs_new_version:
         problems.append(Problem(_same_version(packed), str(out)))
     if problems:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from skillkit._base.errors import NOTHING_WRITTEN
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli import summary
 from skillkit._cli.output import say, show_section
 from skillkit._cli.reported_notes import ReportedNotes
@@ -93,7 +93,7 @@ def show(
         minor = []
     screen.section(_NOTES, major + minor)
     if screen.hidden:
-        say(f"{count(screen.hidden, 'more note')}; --verbose lists all, also with `skillkit status`.")
+        say(f"{plural(screen.hidden, 'more note')}; --verbose lists all, also with `skillkit status`.")
     if not dry_run:
         reported.save(keep_earlier=not plan.changes)
 

@@ -12,7 +12,7 @@ import typer
 
 from skillkit._base.errors import SkillkitError, UsageError
 from skillkit._base.paths import MANAGED
-from skillkit._base.text import shown
+from skillkit._base.text import display_path
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say, warn
 from skillkit._cli.saved_plan import plan_saved
@@ -54,9 +54,14 @@ def check_cases(
     """Check that each prompt in a file gets the rules that it should; exit 1 if not. It needs no install."""
     call = invocation(context)
     path = call.cwd / file if file else call.project_folder / RULE_CASES
-    name = shown(path, call.project_folder)
+    name = display_path(path, call.project_folder)
     cases = [(case.prompt, case.rules) for case in read_rule_cases(path, name)]
-    _show(context, lambda project: views.test(project, cases, name), as_json, open_project=_as_written)
+    _show(
+        context,
+        lambda project: views.test(project, cases, name),
+        as_json,
+        open_project=_project_after_install,
+    )
 
 
 @app.command()
@@ -127,10 +132,10 @@ def _project(context: typer.Context) -> Project:
         if project.rules or project.index["maintenance"]:
             project.search_path += os.pathsep + sysconfig.get_path("scripts")  # so a run finds this skillkit
             return project
-    return _as_written(context)
+    return _project_after_install(context)
 
 
-def _as_written(context: typer.Context) -> Project:
+def _project_after_install(context: typer.Context) -> Project:
     """The project as its engine would see it after an install."""
     render_context = plan_saved(invocation(context)).context
     assert render_context

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from skillkit._base.errors import UsageError
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli import summary
 from skillkit._cli.common import Json, invocation
 from skillkit._cli.named_source import read_source
@@ -82,7 +82,7 @@ def _show_overview(overview: Overview, corpus: Corpus) -> None:
     say(f"Licence: {overview.licence or 'none is named'}")
     default = [row for row in overview.items if row.is_default]
     cost = f"about {total_tokens(default):,} tokens in every request"
-    say(f"A plain install takes {count(len(default), 'item')}, for {cost}.")
+    say(f"A plain install takes {plural(len(default), 'item')}, for {cost}.")
     if overview.items:
         say()
         _show_items(overview.items)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from skillkit._base.text import count, some
+from skillkit._base.text import first_few, plural
 from skillkit._cli import report, summary
 from skillkit._cli.common import Json, User, Verbose, invocation
 from skillkit._cli.output import print_json, progress, say, show_section, warn
@@ -48,7 +48,7 @@ def status(
     not_runnable = [change.path for change in plan.changes if change.only_adds_run_bit]
     if not_runnable:
         plan.disk.changes = [change for change in plan.changes if not change.only_adds_run_bit]
-        warn(f"`skillkit install` restores the run bit of {some(not_runnable)}")
+        warn(f"`skillkit install` restores the run bit of {first_few(not_runnable)}")
     if as_json:
         print_json(
             {
@@ -77,7 +77,7 @@ def status(
 
 
 def _show_drift(plan: InternalPlan) -> None:
-    say(f"Not up to date: {count(len(plan.changes), 'path')} would change.", style="yellow")
+    say(f"Not up to date: {plural(len(plan.changes), 'path')} would change.", style="yellow")
     if plan.disk.was_interrupted:
         say("  the last run was interrupted")
     if plan.only_ignored_files_differ:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from skillkit._base.text import count, some
+from skillkit._base.text import first_few, plural
 from skillkit._cli.output import problem_as_json
 from skillkit._disk.lock import Pin
 from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, Note
@@ -40,7 +40,7 @@ def contents(plan: InternalPlan) -> str:
 
 def kinds(numbers: Counter[str]) -> str:
     return (
-        ", ".join(count(numbers[name], kind.label) for name, kind in KINDS.items() if numbers[name])
+        ", ".join(plural(numbers[name], kind.label) for name, kind in KINDS.items() if numbers[name])
         or "no items"
     )
 
@@ -87,7 +87,7 @@ def _version(source: GitSource, pin: Pin) -> str:
 
 def changes(plan: InternalPlan, *, in_full: bool) -> list[str]:
     """What is removed is always named in full."""
-    lines = [some(list(moves(plan).values()))] if plan.moved_pins() else []
+    lines = [first_few(list(moves(plan).values()))] if plan.moved_pins() else []
     along = _needers(plan)
     for verb, ids in plan.item_changes().items():
         if ids:
@@ -126,7 +126,7 @@ def _needers(plan: InternalPlan) -> dict[str, str]:
 
 def _those_that_fit(names: Sequence[str]) -> str:
     lengths = accumulate(len(name) + 2 for name in names)
-    return some(names, max(1, sum(length <= _LIST_CHARACTERS for length in lengths)))
+    return first_few(names, max(1, sum(length <= _LIST_CHARACTERS for length in lengths)))
 
 
 def is_major(note: Note) -> bool:
@@ -162,7 +162,7 @@ def _with_items(alike: Sequence[Note], verbose: bool) -> str:
         ids = sorted(id.removeprefix("command/") for id in ids)
         return f"{message} ({', '.join(ids) if verbose else _those_that_fit(ids)})"
     most = _MOST_ITEMS if is_major(alike[0]) else _ITEMS_PER_NOTE
-    return f"{message} ({some(ids, len(ids) if verbose else most)})"
+    return f"{message} ({first_few(ids, len(ids) if verbose else most)})"
 
 
 def step_lines(steps: Iterable[tuple[str, NextStep]]) -> list[str]:

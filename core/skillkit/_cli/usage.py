@@ -6,7 +6,7 @@ from datetime import date
 import typer
 
 from skillkit._base.paths import CONFIG, STATE
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._cli.common import Json, User, invocation
 from skillkit._cli.output import print_json, say, table
 from skillkit._cli.saved_plan import plan_saved
@@ -70,6 +70,6 @@ def _use_of(item: Skill | Rule, state: str) -> Use:
 
 def _show_unused(unused: list[Use]) -> None:
     total = sum(use.tokens for use in unused)
-    say(f"\nNever used: {count(len(unused), 'listed skill')}, for about {total:,} tokens in every request.")
+    say(f"\nNever used: {plural(len(unused), 'listed skill')}, for about {total:,} tokens in every request.")
     table(("SKILL", "TOKENS"), [(use.id, f"{use.tokens:,}") for use in unused[:_MOST_UNUSED]])
     say(f"`on_demand` in {CONFIG} keeps a skill at no cost, and `skillkit uninstall NAME` removes it.")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._base.paths import BACKUPS, CONFIG, LOCK, MANAGED, OWN, STATE
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 from skillkit._disk.tree import Tree, folders_of, parents
 
 
@@ -38,7 +38,7 @@ class WritePhase(IntEnum):
     DELETE_CONFIG = auto()
 
 
-def apply(plan: Changes) -> Path | None:
+def apply(plan: DiskPlan) -> Path | None:
     """Make the changes. Returns the folder that holds what was replaced, if anything had to be saved."""
     tree = plan.tree
     state = tree.root / tree.follow(STATE)
@@ -70,7 +70,7 @@ def apply(plan: Changes) -> Path | None:
     return backup
 
 
-def _check_unchanged(plan: Changes) -> None:
+def _check_unchanged(plan: DiskPlan) -> None:
     removed = {change.path.casefold() for change in plan.changes if change.after is None}
     for change in plan.changes:
         is_cleared_first = change.after and change.path.casefold() in removed
@@ -80,7 +80,7 @@ def _check_unchanged(plan: Changes) -> None:
             )
 
 
-def _in_order(plan: Changes) -> list[Change]:
+def _in_order(plan: DiskPlan) -> list[Change]:
     written = {change.path for change in plan.changes if change.after}
     needed = {path.casefold() for path in folders_of(written) | written}
 
@@ -102,7 +102,7 @@ def _in_order(plan: Changes) -> list[Change]:
     return sorted(plan.changes, key=phase)
 
 
-def _stage(plan: Changes, changes: list[Change], stage: Path) -> None:
+def _stage(plan: DiskPlan, changes: list[Change], stage: Path) -> None:
     _remove(stage)
     stage.mkdir(parents=True)
     _write(stage / "ignore", b"*\n")
@@ -187,7 +187,7 @@ def _new_backup(tree: Tree) -> Path:
     return next(backups / str(n) for n in count(1) if not os.path.lexists(backups / str(n)))
 
 
-def _prune(plan: Changes) -> None:
+def _prune(plan: DiskPlan) -> None:
     folders = folders_of(plan.removed_paths) - plan.kept_folders
     for folder in sorted(folders, key=len, reverse=True):
         path = plan.tree.root / folder
@@ -195,12 +195,12 @@ def _prune(plan: Changes) -> None:
             path.rmdir()
 
 
-def _tidy(plan: Changes, state: Path) -> None:
+def _tidy(plan: DiskPlan, state: Path) -> None:
     if (plan.lock is None and not plan.keeps_state) or not plan.is_project:
         _remove_state(plan, state)
 
 
-def _remove_state(plan: Changes, state: Path) -> None:
+def _remove_state(plan: DiskPlan, state: Path) -> None:
     """Remove our working files, but never a backup. A state folder that is a link is not ours to empty."""
     root = plan.tree.root
     if not plan.is_project and _is_in_use(root):

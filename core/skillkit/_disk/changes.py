@@ -1,4 +1,4 @@
-"""A plan: what differs between the wanted state and the disk."""
+"""A plan for the disk: what differs between the wanted state and what is there."""
 
 from dataclasses import dataclass, field
 
@@ -36,7 +36,7 @@ class Change:
 
 
 @dataclass
-class Changes:
+class DiskPlan:
     """All that `apply` needs. `conflicts` say why some of the changes need force."""
 
     tree: Tree

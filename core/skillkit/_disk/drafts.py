@@ -3,10 +3,10 @@
 from copy import copy
 from dataclasses import replace
 
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 
 
-def add_drafts(plan: Changes) -> None:
+def add_drafts(plan: DiskPlan) -> None:
     """Make the plan start from the files as they are on disk. Each of them is saved in the backup."""
     drafts = plan.tree.drafts
     if not drafts:

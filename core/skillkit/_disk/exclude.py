@@ -11,7 +11,7 @@ from skillkit._disk import repository
 from skillkit._disk.changes import Change
 from skillkit._disk.tree import Content, Tree, digest
 from skillkit._formats.editors.base import Address, Editor
-from skillkit._formats.editors.lines import LineEditor, in_order
+from skillkit._formats.editors.lines import LineEditor, sorted_lines
 
 
 class Exclusions:
@@ -50,7 +50,7 @@ class Exclusions:
         editor = self._editor()
         editor.remove(self._address)
         if paths:
-            editor.put(self._address, in_order("\n".join(map(self._line, paths))))
+            editor.put(self._address, sorted_lines("\n".join(map(self._line, paths))))
         after = Content("file", (editor.bom + editor.text).encode(errors="surrogateescape"))
         return [Change(self._path, self._tree.read(self._path), after, shared=True)]
 

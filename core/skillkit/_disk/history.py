@@ -1,6 +1,6 @@
 """Gathering all that is known of what skillkit wrote in a project.
 
-The lock and the journal are believed outright. The local record and the locks in git may be out of date, as
+The lock and the journal are trusted outright. The local record and the locks in git may be out of date, as
 a teammate may since have put a file of their own in a place of ours. They count where the disk agrees.
 """
 
@@ -51,42 +51,42 @@ class _Merge:
     ancestors: Sequence[Lock] = ()
 
 
-def recall(tree: Tree, lock_path: str, *, has_config: bool) -> History:
+def read_project_history(tree: Tree, lock_path: str, *, has_config: bool) -> History:
     versions, journal = _versions_of_lock(tree, lock_path), read_journal(tree)
     record = read_record(tree, lock_path)
-    doubtful: list[Lock] = []
+    unverified: list[Lock] = []
     merge = _Merge()
     # With neither a lock nor settings, someone has ended the management, and committed files are theirs.
     if versions or has_config:
-        doubtful += [record.committed] if record else []
+        unverified += [record.committed] if record else []
         if lock_path == LOCK and repository.is_in_repository(tree.root):
             merge = _merge_in_git(tree)
-            doubtful += merge.sides
-            doubtful += [] if versions else repository.last_committed_locks(tree.root)
+            unverified += merge.sides
+            unverified += [] if versions else repository.last_committed_locks(tree.root)
 
-    believed = list(versions)
-    if doubtful and not versions:  # Deleting the lock lets go of the pins, and of nothing else.
-        believed.append(
-            replace(combined(doubtful), format=PROJECT_FORMAT, sources={}, files={}, documents={})
+    trusted = list(versions)
+    if unverified and not versions:  # Deleting the lock lets go of the pins, and of nothing else.
+        trusted.append(
+            replace(combined(unverified), format=PROJECT_FORMAT, sources={}, files={}, documents={})
         )
     if record:
         paths = record.private.files.keys() | record.private.documents.keys()
         taken_over = repository.tracked(tree.root, paths)
-        doubtful.append(_only(record.private, taken_over))
-        if believed or paths:
-            lock_format = max((lock.format for lock in believed), default=PROJECT_FORMAT)
-            believed.append(replace(_only(record.private, paths - taken_over), format=lock_format))
-    if not believed:
+        unverified.append(_only(record.private, taken_over))
+        if trusted or paths:
+            lock_format = max((lock.format for lock in trusted), default=PROJECT_FORMAT)
+            trusted.append(replace(_only(record.private, paths - taken_over), format=lock_format))
+    if not trusted:
         return History(journal, None, record, [])
 
     moved = _moved_pins(versions, merge.ancestors)
-    lock = combined(believed)
+    lock = combined(trusted)
     lock = replace(lock, sources=lock.sources | {text: pins[0] for text, pins in moved.items()})
     disputed = _disputed(versions) | _disputed(merge.sides, merge.ancestors)
     others = list(versions) if len(versions) > 1 else []
     known = {claim for other in (lock, *others) for claim in _claims(other)}
-    view = Tree(tree.root, tree.extra_roots, links_in([*believed, *doubtful, *journal]))
-    confirmed = (_confirmed(view, other, known, disputed) for other in doubtful)
+    view = Tree(tree.root, tree.extra_roots, links_in([*trusted, *unverified, *journal]))
+    confirmed = (_confirmed(view, other, known, disputed) for other in unverified)
     others += (other for other in (*confirmed, _as_merged(disputed)) if other.files or other.documents)
     return History(
         # Again after the others, since the last lock is the one to go by.
@@ -102,7 +102,7 @@ def _versions_of_lock(tree: Tree, lock_path: str) -> list[Lock]:
     try:
         return read_lock(tree, lock_path)
     except SkillkitError:
-        commits = repository.unsettled_merge(tree.root) if lock_path == LOCK else []
+        commits = repository.merge_commits(tree.root) if lock_path == LOCK else []
         sides = [repository.locks_at(tree.root, commit) for commit in commits]
         if not (sides and all(sides)):
             raise
@@ -110,7 +110,7 @@ def _versions_of_lock(tree: Tree, lock_path: str) -> list[Lock]:
 
 
 def _merge_in_git(tree: Tree) -> _Merge:
-    commits = repository.unsettled_merge(tree.root)
+    commits = repository.merge_commits(tree.root)
     if not commits:
         return _Merge()
     sides = [lock for commit in commits for lock in repository.locks_at(tree.root, commit)]
@@ -160,7 +160,7 @@ def _as_merged(places: Collection[_Place]) -> Lock:
 def _only(lock: Lock, paths: Collection[str]) -> Lock:
     return replace(
         lock,
-        files={path: mark for path, mark in lock.files.items() if path in paths},
+        files={path: fingerprint for path, fingerprint in lock.files.items() if path in paths},
         documents={path: document for path, document in lock.documents.items() if path in paths},
     )
 

@@ -153,7 +153,7 @@ class _NewerFormat(Unreadable):
     """A newer skillkit wrote it."""
 
 
-def read_history(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> list[Lock]:
+def read_lock_and_journal(tree: Tree, lock_path: str, journal_path: str = JOURNAL) -> list[Lock]:
     """The lock, and after it the locks of interrupted runs. What any of them describes is ours."""
     return read_lock(tree, lock_path) + read_journal(tree, journal_path)
 

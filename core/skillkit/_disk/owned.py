@@ -9,13 +9,13 @@ from typing import Any
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._disk.lock import MERGED, Lock
 from skillkit._disk.tree import Content, Tree
-from skillkit._formats.editors.base import Address, Key
+from skillkit._formats.editors.base import Address, KeyPath
 
 
 @dataclass
 class OwnedDocument:
     parts: dict[Address, set[str]] = field(default_factory=lambda: defaultdict(set))
-    containers: set[Key] = field(default_factory=set)
+    containers: set[KeyPath] = field(default_factory=set)
     displaced: dict[Address, tuple[Any, ...]] = field(default_factory=dict)
     structural: set[Address] = field(default_factory=set)
     created: bool = False
@@ -64,4 +64,6 @@ class Owned:
 
 
 def links_in(history: Sequence[Lock]) -> set[str]:
-    return {path for lock in history for path, mark in lock.files.items() if mark.startswith("-> ")}
+    return {
+        path for lock in history for path, fingerprint in lock.files.items() if fingerprint.startswith("-> ")
+    }

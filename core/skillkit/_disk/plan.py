@@ -10,14 +10,14 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, Unreadable
 from skillkit._base.paths import OWN
 from skillkit._disk import documents
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 from skillkit._disk.lock import Document, Lock
+from skillkit._disk.merge_resolution import resolved_side
 from skillkit._disk.owned import Owned, OwnedDocument
-from skillkit._disk.settle import settled
 from skillkit._disk.tree import Content, Tree, folders_of
 from skillkit._disk.wanted import Wanted, merge
 from skillkit._formats.editors.base import Address
-from skillkit._formats.merge_conflicts import UNSETTLED, conflict_line
+from skillkit._formats.merge_conflicts import UNRESOLVED, conflict_line
 from skillkit._model.artifacts import Artifact
 
 # An adopted edit changes this comment, which is no reason for a backup.
@@ -33,17 +33,19 @@ def compare(
     links: bool = True,
     to_remove: Collection[str] = (),
     earlier_locks: Callable[[], list[Lock]] = list,
-) -> Changes:
+) -> DiskPlan:
     """Plan the way to `artifacts`, and complete `lock` to describe it.
 
     `to_remove` are files of the user's that they have asked us to take away. `earlier_locks` can
     show that what looks like the user's own copy of something is ours, and came by a merge.
     """
-    planner = _Planner(Changes(tree, history), merge(tree, artifacts, links=links), to_remove, earlier_locks)
+    planner = _Planner(DiskPlan(tree, history), merge(tree, artifacts, links=links), to_remove, earlier_locks)
     return planner.plan(lock)
 
 
-def rewrite(tree: Tree, path: str, data: bytes | None, *, executable: bool = False) -> list[Change]:
+def plan_unrecorded_write(
+    tree: Tree, path: str, data: bytes | None, *, executable: bool = False
+) -> list[Change]:
     """The change, if any, to a file that needs no record: the lock itself, or one written for the user."""
     located = tree.follow(path)
     before, after = tree.read(located), None if data is None else Content("file", data, executable)
@@ -55,7 +57,7 @@ def rewrite(tree: Tree, path: str, data: bytes | None, *, executable: bool = Fal
 class _Planner:
     def __init__(
         self,
-        result: Changes,
+        result: DiskPlan,
         wanted: Wanted,
         to_remove: Collection[str],
         earlier_locks: Callable[[], list[Lock]],
@@ -71,7 +73,7 @@ class _Planner:
         self.files: dict[str, str] = {}
         self.documents: dict[str, Document] = {}
 
-    def plan(self, lock: Lock | None) -> Changes:
+    def plan(self, lock: Lock | None) -> DiskPlan:
         result, wanted, owned = self.result, self.wanted, self.owned
         shared = wanted.documents.keys() | owned.documents.keys()
         for path in sorted(wanted.files.keys() | owned.files.keys() | set(self.to_remove)):
@@ -135,7 +137,7 @@ class _Planner:
     def _plan_document(self, path: str) -> None:
         wanted, owned = self.wanted.documents.get(path, {}), self.owned.documents.get(path, OwnedDocument())
         found = None if path in self.to_remove else self.tree.read(path)
-        side = found and settled(self.tree, path, found, owned)
+        side = found and resolved_side(self.tree, path, found, owned)
 
         def wrote_before(address: Address, digest: str) -> bool:
             return digest in self.owned_earlier().documents[path].parts[address]
@@ -144,7 +146,7 @@ class _Planner:
             revision = documents.revise(path, side or found, wanted, owned, wrote_before)
         except Unreadable as error:
             line = conflict_line(found.data.decode(errors="replace")) if found else 0
-            self.problems.append(Problem(UNSETTLED, path, line) if line else error.at(path))
+            self.problems.append(Problem(UNRESOLVED, path, line) if line else error.at(path))
             return
         if found and side:
             revision = _after_resolving(revision, Change(path, found, side, save=True, shared=True))

@@ -10,8 +10,8 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
 from skillkit._disk.documents import open_editor, remove_our_parts
 from skillkit._disk.lock import Lock
+from skillkit._disk.merge_resolution import resolved_side
 from skillkit._disk.owned import Owned, OwnedDocument
-from skillkit._disk.settle import settled
 from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._model.user_files import UserFiles
@@ -97,7 +97,7 @@ class ProjectFiles(UserFiles):
         owned = self._owned.documents.get(real, OwnedDocument())
         try:
             found = None if real in self._to_remove else self._tree.read(self._tree.follow(real))
-            found = found and (settled(self._tree, real, found, owned) or found)
+            found = found and (resolved_side(self._tree, real, found, owned) or found)
             return remove_our_parts(open_editor(real, found), owned)
         except (Unreadable, SkillkitError):
             return None  # the plan reports it, if we have anything to write there

@@ -52,7 +52,7 @@ def before_the_merge(root: Path, path: str) -> bytes | None:
     return _content(root, ":1", path) if "1" in stages else b""
 
 
-def unsettled_merge(root: Path) -> list[str]:
+def merge_commits(root: Path) -> list[str]:
     """The commits of a merge that is under way, or that was the last to change the lock."""
     if incoming := disk.git(root, "rev-list", "--no-walk", "--ignore-missing", *_IN_PROGRESS, "--").split():
         return ["HEAD", *incoming]

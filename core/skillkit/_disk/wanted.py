@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._disk.tree import Content, Tree, folders_of, parents
 from skillkit._formats.editors.base import Address
-from skillkit._formats.editors.blocks import defuse
+from skillkit._formats.editors.blocks import escape_markers
 from skillkit._model.artifacts import Artifact, Block, Entry, File, Link
 
 
@@ -62,7 +62,7 @@ class _Merger:
             case Link():
                 self._add_link(harness, artifact)
             case Block():
-                text = defuse(artifact.text.replace("\r\n", "\n").strip())
+                text = escape_markers(artifact.text.replace("\r\n", "\n").strip())
                 self._add_part(harness, Entry(artifact.path, (artifact.name,), text))
             case Entry():
                 self._add_part(harness, artifact)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from skillkit._base.errors import UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.items import Skill
 
 
 def require_measurable(skills: Iterable[Skill]) -> None:
     if hidden := [skill.name for skill in skills if skill.hidden]:
-        raise UsageError(f"the model cannot choose a hidden skill, so {some(hidden)} cannot be measured")
+        raise UsageError(f"the model cannot choose a hidden skill, so {first_few(hidden)} cannot be measured")

@@ -12,7 +12,7 @@ _CONFLICT = re.compile(
     rf"={{7}}\r?\n(?P<theirs>{_LINES})>{{7}}{_LABEL}(?:\n|\Z)",
     re.MULTILINE,
 )
-UNSETTLED = "has a merge conflict in what is yours; settle it, and run the command again"
+UNRESOLVED = "has a merge conflict in what is yours; settle it, and run the command again"
 
 
 def conflict_line(text: str) -> int:

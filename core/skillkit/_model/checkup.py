@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from skillkit._base.paths import SKILLS
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._formats.editors.files import value_in
 from skillkit._model.items import Item
 
@@ -47,7 +47,7 @@ class Checkup:
         shared = (self.project / SKILLS).resolve()
         paths = (Path(item.name.join(str(pattern).rsplit("{}", 1))) for item in items for pattern in patterns)
         if found := [str(p) for p in paths if p.exists() and not p.resolve().is_relative_to(shared)]:
-            yield Finding(f"{effect}: {some(found, 2)}", "Remove or rename one of each pair.")
+            yield Finding(f"{effect}: {first_few(found, 2)}", "Remove or rename one of each pair.")
 
 
 @dataclass(frozen=True)

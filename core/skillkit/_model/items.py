@@ -198,10 +198,10 @@ class Rule(Item):
 
 
 @dataclass(frozen=True, kw_only=True)
-class StandingRule(Rule):
+class CombinedRule(Rule):
     """Made by the core, as a rule for all files, to bring universal rules without an instruction file."""
 
-    holds: tuple[str, ...]
+    member_ids: tuple[str, ...]
     """The ids of those rules."""
 
 

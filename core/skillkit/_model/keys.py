@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-_EVERY_KIND = ("skill", "rule", "agent", "command")
+MARKDOWN_KINDS = ("skill", "rule", "agent", "command")
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Key:
 
 
 KEYS = (
-    Key("name", _EVERY_KIND, "text", is_portable=True),
-    Key("description", _EVERY_KIND, "text", is_portable=True),
-    Key("languages", _EVERY_KIND, "names"),
-    Key("template", _EVERY_KIND, "flag"),
-    Key("harnesses", _EVERY_KIND),
+    Key("name", MARKDOWN_KINDS, "text", is_portable=True),
+    Key("description", MARKDOWN_KINDS, "text", is_portable=True),
+    Key("languages", MARKDOWN_KINDS, "names"),
+    Key("template", MARKDOWN_KINDS, "flag"),
+    Key("harnesses", MARKDOWN_KINDS),
     Key("dialect", ("rule", "agent", "command"), "text"),
     Key("keep-at", ("rule", "agent", "command"), "names"),
     Key("license", ("skill",), "text", is_portable=True),

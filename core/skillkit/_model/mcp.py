@@ -81,7 +81,7 @@ class McpServer(Settings):
         if "command" in override:
             dropped += (*_REMOTE_KEYS, "oauth")
         kept = {key: value for key, value in settings.items() if key not in dropped}
-        changed = merged(kept, split_override(override)[0])
+        changed = deep_merge(kept, split_override(override)[0])
         for key in ("env", "headers"):
             if isinstance(changed.get(key), dict):  # `false` takes an entry out
                 changed[key] = {name: value for name, value in changed[key].items() if value is not False}
@@ -161,12 +161,12 @@ def split_override(override: Mapping[str, Any]) -> tuple[dict[str, Any], dict[st
     return common, own
 
 
-def merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+def deep_merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
     """Tables are merged key by key. Any other value replaces the one below it."""
     result = dict(below)
     for key, value in above.items():
         if isinstance(value, dict) and isinstance(result.get(key), dict):
-            result[key] = merged(result[key], value)
+            result[key] = deep_merge(result[key], value)
         else:
             result[key] = value
     return result

@@ -109,7 +109,7 @@ class Plugins:
     def __init__(self) -> None:
         self.loaded: dict[str, Plugin] = {}
         self.broken: dict[str, str] = {}
-        self.replaced: list[str] = []
+        self.override_warnings: list[str] = []
         """A note for each first-party plugin that gives way to someone's own of the same name."""
         self.modules: list[object] = []
         self._manager = pluggy.PluginManager("skillkit")
@@ -122,7 +122,7 @@ class Plugins:
                 self._load(same_name[0])
             elif len(theirs := [entry for entry in same_name if not _is_first_party(entry)]) == 1:
                 self._load(theirs[0])
-                self.replaced.append(
+                self.override_warnings.append(
                     f"the plugin '{name}' from {_owner(theirs[0])} is used in place of skillkit's own"
                 )
             else:
@@ -134,7 +134,7 @@ class Plugins:
     def __iter__(self) -> Iterator[Plugin]:
         return iter(self.loaded.values())
 
-    def everyone(self) -> list[str]:
+    def all_names(self) -> list[str]:
         """What `all` stands for. The built-in harness adds nothing beside a real one."""
         return [name for name in self.loaded if name != BUILT_IN] or [BUILT_IN]
 
@@ -143,7 +143,7 @@ class Plugins:
 
     def expand(self, names: Iterable[str]) -> list[str]:
         asked = {name.strip().lower() for name in names}
-        return sorted(asked - {"all"} | set(self.everyone() if "all" in asked else ()))
+        return sorted(asked - {"all"} | set(self.all_names() if "all" in asked else ()))
 
     def require(self, names: Sequence[str]) -> list[Plugin]:
         if missing := [name for name in names if name not in self.loaded]:
@@ -186,11 +186,11 @@ def _is_first_party(entry: metadata.EntryPoint) -> bool:
     """Whether one of the core's extras installs it."""
     from packaging.requirements import Requirement  # slow to import, and needed only for a clash
 
-    return _owner(entry) in {Requirement(line).name for line in own_distribution().requires or ()}
+    return _owner(entry) in {Requirement(line).name for line in skillkit_distribution().requires or ()}
 
 
 @cache
-def own_distribution() -> metadata.Distribution:
+def skillkit_distribution() -> metadata.Distribution:
     """Found through its built-in plugin, since it can be published under another name."""
     (entry, *_) = metadata.entry_points(group=_GROUP, value="skillkit._agents")
     assert isinstance(entry.dist, metadata.Distribution)
@@ -199,7 +199,7 @@ def own_distribution() -> metadata.Distribution:
 
 def harness_extras() -> list[str]:
     """The harnesses that have a first-party plugin, installed or not."""
-    extras = own_distribution().metadata.get_all("Provides-Extra") or []
+    extras = skillkit_distribution().metadata.get_all("Provides-Extra") or []
     return [extra for extra in extras if extra not in ("all", "harnesses", "release", "watch")]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError, Unreadable
 from skillkit._base.text import decode, decode_text
-from skillkit._formats.editors.base import MISSING, Address, Key
+from skillkit._formats.editors.base import MISSING, Address, KeyPath
 from skillkit._formats.editors.toml import TomlEditor
 from skillkit._formats.parsing import parse_toml
 from skillkit._formats.schema import FORMAT, to_data
@@ -54,7 +54,7 @@ def _editing(data: bytes, path: str) -> Iterator[TomlEditor]:
         raise SkillkitError(error.at(path), remedy=NOTHING_WRITTEN) from None
 
 
-def _set(editor: TomlEditor, key: Key, value: Any) -> None:
+def _set(editor: TomlEditor, key: KeyPath, value: Any) -> None:
     present = editor.get(Address(key))
     if isinstance(value, dict):
         if present == value or editor.set_inline_table(key, value):

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from skillkit._base.errors import Problem, UsageError
 from skillkit._base.paths import LOCK, STATE
-from skillkit._disk.changes import Changes
-from skillkit._disk.lock import EMPTY, Lock, read_history
+from skillkit._disk.changes import DiskPlan
+from skillkit._disk.lock import EMPTY, Lock, read_lock_and_journal
 from skillkit._disk.owned import links_in
-from skillkit._disk.plan import compare, rewrite
+from skillkit._disk.plan import compare, plan_unrecorded_write
 from skillkit._disk.tree import Tree
 from skillkit._model.artifacts import Artifact
 from skillkit._project.plan import InternalPlan
@@ -21,7 +21,7 @@ class Destination:
 
     def __init__(self, folder: Path, lock_path: str) -> None:
         self.lock_path = lock_path
-        self.history = read_history(Tree(folder), lock_path, _journal(lock_path))
+        self.history = read_lock_and_journal(Tree(folder), lock_path, _journal(lock_path))
         self.tree = Tree(folder, own_links=links_in(self.history))
 
     def plan(
@@ -29,13 +29,13 @@ class Destination:
     ) -> InternalPlan:
         changes = compare(self.tree, self.history, artifacts, lock, links=links)
         assert changes.lock
-        changes.changes += rewrite(self.tree, self.lock_path, changes.lock.encode())
+        changes.changes += plan_unrecorded_write(self.tree, self.lock_path, changes.lock.encode())
         return InternalPlan(disk=_outside_a_project(changes, self.lock_path))
 
-    def removal(self) -> Changes:
+    def removal(self) -> DiskPlan:
         """The changes that remove all that we wrote, and the lock."""
         changes = compare(self.tree, self.history, (), None)
-        changes.changes += rewrite(self.tree, self.lock_path, None)
+        changes.changes += plan_unrecorded_write(self.tree, self.lock_path, None)
         return _outside_a_project(changes, self.lock_path)
 
 
@@ -46,7 +46,7 @@ def plan_files(folder: Path, artifacts: Iterable[Artifact], lock_path: str | Non
     if lock_path is not None:
         _check_lock_path(lock_path, {artifact.path for _, artifact in wanted})
 
-    def changes(*, links: bool) -> Changes:
+    def changes(*, links: bool) -> DiskPlan:
         if lock_path is None:
             return _outside_a_project(compare(Tree(folder), [], wanted, None, links=links), "")
         destination = Destination(folder, lock_path)
@@ -64,7 +64,7 @@ def _check_lock_path(path: str, taken: set[str]) -> None:
         raise UsageError(Problem("is wanted both as the lock and as a file", path))
 
 
-def _outside_a_project(changes: Changes, lock_path: str) -> Changes:
+def _outside_a_project(changes: DiskPlan, lock_path: str) -> DiskPlan:
     return replace(changes, is_project=False, journal=_journal(lock_path))
 
 

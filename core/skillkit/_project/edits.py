@@ -12,7 +12,7 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import LOCAL, MANIFEST, OWN
 from skillkit._base.text import decode_text
-from skillkit._disk.changes import Changes
+from skillkit._disk.changes import DiskPlan
 from skillkit._disk.documents import open_editor
 from skillkit._disk.exclude import Exclusions
 from skillkit._disk.tree import Content
@@ -26,12 +26,12 @@ from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.globs import parse_globs
 from skillkit._read.placeholders import from_dialect
-from skillkit._read.write_back import as_written, to_markdown
+from skillkit._read.write_back import to_markdown, to_native_markdown
 from skillkit._render.context import RenderContext
-from skillkit._render.formatters import RUFF_SETTINGS, without_switches
+from skillkit._render.formatters import RUFF_SETTINGS, without_formatter_comments
 from skillkit._render.gather import Rendered
-from skillkit._render.library import HIDING_KEY
 from skillkit._render.notice import own_file
+from skillkit._render.on_demand import HIDING_KEY
 from skillkit._sources.fetch import readers_of
 
 T = TypeVar("T", bound=Item)
@@ -47,7 +47,7 @@ class Edits:
     """The user's edits to the files of a plan."""
 
     def __init__(
-        self, context: RenderContext, selection: SelectedItems, rendered: Rendered, changes: Changes
+        self, context: RenderContext, selection: SelectedItems, rendered: Rendered, changes: DiskPlan
     ) -> None:
         self.context = context
         self.tree = changes.tree
@@ -109,8 +109,8 @@ class Edits:
                 continue
             elif isinstance(artifact, Block) and tree.follow(artifact.path) == path:
                 edited = open_editor(path, tree.read(path)).get(Address((artifact.name,)))
-                edited = "" if edited is MISSING else without_switches(edited)
-                return self._rules(items, without_switches(artifact.text), edited, path)
+                edited = "" if edited is MISSING else without_formatter_comments(edited)
+                return self._rules(items, without_formatter_comments(artifact.text), edited, path)
             elif isinstance(artifact, File) and tree.locate(artifact.path) == path:
                 return self._file(harness, artifact, items, path)
         return iter(())
@@ -173,9 +173,9 @@ class Edits:
         item = self._require_overridable(item)
         is_native = item.native_fields is not None and item.kind != "rule" and not item.templated
         if is_native and item.dialect == harness and (item.kind == "agent" or item.native_body):
-            yield item, as_written(self._edited_natively(item, native_body, changed, path))
+            yield item, to_native_markdown(self._edited_natively(item, native_body, changed, path))
         elif is_native and not (changed or (item.kind == "command" and "$" in body)):
-            yield item, as_written(replace(item, body=body, native_body=""))
+            yield item, to_native_markdown(replace(item, body=body, native_body=""))
         else:
             yield item, to_markdown(_with_fields(replace(item, body=body), harness, changed))
 

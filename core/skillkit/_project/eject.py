@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from skillkit._base.errors import NOTHING_WRITTEN, SkillkitError, Unreadable
 from skillkit._base.paths import MANAGED
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 from skillkit._disk.documents import open_editor
 from skillkit._disk.owned import Owned, OwnedDocument
-from skillkit._disk.plan import NOTICE, rewrite
+from skillkit._disk.plan import NOTICE, plan_unrecorded_write
 from skillkit._disk.record import record_path
 from skillkit._disk.tree import Content
 from skillkit._formats.editors.blocks import BlockEditor
@@ -20,14 +20,14 @@ from skillkit._project.plan import InternalPlan
 from skillkit._project.records import add_exclusions
 from skillkit._project.unknown_lines import save_unknown_lines
 from skillkit._project.versions import downgrade
-from skillkit._render.formatters import without_switches
+from skillkit._render.formatters import without_formatter_comments
 from skillkit._render.gather import Rendered
 
 
 def plan_eject(project: InstallRoot) -> InternalPlan:
     project.require_set_up()
     tree, owned = project.tree, Owned(project.tree, project.history)
-    plan = Changes(tree, project.history, keeps_state=True)
+    plan = DiskPlan(tree, project.history, keeps_state=True)
     # Some of the ignored output is then personal, so all of it must stay out of git's sight.
     stays_ignored = has_personal_files(project)
     for path in sorted(owned.files):
@@ -37,9 +37,11 @@ def plan_eject(project: InstallRoot) -> InternalPlan:
             plan.changes += _without_markers(path, tree.read(path), document)
     if not stays_ignored:
         add_exclusions(plan, project, set())
-    plan.changes += rewrite(tree, record_path(project.lock_path), None)
-    plan.changes += rewrite(tree, project.lock_path, None)
-    plan.changes += (replace(change, save=True) for change in rewrite(tree, project.config_path, None))
+    plan.changes += plan_unrecorded_write(tree, record_path(project.lock_path), None)
+    plan.changes += plan_unrecorded_write(tree, project.lock_path, None)
+    plan.changes += (
+        replace(change, save=True) for change in plan_unrecorded_write(tree, project.config_path, None)
+    )
     notes = [("", note) for note in (*_notes(project, owned, stays_ignored), *save_unknown_lines(plan))]
     return InternalPlan(disk=plan, rendered=Rendered(notes=notes), downgrade=downgrade(project))
 
@@ -65,7 +67,7 @@ def _without_markers(path: str, found: Content | None, document: OwnedDocument) 
             if isinstance(editor, LineEditor) and not str(address).endswith("secrets"):
                 editor.remove(address)
             else:
-                editor.unmark(address, without_switches)
+                editor.unmark(address, without_formatter_comments)
     except Unreadable as error:
         raise SkillkitError(error.at(path), remedy=NOTHING_WRITTEN) from None
     after = None if document.created and editor.is_blank() else replace(found, data=editor.encode())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillkit._base.disk import disk
 from skillkit._base.paths import LOCAL, OWN
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 from skillkit._disk.tree import Content
 from skillkit._model.artifacts import Link
 from skillkit._model.items import Skill
@@ -44,7 +44,7 @@ def umasks_of(
     return umasks
 
 
-def keep_unreadable(plan: Changes, umasks: Mapping[str, int]) -> None:
+def keep_unreadable(plan: DiskPlan, umasks: Mapping[str, int]) -> None:
     """A copy that git does not see is also written again if more people can read it than its original.
 
     For any other, that would be drift in a clone, since git keeps no such permissions.

@@ -3,12 +3,12 @@
 from skillkit._base.disk import disk
 from skillkit._base.paths import CONFIG
 from skillkit._disk import repository
-from skillkit._disk.changes import Changes
+from skillkit._disk.changes import DiskPlan
 from skillkit._disk.tree import folders_of, parents
 from skillkit._model.artifacts import Note
 
 
-def ignored_output(plan: Changes) -> dict[str, Note]:
+def ignored_output(plan: DiskPlan) -> dict[str, Note]:
     """A note for each such path. A plan that has nothing to write does not ask git."""
     root = plan.tree.root
     is_idle = all(change.only_adds_run_bit for change in plan.changes)
@@ -27,7 +27,7 @@ def ignored_output(plan: Changes) -> dict[str, Note]:
     return {path: _note(path, *rules[path]) for path in sorted(untracked)}
 
 
-def _dropped_patterns(plan: Changes) -> set[str]:
+def _dropped_patterns(plan: DiskPlan) -> set[str]:
     """Those that the plan takes out of git's lists, as when `commit = false` ends."""
     dropped: set[bytes] = set()
     for change in plan.changes:

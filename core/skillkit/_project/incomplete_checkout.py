@@ -6,7 +6,7 @@ from pathlib import Path
 from skillkit._base.disk import disk
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._base.paths import CONFIG, MANAGED, MANIFEST, OWN
-from skillkit._base.text import shown, some
+from skillkit._base.text import display_path, first_few
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.plan import InternalPlan
 
@@ -28,7 +28,7 @@ def require_complete_checkout(
     changed = [id for id in changes["changed"] if id.partition("/")[2] in names or MANIFEST in names]
     if unseen and (at_stake := [*changes["removed"], *changed]):
         problems = (problem for _, problem in unseen)
-        raise SkillkitError(*problems, remedy=f"{NOTHING_WRITTEN} Going on could lose {some(at_stake)}.")
+        raise SkillkitError(*problems, remedy=f"{NOTHING_WRITTEN} Going on could lose {first_few(at_stake)}.")
 
 
 def _unseen(project: InstallRoot, folder: Path, *pathspecs: str) -> Iterator[tuple[Path, Problem]]:
@@ -36,11 +36,11 @@ def _unseen(project: InstallRoot, folder: Path, *pathspecs: str) -> Iterator[tup
         path = folder / name
         if mode == _SUBMODULE and _is_empty(path):
             message = "is a submodule that is not checked out; run `git submodule update --init`"
-            yield path, Problem(message, shown(path, project.root))
+            yield path, Problem(message, display_path(path, project.root))
         elif tag == _OUTSIDE_THE_CHECKOUT and not disk.exists(path) and _is_read(project, path):
             outermost = [place for place in (path, *path.parents) if not disk.exists(place)][-1]
             message = "is outside the sparse checkout; add it with `git sparse-checkout add`"
-            yield path, Problem(message, shown(outermost, project.root))
+            yield path, Problem(message, display_path(outermost, project.root))
 
 
 def _index(folder: Path, *pathspecs: str) -> Iterator[tuple[str, str, str]]:

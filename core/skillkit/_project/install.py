@@ -6,12 +6,12 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError
-from skillkit._base.text import some
-from skillkit._disk.changes import Changes
+from skillkit._base.text import first_few
+from skillkit._disk.changes import DiskPlan
 from skillkit._disk.drafts import add_drafts
-from skillkit._disk.leaving import leave_alone
+from skillkit._disk.leaving import keep_edited_files
 from skillkit._disk.lock import combined
-from skillkit._disk.plan import compare, rewrite
+from skillkit._disk.plan import compare, plan_unrecorded_write
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.repository import is_in_repository
 from skillkit._disk.tree import Content
@@ -95,7 +95,7 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
     umasks = umasks_of(output, selection, options.user_owned_files)
     unknown_lines: list[Note] = []
 
-    def plan_disk(*, copies: bool) -> Changes:
+    def plan_disk(*, copies: bool) -> DiskPlan:
         tree = project.tree
         result = compare(
             tree,
@@ -107,10 +107,10 @@ def plan_install(project: InstallRoot, options: InstallOptions, load_options: Lo
             earlier_locks=lambda: earlier_locks(project),
         )
         add_drafts(result)
-        leave_alone(result, options.to_leave)
+        keep_edited_files(result, options.to_leave)
         for path, content in options.user_owned_files.items():
-            result.changes += rewrite(tree, path, content.data, executable=content.executable)
-        result.changes += rewrite(tree, project.config_path, config_data)
+            result.changes += plan_unrecorded_write(tree, path, content.data, executable=content.executable)
+        result.changes += plan_unrecorded_write(tree, project.config_path, config_data)
         add_lock(
             result,
             project,
@@ -161,7 +161,7 @@ def _notes(
         generated = plan.disk.private_paths & {*plan.disk.lock.files, *plan.disk.lock.documents}
         if still_tracked := sorted(visibility.tracked(generated)):
             yield Note(
-                f"git still tracks {some(still_tracked)}; untrack what is generated with `git rm --cached`",
+                f"git still tracks {first_few(still_tracked)}; untrack what is generated with `git rm --cached`",
                 needs_action=True,
             )
 
@@ -179,10 +179,10 @@ def default_harnesses(project: InstallRoot) -> list[str]:
     """Those that are in use, or else all."""
     if project.target == "user":
         in_use = [p.name for p in project.plugins if (folder := p.user_folder()) and disk.is_dir(folder)]
-        in_use = [name for name in in_use if name in project.plugins.everyone()]
+        in_use = [name for name in in_use if name in project.plugins.all_names()]
     else:
         in_use = project.plugins.in_use(project.root)
-    return list(project.lock.harnesses) or in_use or project.plugins.everyone()
+    return list(project.lock.harnesses) or in_use or project.plugins.all_names()
 
 
 def _settings_to_save(

@@ -9,14 +9,14 @@ from skillkit._base.disk import disk
 from skillkit._base.errors import Problem, SkillkitError, Unreadable, UsageError
 from skillkit._base.paths import CONFIG, LOCK, OWN
 from skillkit._base.text import decode
-from skillkit._disk.history import recall
+from skillkit._disk.history import read_project_history
 from skillkit._disk.lock import EMPTY, Lock
 from skillkit._disk.owned import links_in
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.record import Record
 from skillkit._disk.stray_blocks import stray_blocks
 from skillkit._disk.tree import Tree
-from skillkit._formats.merge_conflicts import UNSETTLED, conflict_line
+from skillkit._formats.merge_conflicts import UNRESOLVED, conflict_line
 from skillkit._formats.schema import load_toml
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
@@ -74,7 +74,7 @@ def open_install_root(root: Path, plugins: Plugins, *, user: bool = False) -> In
     extra_roots = [folder for plugin in plugins if (folder := plugin.user_folder())] if user else []
     plain = Tree(root, extra_roots)
     content = plain.read(plain.follow(config_path))
-    history = recall(plain, lock_path, has_config=content is not None)
+    history = read_project_history(plain, lock_path, has_config=content is not None)
     tree = Tree(root, extra_roots, links_in(history.locks))
     data = content.data if content else None
     project = InstallRoot(
@@ -98,7 +98,7 @@ def read_settings(data: bytes, shape: type[T], path: str) -> T:
         return load_toml(decode(data), shape)
     except Unreadable as error:
         line = conflict_line(data.decode(errors="replace"))
-        raise SkillkitError(Problem(UNSETTLED, path, line) if line else error.at(path)) from None
+        raise SkillkitError(Problem(UNRESOLVED, path, line) if line else error.at(path)) from None
 
 
 def _with_stray_blocks(project: InstallRoot) -> InstallRoot:

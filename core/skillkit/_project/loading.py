@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillkit._base.errors import NO_ITEMS, NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import MANIFEST
-from skillkit._base.text import shown, some
+from skillkit._base.text import display_path, first_few
 from skillkit._disk.lock import PROJECT_FORMAT, Lock, Pin
 from skillkit._model.artifacts import LEFT_OUT, Note
 from skillkit._model.config import Config, Picks
@@ -25,7 +25,7 @@ from skillkit._select.consent import Runnable
 from skillkit._select.layers import Layer, select
 from skillkit._select.on_demand import with_on_demand
 from skillkit._select.options import SelectOptions
-from skillkit._select.picks import stands_in_the_way
+from skillkit._select.picks import blocks_install
 from skillkit._sources import own
 from skillkit._sources.spec import STARTER, FolderSource, Source
 
@@ -163,8 +163,8 @@ def _nothing_found(corpus: Corpus) -> UsageError:
 
 
 def left_out_line(corpus: Corpus) -> str:
-    left_out = [f"{shown(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
-    return f"Left out: {some(left_out, 10)}." if left_out else ""
+    left_out = [f"{display_path(entry.path, corpus.root)} ({entry.reason})" for entry in corpus.left_out]
+    return f"Left out: {first_few(left_out, 10)}." if left_out else ""
 
 
 def _skipped(
@@ -173,7 +173,7 @@ def _skipped(
     """The unreadable files that the user has agreed to go without. Any other stops the run."""
     found: dict[str, list[Problem]] = {}
     for corpus, picks in corpora.items():
-        for problem in (p for p in corpus.problems if stands_in_the_way(p, corpus, picks)):
+        for problem in (p for p in corpus.problems if blocks_install(p, corpus, picks)):
             path = problem.path.removeprefix(corpus.source).lstrip("/")
             found.setdefault(f"{corpus.name}:{path}", []).append(problem)
     # Without its corpus.toml, a source would lose its guards and install every profile.

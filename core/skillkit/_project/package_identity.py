@@ -65,10 +65,10 @@ def read_documents(corpus: Corpus) -> tuple[dict[str, bytes], list[Problem]]:
     """
     folder = Folder(corpus.root, corpus.source, corpus.repository)
     start = corpus.own_plugin.root if corpus.own_plugin else corpus.root
-    above = [place for place in (start, *start.parents) if place.is_relative_to(folder.bound)]
+    above = [place for place in (start, *start.parents) if place.is_relative_to(folder.boundary)]
     paths = [*_nearest(_README, [start, corpus.root]), *_nearest(_LICENCE, above)]
     documents = {}
-    for path in filter(folder.admits, paths):
+    for path in filter(folder.check_inside, paths):
         with folder.reporting(path):
             documents[path.name] = folder.read(path)[0]
     return documents, folder.problems

@@ -66,7 +66,9 @@ def _chosen(project: InstallRoot) -> list[str]:
 
 def _differences(lock: Lock, fresh: Lock) -> Iterator[str]:
     """Where both have a file or an entry, but not the same one."""
-    yield from (path for path, mark in fresh.files.items() if lock.files.get(path, mark) != mark)
+    yield from (
+        path for path, fingerprint in fresh.files.items() if lock.files.get(path, fingerprint) != fingerprint
+    )
     for path in lock.documents.keys() & fresh.documents.keys():
         digests = {(part.key, part.member): part.digest for part in lock.documents[path].parts}
         for part in fresh.documents[path].parts:

@@ -50,7 +50,7 @@ class PersonalOutput:
 
         rendered, replaced = self._rendered, {place_of(artifact) for _, artifact in self._added}
         kept = [(h, a) for h, a in rendered.artifacts if place_of(a) not in replaced]
-        # An index that is the same as the team's still carries a standing rule, for the runtime to bring.
+        # An index that is the same as the team's still carries a combined rule, for the runtime to bring.
         indexes = [
             (h, replace(self._by_place[place_of(a)], carries=a.carries))
             for h, a in whole.artifacts
@@ -109,10 +109,10 @@ class PersonalOutput:
         elif not lost and place_of(refused) not in self._by_place:
             note = Note("a setting for personal items is left out, since git tracks the file", refused.path)
             self._rendered.notes.append((harness, note))
-        # A standing rule is reported as the rules in it, and those are not reported separately.
-        for rule in context.standing_rules:
-            lost = [id for id in lost if id not in rule.holds]
-            lost = [held for id in lost for held in (rule.holds if id == rule.id else [id])]
+        # A combined rule is reported as the rules in it, and those are not reported separately.
+        for rule in context.combined_rules:
+            lost = [id for id in lost if id not in rule.member_ids]
+            lost = [member for id in lost for member in (rule.member_ids if id == rule.id else [id])]
         message = (
             f"not delivered: it is personal, and would need a change to {refused.path}, which is for git"
         )
@@ -132,7 +132,7 @@ class PersonalOutput:
         scoped = {rule.id for rule in self._team.selection.rules if not rule.is_living}
         gets_rules = not scoped.isdisjoint(self._indexed.get(harness, ()))
         registered = _events(self._team, rules=gets_rules)
-        if item in context.standing_rules:
+        if item in context.combined_rules:
             return not registered.isdisjoint(("prompt", "after_tool"))
         needed = _events(context.with_only(harness, item), rules=True)
         return bool(needed) and needed <= registered

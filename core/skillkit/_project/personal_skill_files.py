@@ -49,7 +49,7 @@ def _files_in(folder: Folder) -> dict[str, Content]:
     paths = folder.walk(folder.root) if disk.is_dir(folder.root) else ()
     contents = {path: read(folder.real(path)) for path in paths}
     return {
-        folder.show(path): replace(content, umask=umask_of(path))
+        folder.display_path(path): replace(content, umask=umask_of(path))
         for path, content in contents.items()
         if content and content.kind == "file"
     }

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._disk.apply import LinksUnavailable, apply
-from skillkit._disk.changes import Change, Changes
+from skillkit._disk.changes import Change, DiskPlan
 from skillkit._disk.diff import unified
 from skillkit._disk.lock import EMPTY, Pin
 from skillkit._disk.process_lock import exclusive
@@ -32,7 +32,7 @@ BEHIND = "the files that git ignores are behind the sources, as after a pull"
 class InternalPlan:
     """All that the core knows of a planned run. Programs get a `Plan`, which is a view of it."""
 
-    disk: Changes
+    disk: DiskPlan
     selection: SelectedItems = field(default_factory=SelectedItems)
     harnesses: tuple[str, ...] = ()
     rendered: Rendered = field(default_factory=Rendered)
@@ -47,7 +47,7 @@ class InternalPlan:
     """By path: what is meant to be committed, though git ignores it."""
     downgrade: Problem | None = None
     """Set if a newer skillkit wrote the project's files."""
-    with_copies: Callable[[], Changes] | None = None
+    with_copies: Callable[[], DiskPlan] | None = None
     """Plans again, for a disk that turns out to have no links."""
 
     @property
@@ -86,7 +86,7 @@ class InternalPlan:
         advice = ["`skillkit diff` shows an edit"]
         if adoptable := self.adoptable():
             is_all = set(adoptable) == {problem.path for problem in self.conflicts}
-            advice.append(f"`adopt PATH` keeps {'it' if is_all else f'that of {some(adoptable)}'}")
+            advice.append(f"`adopt PATH` keeps {'it' if is_all else f'that of {first_few(adoptable)}'}")
         edits = self._edits_to_keep()
         if edits and (places := {place for path in edits.edited for place in edits.places_to_edit(path)}):
             advice.append(f"a change to an entry belongs in {' or '.join(sorted(places))}")

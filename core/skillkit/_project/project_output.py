@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 from skillkit._base.paths import LOCAL, LOCAL_CONFIG, MANAGED
 from skillkit._disk.tree import parents
-from skillkit._formats.editors.lines import in_order
+from skillkit._formats.editors.lines import sorted_lines
 from skillkit._model.artifacts import Artifact, Block, File, Note
-from skillkit._model.items import StandingRule
+from skillkit._model.items import CombinedRule
 from skillkit._model.selection import SelectedItems
 from skillkit._project.git_visibility import GitVisibility
 from skillkit._project.personal_output import PersonalOutput
-from skillkit._render import standing
+from skillkit._render.combined_rules import combine, combined_rules_file, with_combined_rules
 from skillkit._render.context import RenderContext
-from skillkit._render.formatters import protected
+from skillkit._render.formatters import with_ignore_lists
 from skillkit._render.gather import Rendered, gather
 
-_ALWAYS_IGNORED = in_order(f"/{LOCAL}\n/{LOCAL_CONFIG}\n/{MANAGED}/")
+_ALWAYS_IGNORED = sorted_lines(f"/{LOCAL}\n/{LOCAL_CONFIG}\n/{MANAGED}/")
 ContextFor = Callable[[SelectedItems], RenderContext]
 
 
@@ -44,29 +44,29 @@ def render_project(
     output = ProjectOutput(context, gather(context), context.packages)
     if context.target != "project":
         return output
-    standing_rules: list[StandingRule] = []
+    combined_rules: list[CombinedRule] = []
     if context.config.commit:
-        output.rendered.artifacts = protected(output.rendered.artifacts, context.files)
+        output.rendered.artifacts = with_ignore_lists(output.rendered.artifacts, context.files)
     else:
         if _needs_a_tracked_file(output, visibility):
-            standing_rules += standing.folded(context, context.unscoped_rules, "skillkit-team")
-            context = context_for(standing.with_standing(team, standing_rules))
+            combined_rules += combine(context, context.unscoped_rules, "skillkit-team")
+            context = context_for(with_combined_rules(team, combined_rules))
             output.rendered = gather(context)
         _keep_from_git(output, visibility)
 
     if personal_ids := {item.id for item in everything.items} - {item.id for item in team.items}:
         output.context = context_for(everything)
         universal = [rule for rule in output.context.unscoped_rules if rule.id in personal_ids]
-        folded = standing.folded(output.context, universal, "skillkit-local")
-        standing_rules += folded
+        personal_rules = combine(output.context, universal, "skillkit-local")
+        combined_rules += personal_rules
         personal = PersonalOutput(output.rendered, output.private, context, visibility)
         personal.add(
-            context_for(standing.with_standing(everything, standing_rules)),
-            personal_ids | {rule.id for rule in folded},
+            context_for(with_combined_rules(everything, combined_rules)),
+            personal_ids | {rule.id for rule in personal_rules},
         )
     else:
         output.rendered.notes += (("", note) for note in everything.notes[len(team.notes) :])
-    for file in standing.for_the_runtime(output.rendered, standing_rules):
+    for file in combined_rules_file(output.rendered, combined_rules):
         output.rendered.artifacts.append(("", file))
         output.private.add(visibility.path_of(file))
     return output
@@ -93,6 +93,6 @@ def _keep_from_git(output: ProjectOutput, visibility: GitVisibility) -> None:
             rendered.notes.append(("", Note(message, artifact.path)))
         else:
             output.private.add(visibility.path_of(artifact))
-    rendered.artifacts = protected(artifacts, output.context.files, is_committed=False)
+    rendered.artifacts = with_ignore_lists(artifacts, output.context.files, is_committed=False)
     output.private |= {visibility.path_of(a) for _, a in rendered.artifacts if isinstance(a, File)}
     rendered.artifacts.append(("", Block(".gitignore", "generated", _ALWAYS_IGNORED)))

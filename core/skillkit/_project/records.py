@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from skillkit._base.paths import LOCAL, LOCAL_CONFIG
 from skillkit._disk import repository
-from skillkit._disk.changes import Changes
+from skillkit._disk.changes import DiskPlan
 from skillkit._disk.exclude import Exclusions
 from skillkit._disk.lock import PROJECT_FORMAT, Lock
-from skillkit._disk.plan import rewrite
+from skillkit._disk.plan import plan_unrecorded_write
 from skillkit._disk.record import NOTHING_PRIVATE, record_of, record_path
 from skillkit._disk.tree import folders_of
 from skillkit._project.install_root import InstallRoot
@@ -52,18 +52,18 @@ def lock_of_person(personal: Loaded) -> Lock:
     return Lock(PROJECT_FORMAT, sources=personal.pins, items=items, skipped=personal.skipped)
 
 
-def add_lock(plan: Changes, project: InstallRoot, team: Lock, output: ProjectOutput) -> None:
+def add_lock(plan: DiskPlan, project: InstallRoot, team: Lock, output: ProjectOutput) -> None:
     """`team` has the team's choices. The plan's own lock describes everything, and is never committed."""
     whole = plan.lock
     assert whole
-    files = {path: mark for path, mark in whole.files.items() if not output.is_private(path)}
+    files = {path: fingerprint for path, fingerprint in whole.files.items() if not output.is_private(path)}
     documents = {path: record for path, record in whole.documents.items() if not output.is_private(path)}
     empty_folders = sorted(folders_of([*files, *documents]).intersection(whole.empty_folders))
     committed = replace(team, files=files, documents=documents, empty_folders=tuple(empty_folders))
     committed = stamped(committed, project)
     plan.lock = replace(whole, format=committed.format, skillkit=committed.skillkit)
     if committed is not project.lock_in_file:
-        plan.changes += rewrite(project.tree, project.lock_path, committed.encode())
+        plan.changes += plan_unrecorded_write(project.tree, project.lock_path, committed.encode())
 
     record = record_of(whole, committed)
     plan.private_paths = record.private.files.keys() | record.private.documents.keys()
@@ -74,7 +74,7 @@ def add_lock(plan: Changes, project: InstallRoot, team: Lock, output: ProjectOut
 
 
 def add_exclusions(
-    plan: Changes, project: InstallRoot, paths: set[str], *, is_personal: bool = False
+    plan: DiskPlan, project: InstallRoot, paths: set[str], *, is_personal: bool = False
 ) -> None:
     """The personal files stay ignored for as long as they are there, even after an uninstall."""
     if project.target == "project":

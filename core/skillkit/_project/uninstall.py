@@ -7,7 +7,7 @@ from pathlib import Path
 from skillkit._base.disk import disk
 from skillkit._base.errors import UsageError, suggestion
 from skillkit._base.paths import BACKUPS, LOCAL, LOCAL_CONFIG, MANIFEST, OWN
-from skillkit._disk.plan import compare, rewrite
+from skillkit._disk.plan import compare, plan_unrecorded_write
 from skillkit._model.artifacts import Note
 from skillkit._model.items import BaseItem
 from skillkit._model.selection import SelectedItems
@@ -139,7 +139,7 @@ def _plan(project: InstallRoot, sources: Sequence[Source], change: SelectionChan
 def _everything(project: InstallRoot) -> InternalPlan:
     changes = compare(project.tree, project.history, (), None, to_remove=unrecorded_output(project))
     add_exclusions(changes, project, set())
-    changes.changes += rewrite(project.tree, project.lock_path, None)
+    changes.changes += plan_unrecorded_write(project.tree, project.lock_path, None)
     if project.config_data is not None and project.history:
         left = without_selection(
             project.config_data,
@@ -147,7 +147,7 @@ def _everything(project: InstallRoot) -> InternalPlan:
             created=project.lock.config_created,
             added=project.lock.config_keys,
         )
-        changes.changes += rewrite(project.tree, project.config_path, left)
+        changes.changes += plan_unrecorded_write(project.tree, project.config_path, left)
     everything = {name for lock in project.history for name in (*lock.items, *lock.harnesses)}
     notes = [*_what_stays(project), *save_unknown_lines(changes)]
     return InternalPlan(

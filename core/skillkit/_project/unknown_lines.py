@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from skillkit._base.errors import Unreadable
 from skillkit._base.paths import LOCAL, LOCAL_CONFIG, LOCK, MANAGED, STATE
-from skillkit._disk.changes import Changes
+from skillkit._disk.changes import DiskPlan
 from skillkit._disk.documents import open_editor
 from skillkit._disk.lock import Lock
 from skillkit._disk.tree import Content, folders_of
@@ -22,7 +22,7 @@ from skillkit._render.generated import ATTRIBUTES, possible_lines
 _LISTS = (ATTRIBUTES, "ignore")
 
 
-def save_unknown_lines(plan: Changes) -> list[Note]:
+def save_unknown_lines(plan: DiskPlan) -> list[Note]:
     """Have each list that loses such a line saved in the backup."""
     notes = []
     for number, change in enumerate(plan.changes):

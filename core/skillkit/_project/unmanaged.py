@@ -75,7 +75,7 @@ class UnmanagedItems:
         for candidate in candidates:
             if output.is_of_a_dependency(candidate.path):
                 message = "left in place: it comes from a package that the project depends on"
-                self.notes.append(Note(message, self.folder.show(candidate.path)))
+                self.notes.append(Note(message, self.folder.display_path(candidate.path)))
             elif output.generator_of(candidate):
                 self.copies.append(candidate)
             else:
@@ -85,7 +85,7 @@ class UnmanagedItems:
     def _locations(self, reader: Reader, folder: Path) -> Iterator[Location]:
         files = self.user_files
         for location in reader(folder) if folder == self.project.root else ():
-            path = self.folder.show(location.path)
+            path = self.folder.display_path(location.path)
             if not location.instructions:
                 yield location
             elif not (self._with_instructions and files.has(path)) or files.real(path) == files.real(
@@ -103,13 +103,13 @@ class UnmanagedItems:
 
     def _is_unmanaged(self, candidate: Candidate) -> bool:
         """Not what we wrote, not a source, and not in the folder of a harness that we do not serve."""
-        real, path = Path(os.path.realpath(candidate.path)), self.folder.show(candidate.path)
+        real, path = Path(os.path.realpath(candidate.path)), self.folder.display_path(candidate.path)
         sources = {
             source.path.resolve()
             for source in saved_sources(self.project)
             if isinstance(source, FolderSource)
         }
-        if self.folder.show(real) in self.owned.files or any(
+        if self.folder.display_path(real) in self.owned.files or any(
             map(real.is_relative_to, sources - {self.project.root})
         ):
             return False

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from skillkit._base.errors import Problem
 from skillkit._disk.lock import PROJECT_FORMAT, Lock
-from skillkit._plugins.registry import own_distribution
+from skillkit._plugins.registry import skillkit_distribution
 from skillkit._project.install_root import InstallRoot
 
 UPGRADE = "Upgrade skillkit. To go back to this version's files on purpose, run `skillkit install --force`."
 
 
 def downgrade(project: InstallRoot) -> Problem | None:
-    recorded, own = project.lock.skillkit, own_distribution().version
+    recorded, own = project.lock.skillkit, skillkit_distribution().version
     if recorded in ("", own):
         return None
     from packaging.version import InvalidVersion, Version
@@ -31,4 +31,4 @@ def stamped(lock: Lock, project: InstallRoot) -> Lock:
         unchanged = replace(lock, format=before.format, skillkit=before.skillkit)
         if unchanged.encode() == before.encode():
             return before
-    return replace(lock, format=PROJECT_FORMAT, skillkit=own_distribution().version)
+    return replace(lock, format=PROJECT_FORMAT, skillkit=skillkit_distribution().version)

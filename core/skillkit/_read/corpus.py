@@ -20,10 +20,10 @@ from skillkit._read.discover import Candidate, plugin_folders
 from skillkit._read.duplicates import Resolved, resolve_duplicates
 from skillkit._read.folder import Folder
 from skillkit._read.frontmatter import Page
-from skillkit._read.left_out import name_unused
+from skillkit._read.left_out import report_unused_files
 from skillkit._read.manifest import read_manifest, tables
 from skillkit._read.markdown_items import MarkdownReader, is_internal
-from skillkit._read.plugin_parts import name_other_parts, read_parts
+from skillkit._read.plugin_parts import read_parts, report_undeliverable_parts
 from skillkit._read.plugins import FoundPlugin, FoundPlugins
 from skillkit._read.published import Survey, survey, why_passed_over
 from skillkit._read.support import SupportFiles, read_attachment
@@ -63,12 +63,12 @@ def read_corpus(
             read[candidate] = item
     for plugin in plugins:
         if plugin.manifests:
-            name_other_parts(folder, plugin)
+            report_undeliverable_parts(folder, plugin)
         for part in read_parts(folder, plugin, found.generated):
             candidate = Candidate(part.kind, part.path, part.name, plugin.name)
             read[candidate] = part
             found.publishers[candidate] = [plugin]
-    kept = _unpublished(reader, found) if keep or with_unpublished else {}
+    kept = _read_unpublished(reader, found) if keep or with_unpublished else {}
     kept = {candidate: item for candidate, item in kept.items() if with_unpublished or item.id in keep}
     for candidate, reason in found.unpublished.items():
         if candidate not in kept:
@@ -86,7 +86,7 @@ def read_corpus(
     parts = [
         item for item in resolved.items.values() if not isinstance(item, Item) and item.id not in own_tables
     ]
-    name_unused(folder, found.generated)
+    report_unused_files(folder, found.generated)
 
     # A catalog's profiles name only skills, and most of corpus.toml's name no server or check.
     unpublished = {resolved.ids[c]: found.unpublished[c] for c in kept if c in resolved.ids}
@@ -98,14 +98,16 @@ def read_corpus(
         name=corpus_name,
         source=folder.label,
         root=folder.root,
-        repository=folder.bound,
+        repository=folder.boundary,
         manifest=replace(
             manifest, profiles=profiles, default_profiles=_default_profiles(folder, manifest, found)
         ),
         items=(*markdown, *own_tables.values(), *parts),
         ids_by_file={c.path: id for c, id in resolved.ids.items() if not KINDS[c.kind].settings},
         namesakes=reader.namesakes(),
-        always=frozenset(always - {id for profile in profiles.values() for id in items.members(profile)}),
+        always=frozenset(
+            always - {id for profile in profiles.values() for id in items.profile_item_ids(profile)}
+        ),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
         plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),
         own_plugin=_own_plugin(folder, found.plugins),
@@ -146,10 +148,12 @@ def _own_plugin(folder: Folder, found: FoundPlugins) -> OwnPlugin | None:
         return None
     (plugin,) = plugins
     fields = {key: value for each in reversed(plugin.manifests) for key, value in each.fields.items()}
-    return OwnPlugin(items.slug(plugin.name), plugin.root, folder.show(plugin.manifests[0].path), fields)
+    return OwnPlugin(
+        items.slug(plugin.name), plugin.root, folder.display_path(plugin.manifests[0].path), fields
+    )
 
 
-def _unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:
+def _read_unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:
     """One that cannot be read is skipped."""
     if not found.unpublished:
         return {}
@@ -198,9 +202,9 @@ def _source_plugin(plugin: FoundPlugin, support: SupportFiles) -> SourcePlugin:
 
 def _manifest(folder: Folder) -> tuple[Manifest, Path]:
     for path in (folder.root / MANIFEST, folder.root / OWN / MANIFEST):
-        if (disk.exists(path) or disk.is_link(path)) and folder.admits(path):
+        if (disk.exists(path) or disk.is_link(path)) and folder.check_inside(path):
             with folder.reporting(path):
-                manifest, problems = read_manifest(folder.read_text(path), folder.show(path))
+                manifest, problems = read_manifest(folder.read_text(path), folder.display_path(path))
                 folder.problems += problems
                 return Manifest() if problems else manifest, path
     return Manifest(), folder.root / MANIFEST
@@ -215,7 +219,7 @@ def _manifest_items(
         script = path.parent / settings.script_path()
         if not (settings.enabled and settings.script_path()):
             yield item
-        elif folder.admits(script):
+        elif folder.check_inside(script):
             with folder.reporting(script):
                 yield replace(item, files=(read_attachment(folder, script, script.name),))
 
@@ -224,7 +228,7 @@ def _catalog(folder: Folder) -> dict[str, Profile]:
     inner = [Path(entry) for entry in folder.entries(folder.root) if disk.is_dir(entry)]
     for parent in (folder.root, *inner, *(dot / "ai" for dot in inner if dot.name.startswith("."))):
         path = parent / CATALOG
-        if disk.exists(folder.real(path)) and folder.admits(path):
+        if disk.exists(folder.real(path)) and folder.check_inside(path):
             with folder.reporting(path):
                 return read_catalog(folder.read_text(path))
     return {}

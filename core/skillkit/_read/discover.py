@@ -108,7 +108,7 @@ def plugin_folders(folder: Folder) -> list[Path]:
 
 
 def _is_folder(folder: Folder, path: Path) -> bool:
-    return disk.is_dir(path) and folder.holds(path)
+    return disk.is_dir(path) and folder.is_inside(path)
 
 
 def _is_template(path: Path) -> bool:
@@ -150,7 +150,7 @@ class _Search:
         entries = self.folder.entries(base)
         if names := sorted(entry.name for entry in entries if entry.name.lower() == "skill.md"):
             plugin = next((self.plugins[f] for f in (base, *base.parents) if f in self.plugins), "")
-            if self.folder.admits(base / names[0]) and not (self.adopting and not above):
+            if self.folder.check_inside(base / names[0]) and not (self.adopting and not above):
                 yield Candidate("skill", base / names[0], base.name, plugin)
                 if base not in self.collections:
                     return
@@ -165,7 +165,7 @@ class _Search:
             if base.name == OWN and self.adopting:
                 continue
             is_for_skills = "skills" in path.parts[len(self.folder.root.parts) :]
-            check = self.folder.admits if is_for_skills else self.folder.holds
+            check = self.folder.check_inside if is_for_skills else self.folder.is_inside
             if not entry.is_symlink() or check(path):
                 yield from self.skills(path, (*above, real))
 
@@ -175,7 +175,7 @@ class _Search:
         for manifest in plugin.manifests:
             for key in ("skills", *_LISTED_KINDS):
                 for place in item_places(plugin, key, manifest):
-                    if not self.folder.has(place):
+                    if not self.folder.exists(place):
                         if manifest.listed(key) and place.name not in manifest.layout.defaults.get(key, ()):
                             self.folder.leave_out(place, "a manifest lists it, but it is not in the source")
                     elif key != "skills":
@@ -193,9 +193,9 @@ class _Search:
                     self.location(Location(kind, Path(entry)), plugin)
 
     def location(self, location: Location, plugin: str, reader: str = "") -> None:
-        if not disk.exists(self.folder.real(location.path)) or not self.folder.admits(location.path):
+        if not disk.exists(self.folder.real(location.path)) or not self.folder.check_inside(location.path):
             return
-        if not self.folder.has(location.path):  # git ignores it
+        if not self.folder.exists(location.path):  # git ignores it
             return
         candidate = Candidate(location.kind, location.path, "", plugin, location.translate, reader)
         if not disk.is_dir(location.path):

@@ -39,8 +39,8 @@ def resolve_duplicates(folder: Folder, read: Mapping[Candidate, BaseItem]) -> Re
                 item = item.renamed(item_name(item.kind, f"{prefix}-{item.name}"))
                 resolved.notes.append(Note(RENAMED_DUPLICATE, f"{variant.item.id} as {item.name}"))
             if (other := resolved.items.setdefault(item.id, item)) is not item:
-                message = f"is the {item.kind} '{item.name}', and so is {folder.show(other.path)}; rename one"
-                folder.problems.append(Problem(message, folder.show(item.path)))
+                message = f"is the {item.kind} '{item.name}', and so is {folder.display_path(other.path)}; rename one"
+                folder.problems.append(Problem(message, folder.display_path(item.path)))
                 continue
             resolved.ids |= dict.fromkeys(variant.files, item.id)
     return resolved

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from skillkit._base.errors import Problem, Unreadable, suggestion
-from skillkit._base.text import decode_text, line_at, shown
+from skillkit._base.text import decode_text, display_path, line_at
 from skillkit._formats.editors.jsonc_tree import Node, parse
 from skillkit._model.evaluation import EXTRA_TOOLS
 from skillkit._model.items import Rule, Skill
@@ -60,7 +60,7 @@ def check_evaluations(root: Path, items: Sequence[Skill | Rule]) -> list[Problem
         names = {item.name for item in items if item.kind == kind}
         if name not in names:
             problems.append(
-                Problem(f"there is no {kind} '{name}'{suggestion(name, names)}", shown(path, root))
+                Problem(f"there is no {kind} '{name}'{suggestion(name, names)}", display_path(path, root))
             )
     return [*problems, *read_evaluations(root, items).problems]
 
@@ -73,11 +73,11 @@ def read_evaluations(
         for name in names:
             paths = files_named(name, root, item)
             if len(paths) > 1:
-                cause = f"'{item.name}' also has {shown(paths[1], root)}; keep one of them"
-                found.problems.append(Problem(cause, shown(paths[0], root)))
+                cause = f"'{item.name}' also has {display_path(paths[1], root)}; keep one of them"
+                found.problems.append(Problem(cause, display_path(paths[0], root)))
             elif paths and name == TRIGGER_FILE and isinstance(item, Rule):
                 cause = f"a model does not choose to load a rule; give it tasks in {TASKS_FILE}"
-                found.problems.append(Problem(cause, shown(paths[0], root)))
+                found.problems.append(Problem(cause, display_path(paths[0], root)))
             elif paths:
                 _FileReader(paths[0], root, item, found).read()
     return found
@@ -96,7 +96,7 @@ class _FileReader:
 
     def __init__(self, path: Path, root: Path, item: Skill | Rule, found: Evaluations) -> None:
         self.path = path
-        self.shown = shown(path, root)
+        self.shown = display_path(path, root)
         self.item = item
         self.found = found
         self.source = ""

@@ -25,9 +25,11 @@ class NotFetched(Unreadable):
 
 
 class Folder:
-    """A source. `label` is what messages call it; links may lead anywhere inside `bound`."""
+    """A source. `label` is what messages call it; links may lead anywhere inside `boundary`."""
 
-    def __init__(self, root: Path, label: str, bound: Path | None = None, *, ask_git: bool = False) -> None:
+    def __init__(
+        self, root: Path, label: str, boundary: Path | None = None, *, ask_git: bool = False
+    ) -> None:
         """With `ask_git`, what the folder's repository ignores is left out."""
         self.root = Path(disk.real_path(root))
         self.label = label
@@ -37,8 +39,8 @@ class Folder:
         self.packs: set[Path] = set()
         """The packed trees that were come across."""
         self.real = RealPaths()
-        self._bound = os.path.join(disk.real_path(bound or root), "")
-        self.bound = Path(self._bound)
+        self._boundary = os.path.join(disk.real_path(boundary or root), "")
+        self.boundary = Path(self._boundary)
         self._files = self._bytes = 0
         self._ignored = _ignored_by_git(self.root) if ask_git else set()
         self._entries: dict[Path, list[os.DirEntry[str]]] = {}
@@ -48,18 +50,18 @@ class Folder:
         """Whether it is the corpus that a project keeps in `.skillkit`, or the personal one in there."""
         return self.root.name == OWN or self.root.as_posix().endswith(f"/{LOCAL}")
 
-    def show(self, path: Path) -> str:
+    def display_path(self, path: Path) -> str:
         relative = windows_names.relative_path(path, self.root)
         return relative if self.label in ("", ".") else f"{self.label.rstrip('/')}/{relative}"
 
-    def holds(self, path: Path) -> bool:
-        return (self.real(path) + os.sep).startswith(self._bound)
+    def is_inside(self, path: Path) -> bool:
+        return (self.real(path) + os.sep).startswith(self._boundary)
 
-    def admits(self, path: Path) -> bool:
-        """`holds`, with a problem recorded if not."""
-        if not (inside := self.holds(path)):
+    def check_inside(self, path: Path) -> bool:
+        """`is_inside`, with a problem recorded if not."""
+        if not (inside := self.is_inside(path)):
             message = "is a link that leads out of the source; replace it with a copy"
-            self.problems.append(Problem(message, self.show(path)))
+            self.problems.append(Problem(message, self.display_path(path)))
         return inside
 
     def leave_out(self, path: Path, reason: str) -> None:
@@ -87,9 +89,9 @@ class Folder:
     def all_files(self) -> list[Path]:
         return list(self.walk(self.root))
 
-    def has(self, path: Path) -> bool:
+    def exists(self, path: Path) -> bool:
         """Whether `path` exists, lies inside, and is not ignored."""
-        return not self.ignores(path) and self.holds(path) and disk.exists(path)
+        return not self.ignores(path) and self.is_inside(path) and disk.exists(path)
 
     def ignores(self, path: str | Path) -> bool:
         """Whether git ignores `path`, or a folder above it."""
@@ -104,7 +106,7 @@ class Folder:
             self._files += 1
             if self._files > limits.FILE_COUNT:
                 self._refuse(f"has more than {limits.FILE_COUNT:,} files")
-            if entry.is_symlink() and not self.admits(path):
+            if entry.is_symlink() and not self.check_inside(path):
                 continue
             if disk.is_dir(path):
                 yield from self.files(path, (*above, real))
@@ -143,7 +145,7 @@ class Folder:
         except NotFetched as error:
             self.leave_out(path, str(error))
         except Unreadable as error:
-            self.problems.append(error.at(self.show(path)))
+            self.problems.append(error.at(self.display_path(path)))
 
     def _is_content(self, folder: Path, entry: os.DirEntry[str]) -> bool:
         # `._name` is a resource fork, as macOS leaves them in archives and on shared drives.

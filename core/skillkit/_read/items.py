@@ -18,13 +18,13 @@ from skillkit._read import placeholders
 from skillkit._read.dialects.formats import FORMATS, OWN_FORMAT, Format
 from skillkit._read.frontmatter import Page
 from skillkit._read.globs import ANY_FILE, matches_everything, parse_globs
-from skillkit._read.native import native_fields, typed
+from skillkit._read.native import native_fields, with_declared_type
 
 DESCRIPTION_LIMIT = 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
 RESERVED_WORD = re.compile("anthropic|claude")
-ROLES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
+RULE_KIND_VALUES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
 """What a rule's `kind` may say."""
 _KEEP_AT_FOLDERS = {
     "rule": ("rules", "instructions"),
@@ -47,7 +47,7 @@ def item_name(kind: str, text: str) -> str:
     return slug(text, "." if kind == "rule" else "")
 
 
-def members(profile: Profile) -> list[str]:
+def profile_item_ids(profile: Profile) -> list[str]:
     """The ids of the items that a profile names."""
     named = ((kind.name, name) for kind in KINDS.values() for name in getattr(profile, kind.plural))
     return [f"{kind}/{item_name(kind, name)}" for kind, name in named]
@@ -97,7 +97,7 @@ def build(
     item = builders[kind](page, common, written_in)
     own_settings = [key for key in item.overrides.get(dialect, {}) if key not in ("name", "model")]
     lost = (*item.lost_in_translation, *(f"`{key}` has no equivalent" for key in own_settings))
-    extra = {key: typed(key, value) for key, value in item.extra.items()}
+    extra = {key: with_declared_type(key, value) for key, value in item.extra.items()}
     return replace(item, extra=extra, lost_in_translation=lost) if extra or lost else item
 
 
@@ -186,7 +186,7 @@ def _rule_by_mode(page: Page, common: dict[str, Any], globs: tuple[str, ...]) ->
 def _living_rule(page: Page, common: dict[str, Any], globs: tuple[str, ...]) -> Rule | None:
     """One that matches everything stays scoped: it is the root of its tree."""
     rest = replace(page, fields=dict(page.fields))
-    role = ROLES.get(str(rest.take("kind")).strip().lower())
+    role = RULE_KIND_VALUES.get(str(rest.take("kind")).strip().lower())
     if not (role or page.has("triggers")):
         return None
     summary, triggers = " ".join(rest.text("summary").split()), rest.words("triggers")

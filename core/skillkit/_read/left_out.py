@@ -21,9 +21,9 @@ _NOT_CONTENT = re.compile(
 _SUBMODULE = re.compile(r"(?m)^\s*path\s*=\s*(.+?)\s*$")
 
 
-def name_unused(folder: Folder, generated: Collection[str]) -> None:
+def report_unused_files(folder: Folder, generated: Collection[str]) -> None:
     """Call it when all else is read. A folder of which nothing is used is named as a whole."""
-    _name_submodules(folder)
+    _report_submodules(folder)
     name_extension_code(folder, generated)
     named = {str(entry.path) for entry in folder.left_out}
     used = folder.files_read | set(map(folder.real, folder.files_read)) | set(generated)
@@ -54,9 +54,9 @@ def _leads_to(folder: Folder, path: Path, used: set[str]) -> bool:
     return disk.is_link(path) and folder.real(path) in used
 
 
-def _name_submodules(folder: Folder) -> None:
-    for parent in dict.fromkeys((folder.root, folder.bound)):
-        if folder.has(parent / ".gitmodules"):
+def _report_submodules(folder: Folder) -> None:
+    for parent in dict.fromkeys((folder.root, folder.boundary)):
+        if folder.exists(parent / ".gitmodules"):
             for name in _SUBMODULE.findall(disk.read(parent / ".gitmodules").decode(errors="replace")):
                 path = Path(os.path.normpath(parent / name.replace("\0", "")))
                 if path.is_relative_to(folder.root) and not (disk.is_dir(path) and disk.entries(path)):

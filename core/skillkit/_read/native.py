@@ -19,11 +19,11 @@ def native_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
         if fold(spelling) in _OWN_KEYS:
             continue
         name = key.name if key and key.name.lower() == spelling.lower() else spelling
-        native[name] = typed(name, value)
+        native[name] = with_declared_type(name, value)
     return native
 
 
-def typed(name: str, value: Any) -> Any:
+def with_declared_type(name: str, value: Any) -> Any:
     """A flag or a number that was read as text, such as `yes` or `0.70`. A strict harness would refuse it."""
     key = find_key(name)
     if key and key.value == "flag":

@@ -30,9 +30,9 @@ def read_parts(folder: Folder, plugin: FoundPlugin, generated: Collection[str]) 
     return [*reader.hooks(), *reader.servers()]
 
 
-def name_other_parts(folder: Folder, plugin: FoundPlugin) -> None:
+def report_undeliverable_parts(folder: Folder, plugin: FoundPlugin) -> None:
     for label, (key, *paths) in NO_COUNTERPART.items():
-        places = [plugin.root / path for path in paths if folder.has(plugin.root / path)]
+        places = [plugin.root / path for path in paths if folder.exists(plugin.root / path)]
         for place in (
             places or [manifest.path for manifest in plugin.manifests if manifest.fields.get(key)][:1]
         ):
@@ -40,7 +40,7 @@ def name_other_parts(folder: Folder, plugin: FoundPlugin) -> None:
     for manifest in plugin.manifests:
         if manifest.layout.is_extension and manifest.fields.get("contextFileName"):
             for name in context_files(manifest.layout.dialect, manifest.fields):
-                if not folder.has(plugin.root / name) or disk.is_dir(plugin.root / name):
+                if not folder.exists(plugin.root / name) or disk.is_dir(plugin.root / name):
                     folder.leave_out(
                         manifest.path, f"its `contextFileName` '{name}' is no file of the source"
                     )
@@ -128,7 +128,7 @@ class _Reader:
         for place in self.plugin.places(key, manifest):
             if not isinstance(place, Path):
                 yield manifest.path, place
-            elif not self.folder.has(place):
+            elif not self.folder.exists(place):
                 if place not in defaults:
                     self.folder.leave_out(place, "a manifest lists it, but it is not in the source")
             elif place.suffix.lower() in (".mcpb", ".dxt"):

@@ -147,7 +147,7 @@ class _Finder:
         for entry in marketplace["plugins"]:
             if not (isinstance(entry, dict) and isinstance(entry.get("name"), str)):
                 self.folder.problems.append(
-                    Problem("each of its `plugins` needs a `name`", self.folder.show(file))
+                    Problem("each of its `plugins` needs a `name`", self.folder.display_path(file))
                 )
                 continue
             root = _local_root(self.folder.root, marketplace, entry)
@@ -160,7 +160,7 @@ class _Finder:
                 )
                 if all(other.name != remote.name for other in found.remote):
                     found.remote.append(remote)
-            elif not (self.folder.has(root) and disk.is_dir(root)):
+            elif not (self.folder.exists(root) and disk.is_dir(root)):
                 self.folder.leave_out(root, "a marketplace lists it, but it is not in the source")
             elif same := next((p for p in found.local if (p.name, p.root) == (entry["name"], root)), None):
                 same.marketplaces |= offered_by
@@ -193,7 +193,7 @@ class _Finder:
         """For a source that is one plugin of a repository: the marketplaces there that offer it."""
         found = {}
         for parent in plugin.root.parents:
-            if not parent.is_relative_to(self.folder.bound):
+            if not parent.is_relative_to(self.folder.boundary):
                 break
             for path, _, marketplace in self.marketplaces(parent):
                 entries = (entry for entry in marketplace["plugins"] if isinstance(entry, dict))
@@ -222,7 +222,7 @@ class _Finder:
                     yield PluginManifest(layout_of(found_as, fields), root / name, fields)
 
     def _has_parts(self, root: Path) -> bool:
-        if not self.folder.has(root / "plugin.json"):
+        if not self.folder.exists(root / "plugin.json"):
             return False
         layouts = (*LAYOUTS, AGENT_PLUGINS)
         places = {path for layout in layouts for paths in layout.defaults.values() for path in paths}
@@ -232,7 +232,7 @@ class _Finder:
         )
 
     def _read(self, path: Path) -> dict[str, Any] | None:
-        if self.folder.has(path) and str(path) not in self.generated:
+        if self.folder.exists(path) and str(path) not in self.generated:
             with self.folder.reporting(path):
                 fields = read_json(self.folder, path)
                 if isinstance(fields, dict):

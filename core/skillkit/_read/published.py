@@ -87,7 +87,7 @@ def generated_files(folder: Folder) -> set[str]:
     found: set[str] = set()
     for lock in (folder.root / LOCK, *(path for path in folder.all_files if path.name == PACK_LOCK)):
         with suppress(Unreadable, ValueError, KeyError, TypeError):
-            if folder.has(lock):
+            if folder.exists(lock):
                 for side in sides(folder.read_text(lock)):
                     found |= {str(lock.parent / path) for path in _files_in(parse_json(side))}
     return found

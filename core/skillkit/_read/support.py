@@ -34,7 +34,7 @@ class SupportFiles:
 
     def destination(self, path: Path) -> str:
         """In the managed folder. The files keep their places relative to each other."""
-        return PurePosixPath("sources", self._name, *path.relative_to(self._folder.bound).parts).as_posix()
+        return PurePosixPath("sources", self._name, *path.relative_to(self._folder.boundary).parts).as_posix()
 
     def added_to(self, item: BaseItem, *, with_links: bool) -> BaseItem:
         texts = dict(_texts(item))
@@ -60,7 +60,7 @@ class SupportFiles:
             # Git's files would apply to the project that they are copied into.
             if path.name.startswith(".git") or path.name in (CONFIG, LOCK) or str(path) in self._generated:
                 continue
-            if not self._folder.has(path):
+            if not self._folder.exists(path):
                 self._folder.leave_out(path, "it is a link that leads out of the source, or nowhere")
             elif disk.is_link(path) and disk.is_dir(path):
                 yield from self._files_in(path, (*above, real))
@@ -88,9 +88,9 @@ class SupportFiles:
         target = Path(spelt)
         if origin.is_relative_to(target) or not disk.exists(target):
             return
-        if not self._folder.holds(target):
+        if not self._folder.is_inside(target):
             self._folder.leave_out(target, f"{origin.name} links to it, but it lies outside the source")
-        elif not self._folder.has(target) or ".git" in target.parts[len(self._folder.bound.parts) :]:
+        elif not self._folder.exists(target) or ".git" in target.parts[len(self._folder.boundary.parts) :]:
             return
         elif not disk.is_dir(target):
             yield target

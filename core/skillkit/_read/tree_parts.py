@@ -103,7 +103,7 @@ def _script_named(tree: ToolTree, word: str) -> Path | None:
 def _script(tree: ToolTree, match: re.Match[str]) -> Path | None:
     """The file that a word names, if it comes with the tree. `package.json` would be the project's own."""
     path = tree.root / match["path"]
-    if ".." in path.parts or not tree.source.has(path) or disk.is_dir(path):
+    if ".." in path.parts or not tree.source.exists(path) or disk.is_dir(path):
         return None
     if tree.root in tree.folders:  # adopted hooks, which say where their own files are
         return path if "PLUGIN_ROOT" in match[0] else None

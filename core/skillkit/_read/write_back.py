@@ -5,7 +5,7 @@ from typing import Any
 
 from skillkit._formats.writing import markdown, yaml_text
 from skillkit._model.items import Agent, Command, Item, Rule
-from skillkit._model.mcp import merged
+from skillkit._model.mcp import deep_merge
 from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 
@@ -51,13 +51,13 @@ def with_keys(text: str, keys: Mapping[str, Any]) -> str:
         return markdown(keys, text)
     page = frontmatter.parse(text)
     if any(map(page.has, keys)) or header.startswith((" ", "{")):
-        return markdown(merged(page.fields, keys), page.body)
+        return markdown(deep_merge(page.fields, keys), page.body)
     lines = text.split("\n")
     lines.insert(first_line - 1 + header.count("\n"), yaml_text(keys).removesuffix("\n"))
     return "\n".join(lines)
 
 
-def as_written(item: Item) -> str:
+def to_native_markdown(item: Item) -> str:
     """An agent, a command or a rule in the format of its own harness, from its native fields and body."""
     fields = {**(item.native_fields or {}), "dialect": item.dialect, "keep-at": item.keep_at or None}
     fields |= {"languages": item.languages or None, "harnesses": item.overrides or None}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillkit._base.text import count, some
+from skillkit._base.text import first_few, plural
 from skillkit._model.checkup import Finding, Listing
 from skillkit._model.items import BaseItem, Item, Rule, Skill
 from skillkit._render.context import RenderContext
@@ -27,7 +27,7 @@ class Budget:
     def findings(self) -> Iterator[Finding]:
         if not self.listing.fits:
             losses = ((self.listing.dropped, "dropped"), (self.listing.cut, "cut"))
-            effects = (f"{count(number, 'description')} would be {how}" for number, how in losses if number)
+            effects = (f"{plural(number, 'description')} would be {how}" for number, how in losses if number)
             yield Finding(f"the skill listing is over its budget: {' and '.join(effects)}", self._remedy())
         if self.estimated_tokens > _HEAVY_TOKENS:
             rounded = self.estimated_tokens // _HEAVY_TOKENS * _HEAVY_TOKENS
@@ -39,7 +39,7 @@ class Budget:
     def _remedy(self) -> str:
         fewer = "select fewer skills"
         if self.profiles_that_fit:
-            fewer = f"choose a profile that fits ({some(self.profiles_that_fit)})"
+            fewer = f"choose a profile that fits ({first_few(self.profiles_that_fit)})"
         on_demand = "`skillkit install --on-demand` lists none, and offers those that fit each prompt."
         if not self.listing.setting:
             return f"{fewer[0].upper()}{fewer[1:]}. {on_demand}"

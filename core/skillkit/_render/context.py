@@ -16,16 +16,16 @@ from skillkit._formats.writing import markdown
 from skillkit._model.artifacts import File
 from skillkit._model.config import Config
 from skillkit._model.harness import Harness, Package
-from skillkit._model.items import Attachment, BaseItem, Command, Item, Rule, Skill, SourcePlugin, StandingRule
+from skillkit._model.items import Attachment, BaseItem, CombinedRule, Command, Item, Rule, Skill, SourcePlugin
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
 from skillkit._read.items import slug
 from skillkit._render import instructions
-from skillkit._render.library import unlisted
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
+from skillkit._render.on_demand import with_on_demand_hidden
 from skillkit._render.plugin_hooks import PluginHooks
-from skillkit._render.plugin_references import resolved, with_names
+from skillkit._render.plugin_references import with_names, with_plugin_references_resolved
 from skillkit._render.server_fitting import Fitting
 from skillkit_runtime.package import ROOT
 
@@ -55,7 +55,7 @@ class RenderContext:
         self._known_as_packed = known_as_packed
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
-        self.selection = unlisted(self, resolved(self, selection))
+        self.selection = with_on_demand_hidden(self, with_plugin_references_resolved(self, selection))
         self.links = Links(
             self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
         )
@@ -201,27 +201,27 @@ class RenderContext:
 
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
-        held = {id for rule in self.standing_rules for id in rule.holds}
-        return tuple(r for r in self.selection.rules if r.is_unscoped and r.id not in held)
+        combined = {id for rule in self.combined_rules for id in rule.member_ids}
+        return tuple(r for r in self.selection.rules if r.is_unscoped and r.id not in combined)
 
     @cached_property
-    def standing_rules(self) -> list[StandingRule]:
-        return [rule for rule in self.selection.rules if isinstance(rule, StandingRule)]
+    def combined_rules(self) -> list[CombinedRule]:
+        return [rule for rule in self.selection.rules if isinstance(rule, CombinedRule)]
 
     @cached_property
-    def held_rules(self) -> dict[str, Rule]:
+    def before_write_rules(self) -> dict[str, Rule]:
         """By id, the rules that a first write waits for.
 
         The runtime alone delivers them: a harness that had them too would send them again after the write.
         """
-        rules = (rule for rule in self.selection.rules if not isinstance(rule, StandingRule))
+        rules = (rule for rule in self.selection.rules if not isinstance(rule, CombinedRule))
         scoped = (rule for rule in rules if rule.is_scoped)
         default = self.config.before_write
         return {r.id: r for r in scoped if (default if r.before_write is None else r.before_write)}
 
     def is_left_to_runtime(self, rule: Rule) -> bool:
         """Whether the runtime delivers a rule even in a harness that scopes rules itself."""
-        return rule.is_living or rule.id in self.held_rules
+        return rule.is_living or rule.id in self.before_write_rules
 
     def always_on_text(self, at: str, only: Sequence[Rule] = ()) -> str:
         rules = only or self.unscoped_rules

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from skillkit._base.paths import LOCK, STATE
 from skillkit._disk.project_files import ProjectFiles
-from skillkit._formats.editors.lines import in_order
+from skillkit._formats.editors.lines import sorted_lines
 from skillkit._model.artifacts import Artifact, Block, Entry, File
 from skillkit._render.generated import Generated, attributes, generated_paths, pattern
 
@@ -52,7 +52,7 @@ _FORMATTERS = (
 )
 
 
-def protected(
+def with_ignore_lists(
     artifacts: Sequence[tuple[str, Artifact]], files: ProjectFiles, *, is_committed: bool = True
 ) -> list[tuple[str, Artifact]]:
     """A project's artifacts, and what tells git and its formatters that they are generated."""
@@ -66,7 +66,7 @@ def protected(
     if places:  # Formatters do not read the .gitignore inside it.
         places.append(f"{STATE}/")
     added += _for_biome(places, files)
-    if patterns := in_order("\n".join(map(pattern, places))):
+    if patterns := sorted_lines("\n".join(map(pattern, places))):
         added += (Block(formatter.ignore_file, "generated", patterns) for formatter in in_use)
     if is_committed:
         added += attributes(generated, [LOCK, *(formatter.ignore_file for formatter in in_use)])
@@ -74,7 +74,7 @@ def protected(
     return [*wrapped, *(("", artifact) for artifact in added)]
 
 
-def without_switches(text: str) -> str:
+def without_formatter_comments(text: str) -> str:
     """A block's text without the comments that we put around it."""
     for formatter in reversed(_FORMATTERS):
         text = text.strip().removeprefix(formatter.off).removesuffix(formatter.on)

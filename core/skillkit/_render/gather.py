@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from skillkit._base import windows_names
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
+from skillkit._render.credentials import token_notes
 from skillkit._render.instructions import STANDARD_FILE
-from skillkit._render.library import library_files
+from skillkit._render.on_demand import on_demand_files
 from skillkit._render.output import HarnessOutput, render
-from skillkit._render.permissions import needless_ids, permission_notes, unknown_tool_notes
+from skillkit._render.permissions import permission_notes, satisfied_by_default, unknown_tool_notes
 from skillkit._render.runtime import INDEX
 from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
-from skillkit._render.tokens import token_notes
 
 
 @dataclass
@@ -46,7 +46,10 @@ def gather(context: RenderContext) -> Rendered:
         *token_notes(context),
     )
     rendered = Rendered(
-        [("", file) for file in (*context.plain_copies(), *_support_files(context), *library_files(context))],
+        [
+            ("", file)
+            for file in (*context.plain_copies(), *_support_files(context), *on_demand_files(context))
+        ],
         [("", note) for note in notes],
     )
     for name in context.config.own_copies:
@@ -63,7 +66,7 @@ def gather(context: RenderContext) -> Rendered:
         rendered.add(_completed(context, output))
     paths = {artifact.path for _, artifact in rendered.artifacts}
     if unusable := sorted(filter(windows_names.is_unusable, paths)):
-        rendered.notes.append(("", Note(f"a teammate on Windows cannot check out {some(unusable)}")))
+        rendered.notes.append(("", Note(f"a teammate on Windows cannot check out {first_few(unusable)}")))
     return rendered
 
 
@@ -74,7 +77,7 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     output.notes += (*context.plugin_hooks.notes(name), *secrets_notes(context, name))
     has_runtime = any(artifact.path == f"{context.managed}/{INDEX}" for artifact in output.artifacts)
     output.notes += permission_notes(context, name, has_runtime=has_runtime)
-    output.shared |= needless_ids(context, name)
+    output.shared |= satisfied_by_default(context, name)
     _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed

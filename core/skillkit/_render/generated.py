@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from skillkit._base.paths import MANAGED
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import parents
-from skillkit._formats.editors.lines import in_order
+from skillkit._formats.editors.lines import sorted_lines
 from skillkit._model.artifacts import Artifact, Block, File, Link
 
 ATTRIBUTES = ".gitattributes"
@@ -52,7 +52,7 @@ def attributes(generated: Generated, lists: Sequence[str]) -> Iterator[Block]:
     lines += (f"{pattern(path)} eol=crlf" for path in generated.files if path.lower().endswith(_NEEDS_CRLF))
     if lines:
         lines += (f"{pattern(path)} merge=union" for path in (ATTRIBUTES, *lists))
-        yield Block(ATTRIBUTES, "generated", in_order("\n".join(lines)))
+        yield Block(ATTRIBUTES, "generated", sorted_lines("\n".join(lines)))
 
 
 def possible_lines(place: str) -> list[str]:

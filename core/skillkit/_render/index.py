@@ -11,7 +11,7 @@ from skillkit._model.selection import SelectedItems
 from skillkit._read.glob_regex import to_regex
 from skillkit._render.context import RenderContext
 from skillkit._render.permissions import index_rows
-from skillkit._select.profiles import catalog
+from skillkit._select.profiles import runtime_data
 
 _ENGINE_SECONDS = 15
 _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^\]]*\]+|\\.")
@@ -23,13 +23,13 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     guidance: set[str] = set()
     if rules and any(rule.globs for rule in selection.rules):
         guidance |= {"after_tool", "compact"}
-    if rules and context.standing_rules:
+    if rules and context.combined_rules:
         guidance.add("prompt")
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
     if selection.on_demand or _counts_usage(context):
         guidance |= {"prompt", "after_tool", "compact"}
-    if context.held_rules:
+    if context.before_write_rules:
         guidance |= {"before_tool", "after_tool", "compact"}
     guards = {str(hook.event) for hook in selection.settings(Hook).values()}
     for hook in selection.settings(Hook).values():
@@ -68,7 +68,7 @@ def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
 def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
-    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.standing_rules]
+    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.combined_rules]
     rules = [rule for rule in scoped if with_rules and not context.is_left_to_runtime(rule)]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     watched = selection.skills if _counts_usage(context) else skills
@@ -84,7 +84,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         "maintained": living.is_maintained,
         "rules": by_glob((rule.name, rule.globs) for rule in rules),
         "living": by_glob((rule.name, rule.globs) for rule in living.rules),
-        "held": by_glob((rule.name, rule.globs) for rule in context.held_rules.values()),
+        "held": by_glob((rule.name, rule.globs) for rule in context.before_write_rules.values()),
         "hints": by_glob((skill.name, skill.hint_paths) for skill in skills),
         "hinted": [skill.name for skill in skills],
         "library": bool(selection.on_demand),
@@ -116,7 +116,7 @@ def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
         **plugin_sections,
     }
     if context.package:
-        sections["package"] = {"name": context.package.name, "catalog": catalog(selection.sources[0])}
+        sections["package"] = {"name": context.package.name, "catalog": runtime_data(selection.sources[0])}
     sections["maintenance"] = living.maintenance() if living.needs_engine else None
     sections["routing"] = living.routing() if living.needs_engine else {}
     sections["topics"] = living.topics()

@@ -47,7 +47,7 @@ class LivingRules:
 
     def routing(self) -> dict[str, dict[str, Any]]:
         """Every rule by name, for `rules status` lists them all."""
-        rules = (rule for rule in self._context.selection.rules if rule not in self._context.standing_rules)
+        rules = (rule for rule in self._context.selection.rules if rule not in self._context.combined_rules)
         return {rule.name: self._facts(rule) for rule in rules}
 
     def topics(self) -> dict[str, Weights]:

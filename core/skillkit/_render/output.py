@@ -29,11 +29,11 @@ class HarnessOutput:
 def render(context: RenderContext, harness: str) -> HarnessOutput:
     """Living and `before-write` rules are left to the runtime, if the harness turns out to have one."""
     output = _call(context, Request(context, harness))
-    for_runtime = {rule.id for rule in context.living.rules if rule.globs}.union(context.held_rules)
+    for_runtime = {rule.id for rule in context.living.rules if rule.globs}.union(context.before_write_rules)
     if not for_runtime <= output.carried():  # It has none, so ask again with these as scoped rules.
-        output = _call(context, Request(context, harness, with_living_rules=True))
+        output = _call(context, Request(context, harness, without_runtime=True))
         output.notes += (
-            Note("no write is held for it: that needs the runtime", id) for id in context.held_rules
+            Note("no write is held for it: that needs the runtime", id) for id in context.before_write_rules
         )
     inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
     output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
@@ -49,8 +49,10 @@ def _call(context: RenderContext, request: Request) -> HarnessOutput:
     for value in context.plugins[request.harness].render(request):
         if isinstance(value, Note):
             output.notes.append(value)
-        elif held := [id for rule in context.standing_rules if rule.id in value.carries for id in rule.holds]:
-            output.artifacts.append(replace(value, carries=[*value.carries, *held]))
+        elif members := [
+            id for rule in context.combined_rules if rule.id in value.carries for id in rule.member_ids
+        ]:
+            output.artifacts.append(replace(value, carries=[*value.carries, *members]))
         elif output.original_ids.keys().isdisjoint(value.carries):
             output.artifacts.append(value)
         else:

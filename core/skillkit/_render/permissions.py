@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, Unreadable
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.artifacts import Note
 from skillkit._model.mcp import McpServer
 from skillkit._model.permissions import Permission, Permissions, parse_permission
@@ -114,7 +114,7 @@ def permission_notes(context: RenderContext, harness: str, *, has_runtime: bool)
     return _notes(departures)
 
 
-def needless_ids(context: RenderContext, harness: str) -> set[str]:
+def satisfied_by_default(context: RenderContext, harness: str) -> set[str]:
     """The tables that only allow what the harness does anyway, and so hold with nothing written."""
     ids = {item.id for item in context.selection.manifest_items if isinstance(item.settings, Permissions)}
     for permission in selected_permissions(context.selection):
@@ -134,5 +134,5 @@ def _notes(departures: list[tuple[str, Permission]]) -> Iterator[Note]:
     for message, permission in departures:
         texts.setdefault((message, permission.item), []).append(permission.text)
     for (message, item), entries in texts.items():
-        listed = some(list(dict.fromkeys(entries)), most=10)
+        listed = first_few(list(dict.fromkeys(entries)), most=10)
         yield Note(f"{message}: {listed}", item, needs_action=message != _NOT_ALLOWED)

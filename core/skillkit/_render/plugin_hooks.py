@@ -113,13 +113,13 @@ class PluginHooks:
 
     def _obstacle(self, hook: _Hook, harness: str) -> str:
         """Why the engine cannot run a hook in a harness that it was not written for."""
-        settings, home = hook.settings, hook.item.dialect
+        settings, dialect = hook.settings, hook.item.dialect
         if harness in settings.replaced_in:
             return "the plugin has hooks of its own for this harness"
         if not settings.is_portable:
-            return f"it is written for {home} alone"
+            return f"it is written for {dialect} alone"
         if not settings.is_command:
-            return f"only {home} runs a hook of the type `{settings.handler['type']}`"
+            return f"only {dialect} runs a hook of the type `{settings.handler['type']}`"
         if hook.event not in self._harness(harness).hook_events:
             return f"skillkit cannot run a hook at {settings.event} here"
         try:

@@ -26,7 +26,7 @@ _VARIABLE = re.compile(
 _REFERENCE = re.compile(r"(?<![\w:-])[\w-]{1,100}+(?::[\w-]++)++|\bmcp__plugin_[\w-]+?(?=__|[^\w-]|$)")
 
 
-def resolved(context: "RenderContext", selection: SelectedItems) -> SelectedItems:
+def with_plugin_references_resolved(context: "RenderContext", selection: SelectedItems) -> SelectedItems:
     """Commands are left for `with_names`, as each harness may have its own name for one."""
     names = installed_names(selection)
     items = (

@@ -25,7 +25,7 @@ from skillkit._render.server_fitting import fit_servers
 class Request:
     """One harness's view of a selection. The core makes these."""
 
-    def __init__(self, context: RenderContext, harness: str, *, with_living_rules: bool = False) -> None:
+    def __init__(self, context: RenderContext, harness: str, *, without_runtime: bool = False) -> None:
         self._context = context
         self._plugin = context.plugins[harness]
         self.harness: str = harness
@@ -44,7 +44,7 @@ class Request:
         """The universal and the on-request rules, which `always_on_text` holds."""
         scoped = [rule for rule in selection.rules if rule.is_scoped]
         self.scoped_rules: tuple[Rule, ...] = tuple(
-            rule for rule in scoped if with_living_rules or not context.is_left_to_runtime(rule)
+            rule for rule in scoped if without_runtime or not context.is_left_to_runtime(rule)
         )
         """Living and `before-write` rules are among them only for a harness without the runtime."""
         self.agents: tuple[Agent, ...] = selection.agents

@@ -12,7 +12,7 @@ from skillkit._base.text import map_text
 from skillkit._formats.schema import to_data
 from skillkit._model.artifacts import File, Note
 from skillkit._model.items import ManifestItem
-from skillkit._model.mcp import REFERENCE, FittedServer, McpServer, McpSupport, merged, split_override
+from skillkit._model.mcp import REFERENCE, FittedServer, McpServer, McpSupport, deep_merge, split_override
 from skillkit._read.dialects.plugin_layouts import DATA_VARIABLES, ROOT_VARIABLES
 from skillkit._render.server_launch import (
     PLUGIN_VARIABLE,
@@ -65,7 +65,7 @@ def _fit_shared(context: "RenderContext", item: ManifestItem, harness: str, shar
         theirs = _fit(context, item, reader)
         is_same = as_overridden(context, item, reader) == as_overridden(context, item, owner)
         if fitting.server and theirs.server and is_same:
-            native = merged(theirs.server.native, fitting.server.native)
+            native = deep_merge(theirs.server.native, fitting.server.native)
             fitting.server = replace(fitting.server, native=native)
         if reader == harness and fitting.server and is_same:
             fitting.notes = theirs.notes
@@ -94,7 +94,7 @@ def _overrides(context: "RenderContext", item: ManifestItem, harness: str) -> di
     ours = item.settings.overrides.get(harness, {})
     if item.name not in context.config.mcp:
         return ours
-    override = merged(ours, context.config.mcp[item.name].overrides.get(harness, {}))
+    override = deep_merge(ours, context.config.mcp[item.name].overrides.get(harness, {}))
     if mistake := next(replace(item.settings, overrides={harness: override}).mistakes(), None):
         raise SkillkitError(
             Problem(f"the MCP server '{item.name}' {mistake}", CONFIG), remedy=NOTHING_WRITTEN
@@ -124,7 +124,7 @@ def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
             fitting.note("a launcher starts it, with only the variables that the client passes on")
     else:
         fitted = _natively(fitting, server, support)
-    native = merged(fitted.native, _with_plugin_folders(context, fitting, own_keys))
+    native = deep_merge(fitted.native, _with_plugin_folders(context, fitting, own_keys))
     fitting.server = replace(fitted, native=native)
 
     for key in _lost_keys(item, own_keys):
@@ -156,7 +156,7 @@ def _natively(fitting: Fitting, server: McpServer, support: McpSupport) -> Fitte
     native: dict[str, Any] = {}
     for key, value in settings.items():
         if value and key in support.keys:
-            native = merged(native, _nested(support.keys[key], value))
+            native = deep_merge(native, _nested(support.keys[key], value))
         elif value:
             fitting.note(f"`{key}` has no equivalent")
     fitted = FittedServer(
@@ -213,8 +213,8 @@ def _with_plugin_folders(context: "RenderContext", fitting: Fitting, keys: Mappi
 def _lost_keys(item: ManifestItem, own_keys: Mapping[str, Any]) -> Iterator[str]:
     """The keys that only the harness which it was written for knows, unless this one has them too."""
     assert isinstance(item.settings, McpServer)
-    _, at_home = split_override(item.settings.overrides.get(item.dialect, {}))
-    for key, value in at_home.items():
+    _, native_keys = split_override(item.settings.overrides.get(item.dialect, {}))
+    for key, value in native_keys.items():
         if key in own_keys:
             continue
         if isinstance(value, dict):  # such as the part of `oauth` that is not translated

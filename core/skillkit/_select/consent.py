@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from skillkit._disk.tree import digest
+from skillkit._model.credentials import without_tokens
 from skillkit._model.items import Attachment, BaseItem, Item, ManifestItem
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Hook
 from skillkit._model.mcp import McpServer
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._model.selection import SelectedItems
-from skillkit._model.tokens import without_tokens
 
 _PROSE = re.compile(
     r"(?i)\.(?:mdc?|txt|rst|png|jpe?g|gif|svg|webp|pdf)$|(?:^|/)(?:licen[cs]e|notice|(?:plugin|marketplace)\.json)$"

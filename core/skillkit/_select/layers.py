@@ -204,7 +204,7 @@ class _Stack:
         asked = _asked_profiles(self.config, its_picks)
         if its_picks.only is None:
             return profiles.choose(corpus, asked, languages)
-        reasons = picks.with_picks(corpus, its_picks.only, excluded)
+        reasons = picks.pick_reasons(corpus, its_picks.only, excluded)
         if its_picks.profiles:
             reasons |= profiles.choose(corpus, asked, languages)
         self.notes += picks.notes(

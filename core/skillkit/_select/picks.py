@@ -7,12 +7,12 @@ from pathlib import Path
 
 from skillkit._base.errors import Problem
 from skillkit._base.paths import MANIFEST
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._model.artifacts import Note
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Item
-from skillkit._read.items import item_name, members
+from skillkit._read.items import item_name, profile_item_ids
 from skillkit._read.links import markdown_texts, relative_links
 from skillkit._select.references import needed_ids
 from skillkit._select.selectors import nearest
@@ -31,7 +31,7 @@ def picked_by(selector: str, corpus: Corpus) -> list[str]:
     return matching(selector, published, names) or matching(selector, ids, names)
 
 
-def with_picks(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -> dict[str, str]:
+def pick_reasons(corpus: Corpus, only: Sequence[str], excluded: Collection[str]) -> dict[str, str]:
     """The reason for each item, by id."""
     items = {item.id: item for item in corpus.items if item.id not in excluded}
     reasons = {id: _PICKED for selector in only for id in picked_by(selector, corpus) if id in items}
@@ -61,12 +61,12 @@ def _reached(
 
 def files_needed(corpus: Corpus, only: Sequence[str]) -> set[Path]:
     """The files that come with the picks, and those on which it depends which items the picks mean."""
-    taken = with_picks(corpus, only, excluded=())
+    taken = pick_reasons(corpus, only, excluded=())
     items = [item for item in corpus.items if item.id in taken]
     needed = _origins(items)
     # An id that is asked for and not there may be one that a skill gets once its files are known.
     asked = {id for item in items for id in _needs_of(item, corpus)}
-    asked |= {id for profile in corpus.manifest.profiles.values() for id in members(profile)}
+    asked |= {id for profile in corpus.manifest.profiles.values() for id in profile_item_ids(profile)}
     asked = (asked - {item.id for item in corpus.items}) | taken.keys()
     for skills in corpus.namesakes:
         ids, files = _possible_ids(skills, corpus), _origins(skills)
@@ -116,14 +116,14 @@ def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_p
             yield Note(f"comes along, as it is {reasons[item.id]}", item.id)
         if item.support_files:
             yield Note(
-                f"brings {count(len(item.support_files), 'file')} from elsewhere in its source", item.id
+                f"brings {plural(len(item.support_files), 'file')} from elsewhere in its source", item.id
             )
         for needed in dict.fromkeys(_needs_of(item, corpus)):
             if needed not in reasons and any(other.id == needed for other in corpus.items):
                 yield Note(f"needs {needed}, which is excluded", item.id, needs_action=True)
 
 
-def stands_in_the_way(problem: Problem, corpus: Corpus, picks: Picks) -> bool:
+def blocks_install(problem: Problem, corpus: Corpus, picks: Picks) -> bool:
     """A broken item that nobody has picked is no reason to refuse the others."""
     if picks.only is None or picks.profiles or problem.path.endswith(MANIFEST):
         return True

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillkit._model.items import Attachment, BaseItem, Item
 from skillkit._read.items import DESCRIPTION_LIMIT
-from skillkit._read.native import typed
+from skillkit._read.native import with_declared_type
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".fdignore")
 _NOT_ASCII = "some harnesses drop it, since its name is not ASCII; give it another under [rename]"
@@ -56,7 +56,7 @@ def _strict_value(key: str, value: Any) -> Any:
     if value is None:
         return None
     if key in ("user-invocable", "disable-model-invocation"):
-        flag = typed(key, value)
+        flag = with_declared_type(key, value)
         return bool(flag) if flag in (0, 1) else None
     if key == "argument-hint" and not isinstance(value, dict):
         return " ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -10,7 +10,7 @@ from skillkit._base.paths import MANIFEST
 from skillkit._base.text import decode_text, find_line
 from skillkit._model.corpus import Corpus
 from skillkit._model.kinds import KINDS
-from skillkit._read.items import members
+from skillkit._read.items import profile_item_ids
 from skillkit_runtime import profiles as choosing
 
 
@@ -35,7 +35,7 @@ def _mistakes(corpus: Corpus) -> Iterator[tuple[str, ...]]:
             if other not in profiles:
                 message = f"the profile '{name}' includes the unknown profile '{other}'"
                 yield message + suggestion(other, profiles), f"profiles.{name}", f'"{other}"'
-        for id in members(profile):
+        for id in profile_item_ids(profile):
             kind, _, member = id.partition("/")
             # An item that could not be read has been reported already.
             if id not in ids and not any(member in problem.path for problem in corpus.problems):
@@ -67,15 +67,19 @@ def require_known(names: Iterable[str], corpora: Sequence[Corpus]) -> None:
 
 def choose(corpus: Corpus, asked: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
     """The reason for each selected item, by id."""
-    return choosing.choose(catalog(corpus), asked, languages)
+    return choosing.choose(runtime_data(corpus), asked, languages)
 
 
-def catalog(corpus: Corpus) -> dict[str, Any]:
+def runtime_data(corpus: Corpus) -> dict[str, Any]:
     """The corpus as the plain data that `skillkit_runtime.profiles` chooses from."""
     return {
         "items": {item.id: item.languages for item in corpus.items if item.id not in corpus.unpublished},
         "profiles": {
-            name: {"members": members(profile), "includes": profile.includes, "languages": profile.languages}
+            name: {
+                "members": profile_item_ids(profile),
+                "includes": profile.includes,
+                "languages": profile.languages,
+            }
             for name, profile in corpus.manifest.profiles.items()
         },
         "defaults": corpus.manifest.default_profiles,

@@ -39,9 +39,9 @@ def personal_layer(root: Path) -> list[Corpus]:
         return []
     is_users_link = disk.is_link(folder) and not disk.git(root, "ls-files", "--", LOCAL)
     local = Folder(folder, LOCAL, folder if is_users_link else root)
-    if local.holds(local.root):
+    if local.is_inside(local.root):
         # These are delivered with the team's skills, so they must not be reported as unused.
-        beside = filter(local.holds, folders_beside_skills(local.root))
+        beside = filter(local.is_inside, folders_beside_skills(local.root))
         local.files_read.update(str(file) for path in beside for file in (path, *local.walk(path)))
     return [read_own(local, "local")]
 
@@ -55,7 +55,7 @@ def folders_beside_skills(personal: Path) -> list[Path]:
 
 
 def read_own(folder: Folder, name: str) -> Corpus:
-    if not folder.admits(folder.root):
+    if not folder.check_inside(folder.root):
         return Corpus(name=name, source=folder.label, root=folder.root, problems=tuple(folder.problems))
     return read_corpus(folder, name, {})
 

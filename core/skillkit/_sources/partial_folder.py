@@ -16,14 +16,14 @@ class PartialFolder(Folder):
         self,
         root: Path,
         label: str,
-        bound: Path | None = None,
+        boundary: Path | None = None,
         *,
         ask_git: bool = False,
         commit: str = "",
         takes: Callable[[Path], bool],
     ) -> None:
         """`takes` says which of the files that come with items are to be read."""
-        super().__init__(root, label, bound, ask_git=ask_git)
+        super().__init__(root, label, boundary, ask_git=ask_git)
         self._commit = commit
         self._takes = takes
         self.unread: set[Path] = set()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from skillkit._base.paths import OWN
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._drive.traces import occurrences, plain
 from skillkit._features.doctor.subject import Subject
 from skillkit._features.doctor.verdicts import AS_INTENDED, Verdict
@@ -36,7 +36,7 @@ class Causes:
         changed = [change.path for change in self.subject.plan.changes] if self.subject.plan else []
         if not changed:
             return verdict
-        return replace(verdict, cause=f"{verdict.cause}; `install` would change {some(changed)}")
+        return replace(verdict, cause=f"{verdict.cause}; `install` would change {first_few(changed)}")
 
     def _cause(self, verdict: Verdict) -> str:
         holders = [path for path, text in self._texts.items() if verdict.passage and verdict.passage in text]
@@ -48,8 +48,8 @@ class Causes:
             if len(holders) == 1:
                 return f"{holders[0]} is reached in two ways, as by a link or an @import"
             if foreign == holders:
-                return f"it lies in {some(foreign)}" if foreign else ""
-            return f"a second copy lies in {some(foreign)}" if foreign else ""
+                return f"it lies in {first_few(foreign)}" if foreign else ""
+            return f"a second copy lies in {first_few(foreign)}" if foreign else ""
         for path in holders:
             if (self.scratch / path).read_bytes().startswith(codecs.BOM_UTF8):
                 return f"{path} starts with a byte order mark"
@@ -64,7 +64,7 @@ class Causes:
         if verdict.state == "cut":
             return f"{self.title} drops the end"
         if verdict.state == "missing" and holders and not plan:
-            return f"{self.title} does not take it from {some(holders)}"
+            return f"{self.title} does not take it from {first_few(holders)}"
         return ""
 
     @cached_property

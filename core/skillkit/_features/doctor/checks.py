@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillkit._base.paths import LOCK, OWN
-from skillkit._base.text import count, some
-from skillkit._disk.lock import read_history
+from skillkit._base.text import first_few, plural
+from skillkit._disk.lock import read_lock_and_journal
 from skillkit._disk.tree import Tree
 from skillkit._drive.programs import Program
 from skillkit._features.doctor import env_files, long_tail, runtime, servers
@@ -63,7 +63,7 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     ]
     if flattened:
         yield Finding(
-            f"{count(len(flattened), 'link')} became text files, as in a Windows checkout: {some(flattened)}",
+            f"{plural(len(flattened), 'link')} became text files, as in a Windows checkout: {first_few(flattened)}",
             "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )
@@ -76,7 +76,7 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     explained = {*flattened, *(conflict.path for conflict in plan.conflicts)}
     if stale := [change.path for change in plan.changes if change.path not in explained]:
         yield Finding(
-            f"{BEHIND if plan.only_ignored_files_differ else 'not up to date'}: {some(stale)}",
+            f"{BEHIND if plan.only_ignored_files_differ else 'not up to date'}: {first_few(stale)}",
             "Run `skillkit install`.",
             "error",
         )
@@ -106,12 +106,12 @@ def _user_install(subject: Subject, plugin: Plugin) -> Iterator[Finding]:
     home = Path.home().resolve()
     if home == subject.project.root or not (home / OWN / LOCK).is_file():
         return
-    lock = read_history(Tree(home), f"{OWN}/{LOCK}")[-1]
+    lock = read_lock_and_journal(Tree(home), f"{OWN}/{LOCK}")[-1]
     in_project = subject.project.lock.items
     both = [id for id in lock.items if id in in_project and not id.startswith(("command/", "mcp/"))]
     if both and plugin.name in lock.harnesses:
         yield Finding(
-            f"installed both here and for the user, so doubled or shadowed: {some(both)}",
+            f"installed both here and for the user, so doubled or shadowed: {first_few(both)}",
             "Keep one: `skillkit uninstall --user SOURCE`.",
             "error" if any(id.startswith("rule/") for id in both) else "warning",
         )

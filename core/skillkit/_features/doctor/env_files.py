@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillkit._base.paths import CONFIG
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._features.doctor.subject import Subject
 from skillkit._formats.writing import toml_value
 from skillkit._model.checkup import Finding
@@ -33,7 +33,7 @@ def findings(subject: Subject) -> Iterator[Finding]:
     else:
         globs = toml_value([".env", ".env.*", "!.env.example"])
         remedy = f"Add a table [secrets] with `files = {globs}` to {CONFIG}, and run `skillkit install`."
-    yield Finding(f"nothing keeps the values in {some(paths)} from the model", remedy)
+    yield Finding(f"nothing keeps the values in {first_few(paths)} from the model", remedy)
 
 
 def _env_files(root: Path) -> Iterator[str]:

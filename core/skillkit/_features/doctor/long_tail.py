@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from skillkit._base.paths import SKILLS
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._features.doctor.subject import Subject
 from skillkit._model.checkup import Finding
 from skillkit._model.items import BaseItem, Rule
@@ -62,7 +62,7 @@ def _remedy(subject: Subject, tool: OpenTool, instructions: str, misses: list[Ba
 
 def _counted(items: Iterable[BaseItem]) -> str:
     labels = Counter(map(_label, items))
-    return ", ".join(count(labels[label], label) for label in sorted(labels, key=str.lower)) or "nothing"
+    return ", ".join(plural(labels[label], label) for label in sorted(labels, key=str.lower)) or "nothing"
 
 
 def _label(item: BaseItem) -> str:

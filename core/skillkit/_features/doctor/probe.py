@@ -82,7 +82,7 @@ class _Probe:
         self.scratch = scratch
         self.secrets = secrets
         self.options = options
-        self.held_rules = list(subject.context.held_rules.values()) if subject.plan else []
+        self.before_write_rules = list(subject.context.before_write_rules.values()) if subject.plan else []
         self.items = [*subject.selection.markdown_items, *subject.extras]
         files = subject.context.files
         paths = {files.real(path): path for path in plugin.harness.instructions(files) if files.has(path)}
@@ -93,7 +93,7 @@ class _Probe:
     def run(self) -> Probed:
         hook_trials.start_log(self.scratch)
         scoped = [i for i in self.items if isinstance(i, Rule) and i.is_scoped]
-        script = Script(self.scratch, self.held_rules)
+        script = Script(self.scratch, self.before_write_rules)
         first_writes = self._write_before_reading(script)
         reads = self._sample_paths(script, scoped, "probe")
         self._read_then_write(script, reads, self._sample_paths(script, scoped, "written"))
@@ -129,7 +129,7 @@ class _Probe:
 
     def _write_before_reading(self, script: Script) -> dict[str, int]:
         """By path, the step of a first write that a rule must hold back."""
-        paths = dict.fromkeys(self._sample_paths(script, self.held_rules, "held").values())
+        paths = dict.fromkeys(self._sample_paths(script, self.before_write_rules, "held").values())
         return {path: script.write(path) for path in paths if script.can_create(path)}
 
     def _read_then_write(self, script: Script, reads: dict[str, str], writes: dict[str, str]) -> None:
@@ -146,7 +146,7 @@ class _Probe:
         """Those whose first write went through. One that a guard denied shows nothing."""
         made = {path: step for path, step in first_writes.items() if (self.scratch / path).exists()}
         late = set()
-        for rule in self.held_rules:
+        for rule in self.before_write_rules:
             steps = [step for path, step in made.items() if samples.takes(rule.globs, path)]
             if steps and not answer_has(transcript, steps[0], HELD):
                 late.add(rule.id)
@@ -154,7 +154,7 @@ class _Probe:
 
     def _trials(self, transcript: Transcript) -> tuple[str, list[Verdict]]:
         """Why the harness failed, or the verdicts. Their steps get a run of their own."""
-        script = Script(self.scratch, self.held_rules)
+        script = Script(self.scratch, self.before_write_rules)
         allow_code = self.options.allow_code
         trials = list(plan_trials(script, self.subject, self.plugin, self.headless, allow_code=allow_code))
         if script.steps:

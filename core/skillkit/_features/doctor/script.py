@@ -13,11 +13,11 @@ from skillkit._model.items import Rule
 class Script:
     """One step to a turn, so that each answer can be told from the others."""
 
-    def __init__(self, scratch: Path, held_rules: Sequence[Rule]) -> None:
+    def __init__(self, scratch: Path, before_write_rules: Sequence[Rule]) -> None:
         self.scratch = scratch
         self.steps: list[Turn] = []
         self.env: dict[str, str] = {}
-        self._held_rules = held_rules
+        self._before_write_rules = before_write_rules
 
     def add(self, step: Turn) -> int:
         """Returns the step's number."""
@@ -47,7 +47,7 @@ class Script:
     def write(self, path: str, text: str = "probe\n") -> int:
         """Create a file as a model would: once more, if a rule holds it back. Returns the first step."""
         first = self.add(Write(path, text))
-        if any(samples.takes(rule.globs, path) for rule in self._held_rules):
+        if any(samples.takes(rule.globs, path) for rule in self._before_write_rules):
             self.add(Write(path, text))
         return first
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._features.doctor.subject import Subject
 from skillkit._formats.schema import to_data
 from skillkit._model.checkup import Finding
@@ -32,7 +32,7 @@ def _of(subject: Subject, item: ManifestItem, server: McpServer) -> Iterator[Fin
     label = f"the MCP server '{item.name}'"
     if unset := _unset_variables(server):
         remedy = "Set them where the harness starts, or give a default as `${NAME:-default}`."
-        yield Finding(f"{label} needs variables that are not set: {some(unset)}", remedy)
+        yield Finding(f"{label} needs variables that are not set: {first_few(unset)}", remedy)
     if server.command and _is_missing(server, _folders(subject, item), subject.project.root):
         remedy = "Install it, put it on the PATH, or correct `command`."
         yield Finding(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from skillkit._base.errors import SkillkitError, UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._drive.measurable import require_measurable
 from skillkit._features.eval.choose import choose
 from skillkit._features.eval.corpus import EvaluatedCorpus
@@ -28,7 +28,7 @@ def chosen_cases(kind: Kind, corpus: EvaluatedCorpus, scope: Scope) -> tuple[tup
     lacking = sorted(named - {case.skill for case in written})
     if lacking or not written:
         raise UsageError(
-            f"there is no {file} for {some(lacking) or f'any listed skill in {corpus.root}'}",
+            f"there is no {file} for {first_few(lacking) or f'any listed skill in {corpus.root}'}",
             remedy=f"Start one with `skillkit new eval {lacking[0] if lacking else 'NAME'}`.",
         )
     if not (cases := tuple(choose(written, scope))):

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import SKILLS
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._drive.programs import find_program
 from skillkit._features.eval import isolation, preflight
 from skillkit._features.eval.cases import InputFiles, chosen_cases
@@ -94,7 +94,7 @@ class Measurement:
         measured = [skill for skill in self.skills if skill.name in self.manifest.descriptions]
         if cut := preflight.check_listing(self.runner, self.skill_files, measured):
             hint = "; see --listing-budget" if self.runner.driver.evaluator.has_listing_budget else ""
-            warn(f"the model does not get the whole description of {some(cut)}{hint}")
+            warn(f"the model does not get the whole description of {first_few(cut)}{hint}")
         if self.manifest.kind == "outputs" and measured:
             preflight.check_baseline(self.runner, self.skills)
 
@@ -145,7 +145,7 @@ def _require_possible(driver: Driver, target: Target, inputs: InputFiles) -> Non
             f"{target.harness} lists every skill in full, so --listing-budget would change nothing"
         )
     if missing := [name for name in target.allow if name not in driver.evaluator.extra_tools]:
-        raise UsageError(f"the plugin of {target.harness} cannot give the model {some(missing)}")
+        raise UsageError(f"the plugin of {target.harness} cannot give the model {first_few(missing)}")
     for task in inputs:
         needed = {*task.tools, *("shell" for check in task.checks if check.test == "command")}
         if not needed <= set(target.allow):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._drive.session import bare_environment
 from skillkit._features.eval.records import Verdict
 from skillkit._model.artifacts import File
@@ -26,7 +26,7 @@ def changed_files(workspace: Path, given: Iterable[File]) -> dict[str, str]:
         if (data := (workspace / path).read_bytes()) != before.get(path):
             changed[path.encode(errors="replace").decode()] = _excerpt(data)
     if others := list(changed)[MAX_FILES:]:
-        return dict(list(changed.items())[:MAX_FILES]) | {"...": f"(and {count(len(others), 'more file')})"}
+        return dict(list(changed.items())[:MAX_FILES]) | {"...": f"(and {plural(len(others), 'more file')})"}
     return changed
 
 
@@ -64,6 +64,6 @@ def _files_in(workspace: Path) -> Iterator[str]:
 
 def _excerpt(data: bytes) -> str:
     if b"\0" in data:
-        return f"({count(len(data), 'byte')} that are not text)"
+        return f"({plural(len(data), 'byte')} that are not text)"
     text = data.decode(errors="replace")
     return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}\n(cut here)"

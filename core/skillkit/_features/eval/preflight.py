@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from skillkit._base.errors import UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._drive.mock import MockServer, Request
 from skillkit._drive.mock.messages import Reply
 from skillkit._drive.traces import plain
@@ -23,7 +23,7 @@ def check_listing(runner: Runner, files: Sequence[File], skills: Collection[Skil
     listing = _listing(runner, files, skills)
     if missing := [skill.name for skill in skills if skill.name not in listing]:
         raise UsageError(
-            f"{runner.target.harness} does not list {some(missing)} to the model",
+            f"{runner.target.harness} does not list {first_few(missing)} to the model",
             remedy="`skillkit doctor --probe` in a project with this corpus tells why.",
         )
     return [skill.name for skill in skills if plain(skill.description) not in plain(listing[skill.name])]
@@ -32,7 +32,7 @@ def check_listing(runner: Runner, files: Sequence[File], skills: Collection[Skil
 def check_baseline(runner: Runner, skills: Collection[Skill]) -> None:
     if present := list(_listing(runner, (), skills)):
         raise UsageError(
-            f"{runner.target.harness} lists {some(present)} even without the corpus, so there is no baseline",
+            f"{runner.target.harness} lists {first_few(present)} even without the corpus, so there is no baseline",
             remedy="The harness or this machine has a skill of that name. Rename yours, or remove that one.",
         )
 
@@ -40,7 +40,7 @@ def check_baseline(runner: Runner, skills: Collection[Skill]) -> None:
 def check_no_tools(runner: Runner) -> None:
     if tools := _first_request(runner, SessionInput(prompt=_PROMPT, tools=False)).tools:
         raise UsageError(
-            f"a grader must have no tools, and {runner.target} keeps {some(tools)}",
+            f"a grader must have no tools, and {runner.target} keeps {first_few(tools)}",
             remedy="Grade with another harness: --harness NAME.",
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillkit._base.errors import Problem, SkillkitError
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._features.eval.folder import MANIFEST, RunFolder
 from skillkit._features.eval.options import differences
 from skillkit._features.eval.records import Grade, Manifest, Result
@@ -58,12 +58,12 @@ def merge_shards(paths: Sequence[Path], *, every_shard: bool = True) -> MergedRu
         results |= folder.results.read()
         grades |= folder.current_grades()
         if lacking := sum(call.key not in results for call in manifest.calls):
-            gaps.append(f"{folder.path} lacks {lacking:,} of {count(len(manifest.calls), 'call')}")
+            gaps.append(f"{folder.path} lacks {lacking:,} of {plural(len(manifest.calls), 'call')}")
     _, total = first.scope.shard_numbers
     gaps += [f"shard {n}/{total} is missing" for n in range(1, total + 1) if every_shard and n not in shards]
     to_grade = results.keys() & first.keys_to_grade
     if grades and (ungraded := len(to_grade - grades.keys())):
-        gaps.append(f"{ungraded:,} of {count(len(to_grade), 'answer')} are not graded")
+        gaps.append(f"{ungraded:,} of {plural(len(to_grade), 'answer')} are not graded")
     graders = {(grade.grader.harness, grade.grader.model, grade.grader.thinking) for grade in grades.values()}
     if len(graders) > 1:
         raise SkillkitError(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._features.eval.comparison import TriggerComparison
 from skillkit._features.eval.metrics import OutputMetrics, QueryMetrics, TaskMetrics, TriggerMetrics
 from skillkit._features.eval.records import Verdict
@@ -23,7 +23,7 @@ class Table:
 
 
 def heading(report: Report) -> str:
-    parts = [str(report.target), count(report.scope.runs, "run") + " each"]
+    parts = [str(report.target), plural(report.scope.runs, "run") + " each"]
     if report.scope.split:
         parts.append(f"{report.scope.split} split")
     if report.grader:
@@ -84,7 +84,7 @@ def _output_summary(title: str, metrics: dict[str, OutputMetrics]) -> Table:
                 cells = _measure_cells(measure, paired.with_skills, paired.without_skills, paired.difference)
                 rows.append((name, *cells, str(paired.difference.n)))
     notes = [
-        f"{name} was loaded for only {round(loaded.value * loaded.n)} of {count(loaded.n, 'answer')}."
+        f"{name} was loaded for only {round(loaded.value * loaded.n)} of {plural(loaded.n, 'answer')}."
         for name, each in metrics.items()
         if name != _ALL and (loaded := each.loaded) and loaded.value < 1
     ]
@@ -116,7 +116,7 @@ def _comparison(against: Against) -> Iterator[Table]:
     metrics = against.figures
     better = sum(change.better for change in metrics.changes)
     tally = f"{better} better, {len(metrics.changes) - better} worse"
-    title = f"Before and after, on {count(metrics.shared, 'shared case')}"
+    title = f"Before and after, on {plural(metrics.shared, 'shared case')}"
     notes = [f"Before: {', '.join(against.folders)}", *(f"Changed: {text}" for text in against.differences)]
     if isinstance(metrics, TriggerComparison):
         summary = _trigger_summary({"before": metrics.before, "after": metrics.after}, label="run")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillkit._features.lint import (
     contents,
+    credentials,
     descriptions,
     evaluations,
     frontmatter_syntax,
@@ -26,7 +27,6 @@ from skillkit._features.lint import (
     spelling,
     suspicious,
     templates,
-    tokens,
     tools,
     unlinked_files,
     unread_files,
@@ -74,7 +74,7 @@ _CORPUS_CHECKS = (
     globs.check_manifest,
     templates.check_hooks,
     templates.check_variables,
-    tokens.check,
+    credentials.check,
     evaluations.check,
     ignores.check,
 )

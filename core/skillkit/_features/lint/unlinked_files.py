@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import STYLE, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
@@ -39,7 +39,7 @@ def check(linted: LintedCorpus, document: ItemDocument) -> Iterator[LintFinding]
     steps = _steps(document)
     for name, size in _by_folder([name for name in names if name not in steps], list(steps)).items():
         what = (
-            f"SKILL.md does not lead to its folder, with {count(size, 'file')},"
+            f"SKILL.md does not lead to its folder, with {plural(size, 'file')},"
             if size > 1
             else "SKILL.md does not lead to it,"
         )

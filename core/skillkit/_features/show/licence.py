@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
-from skillkit._base.text import decode_text, some
+from skillkit._base.text import decode_text, first_few
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import Corpus
 from skillkit._read.dialects.plugin_layouts import LAYOUTS
@@ -22,7 +22,7 @@ def licence_of(corpus: Corpus) -> str:
     folders = [folder for folder in (corpus.root, *corpus.root.parents) if folder.is_relative_to(top)]
     nearest = next((name for folder in folders for name in (*_files(folder), *_declared(folder))), None)
     of_skills = (str(item.extra["license"]) for item in corpus.markdown_items if item.extra.get("license"))
-    return some(list(dict.fromkeys([nearest, *of_skills] if nearest else of_skills)))
+    return first_few(list(dict.fromkeys([nearest, *of_skills] if nearest else of_skills)))
 
 
 def _files(folder: Path) -> Iterator[str]:

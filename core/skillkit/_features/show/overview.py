@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skillkit._base.text import count
+from skillkit._base.text import plural
 from skillkit._features.show.licence import licence_of
 from skillkit._model.corpus import Corpus
 from skillkit._render.budget import tokens_of
@@ -35,7 +35,7 @@ class ItemRow:
         """Its description, after what one should know before picking it."""
         labels = ["(unpublished)"] if self.unpublished else []
         if self.brings:
-            labels.append(f"(brings {count(len(self.brings), 'item')}, +{self.brought_tokens:,} tokens)")
+            labels.append(f"(brings {plural(len(self.brings), 'item')}, +{self.brought_tokens:,} tokens)")
         return " ".join([*labels, self.description])
 
 

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 from skillkit._base.text import line_at
 
 MISSING: Any = object()
-Key = tuple[str, ...]
+KeyPath = tuple[str, ...]
 
 
 class Address(NamedTuple):
     """A block's name or an entry's key. `member` picks the array element that equals or contains it."""
 
-    key: Key
+    key: KeyPath
     member: str | None = None
 
     @property
-    def container(self) -> Key:
+    def container(self) -> KeyPath:
         """The table or the array that holds it."""
         return self.key[:-1] if self.member is None else self.key
 
@@ -41,13 +41,13 @@ class Editor(ABC):
         """The value at `address`, or `MISSING`."""
 
     @abstractmethod
-    def put(self, address: Address, value: Any) -> list[Key]:
+    def put(self, address: Address, value: Any) -> list[KeyPath]:
         """Set a value, and return the containers that had to be made for it."""
 
     @abstractmethod
     def remove(self, address: Address) -> None: ...
 
-    def put_all(self, values: Mapping[Address, Any]) -> list[Key]:
+    def put_all(self, values: Mapping[Address, Any]) -> list[KeyPath]:
         """`put` for each value, but in a time that does not grow with the square of their number."""
         containers = {address.container for address in values}
         around = {container[:depth] for container in containers for depth in range(len(container) + 1)}
@@ -55,10 +55,10 @@ class Editor(ABC):
             return self._put_each(values)  # One lies inside another, so each must see what came before.
         return self._put_together(values)
 
-    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+    def _put_together(self, values: Mapping[Address, Any]) -> list[KeyPath]:
         return self._put_each(values)
 
-    def _put_each(self, values: Mapping[Address, Any]) -> list[Key]:
+    def _put_each(self, values: Mapping[Address, Any]) -> list[KeyPath]:
         return [container for address, value in values.items() for container in self.put(address, value)]
 
     def remove_all(self, addresses: Collection[Address]) -> None:
@@ -82,7 +82,7 @@ class Editor(ABC):
     def _remove_last_copy(self, address: Address) -> None:
         raise NotImplementedError
 
-    def prune(self, container: Key) -> bool:
+    def prune(self, container: KeyPath) -> bool:
         """Remove a container that `put` made, if nothing is left in it. True when it is gone."""
         return True
 

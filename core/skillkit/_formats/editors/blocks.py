@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from skillkit._base.errors import Unreadable
-from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.base import MISSING, Address, Editor, KeyPath
 
 
-def defuse(text: str) -> str:
+def escape_markers(text: str) -> str:
     """Keep text that quotes our markers from being read as markers."""
     return text.replace("<!-- skillkit:", "<!--skillkit:")
 
@@ -25,7 +25,7 @@ class BlockEditor(Editor):
         # Formatters put blank lines around comments, which is no edit.
         return [self.text[begin.end() : end.start()].replace("\r\n", "\n").strip() for begin, end in pairs]
 
-    def put(self, address: Address, value: Any) -> list[Key]:
+    def put(self, address: Address, value: Any) -> list[KeyPath]:
         if markers := self._markers(address):
             self._splice(markers[0].end(), markers[1].start(), f"{value}\n")
         else:

@@ -7,7 +7,7 @@ from typing import Any
 from skillkit._base.disk import disk
 from skillkit._base.errors import Unreadable
 from skillkit._base.text import decode
-from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.base import MISSING, Address, Editor, KeyPath
 from skillkit._formats.editors.blocks import BlockEditor
 from skillkit._formats.editors.jsonc import JsonEditor
 from skillkit._formats.editors.lines import LineEditor
@@ -24,7 +24,7 @@ def editor_for(name: str, data: bytes | None) -> Editor:
     return editor(editor.seed if data is None else decode(data, "utf-8"))
 
 
-def value_in(path: Path, key: Key) -> Any:
+def value_in(path: Path, key: KeyPath) -> Any:
     """The value of `key` in a file, or None if the file cannot be read or lacks the key."""
     try:
         is_file = disk.exists(path) and stat.S_ISREG(disk.stat(path).st_mode)

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from skillkit._base.errors import Unreadable
-from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.base import MISSING, Address, Editor, KeyPath
 from skillkit._formats.editors.jsonc_tree import Node, parse
 
 _LINE_COMMENT = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
@@ -25,8 +25,8 @@ class JsonEditor(Editor):
         trail, found = self._follow(address)
         return trail[-1].value if found else MISSING
 
-    def put(self, address: Address, value: Any) -> list[Key]:
-        made: list[Key] = []
+    def put(self, address: Address, value: Any) -> list[KeyPath]:
+        made: list[KeyPath] = []
         if self._root() is None:
             self.text = "{}" + self.text
             made.append(())
@@ -43,7 +43,7 @@ class JsonEditor(Editor):
         deepest = len(address.container)
         return made + [address.key[:depth] for depth in range(len(trail), deepest + 1)]
 
-    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+    def _put_together(self, values: Mapping[Address, Any]) -> list[KeyPath]:
         present, new = {}, []
         for address, value in values.items():
             trail, found = self._follow(address)
@@ -87,7 +87,7 @@ class JsonEditor(Editor):
             return [(parent, child) for child in self._with_key(parent, address.key[-1])]
         return [(parent, child) for child in self._members(parent, address.member)]
 
-    def prune(self, container: Key) -> bool:
+    def prune(self, container: KeyPath) -> bool:
         trail, found = self._follow(Address(container))
         if not found:
             return True

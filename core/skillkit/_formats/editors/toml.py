@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from skillkit._base.errors import Unreadable
-from skillkit._formats.editors.base import MISSING, Address, Editor, Key
+from skillkit._formats.editors.base import MISSING, Address, Editor, KeyPath
 from skillkit._formats.parsing import parse_toml
 from skillkit._formats.writing import toml_key, toml_value
 
@@ -32,8 +32,8 @@ class _Statement:
 
     start: int
     end: int
-    table: Key
-    path: Key
+    table: KeyPath
+    path: KeyPath
     key_end: int
     """The offset of its `=`. In a header, the same as `end`."""
     is_header: bool
@@ -56,7 +56,7 @@ class TomlEditor(Editor):
                 break
         return value
 
-    def put(self, address: Address, value: Any) -> list[Key]:
+    def put(self, address: Address, value: Any) -> list[KeyPath]:
         key = address.key
         if isinstance(value, bool) and self._set_boolean(key, value):
             return []
@@ -66,7 +66,7 @@ class TomlEditor(Editor):
         self._verify(address, value)
         return made
 
-    def _put_together(self, values: Mapping[Address, Any]) -> list[Key]:
+    def _put_together(self, values: Mapping[Address, Any]) -> list[KeyPath]:
         inline = self._inline_holders()
         made = []
         for are_sections, group in groupby(
@@ -108,7 +108,7 @@ class TomlEditor(Editor):
         if found := re.compile(with_comma).search(self.text, holder.start, holder.end):
             self._splice(*found.span())
 
-    def set_list(self, key: Key, values: Sequence[str]) -> None:
+    def set_list(self, key: KeyPath, values: Sequence[str]) -> None:
         """Change a list of strings where it stands. Comments between its elements stay."""
         start, end, strings, has_comments = self._list_at(key)
         if not has_comments:
@@ -124,7 +124,7 @@ class TomlEditor(Editor):
         kept = [value for value in present if value in values]
         self._verify(Address(key), kept + [value for value in values if value not in present])
 
-    def set_inline_table(self, key: Key, table: dict[str, Any]) -> bool:
+    def set_inline_table(self, key: KeyPath, table: dict[str, Any]) -> bool:
         """Write the value of a `key = { ... }` anew. False if `key` is not written in that way."""
         statement = next((s for s in self._statements() if s.path == key and not s.is_header), None)
         if not statement:
@@ -137,7 +137,7 @@ class TomlEditor(Editor):
         self._splice(opening.start(), end, toml_value(table))
         return True
 
-    def _list_at(self, key: Key) -> tuple[int, int, list[re.Match[str]], bool]:
+    def _list_at(self, key: KeyPath) -> tuple[int, int, list[re.Match[str]], bool]:
         """Where a list starts and ends, its strings, and whether it holds comments."""
         statement = next(s for s in self._statements() if s.path == key)
         opening, *tokens = _TOKEN.finditer(self.text, statement.key_end, statement.end)
@@ -154,20 +154,20 @@ class TomlEditor(Editor):
         if line := _EMPTY_LINE.match(self.text, self.text.rfind("\n", 0, string.start()) + 1):
             self._splice(*line.span())
 
-    def _append_element(self, key: Key, value: str) -> None:
+    def _append_element(self, key: KeyPath, value: str) -> None:
         _, end, strings, _ = self._list_at(key)
         at = len(self.text[: end - 1].rstrip())
         self._splice(at, at, f"\n    {toml_value(value)},")
         if strings and not _COMMA.match(self.text, strings[-1].end()):
             self._splice(strings[-1].end(), strings[-1].end(), ",")
 
-    def prune(self, container: Key) -> bool:
+    def prune(self, container: KeyPath) -> bool:
         section = [s for s in self._statements() if s.table == container]
         if len(section) == 1:
             self._cut(section[0])
         return len(section) <= 1
 
-    def _set_boolean(self, key: Key, value: bool) -> bool:
+    def _set_boolean(self, key: KeyPath, value: bool) -> bool:
         """Change a boolean in place, so that its comment stays and it can be changed back."""
         for statement in self._statements():
             if statement.path == key and (boolean := _BOOLEAN.match(self.text, statement.key_end)):
@@ -175,7 +175,7 @@ class TomlEditor(Editor):
                 return True
         return False
 
-    def _insert(self, key: Key, value: Any) -> list[Key]:
+    def _insert(self, key: KeyPath, value: Any) -> list[KeyPath]:
         table = key[:-1]
         in_table = [s for s in self._statements() if s.path[: len(table)] == table]
         if holder := _holder_of(key, self._inline_holders()):
@@ -198,7 +198,7 @@ class TomlEditor(Editor):
             self._splice(at, at, f"{_pair(key, value)}\n")
         return []
 
-    def _add_section(self, table: Key, values: dict[str, Any]) -> None:
+    def _add_section(self, table: KeyPath, values: dict[str, Any]) -> None:
         section = "\n".join([f"[{toml_key(*table)}]", *(_pair((k,), v) for k, v in values.items())])
         if not self.text:
             section = f"{section}\n"
@@ -215,13 +215,13 @@ class TomlEditor(Editor):
         else:
             self.text = before + after.partition("\n")[2]
 
-    def _inline_holders(self) -> dict[Key, _Statement]:
+    def _inline_holders(self) -> dict[KeyPath, _Statement]:
         """Each `key = value` by its path, since any of them may be a `table = { ... }`."""
         return {s.path: s for s in reversed(self._statements()) if not s.is_header}
 
     def _statements(self) -> list[_Statement]:
         statements = []
-        table: Key = ()
+        table: KeyPath = ()
         for start, end in _logical_lines(self.text):
             text = self.text[start:end].lstrip()
             if text.startswith("["):
@@ -241,12 +241,12 @@ class TomlEditor(Editor):
         raise Unreadable(f"'{address}' cannot be changed in place; write {table} as a [table] of its own")
 
 
-def _holder_of(key: Key, holders: Mapping[Key, _Statement]) -> _Statement | None:
+def _holder_of(key: KeyPath, holders: Mapping[KeyPath, _Statement]) -> _Statement | None:
     """The inline table that `key` lies in."""
     return next((holders[key[:length]] for length in range(len(key)) if key[:length] in holders), None)
 
 
-def _pair(key: Key, value: Any) -> str:
+def _pair(key: KeyPath, value: Any) -> str:
     return f"{toml_key(*key)} = {toml_value(value)}"
 
 
@@ -264,7 +264,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _path_of(statement: str) -> Key:
+def _path_of(statement: str) -> KeyPath:
     data = tomllib.loads(statement)
     path: list[str] = []
     while isinstance(data, dict) and data:

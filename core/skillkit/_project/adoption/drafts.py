@@ -80,7 +80,7 @@ class Drafts:
     def files_in(self, base: str) -> list[str]:
         folder = self.project.root / base
         paths = self.folder.walk(folder) if disk.is_dir(folder) else ()
-        return [path for path in map(self.folder.show, paths) if self.is_users_file(path)]
+        return [path for path in map(self.folder.display_path, paths) if self.is_users_file(path)]
 
     def is_users_file(self, path: str) -> bool:
         """Whether a real file lies at `path`, which is the user's and which a chosen harness reads."""
@@ -98,7 +98,7 @@ class Drafts:
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores the file that `path` leads to, which is then one person's."""
         real = self.project.root / self.folder.real(self.project.root / path)
-        return self.folder.has(real) and not self._not_ignored.has(real)
+        return self.folder.exists(real) and not self._not_ignored.exists(real)
 
     def harness_of(self, path: str) -> Plugin | None:
         """The chosen harness in whose folder `path` lies."""

@@ -48,7 +48,7 @@ class Found:
         self._name_skills()
 
     def path(self, candidate: Candidate) -> str:
-        return self._folder.show(candidate.path)
+        return self._folder.display_path(candidate.path)
 
     def is_personal(self, candidate: Candidate) -> bool:
         return self._drafts.is_ignored(self.path(candidate))
@@ -73,7 +73,7 @@ class Found:
         for other in [other for other in self.read if self._folder.real(other.path) == real]:
             del self.read[other]
             path = other.path.parent if other.kind == "skill" else other.path
-            self.notes.append(Note(f"{LEFT_IN_PLACE}: {reason}", self._folder.show(path)))
+            self.notes.append(Note(f"{LEFT_IN_PLACE}: {reason}", self._folder.display_path(path)))
 
     def _add_nested_rules(self) -> None:
         """A subfolder's rules are for that subfolder, so their globs start there."""
@@ -117,7 +117,10 @@ class Found:
         for plugin in self._drafts.plugins:
             base = self._folder.root / plugin.harness.folder
             entries = self._folder.entries(base) if plugin.harness.folder and disk.is_dir(base) else ()
-            paths = (*plugin.harness.root_files, *(self._folder.show(Path(entry)) for entry in entries))
+            paths = (
+                *plugin.harness.root_files,
+                *(self._folder.display_path(Path(entry)) for entry in entries),
+            )
             yield from (path for path in paths if path.endswith(_SETTINGS_SUFFIXES))
 
     def _leave_unfit_instructions(self) -> None:

@@ -35,7 +35,9 @@ class AdoptedHooks:
         for harness, hooks in self._by_harness.items():
             path = f"{self._free_folder(harness)}/{HOOKS_FILE}"
             self.files[path] = Content("file", as_adopted(map(self._without_repeats, hooks)).encode())
-            self.origins[path] = list(dict.fromkeys(drafts.folder.show(entry.path) for entry in hooks))
+            self.origins[path] = list(
+                dict.fromkeys(drafts.folder.display_path(entry.path) for entry in hooks)
+            )
 
     def _take(self, path: str, harness: str) -> None:
         drafts = self._drafts

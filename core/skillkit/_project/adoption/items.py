@@ -49,7 +49,7 @@ class AdoptedItems:
         return replace(item, source=LOCAL) if is_personal else item
 
     def _is_personal_file(self, file: Attachment) -> bool:
-        return bool(file.origin and self._drafts.is_ignored(self._drafts.folder.show(file.origin)))
+        return bool(file.origin and self._drafts.is_ignored(self._drafts.folder.display_path(file.origin)))
 
     def write(self) -> None:
         """Fill in `files`, `origins` and `moves`."""
@@ -84,7 +84,7 @@ class AdoptedItems:
             Problem(
                 f"differs from the {item.kind} '{item.name}' in {own_file(present[id])}; "
                 "give it another name, or move what is new into that file and delete this one",
-                self._drafts.folder.show(item.path),
+                self._drafts.folder.display_path(item.path),
             )
             for id, item in self.items.items()
             if id in present and comparable(present[id]) != comparable(item)

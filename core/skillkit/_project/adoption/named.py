@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._project.adoption.plan import Adoption, plan_adoption
 from skillkit._project.install_root import InstallRoot
 from skillkit._project.overrides import NotAnEdit
@@ -25,7 +25,7 @@ def plan_adoption_of(
         raise UsageError(*refusal.problems, *(Problem(note.message, note.item) for note in notes))
     others = [file for file in new if not any(_is_in(file, path) for path in paths)]
     if others or not all(any(_is_in(file, path) for file in new) for path in paths):
-        along = f", together with {some(others)}" if others else ""
+        along = f", together with {first_few(others)}" if others else ""
         raise UsageError(
             Problem("is new, and no edit to a file that skillkit manages", refusal.path),
             remedy=f"{NOTHING_WRITTEN} `skillkit adopt` without a path takes it{along}.",

@@ -38,7 +38,7 @@ def copies(unmanaged: UnmanagedItems) -> tuple[set[str], list[Note]]:
         words = _words(disk.read(copy.path).decode(errors="replace"))
         if copy.path.suffix != ".toml" and not any(words.endswith(body) for body in bodies):
             message = "it differs from the item that it was generated from, and is kept only in the backup"
-            notes.append(Note(message, unmanaged.folder.show(copy.path)))
+            notes.append(Note(message, unmanaged.folder.display_path(copy.path)))
     return found, notes
 
 
@@ -49,10 +49,10 @@ def _words(text: str) -> str:
 
 def _with_links(unmanaged: UnmanagedItems, path: Path) -> set[str]:
     """A file to take away, and the links that lead to it."""
-    project, spelt = unmanaged.project, unmanaged.folder.show(path)
+    project, spelt = unmanaged.project, unmanaged.folder.display_path(path)
     inner = [name for name in (spelt, *parents(spelt)) if "/" in name or name == spelt]
     found = {project.tree.locate(name) for name in inner if (project.root / name).is_symlink()}
-    real = unmanaged.folder.show(Path(os.path.realpath(path)))
+    real = unmanaged.folder.display_path(Path(os.path.realpath(path)))
     # What a link brings in from the repository's other folders may have other uses.
     if real.startswith(".") or real == spelt:
         found.add(real)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skillkit._base.errors import Unreadable
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.artifacts import LEFT_IN_PLACE, Note
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.own_manifest import OwnManifest
@@ -27,7 +27,9 @@ def adopt_permissions(drafts: Drafts, manifest: OwnManifest) -> list[Note]:
         elif taken:
             notes.append(Note("copied into [permissions], and left in place; remove a rule from both", path))
         if allowed := [rule.entry for rule in taken if rule.decision == "allow"]:
-            message = f"now allowed without a question in the other harnesses too: {some(allowed, most=10)}"
+            message = (
+                f"now allowed without a question in the other harnesses too: {first_few(allowed, most=10)}"
+            )
             notes.append(Note(message, path, needs_action=True))
     return notes
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import LOCAL
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.artifacts import Note
 from skillkit._model.items import Item
 from skillkit._project.adoption.drafts import Drafts
@@ -115,11 +115,11 @@ def _skipped(folder: Folder, load_options: LoadOptions) -> list[Problem]:
 
 
 def _nothing_to_adopt(folder: Folder, notes: list[Note]) -> UsageError:
-    left = [f"{folder.show(entry.path)} ({entry.reason})" for entry in folder.left_out]
+    left = [f"{folder.display_path(entry.path)} ({entry.reason})" for entry in folder.left_out]
     left += (f"{note.item} ({note.message.partition(': ')[2] or note.message})" for note in notes)
     return UsageError(
         f"found no skills, rules, agents or commands to adopt in {folder.root}",
-        remedy=f"Left in place: {some(left, 10)}." if left else "",
+        remedy=f"Left in place: {first_few(left, 10)}." if left else "",
     )
 
 

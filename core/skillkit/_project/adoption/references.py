@@ -78,7 +78,11 @@ def unlist_rules(drafts: Drafts, rules: set[str]) -> Iterator[Note]:
         kept = []
         for entry in entries:
             pattern = re.compile(to_regex("/" + str(entry).removeprefix("./")))
-            named = {name for name in map(drafts.folder.show, drafts.folder.all_files) if pattern.match(name)}
+            named = {
+                name
+                for name in map(drafts.folder.display_path, drafts.folder.all_files)
+                if pattern.match(name)
+            }
             if named and named <= rules:
                 yield Note(f"no longer lists {entry} in `{key}`, since skillkit now delivers that", path)
             else:

@@ -59,14 +59,14 @@ def _files_at(folder: Folder, base: Path, name: str) -> Iterator[str]:
     path = base / name
     if not disk.is_dir(path) or disk.is_link(path):
         if disk.exists(path):
-            yield folder.show(path)
+            yield folder.display_path(path)
         return
     for entry in folder.entries(path):
         is_its_own = entry.name in settings.SHARED_FOLDERS.get(name, [entry.name])
         if is_its_own and entry.name not in _WORKING_FOLDERS:
             inner = path / entry.name
             yield from map(
-                folder.show, folder.walk(inner) if entry.is_dir(follow_symlinks=False) else [inner]
+                folder.display_path, folder.walk(inner) if entry.is_dir(follow_symlinks=False) else [inner]
             )
 
 

@@ -85,7 +85,7 @@ class ToolOutput:
         known = {command_signature(entry.hook.handler) for tree in self._trees for entry in tree.hooks}
         if not known:
             return
-        copies = [self._folder.show(path) for tree in self._trees for path in tree.hook_copies]
+        copies = [self._folder.display_path(path) for tree in self._trees for path in tree.hook_copies]
         self._drafts.remove(*filter(self._drafts.is_users_file, copies))
         for path in hook_files(self._drafts):
             events = self._drafts.value(path, "hooks")

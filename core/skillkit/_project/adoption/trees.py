@@ -38,7 +38,7 @@ class AdoptedTrees:
             self._take_servers(tree, manifest)
             for path, entries in tree.permissions.items():
                 for decision, entry in entries:
-                    manifest.add_permission(decision, entry, folder.show(path))
+                    manifest.add_permission(decision, entry, folder.display_path(path))
                 self._adopted.add(path)
 
     def originals(self) -> set[str]:
@@ -46,20 +46,21 @@ class AdoptedTrees:
         staying = self._incomplete | {entry.path for entry in self._folder.left_out}
         staying |= {path for tree in self._trees for path in tree.settings_files}
         problems = {problem.path for problem in self._folder.problems}
-        return set(map(self._folder.show, self._adopted - staying)) - problems
+        return set(map(self._folder.display_path, self._adopted - staying)) - problems
 
     def leftovers(self, moved: set[str]) -> list[Note]:
         """A note for all that stays in the trees."""
         folder = self._folder
         notes = [
-            Note(f"{LEFT_IN_PLACE}: {entry.reason}", folder.show(entry.path)) for entry in folder.left_out
+            Note(f"{LEFT_IN_PLACE}: {entry.reason}", folder.display_path(entry.path))
+            for entry in folder.left_out
         ]
         named = {entry.path for entry in folder.left_out}
         for tree in self._trees:
             for path in (path for base in tree.folders if disk.is_dir(base) for path in folder.walk(base)):
                 is_named = not named.isdisjoint((path, *path.parents))
-                if not (is_named or folder.show(path) in moved or str(path) in folder.files_read):
-                    notes.append(Note(f"{LEFT_IN_PLACE}: no item uses it", folder.show(path)))
+                if not (is_named or folder.display_path(path) in moved or str(path) in folder.files_read):
+                    notes.append(Note(f"{LEFT_IN_PLACE}: no item uses it", folder.display_path(path)))
             if moved or self.files:
                 notes.append(
                     Note(
@@ -70,7 +71,7 @@ class AdoptedTrees:
 
     def _ignored_output(self) -> list[Note]:
         path = self._project.root / ".gitignore"
-        text = disk.read(path).decode(errors="replace") if self._trees and self._folder.has(path) else ""
+        text = disk.read(path).decode(errors="replace") if self._trees and self._folder.exists(path) else ""
         if re.search(r"(?m)^[*/]*AGENTS\.md\s*$", text):
             return [Note("git ignores the harnesses' files; take those lines out to commit them", path.name)]
         return []
@@ -82,7 +83,7 @@ class AdoptedTrees:
         paths = list(dict.fromkeys(entry.path for entry in tree.hooks))
         if disk.exists(self._project.root / base):
             self.notes += (
-                Note(f"{LEFT_IN_PLACE}: {base} is already there", self._folder.show(p)) for p in paths
+                Note(f"{LEFT_IN_PLACE}: {base} is already there", self._folder.display_path(p)) for p in paths
             )
             return
         scripts: list[Path] = []
@@ -98,14 +99,14 @@ class AdoptedTrees:
                 file = read_attachment(self._folder, path, f"{base}/{_place_in_corpus(tree, path)}")
                 self.files[file.path] = Content("file", file.data, file.executable, umask_of(path))
                 message = "copied with the hooks, and left in place in case something else runs it"
-                self.notes.append(Note(message, self._folder.show(path)))
+                self.notes.append(Note(message, self._folder.display_path(path)))
         self.files[f"{base}/{HOOKS_FILE}"] = Content("file", as_adopted(hooks).encode())
-        self.origins[f"{base}/{HOOKS_FILE}"] = [self._folder.show(path) for path in paths]
+        self.origins[f"{base}/{HOOKS_FILE}"] = [self._folder.display_path(path) for path in paths]
         self._adopted.update(paths)
 
     def _take_servers(self, tree: ToolTree, manifest: OwnManifest) -> None:
         for written, found in tree.servers.items():
-            name, origin = server_name(written), self._folder.show(found.path)
+            name, origin = server_name(written), self._folder.display_path(found.path)
             if manifest.has_another(name, found.server):
                 self.notes.append(
                     Note(f"{LEFT_IN_PLACE}: {OWN_MANIFEST} has another server '{name}'", origin)

@@ -30,7 +30,7 @@ def read(source: Folder, packages: list[Path]) -> Iterator[ToolTree]:
     top = tree_folder(source, ".apm")
     roots = [top.parent if top else source.root, *packages]
     for root in roots:  # The list grows as local dependencies are found.
-        if source.has(root / _MANIFEST) or (source.has(root / ".apm") and disk.is_dir(root / ".apm")):
+        if source.exists(root / _MANIFEST) or (source.exists(root / ".apm") and disk.is_dir(root / ".apm")):
             tree = ToolTree(source, "apm", "apm", root, [root / ".apm"], dialect="copilot")
             if path := tree.first_of(root, _MANIFEST):
                 tree.settings_files.append(path)
@@ -111,7 +111,7 @@ def _read_manifest(tree: ToolTree, path: Path) -> list[Path]:
     for entry in listed(dependencies.pop("apm", None), "`dependencies.apm`"):
         name = _dependency(entry)
         folder = Path(os.path.normpath(tree.root / name.replace("\0", "")))
-        if name.startswith(".") and folder.is_relative_to(tree.source.root) and tree.source.has(folder):
+        if name.startswith(".") and folder.is_relative_to(tree.source.root) and tree.source.exists(folder):
             local.append(folder)
         else:
             tree.source.leave_out(path, f"it depends on {name}; install that as a source of its own")

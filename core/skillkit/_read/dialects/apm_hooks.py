@@ -75,7 +75,7 @@ def _from_root(tree: ToolTree, hooks_file: Path, match: re.Match[str]) -> str:
         bases = [tree.root, tree.root / ".apm", hooks_file.parent]
     for base in bases:
         script = Path(os.path.normpath(base / match[1]))
-        if script.is_relative_to(tree.root) and tree.source.has(script) and not disk.is_dir(script):
+        if script.is_relative_to(tree.root) and tree.source.exists(script) and not disk.is_dir(script):
             return f"./{script.relative_to(tree.root).as_posix()}"
     return match[0]
 

@@ -32,7 +32,7 @@ def name_extension_code(folder: Folder, generated: Collection[str]) -> None:
             found[path] = _IS_CODE
         elif _THEME.search(relative):
             found[path] = _IS_THEME
-        elif path.name == "package.json" and folder.has(path):
+        elif path.name == "package.json" and folder.exists(path):
             found |= _of_pi_package(folder, path)
     named = {entry.path for entry in folder.left_out}
     for path, reason in found.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.errors import Unreadable
 from skillkit._formats.schema import convert, to_data
-from skillkit._model.mcp import McpServer, merged, split_override
+from skillkit._model.mcp import McpServer, deep_merge, split_override
 
 _PLUGIN_ROOT = "${PLUGIN_ROOT}"
 _TRANSPORTS = {"stdio": "", "local": "", "remote": "http", "streamablehttp": "http", "websocket": "ws"}
@@ -61,8 +61,10 @@ def with_variant(server: McpServer, dialect: str, variant: McpServer) -> McpServ
     changes, _ = split_override(to_data(variant, defaults=False))
     if bool(server.url) == bool(variant.url):
         changes = _differences(split_override(to_data(server))[0], split_override(to_data(variant))[0])
-    override = merged(changes, variant.overrides.get(dialect, {}))
-    return replace(server, overrides=merged(server.overrides, {dialect: override})) if override else server
+    override = deep_merge(changes, variant.overrides.get(dialect, {}))
+    return (
+        replace(server, overrides=deep_merge(server.overrides, {dialect: override})) if override else server
+    )
 
 
 def _differences(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +108,7 @@ def _server(fields: Any, dialect: str) -> McpServer:
     # What is left of a common key belongs to the other kind of server, and no harness uses it.
     _, unknown = split_override(rest)
     if unknown and isinstance(overrides, dict):
-        overrides = merged({dialect: unknown}, overrides)
+        overrides = deep_merge({dialect: unknown}, overrides)
     try:
         server = convert({**settings, "overrides": overrides}, McpServer)
     except Unreadable as error:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from skillkit._base.errors import Unreadable
-from skillkit._base.text import some
+from skillkit._base.text import first_few
 from skillkit._model.permissions import DECISIONS, Decision, parse_permission
 from skillkit._read.dialects.settings import SERVER_FILES
 
@@ -179,7 +179,7 @@ def _checked(written: str, decision: Decision, entry: str, key: tuple[str, ...] 
 def obstacles(listed: list[NativeRule]) -> Iterator[str]:
     """One message for each reason that rules have no entry."""
     for reason in dict.fromkeys(rule.obstacle for rule in listed if rule.obstacle):
-        names = some([rule.written for rule in listed if rule.obstacle == reason], most=10)
+        names = first_few([rule.written for rule in listed if rule.obstacle == reason], most=10)
         yield f"the permission {names}, since {reason}"
 
 

@@ -61,7 +61,7 @@ def _read_folder(tree: ToolTree, base: Path) -> None:
     if not _is_switched_off(settings, "skills"):
         for path in tree.skills_in(base / "skills"):
             tree.add_file("skill", path, path.parent.name, _skill)
-    elif tree.source.has(base / "skills"):
+    elif tree.source.exists(base / "skills"):
         tree.source.leave_out(base / "skills", "ruler.toml switches skills off")
     if _is_switched_off(settings, "mcp"):
         tree.source.leave_out(base / "ruler.toml", "it switches MCP servers off")

@@ -54,7 +54,7 @@ def read(source: Folder) -> Iterator[ToolTree]:
         with source.reporting(path):
             _read_settings(tree, path)
     for label, names in _NO_COUNTERPART.items():
-        for path in (tree.root / name for name in names if source.has(tree.root / name)):
+        for path in (tree.root / name for name in names if source.exists(tree.root / name)):
             source.leave_out(path, f"skillkit cannot deliver {label}")
     yield tree
 

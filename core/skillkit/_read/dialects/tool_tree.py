@@ -101,13 +101,13 @@ class ToolTree:
         return (path for path in paths if folders.isdisjoint(path.parent.parents))
 
     def files_in(self, base: Path) -> list[Path]:
-        if disk.is_dir(base) and self.source.admits(base) and self.source.has(base):
+        if disk.is_dir(base) and self.source.check_inside(base) and self.source.exists(base):
             return list(self.source.files(base))
         return []
 
     def first_of(self, base: Path, *names: str) -> Path | None:
         """The first of these files that is there. The tool does not read the others."""
-        paths = [base / name for name in names if self.source.has(base / name)]
+        paths = [base / name for name in names if self.source.exists(base / name)]
         for path in paths[1:]:
             self.source.leave_out(path, f"{self.tool} reads {paths[0].name} in its place")
         return paths[0] if paths else None
@@ -192,4 +192,4 @@ def listed(value: Any, what: str) -> list[Any]:
 def tree_folder(source: Folder, name: str) -> Path | None:
     """The tool's folder in a source's root. A source may also be that very folder."""
     base = source.root if source.root.name == name else source.root / name
-    return base if disk.is_dir(base) and source.has(base) else None
+    return base if disk.is_dir(base) and source.exists(base) else None

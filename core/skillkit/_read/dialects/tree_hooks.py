@@ -40,11 +40,11 @@ def add_hooks(
 
 def read_adopted(source: Folder) -> Iterator[ToolTree]:
     hooks = (source.root if source.is_own else source.root / OWN) / "hooks"
-    if not (disk.is_dir(hooks) and source.has(hooks)):
+    if not (disk.is_dir(hooks) and source.exists(hooks)):
         return
     for entry in source.entries(hooks):
         base = hooks / entry.name
-        if disk.is_dir(base) and source.has(path := base / HOOKS_FILE):
+        if disk.is_dir(base) and source.exists(path := base / HOOKS_FILE):
             tree = ToolTree(source, "skillkit", base.name, base, [base], copied_kinds=(), is_package=True)
             with source.reporting(path):
                 _read_groups(tree, path)

@@ -1,7 +1,7 @@
 """Universal rules that may not go into an instruction file, because git tracks it.
 
-They are folded into one rule for all files. A harness with rule files loads that at the start. To the others,
-the runtime brings it with the first prompt.
+They are combined into one rule for all files. A harness with rule files loads that at the start. To the
+others, the runtime brings it with the first prompt.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skillkit._base.paths import MANAGED
 from skillkit._model.artifacts import File
-from skillkit._model.items import Rule, StandingRule
+from skillkit._model.items import CombinedRule, Rule
 from skillkit._model.selection import SelectedItems
 from skillkit._render.context import RenderContext
 from skillkit._render.gather import Rendered
@@ -19,21 +19,21 @@ from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.runtime import INDEX
 
 
-def folded(context: RenderContext, rules: Sequence[Rule], name: str) -> list[StandingRule]:
+def combine(context: RenderContext, rules: Sequence[Rule], name: str) -> list[CombinedRule]:
     """Its links start at the project's root, where the model works."""
     if not rules:
         return []
     body = context.always_on_text(STANDARD_FILE, rules) + "\n"
-    holds = tuple(rule.id for rule in rules)
+    ids = tuple(rule.id for rule in rules)
     # From a path outside the project, no link is rewritten again.
-    return [StandingRule(name=name, path=Path(f"/{name}.md"), body=body, globs=("**",), holds=holds)]
+    return [CombinedRule(name=name, path=Path(f"/{name}.md"), body=body, globs=("**",), member_ids=ids)]
 
 
-def with_standing(selection: SelectedItems, rules: Sequence[StandingRule]) -> SelectedItems:
+def with_combined_rules(selection: SelectedItems, rules: Sequence[CombinedRule]) -> SelectedItems:
     return replace(selection, items=(*selection.items, *rules))
 
 
-def for_the_runtime(rendered: Rendered, rules: Sequence[StandingRule]) -> list[File]:
+def combined_rules_file(rendered: Rendered, rules: Sequence[CombinedRule]) -> list[File]:
     """The list of the harnesses that have no file of their own for such a rule."""
     by_harness: dict[str, list[str]] = {}
     for rule in rules:

@@ -1,4 +1,4 @@
-"""Settling a merge conflict in a shared file, if all that is in dispute is ours."""
+"""Resolving a merge conflict in a shared file, if all that is in dispute is ours."""
 
 from contextlib import suppress
 
@@ -11,7 +11,7 @@ from skillkit._formats.editors.base import Editor
 from skillkit._formats.merge_conflicts import conflict_line
 
 
-def settled(tree: Tree, path: str, found: Content, owned: OwnedDocument) -> Content | None:
+def resolved_side(tree: Tree, path: str, found: Content, owned: OwnedDocument) -> Content | None:
     """The side that holds all of the user's work. None if there is no conflict, or no such side."""
     sides = found.sides()
     if len(sides) == 1:

@@ -40,7 +40,7 @@ Without a shell, search the files `{cards}/NAME.json` for a word. The skill is `
 """
 
 
-def unlisted(context: "RenderContext", selection: SelectedItems) -> SelectedItems:
+def with_on_demand_hidden(context: "RenderContext", selection: SelectedItems) -> SelectedItems:
     """The selection as harnesses get it: each skill on demand is hidden, and one is added to search them."""
     if not selection.on_demand:
         return selection
@@ -52,7 +52,7 @@ def unlisted(context: "RenderContext", selection: SelectedItems) -> SelectedItem
     return replace(selection, items=(*items, search), reasons=reasons)
 
 
-def library_files(context: "RenderContext") -> Iterator[File]:
+def on_demand_files(context: "RenderContext") -> Iterator[File]:
     """They belong to no harness, since one without hooks searches the library too."""
     skills = [skill for skill in context.selection.skills if skill.id in context.selection.on_demand]
     if skills:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from skillkit._base.paths import CONFIG
 from skillkit._model.artifacts import Note
+from skillkit._model.credentials import literal_tokens
 from skillkit._model.mcp import McpServer
-from skillkit._model.tokens import literal_tokens
 from skillkit._render.context import RenderContext
 from skillkit._render.notice import own_file
 

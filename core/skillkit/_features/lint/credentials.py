@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
+from skillkit._model.credentials import literal_tokens
 from skillkit._model.items import ManifestItem
 from skillkit._model.mcp import McpServer
-from skillkit._model.tokens import literal_tokens
 
 
 def check(linted: LintedCorpus) -> Iterator[LintFinding]:
