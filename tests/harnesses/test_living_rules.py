@@ -10,8 +10,9 @@ from functools import partial
 
 import pytest
 
+from skillkit._drive.environment import cache_folder
 from skillkit._drive.mock import MockServer, Player
-from skillkit._drive.session import cache_folder, execute, tool_calls
+from skillkit._drive.session import execute, tool_calls
 from skillkit.headless import Edit, Read, Run, Shell, Write
 from skillkit_pi.headless import PiHeadless
 from support import commit, mcp_server, write

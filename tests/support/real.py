@@ -16,7 +16,8 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from skillkit._drive.session import execute, offline_run, record, scratch_home
+from skillkit._drive.environment import scratch_home
+from skillkit._drive.session import execute, offline_run, record
 from skillkit.headless import Headless
 from skillkit_claude.headless import ClaudeHeadless
 from skillkit_codex.headless import CodexHeadless

@@ -85,7 +85,8 @@ def _print_changes(changes: Sequence[Difference]) -> None:
     for change in changes:
         subjects[replace(change, subject="")].append(change.subject)
     for change, names in subjects.items():
-        line = f"{change.harness}: {first_few(names)}: {change.before or 'not there'} -> {change.after or 'gone'}"
+        before, after = change.before or "not there", change.after or "gone"
+        line = f"{change.harness}: {first_few(names)}: {before} -> {after}"
         say(f"  {line}", style="red" if change.is_worse else None)
 
 

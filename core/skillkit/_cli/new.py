@@ -21,7 +21,7 @@ from skillkit._project.find_corpus import corpus_to_extend
 from skillkit._read.corpus import read_corpus
 from skillkit._read.discover import is_passed_over
 from skillkit._read.folder import Folder
-from skillkit._read.items import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
+from skillkit._read.names import DESCRIPTION_LIMIT, NAME, NAME_RULE, RESERVED_WORD, slug
 from skillkit._sources.fetch import readers_of
 
 _KINDS = [*SCAFFOLDS, "eval"]

@@ -17,8 +17,8 @@ from skillkit._cli.common import Json, invocation
 from skillkit._cli.output import print_json, say, warn
 from skillkit._cli.saved_plan import plan_saved
 from skillkit._read.rule_cases import RULE_CASES, read_rule_cases
+from skillkit._render.context import PROJECT_INDEX
 from skillkit._render.index import compile_index
-from skillkit._render.runtime import INDEX
 from skillkit_runtime.index import Index
 from skillkit_runtime.living import Refusal, views
 from skillkit_runtime.living.project import Project
@@ -149,7 +149,7 @@ def _staleness(context: typer.Context, project: Project) -> str:
         plan = plan_saved(invocation(context))
     except SkillkitError as error:
         return f"this answer is from the last install, which may be stale: {error.problems[0]}"
-    routed_from = (f"{MANAGED}/{INDEX}", f"{MANAGED}/rules/")
+    routed_from = (PROJECT_INDEX, f"{MANAGED}/rules/")
     if not any(change.path.startswith(routed_from) for change in plan.changes):
         return ""
     if isinstance(project.index, Index):

@@ -9,7 +9,16 @@ from typing import Any
 from skillkit._base.text import first_few, plural
 from skillkit._cli.output import problem_as_json
 from skillkit._disk.lock import Pin
-from skillkit._model.artifacts import LEFT_OUT, RENAMED_COMMAND, RENAMED_DUPLICATE, Note
+from skillkit._model.artifacts import (
+    BRINGS,
+    COMES_ALONG,
+    LEFT_OUT,
+    NOT_DELIVERED,
+    RENAMED_COMMAND,
+    RENAMED_DUPLICATE,
+    SKIPPED,
+    Note,
+)
 from skillkit._model.harness import NextStep
 from skillkit._model.kinds import KINDS
 from skillkit._project.plan import InternalPlan
@@ -131,15 +140,7 @@ def _those_that_fit(names: Sequence[str]) -> str:
 
 def is_major(note: Note) -> bool:
     """It says that something is missing, has come unasked, or has another name."""
-    starts = (
-        LEFT_OUT,
-        "not delivered",
-        "skipped",
-        "comes along",
-        "brings",
-        RENAMED_COMMAND,
-        RENAMED_DUPLICATE,
-    )
+    starts = (LEFT_OUT, NOT_DELIVERED, SKIPPED, COMES_ALONG, BRINGS, RENAMED_COMMAND, RENAMED_DUPLICATE)
     return note.message.startswith(starts)
 
 

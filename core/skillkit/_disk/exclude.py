@@ -20,9 +20,7 @@ class Exclusions:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._path = ""
-        top = next(
-            (folder for folder in (tree.root, *tree.root.parents) if disk.exists(folder / ".git")), None
-        )
+        top = repository.top_folder(tree.root)
         if top is None:
             return
         own, common = _git_folders(top)

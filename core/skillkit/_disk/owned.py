@@ -8,7 +8,7 @@ from typing import Any
 
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._disk.lock import MERGED, Lock
-from skillkit._disk.tree import Content, Tree
+from skillkit._disk.tree import LINK_PREFIX, Content, Tree
 from skillkit._formats.editors.base import Address, KeyPath
 
 
@@ -46,7 +46,7 @@ class Owned:
     def _add(self, tree: Tree, lock: Lock, path: str) -> None:
         if fingerprint := lock.files.get(path):
             located = tree.locate(path)
-            target = fingerprint.removeprefix("-> ")
+            target = fingerprint.removeprefix(LINK_PREFIX)
             # A link that would lead to itself: the user has linked the folders since.
             if target == fingerprint or located != posixpath.normpath(f"{path}/../{target}"):
                 self.files[located].add(fingerprint)
@@ -65,5 +65,8 @@ class Owned:
 
 def links_in(history: Sequence[Lock]) -> set[str]:
     return {
-        path for lock in history for path, fingerprint in lock.files.items() if fingerprint.startswith("-> ")
+        path
+        for lock in history
+        for path, fingerprint in lock.files.items()
+        if fingerprint.startswith(LINK_PREFIX)
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
+from skillkit._base.text import FENCED_CODE
 from skillkit._disk.documents import open_editor, remove_our_parts
 from skillkit._disk.lock import Lock
 from skillkit._disk.merge_resolution import resolved_side
@@ -16,7 +17,7 @@ from skillkit._disk.tree import Tree
 from skillkit._formats.editors.base import MISSING, Address, Editor
 from skillkit._model.user_files import UserFiles
 
-_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
+_CODE = re.compile(rf"{FENCED_CODE}|`[^`\n]*`")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 

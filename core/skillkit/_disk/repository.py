@@ -16,8 +16,13 @@ _IN_PROGRESS = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 _MOST_VERSIONS = 10
 
 
+def top_folder(root: Path) -> Path | None:
+    """The nearest folder that holds `.git`, from `root` upwards."""
+    return next((folder for folder in (root, *root.parents) if disk.exists(folder / ".git")), None)
+
+
 def is_in_repository(root: Path) -> bool:
-    return any(disk.exists(folder / ".git") for folder in (root, *root.parents))
+    return top_folder(root) is not None
 
 
 def tracked(root: Path, paths: Collection[str]) -> set[str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from skillkit._base.disk import disk
 from skillkit._base.errors import SkillkitError, Unreadable
+from skillkit._base.text import FENCED_CODE
 from skillkit._disk.lock import MERGED, PROJECT_FORMAT, Document, Lock, Part
 from skillkit._disk.owned import Owned
 from skillkit._disk.tree import Tree
@@ -13,7 +14,7 @@ from skillkit._formats.editors.base import Address
 from skillkit._formats.editors.blocks import BlockEditor
 
 _BEGIN = re.compile(r"^<!-- skillkit:begin (\S+) -->", re.MULTILINE)
-_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(FENCED_CODE)
 
 
 def stray_blocks(tree: Tree, history: Sequence[Lock], instruction_files: Iterable[str]) -> Lock | None:

@@ -14,6 +14,9 @@ from skillkit._base.disk import RealPaths, disk
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._formats import merge_conflicts
 
+LINK_PREFIX = "-> "
+"""A link's fingerprint is this, and then its target."""
+
 
 @dataclass(frozen=True)
 class Content:
@@ -27,7 +30,7 @@ class Content:
 
     @property
     def fingerprint(self) -> str:
-        return f"-> {os.fsdecode(self.data)}" if self.kind == "link" else digest(self.data)
+        return f"{LINK_PREFIX}{os.fsdecode(self.data)}" if self.kind == "link" else digest(self.data)
 
     def has_fingerprint(self, *fingerprints: str) -> bool:
         # Without link support, git checks a link out as a file that holds its target.

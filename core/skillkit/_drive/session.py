@@ -1,6 +1,5 @@
 """Runs a real harness against the mock, cut off from the user's own settings and credentials."""
 
-import os
 import shutil
 import subprocess
 import time
@@ -9,18 +8,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from threading import Event, Thread
 from typing import IO
 
-import platformdirs
-
+from skillkit._drive.environment import bare_environment, cache_folder, scratch_home, write_texts
 from skillkit._drive.mock import MockServer, Player, Request, Script
 from skillkit._model.headless import Action, Dialogue, Headless, Launch, Run, ToolCall, Write
 from skillkit_runtime import processes
 
-# What programs need to start at all; none of it can hold a credential.
-_INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
 _STOPPING = Event()
 
 
@@ -120,13 +116,6 @@ def stopping_children() -> Iterator[None]:
         raise
 
 
-@contextmanager
-def scratch_home(prefix: str = "home-") -> Iterator[Path]:
-    """An empty home in the user's cache: some harnesses distrust one in the system's temporary folder."""
-    with TemporaryDirectory(prefix=prefix, dir=cache_folder(), ignore_cleanup_errors=True) as home:
-        yield Path(home)
-
-
 def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) -> processes.Finished:
     """Run `launch` to its end or the timeout, and then kill all that it started."""
     write_texts(run.home, launch.files)
@@ -154,12 +143,6 @@ def execute(launch: Launch, run: Run, env: Mapping[str, str], timeout: float) ->
         return processes.Finished(process.returncode, timed_out, printed, errors)
 
 
-def write_texts(folder: Path, texts: Mapping[str, str]) -> None:
-    for name, text in texts.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-
-
 def _wait(process: subprocess.Popen[bytes], timeout: float) -> None:
     deadline = time.monotonic() + timeout
     while process.poll() is None and time.monotonic() < deadline:
@@ -171,21 +154,6 @@ def tool_calls(headless: Headless, run: Run, action: Action) -> Sequence[ToolCal
     if isinstance(action, Write):
         (run.project / action.path).parent.mkdir(parents=True, exist_ok=True)
     return headless.tool_calls(action, run)
-
-
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("skillkit", ensure_exists=True)
-
-
-def bare_environment(home: Path, cwd: Path) -> dict[str, str]:
-    return {
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        "HOME": str(home),
-        "USERPROFILE": str(home),
-        "PWD": str(cwd),
-        "LANG": "C.UTF-8",
-        "TERM": "dumb",
-    }
 
 
 def _converse(process: subprocess.Popen[bytes], dialogue: Dialogue, log: IO[bytes]) -> None:

@@ -66,7 +66,10 @@ class Entry(_Carrier):
 
 @dataclass(frozen=True)
 class Note:
-    """Something that was left out or changed to fit. `item` is the id of what it is about."""
+    """Something that was left out or changed to fit.
+
+    `item` is what it is about: an id, a path, or `ID as NAME` for an item that was renamed.
+    """
 
     message: str
     item: str = ""
@@ -76,9 +79,23 @@ class Note:
 
 Artifact = File | Link | Block | Entry
 
+# The ways in which a message may start. Reports sort notes by them.
 RENAMED_DUPLICATE = "renamed, since different items in one source share the name"
 RENAMED_COMMAND = "renamed, since a skill or a built-in command has the name"
 LEFT_OUT = "left out"
 WITHHELD = f"{LEFT_OUT}: it would run code; `skillkit install --trust` adds it"
-UNEXPLAINED = "not delivered, and the plugin does not say why"
+NOT_DELIVERED = "not delivered"
+UNEXPLAINED = f"{NOT_DELIVERED}, and the plugin does not say why"
 LEFT_IN_PLACE = "left in place"
+SKIPPED = "skipped"
+COMES_ALONG = "comes along"
+BRINGS = "brings"
+
+
+def renamed_note(message: str, id: str, name: str) -> Note:
+    return Note(message, f"{id} as {name}")
+
+
+def id_in(note: Note) -> str:
+    """What a note is about, without the new name that `renamed_note` adds."""
+    return note.item.partition(" as ")[0]

@@ -198,7 +198,7 @@ class Rule(Item):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CombinedRule(Rule):
+class StandingRule(Rule):
     """Made by the core, as a rule for all files, to bring universal rules without an instruction file."""
 
     member_ids: tuple[str, ...]

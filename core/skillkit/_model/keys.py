@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Final, Literal
 
-MARKDOWN_KINDS = ("skill", "rule", "agent", "command")
+MARKDOWN_KINDS: Final = ("skill", "rule", "agent", "command")
 
 
 @dataclass(frozen=True)
@@ -22,16 +22,18 @@ class Key:
     """With it, a harness starts processes, skips approvals or leaves its sandbox."""
     harmless_values: tuple[object, ...] = ()
     """Those with which it does none of that."""
+    for_skillkit: bool = False
+    """It speaks to skillkit, in any dialect, so no harness gets it."""
 
 
 KEYS = (
     Key("name", MARKDOWN_KINDS, "text", is_portable=True),
     Key("description", MARKDOWN_KINDS, "text", is_portable=True),
-    Key("languages", MARKDOWN_KINDS, "names"),
-    Key("template", MARKDOWN_KINDS, "flag"),
-    Key("harnesses", MARKDOWN_KINDS),
-    Key("dialect", ("rule", "agent", "command"), "text"),
-    Key("keep-at", ("rule", "agent", "command"), "names"),
+    Key("languages", MARKDOWN_KINDS, "names", for_skillkit=True),
+    Key("template", MARKDOWN_KINDS, "flag", for_skillkit=True),
+    Key("harnesses", MARKDOWN_KINDS, for_skillkit=True),
+    Key("dialect", ("rule", "agent", "command"), "text", for_skillkit=True),
+    Key("keep-at", ("rule", "agent", "command"), "names", for_skillkit=True),
     Key("license", ("skill",), "text", is_portable=True),
     Key("compatibility", ("skill",), "text", is_portable=True),
     Key("metadata", ("skill",), is_portable=True),
@@ -41,7 +43,7 @@ KEYS = (
     Key("applyTo", ("rule",), "globs", restricts=True),
     Key("globs", ("rule",), "globs", restricts=True),
     Key("alwaysApply", ("rule",), "flag", restricts=True),
-    Key("before-write", ("rule",), "flag"),
+    Key("before-write", ("rule",), "flag", for_skillkit=True),
     Key("kind", ("rule",)),
     Key("summary", ("rule",), "text"),
     Key("triggers", ("rule",), "names"),

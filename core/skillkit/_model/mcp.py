@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import deep_merge
 from skillkit._formats.schema import Limits, Table, convert, to_data
 from skillkit._model.settings import Settings
 
@@ -159,14 +160,3 @@ def split_override(override: Mapping[str, Any]) -> tuple[dict[str, Any], dict[st
         if theirs := {key: value for key, value in oauth.items() if key not in known}:
             own["oauth"] = theirs
     return common, own
-
-
-def deep_merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables are merged key by key. Any other value replaces the one below it."""
-    result = dict(below)
-    for key, value in above.items():
-        if isinstance(value, dict) and isinstance(result.get(key), dict):
-            result[key] = deep_merge(result[key], value)
-        else:
-            result[key] = value
-    return result

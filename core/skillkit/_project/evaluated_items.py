@@ -1,10 +1,12 @@
 """The items that the evaluations in a corpus or a project can be about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from skillkit._base.errors import Problem, SkillkitError, UsageError
 from skillkit._base.paths import CONFIG, MANIFEST
+from skillkit._base.text import first_few
+from skillkit._model.items import Skill
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugins
 from skillkit._project.api import select_items
@@ -34,3 +36,9 @@ def _corpus_with(root: Path, ids: set[str]) -> SelectedItems:
     folder = Folder(root, "", ask_git=True)
     profiles = read_corpus(folder, root.name, readers_of(Plugins())).manifest.profiles
     return select_items([root], None, {}, user_layer=False, profiles=tuple(profiles) or None)
+
+
+def require_measurable(skills: Iterable[Skill]) -> None:
+    """`eval` and `new eval` must agree on which skills a run of a harness can measure."""
+    if hidden := [skill.name for skill in skills if skill.hidden]:
+        raise UsageError(f"the model cannot choose a hidden skill, so {first_few(hidden)} cannot be measured")

@@ -9,9 +9,8 @@ from skillkit._base.errors import UsageError
 from skillkit._base.text import first_few
 from skillkit._disk.changes import DiskPlan
 from skillkit._disk.drafts import add_drafts
-from skillkit._disk.leaving import keep_edited_files
 from skillkit._disk.lock import combined
-from skillkit._disk.plan import compare, plan_unrecorded_write
+from skillkit._disk.plan import compare, keep_edited_files, plan_unrecorded_write
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.repository import is_in_repository
 from skillkit._disk.tree import Content
@@ -161,7 +160,8 @@ def _notes(
         generated = plan.disk.private_paths & {*plan.disk.lock.files, *plan.disk.lock.documents}
         if still_tracked := sorted(visibility.tracked(generated)):
             yield Note(
-                f"git still tracks {first_few(still_tracked)}; untrack what is generated with `git rm --cached`",
+                f"git still tracks {first_few(still_tracked)}; "
+                "untrack what is generated with `git rm --cached`",
                 needs_action=True,
             )
 

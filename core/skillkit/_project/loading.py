@@ -9,7 +9,7 @@ from skillkit._base.errors import NO_ITEMS, NOTHING_WRITTEN, Problem, SkillkitEr
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import display_path, first_few
 from skillkit._disk.lock import PROJECT_FORMAT, Lock, Pin
-from skillkit._model.artifacts import LEFT_OUT, Note
+from skillkit._model.artifacts import LEFT_OUT, SKIPPED, Note
 from skillkit._model.config import Config, Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.manifest import Manifest
@@ -73,7 +73,7 @@ def load(
         layers.append(settings_layer(project, config))
     every = picked | {corpus: Picks() for layer in layers for corpus in layer}
     skipped = _skipped(every, project, options)
-    notes += (Note(f"skipped {problem}") for problems in skipped.values() for problem in problems)
+    notes += (Note(f"{SKIPPED} {problem}") for problems in skipped.values() for problem in problems)
     starter = [corpus for corpus in corpora if corpus.source == STARTER]
     root = project.root if project.target == "project" else None
     select_options = replace(select_options or SelectOptions(), config_path=project.config_path, project=root)

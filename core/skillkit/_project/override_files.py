@@ -10,7 +10,7 @@ from skillkit._base.paths import LOCAL, OWN
 from skillkit._disk.tree import Content
 from skillkit._model.items import Attachment, Item, Rule
 from skillkit._project.file_modes import umask_of
-from skillkit._read.items import place_in_tree
+from skillkit._read.names import place_in_tree
 from skillkit._render.links import Links
 
 

@@ -11,7 +11,7 @@ from skillkit._base.paths import MANIFEST
 from skillkit._model.corpus import Corpus
 from skillkit._model.harness import Package
 from skillkit._read.folder import Folder
-from skillkit._read.items import NAME
+from skillkit._read.names import NAME
 
 _FIRST_VERSION = "0.1.0"
 _NUMBER = r"(?:0|[1-9]\d*)"

@@ -4,16 +4,15 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from skillkit._base.paths import MANAGED
-from skillkit._model.artifacts import Artifact, Entry, File, Note
+from skillkit._model.artifacts import NOT_DELIVERED, Artifact, Entry, File, Note
 from skillkit._model.items import BaseItem
 from skillkit._project.git_visibility import GitVisibility
-from skillkit._render.context import RenderContext
+from skillkit._render.context import INDEX, PROJECT_INDEX, RenderContext
 from skillkit._render.coverage import place_of
 from skillkit._render.gather import Rendered, gather
 from skillkit._render.index import events_needed
-from skillkit._render.runtime import INDEX, Runtime
+from skillkit._render.runtime import Runtime
 
-_INDEX = f"{MANAGED}/{INDEX}"
 _SUPPORT = f"{MANAGED}/sources/"
 
 
@@ -29,7 +28,7 @@ class PersonalOutput:
         self._visibility = visibility
         self._by_place = {place_of(artifact): artifact for _, artifact in rendered.artifacts}
         self._committed = {visibility.path_of(artifact) for _, artifact in rendered.artifacts} - private
-        self._indexed = {harness: a.carries for harness, a in rendered.artifacts if a.path == _INDEX}
+        self._indexed = {harness: a.carries for harness, a in rendered.artifacts if a.path == PROJECT_INDEX}
         self._tracked: set[str] = set()
         self._added: list[tuple[str, Artifact]] = []
         self._refused: list[tuple[str, Artifact]] = []
@@ -50,11 +49,11 @@ class PersonalOutput:
 
         rendered, replaced = self._rendered, {place_of(artifact) for _, artifact in self._added}
         kept = [(h, a) for h, a in rendered.artifacts if place_of(a) not in replaced]
-        # An index that is the same as the team's still carries a combined rule, for the runtime to bring.
+        # An index that is the same as the team's still carries a standing rule, for the runtime to bring.
         indexes = [
             (h, replace(self._by_place[place_of(a)], carries=a.carries))
             for h, a in whole.artifacts
-            if a.path == _INDEX and place_of(a) not in replaced and place_of(a) in self._by_place
+            if a.path == PROJECT_INDEX and place_of(a) not in replaced and place_of(a) in self._by_place
         ]
         rendered.artifacts = [*kept, *indexes, *self._added]
         self._private |= {self._visibility.path_of(artifact) for _, artifact in self._added}
@@ -65,7 +64,7 @@ class PersonalOutput:
 
     def _differs_from_team(self, artifact: Artifact, personal_ids: Collection[str]) -> bool:
         is_for_the_team = artifact.carries and not any(id in personal_ids for id in artifact.carries)
-        if is_for_the_team and artifact.path != _INDEX:
+        if is_for_the_team and artifact.path != PROJECT_INDEX:
             return False
         before = self._by_place.get(place_of(artifact))
         if before is None and (moved := self._visibility.in_local_settings(artifact)):
@@ -79,7 +78,7 @@ class PersonalOutput:
             path in self._committed or path in self._tracked or self._visibility.is_seen_by_git(artifact)
         ):
             return [artifact]
-        if isinstance(artifact, File) and isinstance(before, File) and artifact.path == _INDEX:
+        if isinstance(artifact, File) and isinstance(before, File) and artifact.path == PROJECT_INDEX:
             # The team's index as it is now, by which the runtime can tell that the personal one is stale.
             base = File(f"{MANAGED}/local/base.json", before.data)
             return [File(f"{MANAGED}/local/{INDEX}", artifact.data), base]
@@ -109,12 +108,12 @@ class PersonalOutput:
         elif not lost and place_of(refused) not in self._by_place:
             note = Note("a setting for personal items is left out, since git tracks the file", refused.path)
             self._rendered.notes.append((harness, note))
-        # A combined rule is reported as the rules in it, and those are not reported separately.
-        for rule in context.combined_rules:
+        # A standing rule is reported as the rules in it, and those are not reported separately.
+        for rule in context.standing_rules:
             lost = [id for id in lost if id not in rule.member_ids]
             lost = [member for id in lost for member in (rule.member_ids if id == rule.id else [id])]
         message = (
-            f"not delivered: it is personal, and would need a change to {refused.path}, which is for git"
+            f"{NOT_DELIVERED}: it is personal, and would need a change to {refused.path}, which is for git"
         )
         for id in lost:
             self._rendered.notes.append((harness, Note(message, id, needs_action=True)))
@@ -123,8 +122,8 @@ class PersonalOutput:
 
     def _served_only_by_runtime(self, harness: str) -> set[str]:
         own = [artifact for name, artifact in self._rendered.artifacts if name == harness]
-        by_runtime = {id for a in own if a.path == _INDEX for id in a.carries}
-        natively = {id for a in own if a.path != _INDEX for id in a.carries}
+        by_runtime = {id for a in own if a.path == PROJECT_INDEX for id in a.carries}
+        natively = {id for a in own if a.path != PROJECT_INDEX for id in a.carries}
         return by_runtime - natively - self._rendered.coverage[harness].shared
 
     def _team_hooks_suffice(self, context: RenderContext, harness: str, item: BaseItem) -> bool:
@@ -132,7 +131,7 @@ class PersonalOutput:
         scoped = {rule.id for rule in self._team.selection.rules if not rule.is_living}
         gets_rules = not scoped.isdisjoint(self._indexed.get(harness, ()))
         registered = _events(self._team, rules=gets_rules)
-        if item in context.combined_rules:
+        if item in context.standing_rules:
             return not registered.isdisjoint(("prompt", "after_tool"))
         needed = _events(context.with_only(harness, item), rules=True)
         return bool(needed) and needed <= registered

@@ -7,14 +7,14 @@ from skillkit._base.paths import LOCAL, LOCAL_CONFIG, MANAGED
 from skillkit._disk.tree import parents
 from skillkit._formats.editors.lines import sorted_lines
 from skillkit._model.artifacts import Artifact, Block, File, Note
-from skillkit._model.items import CombinedRule
+from skillkit._model.items import StandingRule
 from skillkit._model.selection import SelectedItems
 from skillkit._project.git_visibility import GitVisibility
 from skillkit._project.personal_output import PersonalOutput
-from skillkit._render.combined_rules import combine, combined_rules_file, with_combined_rules
 from skillkit._render.context import RenderContext
 from skillkit._render.formatters import with_ignore_lists
 from skillkit._render.gather import Rendered, gather
+from skillkit._render.standing import combine, standing_rules_file, with_standing
 
 _ALWAYS_IGNORED = sorted_lines(f"/{LOCAL}\n/{LOCAL_CONFIG}\n/{MANAGED}/")
 ContextFor = Callable[[SelectedItems], RenderContext]
@@ -44,13 +44,13 @@ def render_project(
     output = ProjectOutput(context, gather(context), context.packages)
     if context.target != "project":
         return output
-    combined_rules: list[CombinedRule] = []
+    standing_rules: list[StandingRule] = []
     if context.config.commit:
         output.rendered.artifacts = with_ignore_lists(output.rendered.artifacts, context.files)
     else:
         if _needs_a_tracked_file(output, visibility):
-            combined_rules += combine(context, context.unscoped_rules, "skillkit-team")
-            context = context_for(with_combined_rules(team, combined_rules))
+            standing_rules += combine(context, context.unscoped_rules, "skillkit-team")
+            context = context_for(with_standing(team, standing_rules))
             output.rendered = gather(context)
         _keep_from_git(output, visibility)
 
@@ -58,15 +58,15 @@ def render_project(
         output.context = context_for(everything)
         universal = [rule for rule in output.context.unscoped_rules if rule.id in personal_ids]
         personal_rules = combine(output.context, universal, "skillkit-local")
-        combined_rules += personal_rules
+        standing_rules += personal_rules
         personal = PersonalOutput(output.rendered, output.private, context, visibility)
         personal.add(
-            context_for(with_combined_rules(everything, combined_rules)),
+            context_for(with_standing(everything, standing_rules)),
             personal_ids | {rule.id for rule in personal_rules},
         )
     else:
         output.rendered.notes += (("", note) for note in everything.notes[len(team.notes) :])
-    for file in combined_rules_file(output.rendered, combined_rules):
+    for file in standing_rules_file(output.rendered, standing_rules):
         output.rendered.artifacts.append(("", file))
         output.private.add(visibility.path_of(file))
     return output

@@ -13,7 +13,6 @@ from skillkit._model.corpus import Corpus, OwnPlugin, RemotePlugin
 from skillkit._model.items import BaseItem, Item, ManifestItem, SourcePlugin
 from skillkit._model.kinds import KINDS
 from skillkit._model.manifest import Manifest, Profile
-from skillkit._read import items
 from skillkit._read.catalog import CATALOG, read_catalog
 from skillkit._read.dialects import Readers
 from skillkit._read.discover import Candidate, plugin_folders
@@ -23,10 +22,11 @@ from skillkit._read.frontmatter import Page
 from skillkit._read.left_out import report_unused_files
 from skillkit._read.manifest import read_manifest, tables
 from skillkit._read.markdown_items import MarkdownReader, is_internal
+from skillkit._read.names import profile_item_ids, slug
 from skillkit._read.plugin_parts import read_parts, report_undeliverable_parts
 from skillkit._read.plugins import FoundPlugin, FoundPlugins
 from skillkit._read.published import Survey, survey, why_passed_over
-from skillkit._read.support import SupportFiles, read_attachment
+from skillkit._read.support import SupportFiles, read_attachment, support_path
 from skillkit._read.tree_parts import with_tree_parts
 
 _INTERNAL = "its author marks it as internal"
@@ -50,23 +50,23 @@ def read_corpus(
     gets each file as it was parsed in `pages`.
     """
     manifest, manifest_path = _manifest(folder)
-    corpus_name = items.slug(manifest.name or name) or "corpus"
+    corpus_name = slug(manifest.name or name) or "corpus"
     found = found or survey(folder, readers, offered_as)
     plugins = _with_implied_plugins(folder, found.plugins, corpus_name)
     reader = MarkdownReader(folder, [*found.published, *found.unpublished], root_name=name)
     reader.pages = pages
-    read: dict[Candidate, BaseItem] = {}
+    by_candidate: dict[Candidate, BaseItem] = {}
     for candidate, item in reader.read(found.published).items():
         if is_internal(item):
             found.unpublished[candidate] = _INTERNAL
         else:
-            read[candidate] = item
+            by_candidate[candidate] = item
     for plugin in plugins:
         if plugin.manifests:
             report_undeliverable_parts(folder, plugin)
         for part in read_parts(folder, plugin, found.generated):
             candidate = Candidate(part.kind, part.path, part.name, plugin.name)
-            read[candidate] = part
+            by_candidate[candidate] = part
             found.publishers[candidate] = [plugin]
     kept = _read_unpublished(reader, found) if keep or with_unpublished else {}
     kept = {candidate: item for candidate, item in kept.items() if with_unpublished or item.id in keep}
@@ -74,9 +74,9 @@ def read_corpus(
         if candidate not in kept:
             folder.leave_out(candidate.path.parent if candidate.kind == "skill" else candidate.path, reason)
 
-    read = _with_plugins_and_support(folder, corpus_name, read | kept, plugins, found)
-    read = with_tree_parts(folder, corpus_name, found.trees, read)
-    resolved = resolve_duplicates(folder, read)
+    by_candidate = _with_plugins_and_support(folder, corpus_name, by_candidate | kept, plugins, found)
+    by_candidate = with_tree_parts(folder, corpus_name, found.trees, by_candidate)
+    resolved = resolve_duplicates(folder, by_candidate)
     own_tables = {item.id: item for item in _manifest_items(folder, manifest, manifest_path, corpus_name)}
     catalog = _catalog(folder)
     profiles = _plugin_profiles(folder, found, resolved) | catalog | manifest.profiles
@@ -105,14 +105,14 @@ def read_corpus(
         items=(*markdown, *own_tables.values(), *parts),
         ids_by_file={c.path: id for c, id in resolved.ids.items() if not KINDS[c.kind].settings},
         namesakes=reader.namesakes(),
-        always=frozenset(
-            always - {id for profile in profiles.values() for id in items.profile_item_ids(profile)}
-        ),
+        always=frozenset(always - {id for profile in profiles.values() for id in profile_item_ids(profile)}),
         readers=frozenset(candidate.reader for candidate in resolved.ids if candidate.reader),
-        plugins=tuple({item.plugin.name: item.plugin for item in read.values() if item.plugin}.values()),
+        plugins=tuple(
+            {item.plugin.name: item.plugin for item in by_candidate.values() if item.plugin}.values()
+        ),
         own_plugin=_own_plugin(folder, found.plugins),
         remote_plugins=tuple(found.plugins.remote),
-        references=_references(found, read, resolved),
+        references=_references(found, by_candidate, resolved),
         kept=frozenset(kept_ids),
         unpublished={id: reason for id, reason in unpublished.items() if id not in kept_ids},
         is_packed=bool(
@@ -120,7 +120,7 @@ def read_corpus(
             or (manifest.name and manifest.version)
             or disk.exists(folder.root / RELEASE_SETTINGS)
         ),
-        why_empty="" if read or own_tables else why_passed_over(folder, found.generated),
+        why_empty="" if by_candidate or own_tables else why_passed_over(folder, found.generated),
         left_out=tuple(dict.fromkeys(folder.left_out)),
         problems=tuple(dict.fromkeys(folder.problems)),
         unreadable=reader.unreadable,
@@ -148,13 +148,11 @@ def _own_plugin(folder: Folder, found: FoundPlugins) -> OwnPlugin | None:
         return None
     (plugin,) = plugins
     fields = {key: value for each in reversed(plugin.manifests) for key, value in each.fields.items()}
-    return OwnPlugin(
-        items.slug(plugin.name), plugin.root, folder.display_path(plugin.manifests[0].path), fields
-    )
+    return OwnPlugin(slug(plugin.name), plugin.root, folder.display_path(plugin.manifests[0].path), fields)
 
 
 def _read_unpublished(reader: MarkdownReader, found: Survey) -> dict[Candidate, BaseItem]:
-    """One that cannot be read is skipped."""
+    """Under the ids that they would have beside the published items. One that cannot be read is skipped."""
     if not found.unpublished:
         return {}
     folder = reader.folder
@@ -176,7 +174,7 @@ def _with_plugins_and_support(
     item_files = [c.path for c in markdown]
     item_files += (file.origin for item in markdown.values() for file in item.files if file.origin)
     support = SupportFiles(folder, corpus_name, item_files, found.generated)
-    by_root = {plugin.root: _source_plugin(plugin, support) for plugin in plugins}
+    by_root = {plugin.root: _source_plugin(plugin, folder, corpus_name) for plugin in plugins}
 
     @cache
     def plugin_around(path: Path) -> SourcePlugin | None:
@@ -187,17 +185,17 @@ def _with_plugins_and_support(
     result = {}
     for candidate, item in read.items():
         if publishers := found.publishers.get(candidate):
-            item = replace(item, plugin=_source_plugin(publishers[0], support))
+            item = replace(item, plugin=_source_plugin(publishers[0], folder, corpus_name))
         elif plugin := plugin_around(candidate.path.parent):
             item = replace(item, plugin=plugin)
         result[candidate] = support.added_to(item, with_links=with_links)
     return result
 
 
-def _source_plugin(plugin: FoundPlugin, support: SupportFiles) -> SourcePlugin:
+def _source_plugin(plugin: FoundPlugin, folder: Folder, corpus_name: str) -> SourcePlugin:
     marketplaces = {path: name for path, name in plugin.marketplaces.items() if name}
-    folder = support.destination(plugin.root)
-    return SourcePlugin(name=plugin.name, root=plugin.root, folder=folder, marketplaces=marketplaces)
+    destination = support_path(folder, corpus_name, plugin.root)
+    return SourcePlugin(name=plugin.name, root=plugin.root, folder=destination, marketplaces=marketplaces)
 
 
 def _manifest(folder: Folder) -> tuple[Manifest, Path]:

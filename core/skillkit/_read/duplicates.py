@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillkit._base.errors import Problem
-from skillkit._model.artifacts import RENAMED_DUPLICATE, Note
+from skillkit._model.artifacts import RENAMED_DUPLICATE, Note, renamed_note
 from skillkit._model.items import BaseItem, Item, Rule
 from skillkit._model.kinds import KIND_FOLDERS
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
-from skillkit._read.items import item_name
+from skillkit._read.names import item_name
 
 
 @dataclass
@@ -37,9 +37,10 @@ def resolve_duplicates(folder: Folder, read: Mapping[Candidate, BaseItem]) -> Re
             item = variant.item
             if prefix:
                 item = item.renamed(item_name(item.kind, f"{prefix}-{item.name}"))
-                resolved.notes.append(Note(RENAMED_DUPLICATE, f"{variant.item.id} as {item.name}"))
+                resolved.notes.append(renamed_note(RENAMED_DUPLICATE, variant.item.id, item.name))
             if (other := resolved.items.setdefault(item.id, item)) is not item:
-                message = f"is the {item.kind} '{item.name}', and so is {folder.display_path(other.path)}; rename one"
+                other_path = folder.display_path(other.path)
+                message = f"is the {item.kind} '{item.name}', and so is {other_path}; rename one"
                 folder.problems.append(Problem(message, folder.display_path(item.path)))
                 continue
             resolved.ids |= dict.fromkeys(variant.files, item.id)

@@ -1,7 +1,6 @@
 """From frontmatter and a body to an item. The keys of every dialect get their neutral meaning here."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,20 +9,15 @@ from skillkit._base.errors import Unreadable
 from skillkit._model import arguments
 from skillkit._model.items import Agent, Command, Item, Kind, Rule, Skill
 from skillkit._model.keys import GLOB_KEYS
-from skillkit._model.kinds import KINDS
-from skillkit._model.manifest import Profile
 from skillkit._model.models import Model, parse_model
 from skillkit._model.tools import Tool, parse_tool, split_tools
 from skillkit._read import placeholders
 from skillkit._read.dialects.formats import FORMATS, OWN_FORMAT, Format
 from skillkit._read.frontmatter import Page
 from skillkit._read.globs import ANY_FILE, matches_everything, parse_globs
+from skillkit._read.names import NAME, item_name, slug
 from skillkit._read.native import native_fields, with_declared_type
 
-DESCRIPTION_LIMIT = 1024
-NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
-NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens"
-RESERVED_WORD = re.compile("anthropic|claude")
 RULE_KIND_VALUES = {"rules": "rules", "rule": "rules", "inventory": "inventory"}
 """What a rule's `kind` may say."""
 _KEEP_AT_FOLDERS = {
@@ -31,33 +25,6 @@ _KEEP_AT_FOLDERS = {
     "agent": ("agents", "agent"),
     "command": ("commands", "command", "prompts"),
 }
-
-
-def slug(text: str, keep: str = "") -> str:
-    """A name that is safe as a file name everywhere. `keep` lists other characters to allow."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))  # accents
-    words = re.sub(rf"(?:[^\w{keep}]|_)+", "-", unicodedata.normalize("NFC", plain).lower())
-    return words.strip("-.")[: 200 if keep else 64].strip("-.")
-
-
-def item_name(kind: str, text: str) -> str:
-    """The name that `text` gives an item of a kind. A rule's may hold dots, and a table's stays as it is."""
-    if KINDS[kind].settings:
-        return text.strip()
-    return slug(text, "." if kind == "rule" else "")
-
-
-def profile_item_ids(profile: Profile) -> list[str]:
-    """The ids of the items that a profile names."""
-    named = ((kind.name, name) for kind in KINDS.values() for name in getattr(profile, kind.plural))
-    return [f"{kind}/{item_name(kind, name)}" for kind, name in named]
-
-
-def place_in_tree(rule: Rule) -> str | None:
-    """The end of a rule's path that its name was made from, such as `src/api/rules.md`."""
-    *folders, stem = rule.path.with_suffix("").parts
-    tails = ([*folders[start:], stem] for start in range(len(folders), 0, -1))
-    return next((f"{'/'.join(tail)}.md" for tail in tails if slug("-".join(tail), ".") == rule.name), None)
 
 
 def build(

@@ -18,6 +18,7 @@ from skillkit._read.dialects.plugin_layouts import MANIFEST_FOLDERS
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
 from skillkit._read.hidden import refuse_hidden
+from skillkit._read.names import item_name
 from skillkit._read.support import read_attachment
 
 _NEVER_IMPLICIT = re.compile(rb"^\s*allow_implicit_invocation:\s*false\b", re.MULTILINE)
@@ -53,7 +54,7 @@ class MarkdownReader:
                 known_problems = len(self.folder.problems)
                 with self.folder.reporting(candidate.path):
                     self._by_file[real] = self._item(candidate)
-                id = f"{candidate.kind}/{items.item_name(candidate.kind, candidate.name)}"
+                id = f"{candidate.kind}/{item_name(candidate.kind, candidate.name)}"
                 self.unreadable |= dict.fromkeys(self.folder.problems[known_problems:], id)
             if item := self._by_file[real]:
                 read[candidate] = item

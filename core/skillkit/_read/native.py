@@ -4,11 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from skillkit._model.keys import find_key, fold
+from skillkit._model.keys import find_key
 from skillkit._read.frontmatter import FLAGS
-
-_OWN_KEYS = ("languages", "template", "harnesses", "dialect", "keepat", "beforewrite")
-"""They speak to skillkit, in any dialect."""
 
 
 def native_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -16,7 +13,7 @@ def native_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     native = {}
     for spelling, value in fields.items():
         key = find_key(spelling)
-        if fold(spelling) in _OWN_KEYS:
+        if key and key.for_skillkit:
             continue
         name = key.name if key and key.name.lower() == spelling.lower() else spelling
         native[name] = with_declared_type(name, value)

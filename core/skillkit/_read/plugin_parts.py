@@ -1,7 +1,6 @@
 """A plugin's hooks and MCP servers as items, and the parts of it that have no counterpart."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
@@ -19,7 +18,7 @@ from skillkit._read.dialects.hooks import read_hooks
 from skillkit._read.dialects.mcp import read_servers, with_variant
 from skillkit._read.dialects.plugin_layouts import DEFAULT_LAYOUT, NO_COUNTERPART, OPTION_VARIABLE
 from skillkit._read.folder import Folder
-from skillkit._read.items import slug
+from skillkit._read.names import HookNames, server_name, slug
 from skillkit._read.plugins import FoundPlugin, PluginManifest, read_json
 
 _OPTION = re.compile(r"\$\{user_config\.(\w+)\}")
@@ -63,20 +62,16 @@ class _Reader:
         by_dialect = self._hooks_by_dialect()
         portable = (dialect for dialect, hooks in by_dialect.items() if any(h.is_portable for _, h in hooks))
         shared = next(portable, "")
-        numbers: Counter[str] = Counter()
+        names = HookNames(self.plugin.name[:30])
         for dialect, hooks in by_dialect.items():
             for path, hook in hooks:
-                event = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
                 if dialect == shared:
-                    name = slug(f"{self.plugin.name[:30]}-{event}")
+                    name = names.next(hook.event)
                     hook = replace(hook, replaced_in=tuple(sorted(by_dialect.keys() - {shared})))
                 else:
-                    name = slug(f"{self.plugin.name[:30]}-{dialect}-{event}")
+                    name = names.next(hook.event, dialect)
                     hook = replace(hook, is_portable=False)
-                numbers[name] += 1
-                yield self._item(
-                    "hook", f"{name}-{numbers[name]}" if numbers[name] > 1 else name, path, dialect, hook
-                )
+                yield self._item("hook", name, path, dialect, hook)
 
     def _hooks_by_dialect(self) -> dict[str, list[tuple[Path, PluginHook]]]:
         """A harness whose hooks are just those of an earlier one has none of its own."""
@@ -120,8 +115,7 @@ class _Reader:
                     in_plugin=True,
                     leave_out=partial(self.folder.leave_out, path),
                 ):
-                    name = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64]
-                    yield path, name or slug(self.plugin.name), server
+                    yield path, server_name(name, default=slug(self.plugin.name)), server
 
     def _documents(self, key: str, manifest: PluginManifest) -> Iterator[tuple[Path, Any]]:
         defaults = [self.plugin.root / path for path in manifest.layout.defaults.get(key, ())]

@@ -23,7 +23,7 @@ from skillkit._read.dialects.plugin_layouts import (
 from skillkit._read.fixtures import is_test_data
 from skillkit._read.folder import Folder
 from skillkit._read.hidden import refuse_hidden
-from skillkit._read.items import slug
+from skillkit._read.names import slug
 
 _PART_KEYS = ("skills", "agents", "commands", "rules", "hooks", "mcpServers")
 _MANIFEST_NAMES = {name.rpartition("/")[2] for layout in LAYOUTS for name in layout.manifests}

@@ -12,6 +12,7 @@ from skillkit._base.paths import CONFIG, LOCK, MANIFEST, PACK_LOCK
 from skillkit._formats.merge_conflicts import sides
 from skillkit._formats.parsing import parse_json
 from skillkit._model.corpus import RemotePlugin
+from skillkit._model.keys import MARKDOWN_KINDS
 from skillkit._read.dialects import Readers
 from skillkit._read.dialects.extensions import context_files
 from skillkit._read.dialects.tool_tree import ToolTree
@@ -118,7 +119,7 @@ def _listed(
     places: dict[tuple[str, Path], list[tuple[FoundPlugin, str]]] = defaultdict(list)
     for plugin in plugins:
         for manifest in plugin.manifests:
-            for kind in ("skill", "rule", "agent", "command"):
+            for kind in MARKDOWN_KINDS:
                 for place in item_places(plugin, f"{kind}s", manifest):
                     places[kind, place].append((plugin, manifest.layout.dialect))
             if manifest.layout.is_extension:

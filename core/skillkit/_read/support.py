@@ -32,10 +32,6 @@ class SupportFiles:
         self._files: dict[Path, Attachment | None] = {}
         self._plugins: dict[Path, tuple[Attachment, ...]] = {}
 
-    def destination(self, path: Path) -> str:
-        """In the managed folder. The files keep their places relative to each other."""
-        return PurePosixPath("sources", self._name, *path.relative_to(self._folder.boundary).parts).as_posix()
-
     def added_to(self, item: BaseItem, *, with_links: bool) -> BaseItem:
         texts = dict(_texts(item))
         files: tuple[Attachment, ...] = ()
@@ -102,10 +98,16 @@ class SupportFiles:
         if path not in self._files:
             self._files[path] = None
             try:
-                self._files[path] = read_attachment(self._folder, path, self.destination(path))
+                destination = support_path(self._folder, self._name, path)
+                self._files[path] = read_attachment(self._folder, path, destination)
             except Unreadable as error:
                 self._folder.leave_out(path, str(error) if isinstance(error, NotFetched) else f"it {error}")
         return self._files[path]
+
+
+def support_path(folder: Folder, corpus_name: str, path: Path) -> str:
+    """Where a file goes in the managed folder. The files keep their places relative to each other."""
+    return PurePosixPath("sources", corpus_name, *path.relative_to(folder.boundary).parts).as_posix()
 
 
 def read_attachment(folder: Folder, path: Path, name: str) -> Attachment:

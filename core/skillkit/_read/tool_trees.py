@@ -10,7 +10,7 @@ from skillkit._read.dialects import tree_hooks
 from skillkit._read.dialects.tool_tree import ToolTree, TreeFile
 from skillkit._read.discover import Candidate, is_passed_over, plugin_folders
 from skillkit._read.folder import Folder
-from skillkit._read.items import slug
+from skillkit._read.names import slug
 from skillkit._read.plugins import FoundPlugins
 
 _SIGNS = (".rulesync", ".ruler", ".apm", "apm.yml")

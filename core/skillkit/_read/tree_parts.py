@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -18,8 +17,8 @@ from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.dialects.tree_hooks import SCRIPT_KEYS
 from skillkit._read.discover import Candidate
 from skillkit._read.folder import Folder
-from skillkit._read.items import slug
-from skillkit._read.support import SupportFiles, read_attachment
+from skillkit._read.names import HookNames, server_name, slug
+from skillkit._read.support import read_attachment, support_path
 
 PLUGIN_ROOT = f"${{{ROOT_VARIABLES[0]}}}"
 _PROJECT = f"${{{PROJECT_VARIABLES[0]}}}"
@@ -43,10 +42,6 @@ def with_tree_parts(
         for item in _Parts(folder, corpus_name, tree).items():
             result[Candidate(item.kind, item.path, item.name, slug(tree.name))] = item
     return result
-
-
-def server_name(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64] or "server"
 
 
 def with_scripts_moved(tree: ToolTree, hook: PluginHook, move: Callable[[Path], str | None]) -> PluginHook:
@@ -121,25 +116,22 @@ class _Parts:
         self.folder = folder
         self.tree = tree
         self.corpus_name = corpus_name
-        self.destination = SupportFiles(folder, corpus_name, (), ()).destination
         root = tree.root if tree.root.is_relative_to(folder.root) else folder.root
-        self.plugin = SourcePlugin(name=slug(tree.name), root=root, folder=self.destination(root))
+        self.plugin = SourcePlugin(
+            name=slug(tree.name), root=root, folder=support_path(folder, corpus_name, root)
+        )
         self.scripts: list[Path] = []
         """Those that the item in hand has named."""
         self._files: dict[Path, Attachment | None] = {}
 
     def items(self) -> Iterator[ManifestItem]:
-        numbers: Counter[str] = Counter()
+        hook_names = HookNames(slug(self.tree.name)[:24])
         for entry in self.tree.hooks:
             hook = with_scripts_moved(self.tree, entry.hook, self._move)
             if not hook.event[:1].isupper():  # As a plugin's, it would start in the plugin's folder.
                 cwd = posixpath.join(_PROJECT, hook.handler.get("cwd", "")).rstrip("/")
                 hook = replace(hook, handler=hook.handler | {"cwd": cwd})
-            event = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", hook.event)
-            name = slug(f"{slug(self.tree.name)[:24]}-{'' if hook.is_portable else entry.dialect}-{event}")
-            numbers[name] += 1
-            if numbers[name] > 1:
-                name = f"{name}-{numbers[name]}"
+            name = hook_names.next(hook.event, "" if hook.is_portable else entry.dialect)
             yield replace(self._item("hook", name, entry.path, hook), dialect=entry.dialect)
         for name, found in self.tree.servers.items():
             server = found.server
@@ -180,5 +172,6 @@ class _Parts:
         if path not in self._files:
             self._files[path] = None
             with self.folder.reporting(path):
-                self._files[path] = read_attachment(self.folder, path, self.destination(path))
+                destination = support_path(self.folder, self.corpus_name, path)
+                self._files[path] = read_attachment(self.folder, path, destination)
         return self._files[path]

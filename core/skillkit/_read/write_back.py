@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from skillkit._base.text import deep_merge
 from skillkit._formats.writing import markdown, yaml_text
 from skillkit._model.items import Agent, Command, Item, Rule
-from skillkit._model.mcp import deep_merge
 from skillkit._read import frontmatter
 from skillkit._read.dialects.formats import FORMATS
 

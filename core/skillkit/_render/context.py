@@ -2,8 +2,7 @@
 
 import os
 import posixpath
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -12,24 +11,29 @@ from skillkit._base.disk import disk
 from skillkit._base.paths import LOCAL, MANAGED, OWN, PLUGIN_DATA, SKILLS
 from skillkit._disk.project_files import ProjectFiles
 from skillkit._disk.tree import Tree
-from skillkit._formats.writing import markdown
-from skillkit._model.artifacts import File
 from skillkit._model.config import Config
-from skillkit._model.harness import Harness, Package
-from skillkit._model.items import Attachment, BaseItem, CombinedRule, Command, Item, Rule, Skill, SourcePlugin
+from skillkit._model.harness import Package
+from skillkit._model.items import Attachment, BaseItem, Item, Rule, Skill, SourcePlugin, StandingRule
+from skillkit._model.permissions import Permission
 from skillkit._model.selection import SelectedItems
 from skillkit._plugins.registry import Plugin
-from skillkit._read.items import slug
+from skillkit._read.names import slug
 from skillkit._render import instructions
+from skillkit._render.command_names import CommandNames
 from skillkit._render.links import Links
 from skillkit._render.living import LivingRules
 from skillkit._render.on_demand import with_on_demand_hidden
+from skillkit._render.permissions import selected_permissions
+from skillkit._render.plain_files import PlainFiles
 from skillkit._render.plugin_hooks import PluginHooks
 from skillkit._render.plugin_references import with_names, with_plugin_references_resolved
 from skillkit._render.server_fitting import Fitting
 from skillkit_runtime.package import ROOT
 
 Target = Literal["project", "user", "package"]
+INDEX = "index.json"
+PROJECT_INDEX = f"{MANAGED}/{INDEX}"
+"""The runtime's index, outside a package."""
 
 
 class RenderContext:
@@ -55,10 +59,13 @@ class RenderContext:
         self._known_as_packed = known_as_packed
         self.skills_folder = f"{plugins[0].name}/skills" if package else SKILLS
         self.managed = f"{plugins[0].name}/runtime" if package else MANAGED
+        self.index_path = f"{self.managed}/{INDEX}"
         self.selection = with_on_demand_hidden(self, with_plugin_references_resolved(self, selection))
         self.links = Links(
             self.selection.markdown_items, selection.ids_by_file, self.plain_path, self._linked_file
         )
+        self.command_names = CommandNames(self.selection, self.plugins, is_package=bool(package))
+        self.plain_files = PlainFiles(self)
         self.living = LivingRules(self)
         self.plugin_hooks = PluginHooks(self)
         self.indexes: dict[bool, str] = {}
@@ -89,10 +96,14 @@ class RenderContext:
         """`path` as a file at `at` sees it, from where that file really lies."""
         return self.tree.relative(posixpath.dirname(self.files.real(at)), path)
 
+    def in_package(self, path: str) -> str:
+        """`path` without the harness's folder, which is the package's root."""
+        return path.partition("/")[2]
+
     def mention(self, path: str) -> str:
         """`path` as it is given to the model, so that it resolves in any project."""
         if self.package:
-            return f"{ROOT}/{path.partition('/')[2]}"
+            return f"{ROOT}/{self.in_package(path)}"
         return f"~/{path}" if self.target == "user" else path
 
     def plugin_root(self, plugin: SourcePlugin) -> str:
@@ -106,47 +117,11 @@ class RenderContext:
     def relink(self, item: Item, text: str, at: str, *, harness: str = "", origin: Path | None = None) -> str:
         """`text` with its links, and its names for commands, as they are at `at`."""
         text = self.links.rewrite(item, text, lambda path: self.relative(path, at), origin)
-        return with_names(text, self.command_references[harness])
+        return with_names(text, self.command_names.references[harness])
 
     @cached_property
-    def command_names(self) -> dict[str, dict[str, str]]:
-        """By harness and command id: a name that neither a skill nor one of the harness's commands has."""
-        return {name: self._free_names(plugin.harness) for name, plugin in self.plugins.items()}
-
-    @cached_property
-    def aliases(self) -> dict[str, Command]:
-        """The command behind each alias that is free in every chosen harness."""
-        taken = {skill.name for skill in self.selection.skills}
-        for name, plugin in self.plugins.items():
-            taken |= {*plugin.harness.builtin_commands, *self.command_names[name].values()}
-        commands = reversed(self.selection.commands)  # Of two with one alias, the first gets it.
-        return {alias: command for command in commands for alias in command.aliases if alias not in taken}
-
-    def _free_names(self, harness: Harness) -> dict[str, str]:
-        reserved = {*(skill.name for skill in self.selection.skills), *harness.builtin_commands}
-        kept = {c.id for c in self.selection.commands if c.path_kept_in(harness.folder) and not self.package}
-        names = {command.id: command.name for command in self.selection.commands}
-        taken = reserved | set(names.values())
-        for id, name in names.items():
-            if name in reserved and id not in kept:
-                stem = f"{name[:52].rstrip('-')}-command"
-                names[id] = next(f"{stem}{n}" for n in ("", *range(2, 999)) if f"{stem}{n}" not in taken)
-                taken.add(names[id])
-        return names
-
-    @cached_property
-    def command_references(self) -> dict[str, dict[str, str]]:
-        """By harness. A file that they share, under the empty name, gets the name that most of them use."""
-        references = self.selection.references.items()
-        own = {
-            h: {ref: names[id] for ref, id in references if id in names}
-            for h, names in self.command_names.items()
-        }
-        shared = {
-            ref: Counter(names[ref] for names in own.values()).most_common(1)[0][0]
-            for ref in next(iter(own.values()), ())
-        }
-        return {**own, "": shared}
+    def permissions(self) -> list[Permission]:
+        return selected_permissions(self.selection)
 
     @cached_property
     def support_files(self) -> dict[str, Attachment]:
@@ -168,9 +143,8 @@ class RenderContext:
         if path in self._support_by_origin:
             return self._support_by_origin[path]
         folder = item.path.parent
-        if (
-            item.source in (OWN, LOCAL) and OWN in folder.parts
-        ):  # `adopt` reads its new files from a scratch folder
+        # `adopt` reads its new files from a scratch folder.
+        if item.source in (OWN, LOCAL) and OWN in folder.parts:
             folder = self.tree.root / OWN / folder.as_posix().rpartition(f"/{OWN}/")[2]
             path = os.path.normpath(folder / os.path.relpath(path, item.path.parent))
         is_in_project = all(Path(place).is_relative_to(self.tree.root) for place in (folder, path))
@@ -201,12 +175,12 @@ class RenderContext:
 
     @cached_property
     def unscoped_rules(self) -> tuple[Rule, ...]:
-        combined = {id for rule in self.combined_rules for id in rule.member_ids}
+        combined = {id for rule in self.standing_rules for id in rule.member_ids}
         return tuple(r for r in self.selection.rules if r.is_unscoped and r.id not in combined)
 
     @cached_property
-    def combined_rules(self) -> list[CombinedRule]:
-        return [rule for rule in self.selection.rules if isinstance(rule, CombinedRule)]
+    def standing_rules(self) -> list[StandingRule]:
+        return [rule for rule in self.selection.rules if isinstance(rule, StandingRule)]
 
     @cached_property
     def before_write_rules(self) -> dict[str, Rule]:
@@ -214,7 +188,7 @@ class RenderContext:
 
         The runtime alone delivers them: a harness that had them too would send them again after the write.
         """
-        rules = (rule for rule in self.selection.rules if not isinstance(rule, CombinedRule))
+        rules = (rule for rule in self.selection.rules if not isinstance(rule, StandingRule))
         scoped = (rule for rule in rules if rule.is_scoped)
         default = self.config.before_write
         return {r.id: r for r in scoped if (default if r.before_write is None else r.before_write)}
@@ -249,29 +223,3 @@ class RenderContext:
             return f"- `{self.mention(self.plain_path(rule))}`: {about or rule.name}"
 
         return "\n".join([heading, "", *map(line, rules)])
-
-    @cached_property
-    def skill_files(self) -> list[File]:
-        return [file for skill in self.selection.skills for file in self._skill_files(skill)]
-
-    def plain_copies(self) -> Iterator[File]:
-        """Every rule, and each agent or command that another item links to."""
-        items = self.selection.markdown_items
-        linked = {other.id for item in items for other in self.links.targets(item)}
-        for item in items:
-            if item.kind == "rule" or (item.kind != "skill" and item.id in linked):
-                path = self.plain_path(item)
-                yield File(path, self.relink(item, item.body, path), carries=[item.id])
-
-    def _skill_files(self, skill: Skill) -> Iterator[File]:
-        path = self.plain_path(skill)
-        frontmatter = {"name": skill.name, "description": skill.description, **skill.extra}
-        frontmatter["disable-model-invocation"] = skill.hidden or None
-        for harness in self.plugins:  # one file serves them all, and each ignores the others' keys
-            frontmatter |= skill.overrides.get(harness, {})
-        yield File(path, markdown(frontmatter, self.relink(skill, skill.body, path)), carries=[skill.id])
-        for file in skill.files:
-            at = f"{posixpath.dirname(path)}/{file.path}"
-            if file.origin and file.path.endswith(".md"):
-                file = file.with_text(self.relink(skill, file.text, at, origin=file.origin))
-            yield File(at, file.data, executable=file.executable)

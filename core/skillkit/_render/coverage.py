@@ -11,7 +11,6 @@ from skillkit._model.artifacts import Artifact, Block, Entry
 from skillkit._model.items import BaseItem
 from skillkit._render.context import RenderContext
 from skillkit._render.output import HarnessOutput, render
-from skillkit._render.runtime import INDEX
 
 
 @dataclass
@@ -31,7 +30,7 @@ def check_coverage(context: RenderContext, output: HarnessOutput) -> Coverage:
     harness = output.request.harness
     explained = {output.item_of(note) for note in output.notes}
     baseline = _render_alone(context, harness) or replace(output, artifacts=[], notes=[])
-    index = f"{context.managed}/{INDEX}"  # which holds scoped rules even for a harness that is not sent them
+    index = context.index_path  # which holds scoped rules even for a harness that is not sent them
     unlabelled = {place_of(a): number for number, a in enumerate(output.artifacts) if not a.carries}
 
     for item in missing:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from skillkit._base import windows_names
 from skillkit._base.text import first_few
-from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note
+from skillkit._model.artifacts import RENAMED_COMMAND, UNEXPLAINED, Artifact, File, Note, id_in, renamed_note
 from skillkit._model.harness import NextStep
 from skillkit._render.context import RenderContext
 from skillkit._render.coverage import Coverage, check_coverage
@@ -14,7 +14,6 @@ from skillkit._render.instructions import STANDARD_FILE
 from skillkit._render.on_demand import on_demand_files
 from skillkit._render.output import HarnessOutput, render
 from skillkit._render.permissions import permission_notes, satisfied_by_default, unknown_tool_notes
-from skillkit._render.runtime import INDEX
 from skillkit._render.secrets import secrets_notes
 from skillkit._render.server_fitting import fit_servers, unmatched_overrides
 from skillkit._render.sharing import drop_second_copies
@@ -48,7 +47,7 @@ def gather(context: RenderContext) -> Rendered:
     rendered = Rendered(
         [
             ("", file)
-            for file in (*context.plain_copies(), *_support_files(context), *on_demand_files(context))
+            for file in (*context.plain_files.copies(), *_support_files(context), *on_demand_files(context))
         ],
         [("", note) for note in notes],
     )
@@ -75,24 +74,22 @@ def _completed(context: RenderContext, output: HarnessOutput) -> Rendered:
     request, name = output.request, output.request.harness
     plugin = context.plugins[name]
     output.notes += (*context.plugin_hooks.notes(name), *secrets_notes(context, name))
-    has_runtime = any(artifact.path == f"{context.managed}/{INDEX}" for artifact in output.artifacts)
+    has_runtime = any(artifact.path == context.index_path for artifact in output.artifacts)
     output.notes += permission_notes(context, name, has_runtime=has_runtime)
     output.shared |= satisfied_by_default(context, name)
     _add_what_servers_need(context, output)
     coverage = check_coverage(context, output)
     packages = () if context.package else context.packed
     switches = [switch for package in packages for switch in plugin.yield_to_managed(request, package)]
-    renames = [f"{old} as {new.removeprefix('command/')}" for new, old in output.original_ids.items()]
+    renames = [(old, new.removeprefix("command/")) for new, old in output.original_ids.items()]
     notes = [
         *output.notes,
-        *(Note(RENAMED_COMMAND, rename) for rename in renames),
+        *(renamed_note(RENAMED_COMMAND, id, new_name) for id, new_name in renames),
         *(Note(UNEXPLAINED, id, needs_action=True) for id in coverage.unexplained),
     ]
     # A command with an alias has a name that is the same everywhere.
-    aliased = tuple(f"{command.id} as " for command in context.aliases.values())
-    notes = [
-        note for note in notes if not (note.message == RENAMED_COMMAND and note.item.startswith(aliased))
-    ]
+    aliased = {command.id for command in context.command_names.aliases.values()}
+    notes = [note for note in notes if not (note.message == RENAMED_COMMAND and id_in(note) in aliased)]
     return Rendered(
         [(name, artifact) for artifact in (*output.artifacts, *switches)],
         [(name, note) for note in notes],

@@ -23,7 +23,7 @@ def events_needed(context: RenderContext, *, rules: bool = True) -> dict[str, li
     guidance: set[str] = set()
     if rules and any(rule.globs for rule in selection.rules):
         guidance |= {"after_tool", "compact"}
-    if rules and context.combined_rules:
+    if rules and context.standing_rules:
         guidance.add("prompt")
     if living.rules or any(skill.hint_paths for skill in selection.skills):
         guidance |= {"prompt", "after_tool", "compact"}
@@ -68,7 +68,7 @@ def hook_scripts(selection: SelectedItems) -> Iterator[tuple[str, str, bytes]]:
 def compile_index(context: RenderContext, *, with_rules: bool = True) -> str:
     """One line per section: the engine parses only those that a call needs."""
     selection, living = context.selection, context.living
-    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.combined_rules]
+    scoped = [rule for rule in selection.rules if rule.globs and rule not in context.standing_rules]
     rules = [rule for rule in scoped if with_rules and not context.is_left_to_runtime(rule)]
     skills = [skill for skill in selection.skills if skill.hint_paths]
     watched = selection.skills if _counts_usage(context) else skills

@@ -14,7 +14,7 @@ from skillkit._base.paths import CONFIG, OWN
 from skillkit._model.artifacts import Note
 from skillkit._model.harness import Maintainer
 from skillkit._model.items import Rule
-from skillkit._read.items import place_in_tree
+from skillkit._read.names import place_in_tree
 from skillkit_runtime.living import HOW_TO_GET_SKILLS, MAINTAINER_SKILL
 from skillkit_runtime.ranking.weights import Field, Weights, weigh
 
@@ -47,7 +47,7 @@ class LivingRules:
 
     def routing(self) -> dict[str, dict[str, Any]]:
         """Every rule by name, for `rules status` lists them all."""
-        rules = (rule for rule in self._context.selection.rules if rule not in self._context.combined_rules)
+        rules = (rule for rule in self._context.selection.rules if rule not in self._context.standing_rules)
         return {rule.name: self._facts(rule) for rule in rules}
 
     def topics(self) -> dict[str, Weights]:

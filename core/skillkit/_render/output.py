@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from skillkit._model.artifacts import Artifact, Note
+from skillkit._model.artifacts import NOT_DELIVERED, Artifact, Note
 from skillkit._render.context import RenderContext
 from skillkit._render.losses import losses
 from skillkit._render.request import Request
@@ -17,7 +17,7 @@ class HarnessOutput:
     original_ids: dict[str, str]
     """By the id under which this harness gets a command."""
     shared: set[str] = field(default_factory=set)
-    """The ids that it gets from other harnesses' files."""
+    """The ids that it gets from other harnesses' files, or that need nothing written."""
 
     def carried(self) -> set[str]:
         return self.shared | {id for artifact in self.artifacts for id in artifact.carries}
@@ -36,7 +36,9 @@ def render(context: RenderContext, harness: str) -> HarnessOutput:
             Note("no write is held for it: that needs the runtime", id) for id in context.before_write_rules
         )
     inventories = {rule.id for rule in context.selection.rules if rule.is_inventory} - output.carried()
-    output.notes += (Note("not delivered: an inventory needs the runtime", id) for id in sorted(inventories))
+    output.notes += (
+        Note(f"{NOT_DELIVERED}: an inventory needs the runtime", id) for id in sorted(inventories)
+    )
     carried = output.carried()
     for item in context.selection.markdown_items:
         output.notes += losses(item, harness) if item.id in carried else ()
@@ -49,9 +51,9 @@ def _call(context: RenderContext, request: Request) -> HarnessOutput:
     for value in context.plugins[request.harness].render(request):
         if isinstance(value, Note):
             output.notes.append(value)
-        elif members := [
-            id for rule in context.combined_rules if rule.id in value.carries for id in rule.member_ids
-        ]:
+            continue
+        standing = (rule for rule in context.standing_rules if rule.id in value.carries)
+        if members := [id for rule in standing for id in rule.member_ids]:
             output.artifacts.append(replace(value, carries=[*value.carries, *members]))
         elif output.original_ids.keys().isdisjoint(value.carries):
             output.artifacts.append(value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, Unreadable
 from skillkit._base.text import first_few
@@ -13,7 +13,9 @@ from skillkit._model.permissions import Permission, Permissions, parse_permissio
 from skillkit._model.selection import SelectedItems
 from skillkit._read.glob_regex import to_regex
 from skillkit._read.globs import parse_globs
-from skillkit._render.context import RenderContext
+
+if TYPE_CHECKING:
+    from skillkit._render.context import RenderContext
 
 _ONE_FOLDER = re.compile(r"(?!~/)[^/]+/(?:\*\*)?")
 _UNKNOWN = "skillkit does not know these tools, so they hold only where a tool has that very name"
@@ -51,7 +53,7 @@ def _patterns(permission: Permission) -> list[str]:
     return [glob.lstrip("/") for glob in parse_globs(path, separators="")]
 
 
-def is_native(context: RenderContext, harness: str, permission: Permission) -> bool:
+def is_native(context: "RenderContext", harness: str, permission: Permission) -> bool:
     """Whether the harness's own settings get this entry. A package has no settings."""
     support = context.plugins[harness].harness.permissions
     is_foreign = permission.pattern.partition("/")[0] not in context.selection.settings(McpServer)
@@ -60,20 +62,20 @@ def is_native(context: RenderContext, harness: str, permission: Permission) -> b
     return not context.package and bool(support.expresses(permission))
 
 
-def for_runtime(context: RenderContext, harness: str) -> list[Permission]:
+def for_runtime(context: "RenderContext", harness: str) -> list[Permission]:
     """Every `deny`, since no harness follows a command as far, and each `ask` that is not native."""
     return [
         permission
-        for permission in selected_permissions(context.selection)
+        for permission in context.permissions
         if permission.decision == "deny"
         or (permission.decision == "ask" and not is_native(context, harness, permission))
     ]
 
 
-def index_rows(context: RenderContext) -> list[dict[str, Any]]:
+def index_rows(context: "RenderContext") -> list[dict[str, Any]]:
     """`native` are the harnesses that put an `ask` to the user by themselves."""
     rows = []
-    for permission in selected_permissions(context.selection):
+    for permission in context.permissions:
         if permission.decision == "allow":
             continue
         row: dict[str, Any] = {
@@ -91,17 +93,17 @@ def index_rows(context: RenderContext) -> list[dict[str, Any]]:
     return rows
 
 
-def unknown_tool_notes(context: RenderContext) -> Iterator[Note]:
+def unknown_tool_notes(context: "RenderContext") -> Iterator[Note]:
     """A misspelt tool would otherwise deny nothing, without a word."""
-    permissions = selected_permissions(context.selection)
-    return _notes([(_UNKNOWN, permission) for permission in permissions if permission.tool == "unknown"])
+    unknown = (permission for permission in context.permissions if permission.tool == "unknown")
+    return _notes([(_UNKNOWN, permission) for permission in unknown])
 
 
-def permission_notes(context: RenderContext, harness: str, *, has_runtime: bool) -> Iterator[Note]:
+def permission_notes(context: "RenderContext", harness: str, *, has_runtime: bool) -> Iterator[Note]:
     """For the entries that do not hold in this harness as they were written."""
     support = context.plugins[harness].harness.permissions
     departures = []
-    for permission in selected_permissions(context.selection):
+    for permission in context.permissions:
         if is_native(context, harness, permission):
             continue
         if permission.decision == "allow":
@@ -114,16 +116,16 @@ def permission_notes(context: RenderContext, harness: str, *, has_runtime: bool)
     return _notes(departures)
 
 
-def satisfied_by_default(context: RenderContext, harness: str) -> set[str]:
+def satisfied_by_default(context: "RenderContext", harness: str) -> set[str]:
     """The tables that only allow what the harness does anyway, and so hold with nothing written."""
     ids = {item.id for item in context.selection.manifest_items if isinstance(item.settings, Permissions)}
-    for permission in selected_permissions(context.selection):
+    for permission in context.permissions:
         if permission.decision != "allow" or not _runs_unasked(permission, context, harness):
             ids.discard(permission.item)
     return ids
 
 
-def _runs_unasked(permission: Permission, context: RenderContext, harness: str) -> bool:
+def _runs_unasked(permission: Permission, context: "RenderContext", harness: str) -> bool:
     tools = context.plugins[harness].harness.permissions.runs_unasked
     is_outside = permission.is_about_paths and permission.pattern.startswith(("~/", "/"))
     return "*" in tools or (permission.tool in tools and not is_outside)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import NOT_DELIVERED, Note
 from skillkit._model.harness import Harness
 from skillkit._model.items import ManifestItem
 from skillkit._model.plugin_hook import PluginHook
@@ -71,7 +71,7 @@ class PluginHooks:
             if hook.is_native_in(harness):
                 continue
             if reason := self._obstacle(hook, harness):
-                yield Note(f"not delivered: {reason}", hook.item.id)
+                yield Note(f"{NOT_DELIVERED}: {reason}", hook.item.id)
             elif limit := self._harness(harness).hook_limits.get(hook.event):
                 yield Note(limit, hook.item.id)
 
@@ -87,7 +87,7 @@ class PluginHooks:
 
     def names(self) -> dict[str, str]:
         """By a plugin's own name for an item, the installed one."""
-        return installed_names(self._context.selection) | self._context.command_references[""]
+        return installed_names(self._context.selection) | self._context.command_names.references[""]
 
     def _row(self, hook: _Hook) -> dict[str, Any]:
         context, plugin = self._context, hook.item.plugin

@@ -112,7 +112,7 @@ class _Resolver:
             return f"~/{folder}"
         if context.package:
             (plugin,) = context.plugins.values()
-            return f"{plugin.harness.package_root or '../..'}/{folder.partition('/')[2]}"
+            return f"{plugin.harness.package_root or '../..'}/{context.in_package(folder)}"
         if context.target == "user":  # A shell leaves a quoted `~` as it is.
             return f"{'$HOME' if is_quoted else '~'}/{folder}"
         return folder

@@ -16,7 +16,7 @@ from skillkit._model.user_files import UserFiles
 from skillkit._render import instructions
 from skillkit._render.context import RenderContext, Target
 from skillkit._render.notice import notice, with_notice
-from skillkit._render.permissions import is_native, selected_permissions
+from skillkit._render.permissions import is_native
 from skillkit._render.runtime import Runtime
 from skillkit._render.secret_globs import secret_globs
 from skillkit._render.server_fitting import fit_servers
@@ -57,7 +57,7 @@ class Request:
     @cached_property
     def permissions(self) -> tuple[Permission, ...]:
         """The entries that this harness's own settings are to hold, by its `PermissionSupport`."""
-        entries = selected_permissions(self._context.selection)
+        entries = self._context.permissions
         return tuple(entry for entry in entries if is_native(self._context, self.harness, entry))
 
     def secret_globs(self, *, with_exceptions: bool) -> list[str]:
@@ -133,7 +133,7 @@ class Request:
 
     def skill_files(self) -> list[File]:
         """The one real copy of every skill, in `.agents/skills` or in the package's `skills`."""
-        return self._context.skill_files
+        return self._context.plain_files.skill_files
 
     @cached_property
     def shared_instructions(self) -> str | None:
@@ -187,9 +187,9 @@ class Request:
 
     @cached_property
     def _commands_by_name(self) -> dict[str, Command]:
-        names = self._context.command_names[self.harness]
+        names = self._context.command_names.by_harness[self.harness]
         own = {names[command.id]: command for command in self._context.selection.commands}
-        return own | self._context.aliases
+        return own | self._context.command_names.aliases
 
     def fields(self, item: Item, translated: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
         """`translated`, the item's extra keys that are in `keep`, and its overrides for this harness."""

@@ -24,7 +24,6 @@ from skillkit_runtime import nested
 from skillkit_runtime.main import ALWAYS_ON
 from skillkit_runtime.secrets import shell_setup
 
-INDEX = "index.json"
 ENTRY = f"{MANAGED}/hook.py"
 _ONLY_IN_PACKAGES = ("package.py", "package.mjs", "profiles.py", "selectors.py", "yielding.py")
 _PLUGIN_HOOK_SCRIPT = "plugin_hook.py"
@@ -215,9 +214,9 @@ class Runtime:
         checks = (item for item in context.selection.manifest_items if isinstance(item.settings, Check))
         ids = [item.id for item in chain(rules, checks)] + context.plugin_hooks.translated(self._harness)
         ids += (permission.item for permission in self._permissions)
-        return File(f"{context.managed}/{INDEX}", context.indexes[with_rules], carries=ids)
+        return File(context.index_path, context.indexes[with_rules], carries=ids)
 
     @property
     def _folder(self) -> str:
         """Where the engine lies in the project, the home or the package."""
-        return "runtime" if self._context.package else MANAGED
+        return self._context.in_package(self._context.managed) if self._context.package else MANAGED

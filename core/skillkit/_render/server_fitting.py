@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError
 from skillkit._base.paths import CONFIG
-from skillkit._base.text import map_text
+from skillkit._base.text import deep_merge, map_text
 from skillkit._formats.schema import to_data
-from skillkit._model.artifacts import File, Note
+from skillkit._model.artifacts import NOT_DELIVERED, File, Note
 from skillkit._model.items import ManifestItem
-from skillkit._model.mcp import REFERENCE, FittedServer, McpServer, McpSupport, deep_merge, split_override
+from skillkit._model.mcp import REFERENCE, FittedServer, McpServer, McpSupport, split_override
 from skillkit._read.dialects.plugin_layouts import DATA_VARIABLES, ROOT_VARIABLES
 from skillkit._render.server_launch import (
     PLUGIN_VARIABLE,
@@ -114,7 +114,7 @@ def _fit(context: "RenderContext", item: ManifestItem, harness: str) -> Fitting:
     changes, own_keys = split_override(_overrides(context, item, harness))
     uses_launcher = needs_launcher(item, server, support)
     if obstacle := _obstacle(context, server, support, uses_launcher):
-        fitting.note(f"not delivered: {obstacle}")
+        fitting.note(f"{NOT_DELIVERED}: {obstacle}")
         return fitting
 
     if uses_launcher:
@@ -200,7 +200,7 @@ def _with_plugin_folders(context: "RenderContext", fitting: Fitting, keys: Mappi
             fitting.note(f"`{key}` finds the plugin's files only from the project's root")
     elif context.package:
         (harness,) = context.plugins.values()
-        root = f"{harness.harness.mcp.package_root or '.'}/{root.partition('/')[2]}"
+        root = f"{harness.harness.mcp.package_root or '.'}/{context.in_package(root)}"
         data = f"${{HOME}}/{data}"
     else:
         root, data = f"${{HOME}}/{root}", f"${{HOME}}/{data}"

@@ -83,7 +83,7 @@ def launched(
 def _arguments(context: "RenderContext", support: McpSupport, folder: str, file_name: str) -> list[str]:
     project = [_WORKSPACE] if support.fills_workspace else []
     if context.package:
-        return [f"{support.package_root}/{folder.partition('/')[2]}/{_SCRIPT}", file_name, *project]
+        return [f"{support.package_root}/{context.in_package(folder)}/{_SCRIPT}", file_name, *project]
     if context.target == "user":
         return ["-c", _FROM_HOME, f"{folder}/{file_name}", *project]
     if support.fills_workspace:

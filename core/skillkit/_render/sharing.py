@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import Note, id_in
 from skillkit._render.context import RenderContext
 from skillkit._render.output import HarnessOutput
 from skillkit._render.translate import commands_beside
@@ -31,7 +31,7 @@ def drop_second_copies(context: RenderContext, outputs: Mapping[str, HarnessOutp
                 a for a in output.artifacts if not (a.carries and found.issuperset(a.carries))
             ]
             output.notes = [note for note in output.notes if output.item_of(note) not in found]
-            output.notes += (note for note in notes if note.item.partition(" as ")[0] in found)
+            output.notes += (note for note in notes if id_in(note) in found)
             output.notes += _own_keys_lost(output, found)
             output.shared |= found
 
@@ -44,7 +44,10 @@ def _own_keys_lost(output: HarnessOutput, shared: set[str]) -> Iterator[Note]:
 
 
 def _found_among(context: RenderContext, output: HarnessOutput, theirs: HarnessOutput) -> set[str]:
-    """The ids that the other's artifacts carry in places that this harness reads."""
+    """The ids that the other's artifacts carry in places that this harness reads.
+
+    If such a place is new and hides a file of the user's, `output` gets a note.
+    """
     facts = context.plugins[output.request.harness].harness
     found = set()
     for place in facts.also_reads:

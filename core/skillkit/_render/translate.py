@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from skillkit._model.artifacts import RENAMED_COMMAND, File, Note
+from skillkit._model.artifacts import RENAMED_COMMAND, File, Note, renamed_note
 from skillkit._model.items import Agent, Command, Item, Rule
 from skillkit._model.models import Model
 from skillkit._model.tools import Tool
@@ -100,7 +100,7 @@ def commands_beside(request: Request, other: str | None) -> tuple[list[Command],
         original_id = request.original_id(mine)
         is_untranslated = mine.is_written_for(request.harness) or mine.is_written_for(peer.harness)
         if mine.id == original_id != theirs.id:
-            notes.append(Note(RENAMED_COMMAND, f"{original_id} as {theirs.name}"))
+            notes.append(renamed_note(RENAMED_COMMAND, original_id, theirs.name))
         elif mine.name != theirs.name or request.harness in mine.overrides or is_untranslated:
             needed.append(mine)
     return needed, notes

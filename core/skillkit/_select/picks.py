@@ -8,12 +8,12 @@ from pathlib import Path
 from skillkit._base.errors import Problem
 from skillkit._base.paths import MANIFEST
 from skillkit._base.text import plural
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import BRINGS, COMES_ALONG, Note
 from skillkit._model.config import Picks
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import Agent, BaseItem, Item
-from skillkit._read.items import item_name, profile_item_ids
 from skillkit._read.links import markdown_texts, relative_links
+from skillkit._read.names import item_name, profile_item_ids
 from skillkit._select.references import needed_ids
 from skillkit._select.selectors import nearest
 from skillkit_runtime.selectors import matching
@@ -113,10 +113,10 @@ def notes(corpus: Corpus, only: Sequence[str], reasons: dict[str, str], config_p
             yield Note(f"the pick '{selector}' is left out, since `exclude` matches it", needs_action=True)
     for item in (item for item in corpus.items if item.id in reasons):
         if reasons[item.id].startswith(NEEDED_BY):
-            yield Note(f"comes along, as it is {reasons[item.id]}", item.id)
+            yield Note(f"{COMES_ALONG}, as it is {reasons[item.id]}", item.id)
         if item.support_files:
             yield Note(
-                f"brings {plural(len(item.support_files), 'file')} from elsewhere in its source", item.id
+                f"{BRINGS} {plural(len(item.support_files), 'file')} from elsewhere in its source", item.id
             )
         for needed in dict.fromkeys(_needs_of(item, corpus)):
             if needed not in reasons and any(other.id == needed for other in corpus.items):

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from skillkit._model.items import Attachment, BaseItem, Item
-from skillkit._read.items import DESCRIPTION_LIMIT
+from skillkit._read.names import DESCRIPTION_LIMIT
 from skillkit._read.native import with_declared_type
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".fdignore")

@@ -10,7 +10,7 @@ from skillkit._base.paths import MANIFEST
 from skillkit._base.text import decode_text, find_line
 from skillkit._model.corpus import Corpus
 from skillkit._model.kinds import KINDS
-from skillkit._read.items import profile_item_ids
+from skillkit._read.names import profile_item_ids
 from skillkit_runtime import profiles as choosing
 
 

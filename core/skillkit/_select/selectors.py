@@ -8,7 +8,7 @@ from skillkit._model.artifacts import Note
 from skillkit._model.config import Config
 from skillkit._model.corpus import Corpus
 from skillkit._model.items import BaseItem
-from skillkit._read.items import NAME
+from skillkit._read.names import NAME
 from skillkit_runtime.selectors import matching
 
 

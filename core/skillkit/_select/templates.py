@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from skillkit._base.errors import Problem, SkillkitError
 from skillkit._read.limits import ITEM_BYTES, MB
@@ -13,6 +14,12 @@ _MARKER = re.compile(
     rf"|\{{\{{ *(?P<sign>[#/]?) *(?P<name>{_NAME}) *\}}\}}",
     re.MULTILINE,
 )
+
+
+class _Section(NamedTuple):
+    name: str
+    line: int
+    is_kept: bool
 
 
 def tokens(text: str) -> list[str]:
@@ -36,11 +43,11 @@ def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Problem]]:
     """The filled text, and its mistakes. Values are never expanded again."""
     output: list[str] = []
     mistakes: dict[str, Problem] = {}
-    sections: list[tuple[str, int, bool]] = []
+    sections: list[_Section] = []
     at, line, room = 0, 1, ITEM_BYTES
     for marker in _MARKER.finditer(text):
         sign, name = marker["line_sign"] or marker["sign"], marker["line_name"] or marker["name"]
-        is_kept = not sections or sections[-1][2]
+        is_kept = not sections or sections[-1].is_kept
         line += text.count("\n", at, marker.start())
         value = values.get(name, "")
         if name not in values:
@@ -52,8 +59,9 @@ def fill(text: str, values: Mapping[str, object]) -> tuple[str, list[Problem]]:
             if (room := room - len(output[-1])) < 0:
                 return text, [Problem(f"its values add over {ITEM_BYTES // MB} MB, the limit", line=line)]
         if sign == "#":
-            sections.append((name, line, is_kept and value is not False and bool(_spell(value).strip())))
-        elif sign == "/" and sections and sections[-1][0] == name:
+            keeps_text = is_kept and value is not False and bool(_spell(value).strip())
+            sections.append(_Section(name, line, keeps_text))
+        elif sign == "/" and sections and sections[-1].name == name:
             sections.pop()
         elif sign == "/":
             mistakes.setdefault("/", Problem(f"{{{{/{name}}}}} closes no open section", line=line))

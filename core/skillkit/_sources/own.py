@@ -11,7 +11,7 @@ from skillkit._model.items import Rule
 from skillkit._read.corpus import read_corpus
 from skillkit._read.folder import Folder
 from skillkit._read.globs import under
-from skillkit._read.items import slug
+from skillkit._read.names import slug
 from skillkit._sources.subtrees import subtrees
 
 

@@ -63,7 +63,8 @@ def _drift(subject: Subject) -> Iterator[Finding]:
     ]
     if flattened:
         yield Finding(
-            f"{plural(len(flattened), 'link')} became text files, as in a Windows checkout: {first_few(flattened)}",
+            f"{plural(len(flattened), 'link')} became text files, as in a Windows checkout: "
+            f"{first_few(flattened)}",
             "Set `links = false` in skillkit.toml and run `skillkit install`, or set git's core.symlinks.",
             "error",
         )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from skillkit._drive.session import Transcript, bare_environment, offline_run
+from skillkit._drive.environment import bare_environment
+from skillkit._drive.session import Transcript, offline_run
 from skillkit._features.doctor.guard_trials import GuardTrial, PatternTrial
 from skillkit._features.doctor.hook_trials import HooksTrial
 from skillkit._features.doctor.script import Script

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from skillkit._base.errors import SkillkitError, UsageError
 from skillkit._base.text import first_few
-from skillkit._drive.measurable import require_measurable
 from skillkit._features.eval.choose import choose
 from skillkit._features.eval.corpus import EvaluatedCorpus
 from skillkit._features.eval.records import Kind, Scope
 from skillkit._model.artifacts import File
 from skillkit._model.items import Rule, Skill
+from skillkit._project.evaluated_items import require_measurable
 from skillkit._read.evaluation_cases import Case, Task
 from skillkit._read.evaluations import TASKS_FILE, TRIGGER_FILE, read_evaluations, subject_of
 

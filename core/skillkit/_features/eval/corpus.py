@@ -34,10 +34,10 @@ class EvaluatedCorpus:
         skills = self.selection.skills
         linked = {context.plain_path(item) for skill in skills for item in context.links.targets(skill)}
         return [
-            *(file for file in context.plain_copies() if file.path in linked),
+            *(file for file in context.plain_files.copies() if file.path in linked),
             *(
                 replace(file, path=folder + file.path.removeprefix(SKILLS))
-                for file in context.skill_files
+                for file in context.plain_files.skill_files
                 if not _gives_answers_away(file)
             ),
         ]
@@ -45,7 +45,7 @@ class EvaluatedCorpus:
     def rule_copies(self, plugin: Plugin, ids: Collection[str]) -> dict[str, File]:
         context = RenderContext(self.selection, [plugin], Tree(self.root))
         paths = {context.plain_path(rule): rule.id for rule in self.selection.rules if rule.id in ids}
-        return {paths[file.path]: file for file in context.plain_copies() if file.path in paths}
+        return {paths[file.path]: file for file in context.plain_files.copies() if file.path in paths}
 
 
 def named_corpus(cwd: Path, path: Path) -> Path:

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skillkit._base.errors import UsageError
-from skillkit._drive.session import bare_environment, cache_folder, scratch_home, write_texts
+from skillkit._drive.environment import bare_environment, cache_folder, scratch_home, write_texts
 from skillkit._model.artifacts import File
 from skillkit._model.evaluation import Login
 from skillkit_runtime import processes

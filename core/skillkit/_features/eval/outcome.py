@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skillkit._base.text import plural
-from skillkit._drive.session import bare_environment
+from skillkit._drive.environment import bare_environment
 from skillkit._features.eval.records import Verdict
 from skillkit._model.artifacts import File
 from skillkit._read.evaluation_cases import Check

@@ -32,7 +32,8 @@ def check_listing(runner: Runner, files: Sequence[File], skills: Collection[Skil
 def check_baseline(runner: Runner, skills: Collection[Skill]) -> None:
     if present := list(_listing(runner, (), skills)):
         raise UsageError(
-            f"{runner.target.harness} lists {first_few(present)} even without the corpus, so there is no baseline",
+            f"{runner.target.harness} lists {first_few(present)} even without the corpus, "
+            "so there is no baseline",
             remedy="The harness or this machine has a skill of that name. Rename yours, or remove that one.",
         )
 

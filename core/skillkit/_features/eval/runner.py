@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from skillkit._base.errors import UsageError
-from skillkit._drive.session import cache_folder, write_texts
+from skillkit._drive.environment import cache_folder, write_texts
 from skillkit._features.eval import isolation
 from skillkit._features.eval.outcome import changed_files, run_check
 from skillkit._features.eval.records import Result, Target

@@ -7,7 +7,7 @@ from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.items import Rule, Skill
-from skillkit._read.items import DESCRIPTION_LIMIT
+from skillkit._read.names import DESCRIPTION_LIMIT
 from skillkit._select import templates
 
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")

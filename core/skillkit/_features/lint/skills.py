@@ -10,7 +10,7 @@ from skillkit._features.lint.findings import SPEC, WARNING_OR_SPEC, Edit, LintFi
 from skillkit._features.lint.frontmatter_syntax import add_name, strict_value
 from skillkit._features.lint.linted_corpus import LintedCorpus
 from skillkit._model.keys import KEYS
-from skillkit._read.items import NAME, NAME_RULE, RESERVED_WORD
+from skillkit._read.names import NAME, NAME_RULE, RESERVED_WORD
 
 BODY_LINES = 500
 BODY_CHARACTERS = 20_000

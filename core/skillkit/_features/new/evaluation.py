@@ -4,10 +4,9 @@ from pathlib import Path
 
 from skillkit._base.errors import UsageError
 from skillkit._base.paths import OWN
-from skillkit._drive.measurable import require_measurable
 from skillkit._formats.writing import json_text
 from skillkit._model.items import Kind, Rule, Skill
-from skillkit._project.evaluated_items import items_to_evaluate
+from skillkit._project.evaluated_items import items_to_evaluate, require_measurable
 from skillkit._read.evaluations import TASKS_FILE, TRIGGER_FILE, files_named, folder_of
 
 NEXT_STEP = (

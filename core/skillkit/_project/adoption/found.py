@@ -19,8 +19,8 @@ from skillkit._read.dialects.formats import FORMATS
 from skillkit._read.discover import Candidate, candidates_at
 from skillkit._read.duplicates import comparable
 from skillkit._read.globs import under
-from skillkit._read.items import NAME, item_name
 from skillkit._read.markdown_items import MarkdownReader
+from skillkit._read.names import NAME, item_name
 from skillkit._read.write_back import to_markdown
 from skillkit._render.instructions import what_it_says
 

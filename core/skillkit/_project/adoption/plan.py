@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skillkit._base.errors import NOTHING_WRITTEN, Problem, SkillkitError, UsageError
 from skillkit._base.paths import LOCAL
 from skillkit._base.text import first_few
-from skillkit._model.artifacts import Note
+from skillkit._model.artifacts import SKIPPED, Note
 from skillkit._model.items import Item
 from skillkit._project.adoption.drafts import Drafts
 from skillkit._project.adoption.found import Found
@@ -77,7 +77,7 @@ def plan_adoption(project: InstallRoot, named: Sequence[str] | None, load_option
     drafts.remove(*moved, *generated)
     instructions.leave_placeholders()
     notes += [*items.notes, *differing, *adopted_trees.leftovers(moved)]
-    notes += (Note(f"skipped {problem}") for problem in skipped)
+    notes += (Note(f"{SKIPPED} {problem}") for problem in skipped)
     notes += what_stays(drafts, {*(note.item for note in notes), *(problem.path for problem in skipped)})
 
     notes += unlist_rules(drafts, {found.path(c) for c in found.read if c.kind == "rule"})

@@ -13,7 +13,7 @@ from skillkit._project.adoption.own_manifest import OWN_MANIFEST, OwnManifest
 from skillkit._project.adoption.trial import trial_render
 from skillkit._read.dialects import settings
 from skillkit._read.dialects.mcp import read_servers, with_variant
-from skillkit._read.tree_parts import server_name
+from skillkit._read.names import server_name
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from skillkit._project.install_root import InstallRoot
 from skillkit._read.dialects.tool_tree import ToolTree
 from skillkit._read.dialects.tree_hooks import HOOKS_FILE, as_adopted
 from skillkit._read.folder import Folder
-from skillkit._read.items import slug
+from skillkit._read.names import server_name, slug
 from skillkit._read.support import read_attachment
-from skillkit._read.tree_parts import files_beside, server_name, server_scripts, with_scripts_moved
+from skillkit._read.tree_parts import files_beside, server_scripts, with_scripts_moved
 
 
 class AdoptedTrees:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from skillkit._base.errors import Unreadable
+from skillkit._base.text import deep_merge
 from skillkit._formats.schema import convert, to_data
-from skillkit._model.mcp import McpServer, deep_merge, split_override
+from skillkit._model.mcp import McpServer, split_override
 
 _PLUGIN_ROOT = "${PLUGIN_ROOT}"
 _TRANSPORTS = {"stdio": "", "local": "", "remote": "http", "streamablehttp": "http", "websocket": "ws"}

@@ -11,6 +11,7 @@ from skillkit._base.errors import Unreadable
 from skillkit._formats.editors import jsonc_tree
 from skillkit._formats.writing import markdown
 from skillkit._model.items import Kind
+from skillkit._model.keys import MARKDOWN_KINDS
 from skillkit._model.mcp import McpServer
 from skillkit._model.permissions import Decision
 from skillkit._model.plugin_hook import PluginHook
@@ -70,7 +71,7 @@ class ToolTree:
     """All that lies in these is the tool's, and no other reader looks there."""
     dialect: str = ""
     """The harness whose format its rules, agents and commands are in, if any."""
-    copied_kinds: tuple[Kind, ...] = ("skill", "rule", "agent", "command")
+    copied_kinds: tuple[Kind, ...] = MARKDOWN_KINDS
     """The kinds that the tool writes into the harnesses' folders, one file for each item."""
     is_package: bool = False
     """It has a manifest that publishes it."""

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from skillkit._formats.writing import markdown, toml_text
 from skillkit._model.artifacts import File, Note
-from skillkit._model.items import Agent, CombinedRule, Command, Item, Rule
+from skillkit._model.items import Agent, Command, Item, Rule, StandingRule
 from skillkit._model.models import Model
 from skillkit._render.declarative.paths import fill
 from skillkit._render.request import Request
@@ -113,7 +113,7 @@ class ScopedRules(_ItemFiles[Rule]):
     drops_frontmatter: bool = False
     """The harness sends only the body, so a comment on where to edit the rule costs nothing."""
     loads_unscoped: bool = False
-    """The harness loads a rule at the start only if it has no globs, so a combined rule gets none."""
+    """The harness loads a rule at the start only if it has no globs, so a standing rule gets none."""
 
     def _has_room_for_notice(self, request: Request) -> bool:
         return self.drops_frontmatter and not request.is_read_by_others(fill(self.path, request))
@@ -125,7 +125,7 @@ class ScopedRules(_ItemFiles[Rule]):
         return (self.globs_key, *self.fields)
 
     def _translate(self, request: Request, item: Rule) -> Translation:
-        if self.loads_unscoped and isinstance(item, CombinedRule):
+        if self.loads_unscoped and isinstance(item, StandingRule):
             return Translation({}, item.body)
         globs, notes = plain_globs(item)
         fields: dict[str, Any] = {"description": item.description or None} if self.with_description else {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillkit._formats.writing import json_text, markdown
-from skillkit._model.artifacts import Artifact, Block, File, Link, Note
+from skillkit._model.artifacts import NOT_DELIVERED, Artifact, Block, File, Link, Note
 from skillkit._render.declarative.paths import PathPattern, fill
 from skillkit._render.request import Request
 
@@ -88,4 +88,4 @@ class Unsupported:
     reason: str
 
     def __call__(self, request: Request) -> Iterator[Note]:
-        return (Note(f"not delivered: {self.reason}", id) for id in request.ids_of(*self.kinds))
+        return (Note(f"{NOT_DELIVERED}: {self.reason}", id) for id in request.ids_of(*self.kinds))
