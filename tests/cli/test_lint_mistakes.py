@@ -29,6 +29,14 @@ def test_what_authors_write_passes_even_a_strict_run(corpus, files):
     assert lint(corpus(files), "--strict") == []
 
 
+def test_a_projects_own_gate_may_name_a_script_that_the_project_has(corpus):
+    gate = '[[gates]]\nid = "a"\ncommand = ["sh", "check.sh"]\n'
+    own = corpus({".skillkit/corpus.toml": gate, ".skillkit/check.sh": "true\n"}) / ".skillkit"
+    assert [finding["code"] for finding in lint(own)] == ["doubtful-hook"]
+    write(own.parent, {"check.sh": "true\n"})
+    assert lint(own) == []
+
+
 def test_line_endings_change_no_finding(corpus):
     body = f"{SUSPICIOUS}\nTODO: more.\n\n<<<<<<< HEAD\n\n```sh\npython scripts/a.py\n"
     found = graded(corpus(pdf(body)))

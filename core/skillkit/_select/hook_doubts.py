@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from skillkit._base.disk import disk
-from skillkit._model.artifacts import Note
 from skillkit._model.items import BaseItem, ManifestItem
 from skillkit._model.manifest import Gate, Hook
 from skillkit._model.plugin_hook import PluginHook
@@ -15,7 +15,14 @@ _RELATIVE_PATH = re.compile(r"(?:\./)?\.?\w[\w./ -]{0,200}")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 
 
-def hook_doubts(items: Iterable[BaseItem], project: Path | None) -> Iterator[Note]:
+class Doubt(NamedTuple):
+    item: ManifestItem
+    word: str
+    """The value or the key that it is about, by which lint finds the line."""
+    message: str
+
+
+def hook_doubts(items: Iterable[BaseItem], project: Path | None) -> Iterator[Doubt]:
     """`project` is the folder that their commands will run in, if that is known."""
     for item in (item for item in items if isinstance(item, ManifestItem)):
         if isinstance(item.settings, PluginHook):
@@ -24,7 +31,7 @@ def hook_doubts(items: Iterable[BaseItem], project: Path | None) -> Iterator[Not
             yield from _files_left_behind(item, item.settings, project)
 
 
-def _unknown_names(item: ManifestItem, hook: PluginHook) -> Iterator[Note]:
+def _unknown_names(item: ManifestItem, hook: PluginHook) -> Iterator[Doubt]:
     names = (
         ("event", hook.event, events_of(item.dialect)),
         ("type", hook.handler.get("type", "command"), HANDLER_TYPES),
@@ -33,16 +40,14 @@ def _unknown_names(item: ManifestItem, hook: PluginHook) -> Iterator[Note]:
         if name not in known:
             message = f"the {what} '{name}' is unknown, so the hook may never run"
             right = meant(name, known)
-            yield Note(
-                f"{message}; did you mean '{right}'?" if right else message, item.id, needs_action=True
-            )
+            yield Doubt(item, name, f"{message}; did you mean '{right}'?" if right else message)
     for key in hook.handler:
         if right := meant(key, HANDLER_KEYS):
-            yield Note(f"the key '{key}' is unknown; did you mean '{right}'?", item.id, needs_action=True)
+            yield Doubt(item, key, f"the key '{key}' is unknown; did you mean '{right}'?")
 
 
-def _files_left_behind(item: ManifestItem, table: Hook | Gate, project: Path | None) -> Iterator[Note]:
-    """A note and no error, since a corpus may have a file of the name that each project is meant to have."""
+def _files_left_behind(item: ManifestItem, table: Hook | Gate, project: Path | None) -> Iterator[Doubt]:
+    """A doubt and no error, since a corpus may have a file of the name that each project is meant to have."""
     arguments = (word for word in table.command[1:] if word.endswith(_SCRIPT_SUFFIXES))
     for word in filter(_RELATIVE_PATH.fullmatch, (*table.command[:1], *arguments)):
         path = item.path.parent / word
@@ -52,4 +57,4 @@ def _files_left_behind(item: ManifestItem, table: Hook | Gate, project: Path | N
         if isinstance(table, Hook) and not table.script:
             remedy = f'use `script = "{word}"` to install it with the hook'
         message = f"`command` runs in the project, where the corpus's file {word} is not installed; {remedy}"
-        yield Note(message, item.id, needs_action=True)
+        yield Doubt(item, word, message)

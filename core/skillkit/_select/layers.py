@@ -65,6 +65,7 @@ def select(
         for corpus in corpora
         for note in _corpus_notes(corpus, items, config, picked.get(corpus, Picks()))
     ]
+    doubts = hook_doubts(items, options.project)
     remarks = [Note(remark, item.id) for item in items for remark in item.remarks]
     return SelectedItems(
         items=tuple(items),
@@ -76,7 +77,7 @@ def select(
             *variables.notes(),
             *stack.notes,
             *stack.unmet_needs(chosen, new_names),
-            *hook_doubts(items, options.project),
+            *(Note(doubt.message, doubt.item.id, needs_action=True) for doubt in doubts),
             *remarks,
         ),
         ids_by_file=stack.ids_by_file,

@@ -87,6 +87,7 @@ CODES = {
     "template-off": Code(WARNING, "A variable is named in a file that is not filled"),
     "unused-variable": Code(ERROR, "No template uses a variable"),
     "profile": Code(ERROR, "A profile names what is not there"),
+    "doubtful-hook": Code(WARNING, "A hook or a gate will hardly run as meant"),
     "literal-token": Code(WARNING, "A token is written out in a setting"),
     "listing-budget": Code(WARNING_OR_STYLE, "The skills overflow a harness's listing"),
     "evaluation": Code(ERROR, "An evaluation's file is malformed"),
