@@ -52,10 +52,11 @@ def test_every_package_has_the_corpuss_fields_and_documents(project, corpus):
     documents = {"LICENSE-MIT": "One.\r\n", "Licence.txt": "Two.", "NOTICE": "Three.", "readme.md": "Four."}
     pack(project, corpus({**skill("a"), **documents, "license-check.py": "", "corpus.toml": fields}))
 
-    assert set(MANIFESTS) > set(HARNESSES)
+    assert set(HARNESSES) - set(MANIFESTS) == {"gemini", "qwen"}  # an extension's manifest has no such fields
     for harness in MANIFESTS:
         assert manifest(project, harness).items() >= ABOUT.items()
         assert "a" in manifest(project, harness)["keywords"]
+    for harness in (*HARNESSES, "agents"):
         assert {
             name: (project / "out" / harness / name).read_bytes().decode() for name in documents
         } == documents

@@ -12,6 +12,8 @@ from support.manual import examples
 
 pytestmark = pytest.mark.usefixtures("home")
 FILES = {
+    "gemini": (".gemini/settings.json", "mcpServers"),
+    "qwen": (".qwen/settings.json", "mcpServers"),
     "claude": (".mcp.json", "mcpServers"),
     "codex": (".codex/config.toml", "mcp_servers"),
     "copilot": (".github/mcp.json", "mcpServers"),
@@ -130,8 +132,10 @@ def test_each_harness_uses_what_it_has(project, corpus):
         "codex": ["folder"],
         "copilot": ["default", "folder"],
         "cursor": ["workspace"],
+        "gemini": ["default", "folder"],
         "opencode": ["folder"],
         "pi": ["folder"],
+        "qwen": ["folder"],
     }
     assert entries(project, "cursor")["workspace"]["args"] == ["${workspaceFolder}"]
     assert entries(project, "cursor")["workspace"]["envFile"] == ".env"
@@ -228,7 +232,11 @@ def test_a_key_that_would_break_codexs_configuration_is_named(project, plugin):
 def test_a_url_takes_its_default_where_the_variable_would_break_it(project, plugin):
     said = notes(project, plugin({"s": {"url": f"${{ADDRESS:-{URL}}}"}}), NOT_CLAUDE)
     for harness in NOT_CLAUDE.split(","):
-        assert entries(project, harness)["s"]["url"] == URL
+        url = entries(project, harness)["s"]["httpUrl" if harness == "qwen" else "url"]
+        if harness == "gemini":  # which fills in the default itself
+            assert url == f"${{ADDRESS:-{URL}}}"
+            continue
+        assert url == URL
         assert (
             f"{harness}: its URL holds the default of $ADDRESS, and does not follow the variable (mcp/s)"
             in said
