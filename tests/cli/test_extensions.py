@@ -142,7 +142,7 @@ def test_the_users_text_in_agents_md_reaches_gemini_once(project, corpus, own, s
 @pytest.mark.parametrize("name", ["gemini", "qwen"])
 @pytest.mark.parametrize(("options", "scope"), [([], "workspace"), (["--user"], "user")])
 def test_install_says_how_to_switch_off_the_extension_of_a_packed_source(
-    project, corpus, name, options, scope
+    project, corpus, home, name, options, scope
 ):
     source = corpus({**RULE, "corpus.toml": 'name = "kit"\nversion = "1.0.0"\n'})
 

@@ -103,7 +103,7 @@ def test_another_word_for_a_command_is_explained(guess, advice, project):
     assert advice in project.refuses(*guess.split(), code=2)
 
 
-@pytest.mark.parametrize(("command", "extra"), [("release", "[release]"), ("scenario", "[pi]")])
+@pytest.mark.parametrize(("command", "extra"), [("release", "[release]"), ("scenario", "[harnesses]")])
 def test_a_command_that_is_not_installed_names_its_extra(command, extra, project, monkeypatch):
     real = importlib_metadata.entry_points
     monkeypatch.setattr(

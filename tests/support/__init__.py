@@ -23,6 +23,7 @@ HARNESSES = ("claude", "codex", "copilot", "cursor", "gemini", "opencode", "pi",
 PLUGINS = tuple({"gemini": "gemini-cli", "qwen": "qwen-code"}.get(name, name) for name in HARNESSES)
 """What follows `skillkit-` in the names of their distributions."""
 SKILLKIT = [sys.executable, "-m", "skillkit"]
+_REAL_HOME = Path.home()
 
 
 def real_corpus(name):
@@ -155,6 +156,7 @@ class Project:
         return self.root / name
 
     def run(self, *arguments, code=0):
+        assert "--user" not in arguments or Path.home() != _REAL_HOME, "this test needs the fixture `home`"
         return cli("-C", self.root, *arguments, code=code)
 
     def install(self, *arguments, harnesses="all", code=0):

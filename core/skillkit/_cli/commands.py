@@ -35,7 +35,7 @@ _BUILT_IN = {
     "eval": "eval:app",
     "rules": "rules:app",
 }
-_EXTRAS = {"release": "release", "scenario": "pi"}
+_EXTRAS = {"release": "release", "scenario": "harnesses"}
 """The extra that brings each of the other first-party commands."""
 _ADVICE = {
     "add": "`skillkit install SOURCE` adds a source, and `skillkit install --only {name}` an item of one",

@@ -43,7 +43,7 @@ def new(
     """Start an item, its evaluation, a corpus or a plugin. Nothing that exists is overwritten.
 
     A `plugin` is a Python package that teaches skillkit a new harness. To publish your own items as a
-    plugin for Claude Code and the others, start a `corpus`, and run `skillkit pack` on it.
+    plugin that a harness installs, start a `corpus`, and run `skillkit pack` on it.
     """
     call, kind = invocation(context), kind.strip().lower()
     if kind == "eval":
