@@ -244,3 +244,16 @@ def test_generated_lines_go_without_a_backup(project, corpus, setting):
     project.run("uninstall", "skill/a")
     project.run("uninstall")
     assert not (project / ".skillkit").exists()
+
+
+def test_git_takes_the_paths_that_are_advised_for_the_commit(project):
+    project.write({"AGENTS.md": "Tracked.\n", "GEMINI.md": "Tracked too.\n"})
+    commit(project.root)
+    project.write({"QWEN.md": "Never committed.\n"})
+
+    report = project.run("adopt", "--harnesses", "gemini,qwen").out
+
+    assert not (project / "QWEN.md").exists()
+    paths = re.search("Commit these.*: (.*)", report)[1].split()
+    git(project.root, "add", *paths)
+    assert "GEMINI.md" in paths

@@ -9,6 +9,7 @@ from typing import Any
 from skillkit._base.text import first_few, plural
 from skillkit._cli.output import problem_as_json
 from skillkit._disk.lock import Pin
+from skillkit._disk.repository import tracked
 from skillkit._model.artifacts import (
     BRINGS,
     COMES_ALONG,
@@ -67,13 +68,11 @@ def file_counts(plan: InternalPlan) -> str:
 
 def top_paths(plan: InternalPlan) -> list[str]:
     """The files and folders in the project's root in which a plan changes something for git."""
-    return sorted(
-        {
-            change.path.partition("/")[0]
-            for change in plan.changes
-            if change.path not in plan.disk.private_paths and change.path not in plan.ignored_output
-        }
-    )
+    root = plan.disk.tree.root
+    paths = {change.path for change in plan.changes}.difference(plan.disk.private_paths, plan.ignored_output)
+    deleted = {change.path for change in plan.changes if change.after is None}
+    paths -= deleted - tracked(root, deleted)  # `git add` refuses a path that it has never seen
+    return sorted({path.partition("/")[0] for path in paths})
 
 
 def moves(plan: InternalPlan) -> dict[str, str]:
