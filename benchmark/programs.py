@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 FIRST_RELEASE = "bad11b1"
+HARNESSES = "claude,codex,copilot,cursor,opencode,pi"
+"""Those that it had."""
 _ROOT = Path(__file__).parents[1]
 
 
@@ -31,5 +33,5 @@ def _install(source: Path, folder: Path) -> str:
     environment = folder / "environment"
     subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, environment], check=True)
     options = ["--quiet", "--no-sources", "--no-cache", "--compile-bytecode", f"--python={environment}"]
-    subprocess.run(["uv", "pip", "install", *options, f"{source}[harnesses]"], cwd=folder, check=True)
+    subprocess.run(["uv", "pip", "install", *options, f"{source}[{HARNESSES}]"], cwd=folder, check=True)
     return str(environment / "bin" / "skillkit")

@@ -12,6 +12,7 @@ import platformdirs
 
 import skillkit
 from benchmark.corpora import write
+from benchmark.programs import HARNESSES
 from benchmark.timing import Job, run
 from skillkit.formats import markdown
 
@@ -73,8 +74,7 @@ def install_rivals() -> None:
 
 
 def ours(program: str, corpus: Path, project: Path) -> Tool:
-    harnesses = "claude,codex,copilot,cursor,opencode,pi"
-    return Tool([program, "install", str(corpus), "--harnesses", harnesses], _repository(project))
+    return Tool([program, "install", str(corpus), "--harnesses", HARNESSES], _repository(project))
 
 
 def rulesync(corpus: Path, project: Path) -> Tool:
