@@ -14,7 +14,7 @@ from benchmark.tools import Tool
 OURS = "skillkit"
 HEADER = ("Work", OURS, programs.FIRST_RELEASE, "rulesync", "ruler")
 _LARGEST_SIZE_FOR_RIVALS = 10
-_ROUNDS_OF_LONG_WORK = 3
+_ROUNDS_OF_LONG_WORK = 5
 _ITEMS_TO_LINT = 800
 _SERVERS = 500
 _LIBRARIES = "import importlib_metadata, platformdirs, pluggy, pydantic, tomli_w, typer, yaml"
@@ -37,12 +37,11 @@ class Comparison:
             yield _row(f"first install, {size} times the size", jobs, self._few_rounds)
         check = {name: [program, "status", "--check"] for name, program in self.skillkits.items()}
         jobs = {name: tool.in_fresh_clone(check.get(name, ())) for name, tool in timed.items()}
-        yield _row("`status --check` in a fresh clone", jobs, self.rounds)
+        yield from self._status_rows(jobs)
         yield self._lint_row()
         yield from self._server_rows()
         jobs = {name: timed[name].repeated(argv) for name, argv in check.items()}
         yield _row("`status --check`, from the status cache", jobs, self.rounds)
-        yield self._libraries_row()
 
     @property
     def _few_rounds(self) -> int:
@@ -73,18 +72,22 @@ class Comparison:
             folder = self.folder / f"servers-{servers}"
             corpus = corpora.servers(servers, folder / "corpus")
             jobs = {name: tools.ours(self.skillkits[name], corpus, folder / name).first() for name in names}
-            yield _row(f"first install of {servers:,} MCP servers", jobs, self._few_rounds)
+            yield _row(f"first install of {servers:,} MCP servers", jobs, min(self.rounds, 3))
 
-    def _libraries_row(self) -> list[str]:
-        """What any run that reads a skillkit.toml costs before a line of our own."""
-        code = f"{_LIBRARIES}; pydantic.TypeAdapter(int)"
-        job = Job([programs.python_of(self.skillkits[OURS]), "-c", code], lambda: self.folder)
-        return _row("only starting Python and importing our libraries", {OURS: job}, self.rounds)
+    def _status_rows(self, jobs: Mapping[str, Job]) -> Iterator[list[str]]:
+        """Beside them runs what reading a skillkit.toml costs before any line of our own."""
+        command = [programs.python_of(self.skillkits[OURS]), "-c", f"{_LIBRARIES}; pydantic.TypeAdapter(int)"]
+        timings = interleaved({**jobs, "libraries": Job(command, lambda: self.folder)}, self.rounds)
+        yield _cells("`status --check` in a fresh clone", timings)
+        yield _cells("of that, starting Python and importing our libraries", {OURS: timings["libraries"]})
 
 
 def _row(work: str, jobs: Mapping[str, Job], rounds: int) -> list[str]:
     print(f"Timing: {work}", file=sys.stderr)
-    timings = interleaved(jobs, rounds)
+    return _cells(work, interleaved(jobs, rounds))
+
+
+def _cells(work: str, timings: Mapping[str, Timing]) -> list[str]:
     return [work, *(_cell(name, timings) for name in HEADER[1:])]
 
 
