@@ -110,7 +110,7 @@ def test_no_plugin_names_another():
 def test_the_core_names_harnesses_only_as_source_formats():
     word = re.compile(rf"(?i)\b({'|'.join(HARNESSES)})\b")
     paths = [path for path in ROOT.glob("core/**/*.py") if not {"dialects", "starter"} & set(path.parts)]
-    for name in ("_model/models.py", "_read/items.py"):  # They mean the family of models of that name.
+    for name in ("_model/models.py", "_read/names.py"):  # They mean the family of models of that name.
         paths.remove(ROOT / "core/skillkit" / name)
     assert len(paths) > 100
     assert [(path.name, found) for path in paths for found in word.findall(path.read_text("utf-8"))] == []
