@@ -17,7 +17,12 @@ _LARGEST_SIZE_FOR_RIVALS = 10
 _ROUNDS_OF_LONG_WORK = 5
 _ITEMS_TO_LINT = 800
 _SERVERS = 500
-_LIBRARIES = "import importlib_metadata, platformdirs, pluggy, pydantic, tomli_w, typer, yaml"
+# With the garbage collector held back, as skillkit holds it.
+_IMPORT_LIBRARIES = """
+import gc; gc.disable()
+import importlib_metadata, platformdirs, pluggy, pydantic, tomli_w, typer, yaml
+pydantic.TypeAdapter(int); gc.freeze()
+"""
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Comparison:
 
     def _status_rows(self, jobs: Mapping[str, Job]) -> Iterator[list[str]]:
         """Beside them runs what reading a skillkit.toml costs before any line of our own."""
-        command = [programs.python_of(self.skillkits[OURS]), "-c", f"{_LIBRARIES}; pydantic.TypeAdapter(int)"]
+        command = [programs.python_of(self.skillkits[OURS]), "-c", _IMPORT_LIBRARIES]
         timings = interleaved({**jobs, "libraries": Job(command, lambda: self.folder)}, self.rounds)
         yield _cells("`status --check` in a fresh clone", timings)
         yield _cells("of that, starting Python and importing our libraries", {OURS: timings["libraries"]})
