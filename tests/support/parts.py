@@ -17,6 +17,7 @@ FILES_OF_ONE_HARNESS = {f"test_{name}.py": name for name in REAL_HARNESSES} | {"
 SLOW_FILES = {
     "test_adopt.py",
     "test_adopt_at_home.py",
+    "test_at_home.py",
     "test_browser_urls.py",
     "test_checks_everywhere.py",
     "test_conformance_suite.py",
@@ -36,6 +37,9 @@ SLOW_FILES = {
     "test_plugin_hooks.py",
     "test_release_corpus.py",
     "test_release_merges.py",
+    "test_rivals.py",
+    "test_routing.py",
+    "test_runtime.py",
     "test_secrets.py",
     "test_shell_against_bash.py",
     "test_source_versions.py",
