@@ -14,3 +14,4 @@ STATE = f"{OWN}/state"
 BACKUPS = f"{STATE}/backup"
 PLUGIN_DATA = f"{STATE}/data"
 SKILLS = ".agents/skills"
+SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")

@@ -1,6 +1,6 @@
 """Checking parsed files against dataclasses, with pydantic, and turning dataclasses back into data.
 
-pydantic is imported on first use. That takes a fifth of a first install, which may have no file to check.
+pydantic is slow to import, and a first install may have no file to check, so it is imported on first use.
 """
 
 import json

@@ -9,6 +9,7 @@ from skillkit._model.manifest import Profile
 CATALOG = "profile-catalog.json"
 
 
+# The fields are spelt as in the file.
 @dataclass
 class _Entry:
     id: str

@@ -11,7 +11,7 @@ from skillkit._base.text import line_at
 from skillkit._model.keys import fold
 from skillkit._read import bounded_yaml, limits
 from skillkit._read.indentation import refuse_swallowed_keys
-from skillkit._read.repair import repair_tidied, tidy
+from skillkit._read.repair import repair, tidy
 
 _OPENING = re.compile(r"\s*?^[ \t]*---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -112,7 +112,7 @@ def parse(text: str) -> Page:
     header, first_line, offset = split(text)
     tidied = tidy(header.split("\n"))
     refuse_swallowed_keys(tidied, first_line)
-    repaired = repair_tidied(tidied)
+    repaired = repair(tidied)
     fields, lines = bounded_yaml.load("\n".join(repaired), first_line)
     if not isinstance(fields, dict | None):
         raise Unreadable("the frontmatter must be lines of `key: value`", first_line)

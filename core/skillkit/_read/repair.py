@@ -31,7 +31,8 @@ def _with_spaces(line: str) -> str:
     return re.sub("^[ \xa0]+", lambda gap: " " * len(gap[0]), line)
 
 
-def repair_tidied(lines: list[str]) -> list[str]:
+def repair(lines: list[str]) -> list[str]:
+    """`lines` come from `tidy`."""
     anchors = set(re.findall(r"(?:: +|- +)&(\w+)(?: |$)", "\n".join(lines), re.MULTILINE))
     return list(_Repairer(anchors).block(lines, level=0))
 

@@ -13,7 +13,7 @@ from skillkit._read.folder import Folder
 from skillkit._read.names import slug
 from skillkit._read.plugins import FoundPlugins
 
-_SIGNS = (".rulesync", ".ruler", ".apm", "apm.yml")
+_SIGNS_OF_A_TREE = (".rulesync", ".ruler", ".apm", "apm.yml")
 _DECLARED_NAME = re.compile(r"(?m)^name: *(.+)$")
 
 
@@ -30,7 +30,9 @@ def find_trees(folder: Folder, *, adopting: bool = False) -> list[ToolTree]:
 
 def _may_hold_trees(folder: Folder, packages: Sequence[Path]) -> bool:
     roots = (folder.root, *packages)
-    return folder.root.name in _SIGNS or any(disk.exists(root / name) for root in roots for name in _SIGNS)
+    return folder.root.name in _SIGNS_OF_A_TREE or any(
+        disk.exists(root / name) for root in roots for name in _SIGNS_OF_A_TREE
+    )
 
 
 def tree_candidates(folder: Folder, trees: Iterable[ToolTree]) -> list[Candidate]:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillkit._base.disk import disk
+from skillkit._base.paths import SCRIPT_SUFFIXES
 from skillkit._model.items import BaseItem, ManifestItem
 from skillkit._model.manifest import Gate, Hook
 from skillkit._model.plugin_hook import PluginHook
 from skillkit._read.dialects.hook_names import HANDLER_KEYS, HANDLER_TYPES, events_of, meant
 
 _RELATIVE_PATH = re.compile(r"(?:\./)?\.?\w[\w./ -]{0,200}")
-_SCRIPT_SUFFIXES = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 
 
 class Doubt(NamedTuple):
@@ -48,7 +48,7 @@ def _unknown_names(item: ManifestItem, hook: PluginHook) -> Iterator[Doubt]:
 
 def _files_left_behind(item: ManifestItem, table: Hook | Gate, project: Path | None) -> Iterator[Doubt]:
     """A doubt and no error, since a corpus may have a file of the name that each project is meant to have."""
-    arguments = (word for word in table.command[1:] if word.endswith(_SCRIPT_SUFFIXES))
+    arguments = (word for word in table.command[1:] if word.endswith(SCRIPT_SUFFIXES))
     for word in filter(_RELATIVE_PATH.fullmatch, (*table.command[:1], *arguments)):
         path = item.path.parent / word
         if not disk.exists(path) or disk.is_dir(path) or (project and disk.exists(project / word)):

@@ -51,7 +51,7 @@ def _remedy(subject: Subject, tool: OpenTool, instructions: str, misses: list[Ba
         return "There is nothing to do."
     if not subject.plan:
         return "Run `skillkit adopt`, with `agents` among the harnesses, to give it skills and rules."
-    if any(isinstance(item, Rule) and not (item.globs or item.is_inventory) for item in misses):
+    if any(isinstance(item, Rule) and item.is_unscoped for item in misses):
         if tool.instructions.index(instructions) < tool.instructions.index("AGENTS.md"):
             return f"It ignores AGENTS.md while {instructions} exists. Move that file's text into AGENTS.md."
         if "agents" not in subject.context.plugins:

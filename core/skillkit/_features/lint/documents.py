@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from skillkit._base.errors import Problem, Unreadable
+from skillkit._base.paths import SCRIPT_SUFFIXES
 from skillkit._base.text import decode_text
 from skillkit._features.lint.findings import Edit, Level, LintFinding
 from skillkit._features.lint.header import Header
-from skillkit._features.lint.mentions import SCRIPT_SUFFIXES, Mention, NamedPath, mentions_in, possible_paths
+from skillkit._features.lint.mentions import Mention, NamedPath, mentions_in, possible_paths
 from skillkit._features.lint.outline import Outline
 from skillkit._features.lint.skim import Skim
 from skillkit._model.items import Item, Kind, Skill

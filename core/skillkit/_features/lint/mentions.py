@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from skillkit._base.paths import SCRIPT_SUFFIXES
 from skillkit._features.lint.outline import Outline, Span, sentences
 
-SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "!")
 _PATH = re.compile(
     r"(?<![\w./\\$@~*:{}<>%-])"

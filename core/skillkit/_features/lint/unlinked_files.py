@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from skillkit._base.paths import SCRIPT_SUFFIXES
 from skillkit._base.text import plural
 from skillkit._features.lint.documents import ItemDocument
 from skillkit._features.lint.findings import STYLE, LintFinding
 from skillkit._features.lint.linted_corpus import LintedCorpus
-from skillkit._features.lint.mentions import SCRIPT_SUFFIXES
 
 _NEEDS_NO_LINK = re.compile(
     r"(?i)(?:^|/)(?:"

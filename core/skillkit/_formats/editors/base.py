@@ -56,6 +56,7 @@ class Editor(ABC):
         return self._put_together(values)
 
     def _put_together(self, values: Mapping[Address, Any]) -> list[KeyPath]:
+        """No value lies inside another. An editor that parses its text overrides this, to parse it less."""
         return self._put_each(values)
 
     def _put_each(self, values: Mapping[Address, Any]) -> list[KeyPath]:
